@@ -1,0 +1,59 @@
+#include "base/lines.h"
+
+#include <inttypes.h>
+
+#include "base/limits.h"
+
+#define UTF8_MARK "\xEF\xBB\xBF"
+
+bool lines_look_like_utf16(struct span head)
+{
+    return span_starts_with(head, "\xFF\xFE") || span_starts_with(head, "\xFE\xFF");
+}
+
+struct span lines_skip_preface(struct span head)
+{
+    span_take_prefix(&head, UTF8_MARK);
+    while (span_take_prefix(&head, "\n") || span_take_prefix(&head, "\r\n"))
+        continue;
+    return head;
+}
+
+static bool begin(struct input *input)
+{
+    struct span head = input_peek(input, sizeof UTF8_MARK - 1);
+    if (span_starts_with(head, UTF8_MARK))
+        input_consume(input, sizeof UTF8_MARK - 1);
+    return !lines_look_like_utf16(head) ||
+           error_set(&input->failure, ERROR_INPUT, "the text is UTF-16; save it as UTF-8");
+}
+
+/* Buffers a whole line, and gives its size without the LF. */
+static bool buffer_line(struct lines *lines, size_t *size)
+{
+    for (size_t searched = 0; searched <= LIMIT_LINE_BYTES;) {
+        struct span ahead = input_peek(lines->input, searched + 1);
+        const char *end = memchr(ahead.data + searched, '\n', ahead.size - searched);
+        if (end || ahead.size == searched) {
+            lines->is_unterminated = !end && searched > 0;
+            *size = end ? (size_t)(end - ahead.data) : searched;
+            return end || searched > 0;
+        }
+        searched = ahead.size;
+    }
+    return error_set(&lines->input->failure, ERROR_INPUT,
+                     "line %" PRIu64 " is longer than %u MiB, which is the limit",
+                     lines->number + 1, LIMIT_LINE_BYTES >> 20);
+}
+
+bool lines_next(struct lines *lines, struct span *line)
+{
+    size_t size;
+    if ((lines->number == 0 && !begin(lines->input)) || !buffer_line(lines, &size))
+        return false;
+    *line = span_first(input_take(lines->input, size + !lines->is_unterminated), size);
+    while (line->size > 0 && line->data[line->size - 1] == '\r')
+        line->size--;
+    lines->number++;
+    return true;
+}

@@ -1,0 +1,119 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/scratch.h"
+
+enum { COPY_BYTES = 64 << 10 };
+
+static bool fail(const struct output *output, struct error *error)
+{
+    return error_set(error, ERROR_OUTPUT, "cannot write %s: %s", output->name, strerror(errno));
+}
+
+/* The directory of `path`, in `buffer` or in static storage. */
+static const char *directory_of(const char *path, char buffer[PATH_MAX])
+{
+    snprintf(buffer, PATH_MAX, "%s", path);
+    return dirname(buffer);
+}
+
+static FILE *open_unnamed_beside(const char *target)
+{
+    char buffer[PATH_MAX];
+    int descriptor = scratch_open(directory_of(target, buffer));
+    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    if (descriptor >= 0 && !stream)
+        close(descriptor);
+    return stream;
+}
+
+bool output_open(struct output *output, const char *path, struct error *error)
+{
+    if (strcmp(path, "-") == 0) {
+        *output = (struct output){.stream = stdout, .name = "standard output"};
+        return true;
+    }
+    *output = (struct output){.name = path};
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
+        output->stream = fopen(path, "wb");
+    } else {
+        /* A symbolic link stays, and the file that it names is replaced. */
+        output->target = exists ? realpath(path, NULL) : strdup(path);
+        output->stream = output->target ? open_unnamed_beside(output->target) : NULL;
+    }
+    if (output->stream)
+        return true;
+    fail(output, error);
+    free(output->target);
+    return false;
+}
+
+static bool copy_to(int source, const char *path)
+{
+    int copy = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (copy < 0)
+        return false;
+    char buffer[COPY_BYTES];
+    off_t offset = 0;
+    ssize_t count;
+    while ((count = pread(source, buffer, sizeof buffer, offset)) > 0 &&
+           write_fully(copy, buffer, (size_t)count))
+        offset += count;
+    return close(copy) == 0 && count == 0;
+}
+
+/* Linux can link an unnamed file in place. Elsewhere it has to be copied. */
+static bool give_name(int descriptor, const char *path)
+{
+    char link[64];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ||
+           copy_to(descriptor, path);
+}
+
+static bool replace_target(const struct output *output, struct error *error)
+{
+    char buffer[PATH_MAX];
+    char staged[PATH_MAX + 64];
+    snprintf(staged, sizeof staged, "%s/.tracemill-%ld", directory_of(output->target, buffer),
+             (long)getpid());
+    /* No signal may come while the staged name exists. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    struct stat old;
+    bool ok = give_name(fileno(output->stream), staged);
+    if (ok && stat(output->target, &old) == 0)
+        chmod(staged, old.st_mode & 0777);
+    ok = (ok && rename(staged, output->target) == 0) || fail(output, error);
+    if (!ok)
+        unlink(staged);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return ok;
+}
+
+bool output_close(struct output *output, bool is_complete, struct error *error)
+{
+    bool ok = is_complete;
+    if (ok && (fflush(output->stream) != 0 || ferror(output->stream)))
+        ok = fail(output, error);
+    if (ok && output->target)
+        ok = replace_target(output, error);
+    if (output->stream != stdout)
+        fclose(output->stream);
+    free(output->target);
+    *output = (struct output){0};
+    return ok;
+}

@@ -1,0 +1,22 @@
+/* An output file that appears whole or not at all. Until it is committed it has no name, so a
+ * failure or a signal leaves nothing behind, and keeps the file that was there. */
+#ifndef BASE_OUTPUT_H
+#define BASE_OUTPUT_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+struct output {
+    FILE *stream;     /* write errors are found on closing, so writers need not check */
+    const char *name; /* for messages */
+    char *target;     /* the file to replace; NULL when writing straight to a pipe or device */
+};
+
+/* `path` may be "-". The output must be closed if this succeeds. */
+bool output_open(struct output *output, const char *path, struct error *error);
+
+/* Commits the output if `is_complete`, and else discards it. Returns whether it was committed. */
+bool output_close(struct output *output, bool is_complete, struct error *error);
+
+#endif

@@ -1,0 +1,21 @@
+/* A user's pattern: POSIX extended, and unanchored. It starts as {0}, which means none was given.
+ */
+#ifndef BASE_PATTERN_H
+#define BASE_PATTERN_H
+
+#include <regex.h>
+
+#include "base/error.h"
+
+struct pattern {
+    char *source; /* NULL when there is no pattern */
+    regex_t compiled;
+};
+
+/* Adding to a pattern that is set makes it match either. A bad one is an ERROR_USAGE. */
+bool pattern_add(struct pattern *pattern, const char *source, struct error *error);
+/* False when there is no pattern. */
+bool pattern_matches(const struct pattern *pattern, const char *string);
+void pattern_free(struct pattern *pattern);
+
+#endif

@@ -1,0 +1,86 @@
+#include "base/spool.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/scratch.h"
+
+enum { MEMORY_BYTES = 1 << 20 };
+
+static bool flush(struct spool *spool, struct error *error)
+{
+    int descriptor = spool->file_bytes ? spool->descriptor : scratch_open(scratch_directory());
+    if (descriptor < 0 || !write_fully(descriptor, spool->tail.items, spool->tail.count)) {
+        error_record(error, ERROR_OUTPUT,
+                     "cannot write a temporary file in %s: %s; set TMPDIR to another directory",
+                     scratch_directory(), strerror(errno));
+        if (descriptor >= 0 && spool->file_bytes == 0)
+            close(descriptor);
+        return false;
+    }
+    spool->descriptor = descriptor;
+    spool->file_bytes += spool->tail.count;
+    spool->tail.count = 0;
+    return true;
+}
+
+uint8_t *spool_make_room(struct spool *spool, size_t size, struct error *error)
+{
+    if (spool->tail.count >= MEMORY_BYTES && !flush(spool, error))
+        return NULL;
+    if (!ARRAY_RESERVE(&spool->tail, spool->tail.count + size + 1)) {
+        error_no_memory(error);
+        return NULL;
+    }
+    return spool->tail.items + spool->tail.count;
+}
+
+bool spool_append(struct spool *spool, const void *bytes, size_t size, struct error *error)
+{
+    uint8_t *room = spool_reserve(spool, size, error);
+    if (room && size > 0) {
+        memcpy(room, bytes, size);
+        spool_commit(spool, room + size);
+    }
+    return room != NULL;
+}
+
+static size_t read_back(struct input *input, char *buffer, size_t size)
+{
+    const struct spool *spool = input->source.context;
+    uint64_t offset = input->buffer_offset + input->end;
+    if (offset >= spool_size(spool))
+        return 0;
+    if (offset >= spool->file_bytes) {
+        size = (size_t)MIN_OF(size, spool_size(spool) - offset);
+        memcpy(buffer, spool->tail.items + (offset - spool->file_bytes), size);
+        return size;
+    }
+    size = (size_t)MIN_OF(size, spool->file_bytes - offset);
+    ssize_t count = pread(spool->descriptor, buffer, size, (off_t)offset);
+    if (count > 0)
+        return (size_t)count;
+    error_record(&input->failure, ERROR_OUTPUT, "cannot read a temporary file back: %s",
+                 strerror(errno));
+    return 0;
+}
+
+void spool_read(const struct spool *spool, uint64_t offset, struct input *input)
+{
+    /* The context of a source is not const, but read_back() only reads through it. */
+    union {
+        const struct spool *spool;
+        void *context;
+    } pointer = {spool};
+    input_open_source(input, "a temporary file",
+                      (struct input_source){.read = read_back, .context = pointer.context});
+    input->buffer_offset = offset;
+}
+
+void spool_free(struct spool *spool)
+{
+    if (spool->file_bytes > 0)
+        close(spool->descriptor);
+    free(spool->tail.items);
+    *spool = (struct spool){0};
+}
