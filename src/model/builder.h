@@ -1,0 +1,52 @@
+/* How readers put weight into a profile. These keep the tree and the timeline in step.
+ *
+ * Add the metrics first. `weights` has an entry for each. Give each thread's events in time order.
+ * Weight that is spent with an empty stack belongs to no function, and is left out. */
+#ifndef MODEL_BUILDER_H
+#define MODEL_BUILDER_H
+
+#include "model/profile.h"
+
+/* Tables of stacks. Find `node` with tree_child(), from the thread's root. */
+void builder_add_weights(struct profile *profile, node_id node, const uint64_t *weights);
+
+/* Timed samples. */
+void builder_add_sample(struct profile *profile, node_id node, uint64_t time,
+                        const uint64_t *weights);
+/* Samples that were taken but have no stack. `thread` is 0 if unknown. A note says why. */
+void builder_add_loss(struct profile *profile, thread_id thread, uint64_t time, uint64_t count);
+
+/* Entries and exits: one of these for each thread, moved along as its stack changes. */
+struct live_stack {
+    node_id node;
+    /* What the next step will say. */
+    uint32_t fresh, called;
+    bool has_changed;
+};
+
+static inline struct live_stack stack_begin(const struct profile *profile, thread_id thread)
+{
+    return (struct live_stack){.node = thread_at(profile, thread)->root};
+}
+
+static inline uint32_t stack_depth(const struct profile *profile, const struct live_stack *stack)
+{
+    return node_at(profile, stack->node)->depth;
+}
+
+/* A call, which the metric `calls` counts. */
+void stack_call(struct profile *profile, struct live_stack *stack, frame_id frame);
+/* Pushes a frame that was already running. */
+void stack_resume(struct profile *profile, struct live_stack *stack, frame_id frame, uint64_t time);
+/* Pops the top frame, if there is one. */
+void stack_leave(struct profile *profile, struct live_stack *stack, uint64_t time);
+/* The stack stays as it is from `time` on, while it spends `weights`. */
+void stack_spend(struct profile *profile, struct live_stack *stack, uint64_t time,
+                 const uint64_t *weights);
+/* After the thread's last event. Frames that are still open count as cut off by the end. */
+void stack_finish(struct profile *profile, struct live_stack *stack, uint64_t time);
+
+/* Adds a step of another timeline, whose node has been translated, and counts its calls. */
+void builder_add_step(struct profile *profile, const struct step *step);
+
+#endif

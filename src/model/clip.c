@@ -1,0 +1,149 @@
+#include "model/clip.h"
+
+#include "model/builder.h"
+
+static int compare_intervals(const void *a, const void *b)
+{
+    return COMPARE(((const struct interval *)a)->start, ((const struct interval *)b)->start);
+}
+
+void intervals_normalize(interval_list *intervals)
+{
+    ARRAY_SORT(intervals, compare_intervals);
+    size_t count = 0;
+    for (size_t i = 0; i < intervals->count; i++) {
+        struct interval next = intervals->items[i];
+        if (count > 0 && next.start <= intervals->items[count - 1].end)
+            intervals->items[count - 1].end = MAX_OF(intervals->items[count - 1].end, next.end);
+        else if (next.start < next.end)
+            intervals->items[count++] = next;
+    }
+    intervals->count = count;
+}
+
+struct clip {
+    struct profile *profile;
+    struct profile old; /* shares all but the tree and the timeline */
+    const interval_list *intervals;
+    node_id *copies;  /* by old node; 0 until it is needed */
+    size_t *occupied; /* by thread: 1 + the interval in which it last had a step */
+    ARRAY(node_id) path;
+};
+
+/* The first interval that ends after `time`. */
+static size_t find_interval(const interval_list *intervals, uint64_t time)
+{
+    size_t low = 0;
+    for (size_t high = intervals->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (intervals->items[middle].end <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static node_id copy_node(struct clip *clip, node_id old)
+{
+    for (; !clip->copies[old] && node_at(&clip->old, old)->depth > 0;
+         old = node_at(&clip->old, old)->parent)
+        profile_check(clip->profile, ARRAY_PUSH(&clip->path, old));
+    node_id copy = clip->copies[old];
+    if (!copy)
+        copy = thread_at(clip->profile, node_at(&clip->old, old)->thread)->root;
+    while (clip->path.count > 0) {
+        old = clip->path.items[--clip->path.count];
+        copy = clip->copies[old] = tree_child(clip->profile, copy, node_at(&clip->old, old)->frame);
+    }
+    return copy;
+}
+
+/* What has been spent of `weight` after `elapsed` of `length`. Shares of a step add up to it. */
+static uint64_t share(uint64_t weight, uint64_t elapsed, uint64_t length)
+{
+    if (elapsed == length || weight == length)
+        return elapsed == length ? weight : elapsed;
+    return (uint64_t)((long double)weight * (long double)elapsed / (long double)length);
+}
+
+static void add_part(struct clip *clip, const struct step *whole, uint64_t length, size_t index)
+{
+    struct interval interval = clip->intervals->items[index];
+    struct step part = *whole;
+    part.node = copy_node(clip, whole->node);
+    part.time = MAX_OF(whole->time, interval.start);
+    uint64_t skipped = part.time - whole->time;
+    uint64_t reached = MIN_OF(length, interval.end - whole->time);
+    for (size_t metric = 0; length > 0 && metric < clip->profile->metric_count; metric++)
+        part.weights[metric] = share(whole->weights[metric], reached, length) -
+                               share(whole->weights[metric], skipped, length);
+    if (skipped > 0)
+        part.called = 0;
+    size_t *occupied = &clip->occupied[part.thread];
+    if (*occupied != index + 1) {
+        /* An empty stack in between keeps the frames of two intervals apart. */
+        struct step gap = {.node = thread_at(clip->profile, part.thread)->root, .time = part.time};
+        if (*occupied != 0 && clip->old.timeline.kind == TIMELINE_EXACT)
+            builder_add_step(clip->profile, &gap);
+        part.kept = 0;
+        *occupied = index + 1;
+    }
+    builder_add_step(clip->profile, &part);
+}
+
+static void clip_steps(struct clip *clip)
+{
+    const struct timeline *timeline = &clip->old.timeline;
+    const interval_list *intervals = clip->intervals;
+    struct replay replay;
+    struct step step;
+    replay_open(&replay, &clip->old);
+    while (!profile_failed(clip->profile) && replay_next(&replay, &step)) {
+        uint64_t length =
+            timeline->kind == TIMELINE_EXACT ? step.weights[timeline->length_metric] : 0;
+        for (size_t i = find_interval(intervals, step.time);
+             i < intervals->count && intervals->items[i].start < step.time + MAX_OF(length, 1); i++)
+            add_part(clip, &step, length, i);
+    }
+    replay_close(&replay, &clip->profile->failure);
+}
+
+static void clip_losses(struct clip *clip)
+{
+    for (thread_id thread = 0; thread < clip->profile->threads.count; thread++)
+        thread_at(clip->profile, thread)->lost_samples = 0;
+    struct input losses;
+    struct loss loss;
+    spool_read(&clip->old.timeline.losses, 0, &losses);
+    while (timeline_next_loss(&losses, &loss)) {
+        size_t i = find_interval(clip->intervals, loss.time);
+        if (i < clip->intervals->count && clip->intervals->items[i].start <= loss.time)
+            builder_add_loss(clip->profile, (thread_id)loss.thread, loss.time, loss.count);
+    }
+    error_forward(&clip->profile->failure, &losses.failure);
+    input_close(&losses);
+}
+
+bool profile_clip(struct profile *profile, const interval_list *intervals)
+{
+    struct clip clip = {.profile = profile,
+                        .old = *profile,
+                        .intervals = intervals,
+                        .copies = calloc(profile->tree.nodes.count, sizeof *clip.copies),
+                        .occupied = calloc(profile->threads.count, sizeof *clip.occupied)};
+    profile->timeline = (struct timeline){.kind = clip.old.timeline.kind,
+                                          .unit = clip.old.timeline.unit,
+                                          .length_metric = clip.old.timeline.length_metric,
+                                          .is_kept = true};
+    if (tree_restart(profile) && profile_check(profile, clip.copies && clip.occupied)) {
+        clip_steps(&clip);
+        clip_losses(&clip);
+    }
+    tree_free(&clip.old.tree);
+    timeline_free(&clip.old.timeline);
+    free(clip.copies);
+    free(clip.occupied);
+    ARRAY_FREE(&clip.path);
+    return !profile_failed(profile);
+}

@@ -1,0 +1,31 @@
+/* Finds the same function in different runs, and gives it one number in a target profile.
+ *
+ * Functions match by name, signature and the base name of their module. Java ignores the module.
+ * Native namesakes in one module stay apart: by address if that recurs, and else by their order. */
+#ifndef MODEL_MATCHER_H
+#define MODEL_MATCHER_H
+
+#include "base/text.h"
+#include "model/profile.h"
+
+/* Start it as {.target = profile}. The target's functions must all come from the matcher. */
+struct matcher {
+    struct profile *target;
+    struct interner keys;
+    struct map by_key_and_rank;
+    ARRAY(uint32_t) claimed_in; /* by target function: the latest source that matched it */
+    uint32_t source_count;
+    struct text key;
+};
+
+/* The target's number for each function that `source` uses, and 0 for the others, in an array
+ * that the caller frees. NULL, with target->failure set, when memory runs out. */
+function_id *matcher_match(struct matcher *matcher, const struct profile *source);
+
+/* After the last source. If any run knew a Java method only without its signature, the overloads
+ * cannot be told apart: this gives that one for each of them, and else `function` itself. */
+function_id matcher_settle(struct matcher *matcher, function_id function);
+
+void matcher_free(struct matcher *matcher);
+
+#endif

@@ -1,0 +1,22 @@
+/* The part of merging that is not stacks: recordings, notes, facts, the log and marks. */
+#ifndef MODEL_MERGE_REMARKS_H
+#define MODEL_MERGE_REMARKS_H
+
+#include "model/profile.h"
+
+/* Where a part lies in the sum. */
+struct placement {
+    uint64_t shift; /* added to its times, modulo 2^64 */
+    uint32_t first_recording;
+    bool is_pooled;
+};
+
+static inline uint32_t placed_recording(const struct placement *placement, uint32_t recording)
+{
+    return placement->is_pooled ? 0 : placement->first_recording + recording;
+}
+
+struct placement merge_remarks(struct profile *sum, const struct profile *part, bool is_first,
+                               bool is_pooled);
+
+#endif

@@ -1,0 +1,83 @@
+/* What ran: modules, the functions in them, and frames, which are places in functions.
+ *
+ * Each is stored once and known by a number from 1. Number 0 means "none", is what you get when
+ * memory runs out, and can always be looked up. Stored strings are never NULL and live as long as
+ * the profile; equal strings are one pointer. In a struct that you pass in, NULL is "". */
+#ifndef MODEL_NAMES_H
+#define MODEL_NAMES_H
+
+#include "base/interner.h"
+
+struct profile;
+
+typedef uint32_t module_id;
+typedef uint32_t function_id;
+typedef uint32_t frame_id;
+typedef ARRAY(frame_id) frame_list;
+
+struct module {
+    const char *path;     /* on the device */
+    const char *build_id; /* in lower-case hex */
+    /* These two are not part of its identity. */
+    const char *symbol_file; /* on the host: where its names came from */
+    const char *diagnosis;   /* why it lacks names, a line for each reason */
+};
+
+enum function_kind {
+    FUNCTION_NATIVE,
+    FUNCTION_JAVA,
+    FUNCTION_KERNEL,
+    FUNCTION_SLICE,
+    FUNCTION_MARKER, /* not code, but a remark in the stack, such as "(interrupt)" */
+};
+
+struct function {
+    const char *name;      /* package.Class.method for Java, else the symbol */
+    const char *signature; /* a Java descriptor */
+    module_id module;
+    enum function_kind kind;
+    uint64_t address; /* of its start in the module, or 0; it tells namesakes apart */
+    bool is_unnamed;  /* the name is made of the module and the address */
+    /* Where it is defined. These two are not part of its identity. */
+    const char *file;
+    uint32_t line;
+};
+
+enum tier { TIER_UNKNOWN, TIER_INTERPRETED, TIER_JIT, TIER_AHEAD_OF_TIME };
+
+/* All but `function` is detail, which the loader removes unless the command needs it. */
+struct frame {
+    function_id function;
+    uint32_t line;
+    const char *file;
+    uint64_t address; /* in the module's file, as its symbols count; in a caller, inside the call */
+    enum tier tier;
+    bool is_inlined;  /* into the frame below */
+    const char *peer; /* for a binder slice, the process that answered */
+};
+
+struct names {
+    struct interner strings, module_keys, function_keys, frame_keys;
+    ARRAY(struct module) modules;
+    ARRAY(struct function) functions;
+    ARRAY(struct frame) frames;
+};
+
+const char *profile_string(struct profile *profile, struct span bytes);
+const char *profile_copy(struct profile *profile, const char *string);
+module_id profile_module(struct profile *profile, const char *path, const char *build_id);
+function_id profile_function(struct profile *profile, struct function function);
+/* The function "libfoo.so+0x1a2c". */
+function_id profile_unnamed_function(struct profile *profile, module_id module, uint64_t address,
+                                     enum function_kind kind);
+frame_id profile_frame(struct profile *profile, struct frame frame);
+/* A frame with no detail. */
+frame_id profile_plain_frame(struct profile *profile, function_id function);
+
+/* The class of a Java function, or the base name of any other's module. */
+struct span function_class(const struct profile *profile, const struct function *function);
+
+bool names_init(struct profile *profile);
+void names_free(struct names *names);
+
+#endif

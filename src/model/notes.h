@@ -1,0 +1,40 @@
+/* Everything that was lost, repaired or is doubtful. Nothing is dropped or guessed without one. */
+#ifndef MODEL_NOTES_H
+#define MODEL_NOTES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/attributes.h"
+
+struct profile;
+
+enum note_kind {
+    NOTE_LOSS,   /* data that was recorded, or should have been, is missing */
+    NOTE_REPAIR, /* something was wrong, and has been put right */
+    NOTE_CAVEAT, /* the numbers are complete, but easy to misread */
+};
+
+struct note {
+    enum note_kind kind;
+    const char *code;    /* lower case with hyphens; scripts rely on it, so it never changes */
+    uint64_t count;      /* 0 when unknown */
+    bool counts_samples; /* `count` is a number of samples that are missing from the totals */
+    bool has_time;
+    uint64_t start, end; /* on the timeline's clock */
+    const char *message; /* what happened, in whole sentences */
+    const char *advice;  /* what to do about it, likewise */
+    const char *source;  /* the input that it is about; the loader fills it in */
+};
+
+/* Adds a note with the formatted message. Strings are copied. Count first, then note once. */
+void profile_note(struct profile *profile, struct note note, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* The first note with that code, or NULL. */
+const struct note *profile_find_note(const struct profile *profile, const char *code);
+
+/* "loss", "repair" or "caveat". */
+const char *note_kind_name(enum note_kind kind);
+
+#endif

@@ -1,0 +1,198 @@
+/* A profile: the one model that every reader fills, and every view and writer reads.
+ *
+ * Adding to a profile never fails on the spot. When memory runs out or a limit is passed,
+ * `failure` is set for good and harmless values come back. So a long loop checks
+ * profile_failed() to stop early, and whoever started the job reports it once.
+ * Pointers into the arrays last only until the next addition; strings last. */
+#ifndef MODEL_PROFILE_H
+#define MODEL_PROFILE_H
+
+#include "base/map.h"
+#include "base/quantity.h"
+#include "model/code.h"
+#include "model/names.h"
+#include "model/notes.h"
+#include "model/timeline.h"
+#include "model/tree.h"
+
+/* Metrics that mean something to more than one format or view. */
+#define METRIC_CALLS "calls"
+#define METRIC_SAMPLES "samples"
+#define METRIC_CPU "cpu"
+#define METRIC_WALL "wall"
+#define METRIC_CYCLES "cycles"
+#define METRIC_INSTRUCTIONS "instructions"
+#define METRIC_KERNEL "kernel"
+#define METRIC_ELAPSED "elapsed"
+
+#define NO_METRIC SIZE_MAX
+#define NO_TASK_ID (-1)
+
+enum accuracy {
+    ACCURACY_EXACT,     /* counted */
+    ACCURACY_SAMPLED,   /* a number of samples */
+    ACCURACY_ESTIMATED, /* worked out from samples */
+};
+
+struct metric {
+    const char *name;
+    const char *unit; /* UNIT_NS for any time, else a plural noun */
+    enum accuracy accuracy;
+};
+
+/* Numbers get reused; threads do not. */
+struct thread {
+    int64_t pid, tid; /* NO_TASK_ID when unknown */
+    const char *process, *name;
+    uint32_t recording;
+    node_id root;
+    uint64_t lost_samples; /* whose stacks are missing */
+};
+
+/* An input, or one session of an input that holds several. They do not overlap in time. */
+struct recording {
+    const char *path, *format;
+    uint64_t count;              /* 1, or how many recordings have been pooled into this entry */
+    uint64_t start, end;         /* on the timeline's clock */
+    uint64_t sample_interval_ns; /* 0 when unknown */
+    bool has_unix_time;
+    uint64_t unix_start_ns; /* the device's real-time clock at `start` */
+};
+
+/* Something that `info` tells about a recording, in words. */
+struct fact {
+    uint32_t recording;
+    const char *label, *value;
+};
+
+struct log_line {
+    uint64_t time; /* on the timeline's clock */
+    int64_t pid, tid;
+    uint32_t recording;
+    const char *tag, *message;
+};
+
+enum mark_kind {
+    MARK_DURING, /* a slice that --during matches, where slices are not the frames */
+    MARK_TEST,
+};
+
+/* A named, half-open span of time. */
+struct mark {
+    enum mark_kind kind;
+    uint64_t start, end;
+    bool is_unfinished;
+    const char *name, *module, *outcome;
+};
+
+struct profile {
+    struct error failure;
+    struct names names;
+    struct metric metrics[LIMIT_METRICS]; /* the default first */
+    size_t metric_count;
+    size_t calls_metric;          /* NO_METRIC if calls were not counted */
+    ARRAY(struct thread) threads; /* from 1; thread 0 is "none" */
+    ARRAY(struct recording) recordings;
+    struct call_tree tree;
+    struct timeline timeline;
+    struct code code;
+    ARRAY(struct note) notes;
+    ARRAY(struct fact) facts;
+    ARRAY(struct log_line) log;
+    ARRAY(struct mark) marks;
+    const char *suggested_config; /* for the recorder, with NEED_CONFIG */
+};
+
+/* An empty profile with one recording. NULL when memory runs out. */
+struct profile *profile_new(const char *path, const char *format);
+void profile_free(struct profile *profile);
+
+/* Returns its index, which is that of the metric of this name if there is one already. */
+size_t profile_add_metric(struct profile *profile, struct metric metric);
+/* NO_METRIC if there is none. */
+size_t profile_find_metric(const struct profile *profile, const char *name);
+/* The same, where NULL is the default. An unknown name is an ERROR_USAGE that lists the known. */
+bool profile_choose_metric(const struct profile *profile, const char *name, size_t *metric,
+                           struct error *error);
+/* The thread's own time (`cpu` or `cycles`), and time on the clock (`wall` or `elapsed`). */
+size_t profile_cpu_metric(const struct profile *profile);
+size_t profile_wall_metric(const struct profile *profile);
+uint64_t profile_total(const struct profile *profile, size_t metric);
+
+/* A thread of the latest recording. Name it by storing strings of the profile in it. */
+thread_id profile_add_thread(struct profile *profile, int64_t pid, int64_t tid);
+/* Begins another recording, with the path and format of the one before. */
+void profile_add_recording(struct profile *profile);
+/* Counts those that were pooled too. */
+uint64_t profile_recording_count(const struct profile *profile);
+/* A fact about the latest recording. */
+void profile_fact(struct profile *profile, const char *label, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* These two copy the strings. */
+void profile_add_log_line(struct profile *profile, struct log_line line);
+void profile_add_mark(struct profile *profile, struct mark mark);
+
+static inline bool profile_failed(const struct profile *profile)
+{
+    return profile->failure.kind != ERROR_NONE;
+}
+
+/* Records an allocation that failed. Returns `is_allocated`. */
+static inline bool profile_check(struct profile *profile, bool is_allocated)
+{
+    return is_allocated || error_no_memory(&profile->failure);
+}
+
+static inline struct recording *latest_recording(const struct profile *profile)
+{
+    return &ARRAY_LAST(&profile->recordings);
+}
+
+static inline uint64_t profile_start(const struct profile *profile)
+{
+    return profile->recordings.items[0].start;
+}
+
+static inline uint64_t profile_end(const struct profile *profile)
+{
+    return latest_recording(profile)->end;
+}
+
+static inline struct module *module_at(const struct profile *profile, module_id id)
+{
+    return &profile->names.modules.items[id];
+}
+
+static inline const struct function *function_at(const struct profile *profile, function_id id)
+{
+    return &profile->names.functions.items[id];
+}
+
+static inline const struct frame *frame_at(const struct profile *profile, frame_id id)
+{
+    return &profile->names.frames.items[id];
+}
+
+static inline struct thread *thread_at(const struct profile *profile, thread_id id)
+{
+    return &profile->threads.items[id];
+}
+
+static inline const struct node *node_at(const struct profile *profile, node_id id)
+{
+    return &profile->tree.nodes.items[id];
+}
+
+/* 0 for a thread's root. */
+static inline function_id node_function(const struct profile *profile, node_id id)
+{
+    return frame_at(profile, node_at(profile, id)->frame)->function;
+}
+
+/* Indexed by metric. */
+static inline uint64_t *node_weights(const struct profile *profile, node_id id)
+{
+    return &profile->tree.weights.items[(size_t)id * profile->metric_count];
+}
+
+#endif

@@ -1,0 +1,169 @@
+#include "model/remap.h"
+
+/* Where the replacements of one frame lie in a shared list. */
+struct replacement {
+    uint32_t first, count;
+    bool is_known;
+};
+
+struct remap {
+    struct profile *profile;
+    struct call_tree old;
+    struct origin *fates; /* by old node */
+
+    frame_rule *rule;
+    void *context;
+    struct replacement *replacements; /* by old frame */
+    frame_list frames;
+    bool changes_anything;
+};
+
+static bool begin(struct remap *remap)
+{
+    struct profile *profile = remap->profile;
+    remap->fates = calloc(profile->tree.nodes.count, sizeof *remap->fates);
+    if (!profile_check(profile, remap->fates != NULL))
+        return false;
+    remap->old = profile->tree;
+    if (!tree_restart(profile))
+        return false;
+    for (node_id id = 1; id < remap->old.nodes.count; id++) {
+        const struct node *node = &remap->old.nodes.items[id];
+        remap->fates[id].parent = node->parent;
+        if (node->depth == 0)
+            remap->fates[id].now = thread_at(profile, node->thread)->root;
+    }
+    return true;
+}
+
+/* Gives an old node's calls to `callee` and its other weights to `fate->now`. */
+static void move_weights(struct remap *remap, node_id old, node_id callee)
+{
+    struct profile *profile = remap->profile;
+    struct origin *fate = &remap->fates[old];
+    const uint64_t *weights = &remap->old.weights.items[(size_t)old * profile->metric_count];
+    fate->is_muted |= node_at(profile, fate->now)->depth == 0;
+    for (size_t metric = 0; metric < profile->metric_count; metric++) {
+        node_id heir = fate->is_muted ? 0 : fate->now;
+        if (metric == profile->calls_metric)
+            heir = callee;
+        if (heir != 0)
+            node_weights(profile, heir)[metric] += weights[metric];
+    }
+}
+
+/* Stored steps are never rewritten: they are translated as they are replayed. */
+static void redirect_timeline(struct remap *remap)
+{
+    struct timeline *timeline = &remap->profile->timeline;
+    if (timeline->origins.count == 0) {
+        timeline->origins.items = remap->fates;
+        timeline->origins.count = timeline->origins.capacity = remap->old.nodes.count;
+        remap->fates = NULL;
+        return;
+    }
+    for (size_t i = 0; i < timeline->origins.count; i++) {
+        struct origin *origin = &timeline->origins.items[i];
+        origin->is_muted |= remap->fates[origin->now].is_muted;
+        origin->now = remap->fates[origin->now].now;
+    }
+}
+
+static bool finish(struct remap *remap)
+{
+    if (remap->fates && remap->profile->timeline.is_kept && !profile_failed(remap->profile))
+        redirect_timeline(remap);
+    tree_free(&remap->old);
+    free(remap->fates);
+    free(remap->replacements);
+    ARRAY_FREE(&remap->frames);
+    return !profile_failed(remap->profile);
+}
+
+static struct replacement ask(struct remap *remap, frame_id frame)
+{
+    struct replacement *known = &remap->replacements[frame];
+    if (!known->is_known && frame != 0) {
+        size_t first = remap->frames.count;
+        remap->rule(remap->profile, frame, &remap->frames, remap->context);
+        *known =
+            (struct replacement){(uint32_t)first, (uint32_t)(remap->frames.count - first), true};
+        remap->changes_anything |= known->count != 1 || remap->frames.items[first] != frame;
+    }
+    return *known;
+}
+
+static void replace_in_place(struct remap *remap, frame_id *frame, bool takes_innermost)
+{
+    struct replacement with = ask(remap, *frame);
+    uint32_t chosen = with.first + (takes_innermost ? with.count - 1 : 0);
+    *frame = with.count > 0 ? remap->frames.items[chosen] : 0;
+}
+
+static void replace_in_code(struct remap *remap)
+{
+    struct code *code = &remap->profile->code;
+    for (size_t i = 0; i < code->blocks.count; i++)
+        replace_in_place(remap, &code->blocks.items[i].frame, false);
+    for (size_t i = 0; i < code->instructions.count; i++)
+        replace_in_place(remap, &code->instructions.items[i].frame, true);
+    for (size_t i = 0; i < code->functions.count; i++)
+        replace_in_place(remap, &code->functions.items[i], false);
+}
+
+static void replace_in_tree(struct remap *remap)
+{
+    for (node_id id = 1; id < remap->old.nodes.count; id++) {
+        const struct node *node = &remap->old.nodes.items[id];
+        if (node->depth == 0)
+            continue;
+        struct replacement with = remap->replacements[node->frame];
+        node_id top = remap->fates[node->parent].now;
+        node_id callee = 0;
+        for (uint32_t i = 0; i < with.count; i++) {
+            top = tree_child(remap->profile, top, remap->frames.items[with.first + i]);
+            callee = i == 0 ? top : callee;
+        }
+        remap->fates[id].now = top;
+        move_weights(remap, id, callee);
+    }
+}
+
+bool remap_frames(struct profile *profile, frame_rule *rule, void *context)
+{
+    struct remap remap = {.profile = profile, .rule = rule, .context = context};
+    remap.replacements = calloc(profile->names.frames.count, sizeof *remap.replacements);
+    if (profile_check(profile, remap.replacements != NULL) && !profile_failed(profile)) {
+        for (node_id id = 1; id < profile->tree.nodes.count; id++)
+            ask(&remap, node_at(profile, id)->frame);
+        bool changes_tree = remap.changes_anything;
+        replace_in_code(&remap);
+        if (changes_tree && begin(&remap))
+            replace_in_tree(&remap);
+    }
+    return finish(&remap);
+}
+
+bool remap_drop(struct profile *profile, const bool *is_dropped)
+{
+    struct remap remap = {.profile = profile};
+    bool *stays = calloc(profile->tree.nodes.count, sizeof *stays);
+    if (profile_check(profile, stays != NULL) && !profile_failed(profile) && begin(&remap)) {
+        const struct node *nodes = remap.old.nodes.items;
+        for (node_id id = (node_id)remap.old.nodes.count - 1; id > 0; id--) {
+            stays[id] |= !is_dropped[id];
+            stays[nodes[id].parent] |= stays[id];
+        }
+        for (node_id id = 1; id < remap.old.nodes.count; id++) {
+            if (nodes[id].depth == 0)
+                continue;
+            node_id below = remap.fates[nodes[id].parent].now;
+            node_id same = stays[id] ? tree_child(profile, below, nodes[id].frame) : 0;
+            remap.fates[id].now = stays[id] ? same : below;
+            remap.fates[id].is_muted = is_dropped[id];
+            move_weights(&remap, id, same);
+        }
+    }
+    free(stays);
+    return finish(&remap);
+}
