@@ -1,0 +1,50 @@
+AC_PREREQ([2.69])
+AC_INIT([tracemill], [1.0.0])
+AC_CONFIG_SRCDIR([include/tracemill.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AC_PROG_AWK
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+AC_SUBST([REQUIRED_MODULES],
+         ["zlib libzstd liblzma expat libpng libelf libdw libzip jansson libxxhash"])
+PKG_CHECK_MODULES([REQUIRED], [$REQUIRED_MODULES])
+AC_SEARCH_LIBS([sqrt], [m])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_SEARCH_LIBS([fts_open], [fts])
+
+TRACEMILL_OPTIONAL([freetype], [FREETYPE], [labels in PNG flame graphs],
+    [PKG_CHECK_MODULES([FREETYPE], [freetype2 fontconfig], [found=yes], [found=no])])
+TRACEMILL_OPTIONAL([capstone], [CAPSTONE], [disassembly],
+    [PKG_CHECK_MODULES([CAPSTONE], [capstone], [found=yes], [found=no])])
+TRACEMILL_OPTIONAL([libiberty], [LIBIBERTY], [demangling of C++ and Rust names],
+    [AC_CHECK_HEADER([libiberty/demangle.h],
+        [AC_CHECK_LIB([iberty], [cplus_demangle], [found=yes LIBIBERTY_LIBS=-liberty])])
+     AC_SUBST([LIBIBERTY_LIBS])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR_CFLAGS], [-Werror])])
+
+PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+AC_CHECK_PROG([BATS], [bats], [bats])
+AM_CONDITIONAL([HAVE_BATS], [test -n "$BATS"])
+AS_IF([test "$have_check" = no || test -z "$BATS"],
+      [AC_MSG_WARN([without Check and bats, 'make check' leaves tests out])])
+AC_CHECK_PROG([LOWDOWN], [lowdown], [lowdown])
+AM_CONDITIONAL([HAVE_LOWDOWN], [test -n "$LOWDOWN"])
+AS_IF([test -z "$LOWDOWN"], [AC_MSG_WARN([without lowdown, no manual pages are built])])
+
+AC_CONFIG_FILES([Makefile tracemill.pc])
+AC_OUTPUT

@@ -1,0 +1,90 @@
+/* What a file format provides, and what it is given. registry.c lists them all. */
+#ifndef FORMATS_FORMAT_H
+#define FORMATS_FORMAT_H
+
+#include <stdio.h>
+
+#include "base/input.h"
+#include "base/pattern.h"
+#include "model/profile.h"
+#include "symbols/symbols.h"
+
+/* What a command wants beyond the call tree by function. Each costs time or memory. */
+enum need {
+    NEED_TIMELINE = 1 << 0,
+    NEED_LINES = 1 << 1, /* frames keep their file and line */
+    NEED_TIERS = 1 << 2, /* frames keep their tier */
+    NEED_PEERS = 1 << 3, /* frames keep their peer */
+    NEED_BLOCKS = 1 << 4,
+    NEED_INSTRUCTIONS = 1 << 5,
+    NEED_ALL_FUNCTIONS = 1 << 6,
+    NEED_TESTS = 1 << 7,  /* the log lines that tell when tests ran, and marks for the tests */
+    NEED_CONFIG = 1 << 8, /* profile->suggested_config */
+};
+
+enum source { SOURCE_DEFAULT, SOURCE_SAMPLES, SOURCE_SLICES, SOURCE_METHODS };
+enum frames_mode { FRAMES_MIXED, FRAMES_NATIVE, FRAMES_JAVA };
+
+struct read_options {
+    unsigned needs;
+    int source;               /* an enum source */
+    int frames;               /* an enum frames_mode */
+    bool is_raw;              /* the loader tidies; a reader may too, where that saves memory */
+    bool is_sampled;          /* a method trace was made by sampling */
+    struct quantity interval; /* between samples; the loader makes the metric `wall` from it */
+    struct pattern during;    /* a reader whose frames are not slices marks those that match */
+    struct progress progress;
+};
+
+/* One input on its way into a profile. */
+struct reading {
+    struct input *input;
+    struct profile *profile;
+    const struct read_options *options;
+    struct symbols *symbols;
+    struct error *error;
+};
+
+enum { PROBE_BYTES = 64 << 10 };
+
+enum probe {
+    PROBE_NO,
+    PROBE_MAYBE,  /* it parses, but so might another format */
+    PROBE_LIKELY, /* its structure is there */
+    PROBE_SURE,   /* it has the format's magic number */
+};
+
+struct reader {
+    const char *name;
+    /* `head` is the first PROBE_BYTES, or all of a shorter file. */
+    enum probe (*probe)(struct span head);
+    /* Adds at least one metric, and all that can be trusted, with a note for what cannot.
+     * Fails only if nothing can, with the place and the cause. The registry adds the file's name,
+     * and reports profile->failure and input->failure. It also notes input->damage, unless the
+     * reader has told of that in a note of its own and emptied it. */
+    bool (*read)(const struct reading *reading);
+};
+
+enum clock_choice { CLOCK_DEFAULT, CLOCK_CPU, CLOCK_WALL };
+
+struct write_options {
+    const char *metric; /* NULL unless the user chose one */
+    int clock;          /* an enum clock_choice */
+    uint64_t max_depth; /* 0 for the format's default */
+    struct quantity min_duration;
+    bool by_thread;
+    /* The command line that writes this file, for advice that adds an option to it, or NULL. */
+    const char *command;
+};
+
+struct writer {
+    const char *name;
+    const char *extensions[5]; /* up to a NULL */
+    unsigned needs;
+    bool is_binary;
+    /* May add notes to the profile. */
+    bool (*write)(struct profile *profile, const struct write_options *options, FILE *stream,
+                  struct error *error);
+};
+
+#endif

@@ -1,0 +1,59 @@
+#include "formats/unsupported.h"
+
+#include "base/attributes.h"
+#include "base/lines.h"
+
+#define ELF_MAGIC "\177ELF"
+#define RECORD_WITH_PERFETTO "; record with perfetto, which writes protobuf"
+
+/* A file is known by how it starts, by something within its head, or by both. */
+static const struct known_format {
+    const char *start, *within, *explanation;
+} known_formats[] = {
+    {"# tracer:", "", "this is atrace or ftrace text, which is not read" RECORD_WITH_PERFETTO},
+    {"TRACE:\n", "", "this is atrace output, which is not read" RECORD_WITH_PERFETTO},
+    {"TRACE:\r", "", "this is atrace output, which is not read" RECORD_WITH_PERFETTO},
+    {"capturing trace...", "", "this is atrace output, which is not read" RECORD_WITH_PERFETTO},
+    {"", ": tracing_mark_write: ", "this is atrace text, which is not read" RECORD_WITH_PERFETTO},
+    {"<", "Android System Trace",
+     "this is a systrace page, which is not read" RECORD_WITH_PERFETTO},
+    {"{", "\"traceEvents\"", "this is a Chrome JSON trace, which is not read" RECORD_WITH_PERFETTO},
+    {"[", "\"ph\"", "this is a Chrome JSON trace, which is not read" RECORD_WITH_PERFETTO},
+    {"{", "speedscope.app", "this is a speedscope file, which is written but not read"},
+    {"\xFD"
+     "7zXZ",
+     "", "this is compressed with xz; unpack it first, with xz -d"},
+    {"BZh9", "", "this is compressed with bzip2; unpack it first, with bzip2 -d"},
+    {"\x28\xB5\x2F\xFD", "", "this is compressed with Zstandard; unpack it first, with zstd -d"},
+    {"qemu_trace_file", "", "this is one file of a qtrace; give the directory that holds it"},
+    {ELF_MAGIC, "", "this is an ELF program, not a recording; give its directory as --symbols"},
+    {"dex\n0", "", "this is a dex file, not a recording; give it as --dex"},
+};
+
+static bool is_raw_qtrace_header(struct span head)
+{
+    static const char start[20] = {[16] = 2};
+    return span_same(span_first(head, sizeof start), (struct span){start, sizeof start});
+}
+
+const char *unsupported_format(struct span head)
+{
+    if (lines_look_like_utf16(head))
+        return "the text is UTF-16; save it as UTF-8";
+    head = is_raw_qtrace_header(head) ? span_of("qemu_trace_file") : lines_skip_preface(head);
+    for (size_t i = 0; i < COUNT_OF(known_formats); i++)
+        if (span_starts_with(head, known_formats[i].start) &&
+            span_find(head, known_formats[i].within) != SPAN_ABSENT)
+            return known_formats[i].explanation;
+    return NULL;
+}
+
+bool is_everyday_file(struct span head)
+{
+    if (span_starts_with(head, ELF_MAGIC) || span_starts_with(head, "\x89PNG"))
+        return true;
+    for (size_t i = 0; i < head.size; i++)
+        if ((unsigned char)head.data[i] < '\t')
+            return false;
+    return true;
+}

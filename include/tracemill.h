@@ -1,0 +1,3 @@
+#ifndef TRACEMILL_H
+#define TRACEMILL_H
+#endif

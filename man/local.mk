@@ -1,0 +1,13 @@
+# MANUAL lists the pages, as man/NAME.SECTION. Each is built from man/NAME.SECTION.md.
+EXTRA_DIST += man
+
+if HAVE_LOWDOWN
+man_MANS = $(MANUAL)
+CLEANFILES += $(MANUAL)
+
+$(MANUAL): $(MANUAL:%=%.md)
+	$(AM_V_GEN)$(MKDIR_P) man && page=$(@F) && \
+	$(LOWDOWN) -s -Tman --out-no-smarty --parse-no-intraemph --parse-no-super \
+		-M "title=$${page%.*}" -M "section=$${page##*.}" -M "source=$(PACKAGE_STRING)" \
+		-M "date=$(PACKAGE_VERSION)" -o $@ $(srcdir)/$@.md
+endif

@@ -1,0 +1,60 @@
+/* From the user's inputs to the profile that a command works on: read, name, narrow and merge. */
+#ifndef ANALYSIS_LOADER_H
+#define ANALYSIS_LOADER_H
+
+#include "analysis/filters.h"
+#include "analysis/idle.h"
+#include "analysis/inputs.h"
+#include "analysis/tasks.h"
+#include "analysis/testrun/testrun.h"
+#include "analysis/window.h"
+#include "formats/format.h"
+
+/* Starts as {0}, which gives every default. Its strings are borrowed. */
+struct load_options {
+    struct read_options read;
+    struct symbol_options symbols;
+    struct testrun_options testrun;
+    struct filters filters;
+    struct task_choice tasks;
+    struct quantity since, until;
+    int idle; /* an enum idle_choice */
+    bool keep_going;
+    /* The view chooses its rows with `filters` and `tasks` itself, and needs all the stacks. */
+    bool leaves_choosing_to_view;
+};
+
+void load_options_free(struct load_options *options);
+
+struct loader {
+    const struct load_options *options;
+    struct read_options read;
+    struct window window;
+    struct symbols symbols;
+    struct testrun *testrun;
+    /* What has matched in any input so far. */
+    bool filter_matches[FILTER_COUNT];
+    struct window_matches window_matches;
+    bool task_matches;
+    /* With --keep-going: the inputs that were passed over, and why. */
+    ARRAY(struct error) failures;
+};
+
+/* Close it whether or not this succeeds. */
+bool loader_open(struct loader *loader, const struct load_options *options, struct error *error);
+void loader_close(struct loader *loader);
+
+/* Loads one recording. With --keep-going, one that cannot be read gives true and NULL. */
+bool loader_load(struct loader *loader, const char *path, struct profile **profile,
+                 struct error *error);
+
+/* After the last recording: notes on `profile` what was passed over, and what matched nothing.
+ * If that is NULL, since no input could be read, this fails with the first one's error. */
+bool loader_conclude(struct loader *loader, const struct input_list *inputs,
+                     struct profile *profile, struct error *error);
+
+/* All of the above, with the recordings merged. */
+struct profile *load_profile(const struct load_options *options, const string_list *inputs,
+                             struct error *error);
+
+#endif

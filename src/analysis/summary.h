@@ -1,0 +1,19 @@
+/* A profile at a glance, for `info` and for the head of a page. */
+#ifndef ANALYSIS_SUMMARY_H
+#define ANALYSIS_SUMMARY_H
+
+#include "analysis/table.h"
+
+/* Samples with a stack, and samples known to be missing. */
+struct sample_count {
+    uint64_t kept, lost;
+    bool has_loss_of_unknown_size;
+};
+
+struct sample_count count_samples(const struct profile *profile);
+
+/* Fills an initialized table with the columns `label` and `value`, both text. A row with an empty
+ * label goes on from the one before. */
+void summarize(const struct profile *profile, struct table *table);
+
+#endif

@@ -1,0 +1,23 @@
+/* Which test was running when. */
+#ifndef ANALYSIS_TESTRUN_TESTRUN_H
+#define ANALYSIS_TESTRUN_TESTRUN_H
+
+#include "base/pattern.h"
+#include "model/profile.h"
+
+struct testrun_options {
+    struct pattern test; /* narrows the profile to the tests that match */
+    string_list logcats, results, host_logs;
+};
+
+/* The user's logs and results, read once for all inputs. */
+struct testrun;
+
+/* Borrows `options`. */
+struct testrun *testrun_open(const struct testrun_options *options, struct error *error);
+void testrun_free(struct testrun *testrun);
+
+/* Adds a mark to the profile for each test that ran during it. */
+bool testrun_mark(struct testrun *testrun, struct profile *profile, struct error *error);
+
+#endif

@@ -1,0 +1,43 @@
+#include "analysis/tally.h"
+#include "analysis/views/view.h"
+
+static bool build(const struct view_request *request, struct table *table, struct error *error)
+{
+    const struct profile *profile = request->profile;
+    bool is_sampled = profile_find_metric(profile, METRIC_SAMPLES) != NO_METRIC;
+    const struct column columns[] = {
+        {.key = "pid", .type = COLUMN_ID},
+        {.key = "tid", .type = COLUMN_ID},
+        {.key = "process"},
+        {.key = "thread"},
+        {.key = "self", .type = COLUMN_WEIGHT},
+        {.key = "lost", .type = COLUMN_COUNT, .title = "samples lost"},
+        {.key = "recording",
+         .type = COLUMN_ID,
+         .audience = profile->recordings.count > 1 ? FOR_ALL : FOR_PROGRAMS},
+    };
+    uint64_t *sums = tally_subtrees(profile, request->metric);
+    if (!sums)
+        return error_no_memory(error);
+    table_add_columns(table, columns, COUNT_OF(columns));
+    for (thread_id id = 1; id < profile->threads.count; id++) {
+        const struct thread *thread = thread_at(profile, id);
+        const struct cell row[] = {
+            optional_cell((uint64_t)thread->pid, thread->pid >= 0),
+            optional_cell((uint64_t)thread->tid, thread->tid >= 0),
+            text_cell(thread->process),
+            text_cell(thread->name),
+            number_cell(sums[thread->root]),
+            optional_cell(thread->lost_samples, is_sampled),
+            number_cell(thread->recording + 1),
+        };
+        if (sums[thread->root] > 0 || thread->lost_samples > 0)
+            table_add_row(table, row);
+    }
+    free(sums);
+    table_sort_by_text(table);
+    table_sort(table, table_find_column(table, "self"));
+    return true;
+}
+
+const struct view threads_view = {.name = "threads", .summary = "Threads", .build = build};

@@ -1,0 +1,83 @@
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/quoting.h"
+#include "cli/session.h"
+#include "formats/registry.h"
+
+struct convert_options {
+    const char *path, *format;
+    struct write_options write;
+};
+
+#define FIELD(name) offsetof(struct convert_options, name)
+
+static const struct option_spec specs[] = {
+    {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "the file to write, or -"},
+    {"to", 0, OPTION_TEXT, FIELD(format), "dmtrace|folded|pprof|perfetto|speedscope",
+     "by default FILE's extension decides, else dmtrace"},
+    {"clock", 0, OPTION_CHOICE, FIELD(write.clock), "both|cpu|wall",
+     "dmtrace: one clock suits more viewers"},
+    {"max-depth", 0, OPTION_COUNT, FIELD(write.max_depth), "FRAMES",
+     "dmtrace: cut stacks here (2000)"},
+    {"min-duration", 0, OPTION_QUANTITY, FIELD(write.min_duration), "TIME",
+     "dmtrace: fold shorter calls into their caller"},
+    {"by-thread", 0, OPTION_FLAG, FIELD(write.by_thread), NULL,
+     "folded: start each stack with its thread"},
+    {0},
+};
+
+static const struct writer *choose_writer(const struct convert_options *options,
+                                          struct error *error)
+{
+    if (!options->path) {
+        error_record(error, ERROR_USAGE, "say where to write, with -o FILE");
+        return NULL;
+    }
+    const struct writer *writer = format_find_writer(options->format, options->path, error);
+    if (writer && writer->is_binary && strcmp(options->path, "-") == 0 && isatty(STDOUT_FILENO)) {
+        error_record(error, ERROR_USAGE, "%s is binary, and standard output is a terminal",
+                     writer->name);
+        return NULL;
+    }
+    return writer;
+}
+
+static struct profile *convert(struct session *session, const struct convert_options *options)
+{
+    struct error *error = &session->error;
+    const struct writer *writer = choose_writer(options, error);
+    struct output output;
+    if (!writer || !session_open_output(session, &session->inputs, options->path, &output))
+        return NULL;
+    struct profile *profile = session_load(session, &session->inputs, writer->needs);
+    size_t metric;
+    bool ok = profile && profile_choose_metric(profile, session->metric, &metric, error) &&
+              writer->write(profile, &options->write, output.stream, error) &&
+              error_forward(error, &profile->failure);
+    session_close_output(session, &output, ok);
+    return profile;
+}
+
+int command_convert(int argc, char **argv)
+{
+    struct convert_options options = {0};
+    struct session session = {0};
+    const struct command_line line = {
+        .program = "tracemill convert",
+        .usage = "INPUT... -o FILE [OPTION]...",
+        .about = "Writes recordings in a format for another viewer, or as a pprof baseline.",
+        .groups = &(struct option_group){"Output", specs, &options},
+        .group_count = 1,
+    };
+    struct text command = {0};
+    struct profile *profile = NULL;
+    quote_command(&command, "tracemill convert", argc, argv);
+    if (session_begin(&session, line, argc, argv)) {
+        options.write.metric = session.metric;
+        options.write.command = text_string(&command);
+        profile = convert(&session, &options);
+    }
+    text_free(&command);
+    return session_end(&session, profile);
+}

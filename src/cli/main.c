@@ -1,0 +1,46 @@
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"info", command_info, "what a recording holds, what was lost, and what to do about it"},
+    {"report", command_report, "tables: hot spots, callers, lines, threads, latency and more"},
+    {"convert", command_convert, "write dmtrace, folded stacks, pprof, Perfetto or speedscope"},
+    {"graph", command_graph, "draw a call graph"},
+    {"flame", command_flame, "draw a flame graph"},
+    {"diff", command_diff, "say what became slower or faster, allowing for noise"},
+    {"check", command_check, "pass or fail a build against a file of budgets"},
+};
+
+static void print_help(void)
+{
+    puts("Usage: tracemill COMMAND [OPTION]... INPUT...\n\n"
+         "Turns Android performance recordings into answers. An input is an emulator qtrace\n"
+         "directory; a Perfetto, HPROF, dmtrace, simpleperf, perf.data, pprof or folded\n"
+         "file; a directory of those; or - for standard input.\n\nCommands:");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        printf("  %-9s %s\n", commands[i].name, commands[i].summary);
+    puts("\n'tracemill COMMAND --help' lists a command's options. See also tracemill(1).");
+}
+
+int main(int argc, char **argv)
+{
+    terminal_begin();
+    struct error error = {0};
+    struct span word = span_of(argc > 1 ? argv[1] : "");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (span_is(word, commands[i].name))
+            return commands[i].run(argc - 1, argv + 1);
+    if (span_is(word, "--help") || span_is(word, "-h") || span_is(word, "help"))
+        print_help();
+    else if (span_is(word, "--version"))
+        puts(PACKAGE_STRING);
+    else if (argc > 1)
+        error_record(&error, ERROR_USAGE, "there is no command '%s'", argv[1]);
+    else
+        error_record(&error, ERROR_USAGE, "no command was given");
+    return terminal_end("tracemill", EXIT_DONE, &error);
+}

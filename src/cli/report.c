@@ -1,0 +1,125 @@
+#include "analysis/views/view.h"
+#include "cli/commands.h"
+#include "cli/session.h"
+#include "render/html/page.h"
+#include "render/render.h"
+
+#define UNCHOSEN_LIMIT UINT64_MAX
+enum { UNCHOSEN_FORMAT = -1, ROWS_FOR_PEOPLE = 30 };
+
+struct report_options {
+    const char *view, *path, *sort;
+    int format;
+    struct view_options view_options;
+};
+
+#define FIELD(name) offsetof(struct report_options, name)
+
+static const struct option_spec specs[] = {
+    {"view", 0, OPTION_TEXT, FIELD(view), "NAME", "one of the views below (flat)"},
+    {"format", 0, OPTION_CHOICE, FIELD(format), "text|tsv|json|markdown|html",
+     "by default FILE's extension decides, else text"},
+    {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "write here, and not to standard output"},
+    {"sort", 0, OPTION_TEXT, FIELD(sort), "COLUMN", "sort by this column, such as total or calls"},
+    {"limit", 'n', OPTION_COUNT, FIELD(view_options.row_limit), "ROWS",
+     "0 is all (30 for people, all for programs)"},
+    {"function", 0, OPTION_PATTERN, FIELD(view_options.function), "PATTERN",
+     "which functions peek and annotate look at"},
+    {"source-dir", 0, OPTION_LIST, FIELD(view_options.source_directories), "DIR",
+     "annotate: where source files are (repeats)"},
+    {"bucket", 0, OPTION_QUANTITY, FIELD(view_options.bucket), "TIME",
+     "timeline: the length of a row"},
+    {"by-task", 0, OPTION_FLAG, FIELD(view_options.by_task), NULL,
+     "latency: list where the other time went"},
+    {0},
+};
+
+static void print_views(void)
+{
+    puts("\nViews:");
+    for (size_t i = 0; view_at(i); i++)
+        printf("  %-10s %s\n", view_at(i)->name, view_at(i)->summary);
+}
+
+static void choose_defaults(struct report_options *options)
+{
+    static const char *const extensions[] = {[FORMAT_TEXT] = ".txt",
+                                             [FORMAT_TSV] = ".tsv",
+                                             [FORMAT_JSON] = ".json",
+                                             [FORMAT_MARKDOWN] = ".md",
+                                             [FORMAT_HTML] = ".html"};
+    if (options->format == UNCHOSEN_FORMAT) {
+        options->format = FORMAT_TEXT;
+        for (int format = 0; options->path && format < (int)COUNT_OF(extensions); format++)
+            if (span_ends_with(span_of(options->path), extensions[format]))
+                options->format = format;
+    }
+    bool is_for_people = options->format == FORMAT_TEXT || options->format == FORMAT_MARKDOWN;
+    if (options->view_options.row_limit == UNCHOSEN_LIMIT)
+        options->view_options.row_limit = is_for_people ? ROWS_FOR_PEOPLE : 0;
+}
+
+static bool sort_rows(struct table *table, const char *key, struct error *error)
+{
+    size_t column = table_find_column(table, key);
+    if (column == SIZE_MAX || table->is_sequence)
+        return error_set(error, ERROR_USAGE, "this view cannot be sorted by '%s'", key);
+    table_sort(table, column);
+    return error_forward(error, &table->failure);
+}
+
+static bool write_view(const struct view *view, const struct view_request *request,
+                       const struct report_options *options, FILE *stream, struct error *error)
+{
+    struct table table;
+    const struct rendering rendering = {&table,
+                                        request->profile,
+                                        {options->view_options.row_limit, terminal_width(stream)},
+                                        stream};
+    bool ok = view_run(view, request, &table, error) &&
+              (!options->sort || sort_rows(&table, options->sort, error)) &&
+              render_table((enum table_format)options->format, &rendering, error);
+    table_free(&table);
+    return ok;
+}
+
+static struct profile *report(struct session *session, const struct report_options *options)
+{
+    struct error *error = &session->error;
+    const struct view *view = view_find(options->view, error);
+    struct output output;
+    if (!view || !session_open_output(session, &session->inputs, options->path, &output))
+        return NULL;
+    bool is_page = options->format == FORMAT_HTML;
+    session->load.leaves_choosing_to_view = view->chooses_rows && !is_page;
+    struct profile *profile = session_load(session, &session->inputs, is_page ? 0 : view->needs);
+    struct view_request request = {profile, 0, &options->view_options, &session->load};
+    bool ok = profile && profile_choose_metric(profile, session->metric, &request.metric, error) &&
+              (is_page ? render_page(profile, request.metric, output.stream, error)
+                       : write_view(view, &request, options, output.stream, error));
+    session_close_output(session, &output, ok);
+    return profile;
+}
+
+int command_report(int argc, char **argv)
+{
+    struct report_options options = {
+        .view = "flat", .format = UNCHOSEN_FORMAT, .view_options.row_limit = UNCHOSEN_LIMIT};
+    struct session session = {0};
+    const struct command_line line = {
+        .program = "tracemill report",
+        .usage = "INPUT... [OPTION]...",
+        .about = "Prints a table that answers one question about the recordings.",
+        .groups = &(struct option_group){"Report", specs, &options},
+        .group_count = 1,
+        .print_epilogue = print_views,
+    };
+    struct profile *profile = NULL;
+    if (session_begin(&session, line, argc, argv)) {
+        choose_defaults(&options);
+        profile = report(&session, &options);
+    }
+    pattern_free(&options.view_options.function);
+    ARRAY_FREE(&options.view_options.source_directories);
+    return session_end(&session, profile);
+}

@@ -1,0 +1,49 @@
+/* What all of tracemill's commands share: the options for inputs, loading, output and the ending.
+ */
+#ifndef CLI_SESSION_H
+#define CLI_SESSION_H
+
+#include "analysis/loader.h"
+#include "base/output.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+
+/* Starts as {0}. */
+struct session {
+    struct load_options load;
+    const char *metric; /* NULL for the default */
+    bool is_strict;
+    string_list inputs; /* the operands */
+    struct progress_line progress;
+
+    const char *program;
+    int status; /* to end with, unless there is an error */
+    bool has_met_loss;
+    struct error error;
+};
+
+/* Parses the command's own options, which `line` describes, and the shared ones. False if there is
+ * nothing more to do: after an error, or --help. End the session either way. */
+bool session_begin(struct session *session, struct command_line line, int argc, char **argv);
+
+/* The inputs as one profile, with whatever `needs` asks for, after session_accepts() has seen it.
+ * NULL after an error. */
+struct profile *session_load(struct session *session, const string_list *inputs, unsigned needs);
+
+/* With --strict, whether the profile has lost nothing; if it has, the session will end with
+ * EXIT_CHECK_FAILED. Without it, always true. */
+bool session_accepts(struct session *session, const struct profile *profile);
+
+/* Opens the output, which is standard output if `path` is NULL. One that would replace any of
+ * `inputs` is refused. */
+bool session_open_output(struct session *session, const string_list *inputs, const char *path,
+                         struct output *output);
+
+/* Commits the output if it `is_complete`. A file is not kept if --strict has failed the run. */
+bool session_close_output(struct session *session, struct output *output, bool is_complete);
+
+/* Prints the notes of `profile` if there is one, then the error if there is one. Frees the profile
+ * and the session, and gives the exit status. */
+int session_end(struct session *session, struct profile *profile);
+
+#endif

@@ -1,0 +1,12 @@
+/* A profile as one HTML page that works offline. */
+#ifndef RENDER_HTML_PAGE_H
+#define RENDER_HTML_PAGE_H
+
+#include <stdio.h>
+
+#include "model/profile.h"
+
+/* `metric` is the one that the page opens with. */
+bool render_page(const struct profile *profile, size_t metric, FILE *stream, struct error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* A table as people see it: which columns, in what order, and what each cell says. */
+#ifndef RENDER_LAYOUT_H
+#define RENDER_LAYOUT_H
+
+#include "base/text.h"
+#include "render/render.h"
+
+struct field {
+    size_t column;
+    bool is_share; /* the percentage that follows a weight */
+    bool is_left_aligned;
+    const char *title;
+};
+
+/* Numbers come first, so that long names cannot push them out of sight. Columns that are empty in
+ * every row are left out. */
+struct layout {
+    const struct rendering *rendering;
+    struct field fields[TABLE_MAX_COLUMNS * 2];
+    size_t field_count;
+    size_t depth_column, indented_column; /* SIZE_MAX if the table is not a tree */
+};
+
+bool layout_plan(struct layout *layout, const struct rendering *rendering, struct error *error);
+
+/* Appends what a field says in that row, as printable text. */
+void layout_spell(const struct layout *layout, const struct field *field, const struct cell *row,
+                  struct text *out);
+
+/* Appends the line above the table, such as "Threads: 1,200 samples". */
+void layout_heading(const struct table *table, struct text *out);
+/* Appends the sentence that tells of rows that are left out, if any are. */
+void layout_omission(const struct rendering *rendering, struct text *out);
+
+#endif

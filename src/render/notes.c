@@ -1,0 +1,66 @@
+#include "render/notes.h"
+
+#include "base/escape.h"
+
+#define INDENT "  "
+
+static struct spelled spell_time(const struct profile *profile, uint64_t time)
+{
+    return spell_amount(time - MIN_OF(time, profile_start(profile)), profile->timeline.unit);
+}
+
+void spell_note(const struct profile *profile, const struct note *note, struct text *out)
+{
+    if (*note->source &&
+        (note->source != profile->recordings.items[0].path ||
+         note->source != latest_recording(profile)->path || latest_recording(profile)->count > 1)) {
+        escape_printable(out, note->source);
+        text_add(out, ": ");
+    }
+    escape_printable(out, note->message);
+    if (note->has_time && note->end > note->start)
+        text_printf(out, " (From %s to %s.)", spell_time(profile, note->start).text,
+                    spell_time(profile, note->end).text);
+    else if (note->has_time)
+        text_printf(out, " (At %s.)", spell_time(profile, note->start).text);
+}
+
+static void write_wrapped(struct text *paragraph, size_t width, FILE *stream)
+{
+    struct span rest = text_span(paragraph);
+    for (size_t room = width; width > 2 * sizeof INDENT && rest.size > room;
+         room = width - strlen(INDENT)) {
+        size_t space = span_find_last(span_first(rest, room + 1), ' ');
+        if (space == SPAN_ABSENT || space < sizeof INDENT)
+            space = span_find(rest, " ");
+        if (space == SPAN_ABSENT || space < sizeof INDENT)
+            break;
+        fprintf(stream, "%.*s\n" INDENT, (int)space, rest.data);
+        rest = span_after(rest, space + 1);
+    }
+    fprintf(stream, "%.*s\n", SPAN_ARGS(rest));
+    text_clear(paragraph);
+}
+
+void render_notes(const struct profile *profile, size_t width, FILE *stream)
+{
+    struct text paragraph = {0};
+    for (enum note_kind kind = NOTE_LOSS; kind <= NOTE_CAVEAT; kind++) {
+        for (size_t i = 0; i < profile->notes.count; i++) {
+            const struct note *note = &profile->notes.items[i];
+            if (note->kind != kind)
+                continue;
+            text_printf(&paragraph, "%s [", note_kind_name(kind));
+            escape_printable(&paragraph, note->code);
+            text_add(&paragraph, "]: ");
+            spell_note(profile, note, &paragraph);
+            write_wrapped(&paragraph, width, stream);
+            if (*note->advice) {
+                text_add(&paragraph, INDENT);
+                escape_printable(&paragraph, note->advice);
+                write_wrapped(&paragraph, width, stream);
+            }
+        }
+    }
+    text_free(&paragraph);
+}

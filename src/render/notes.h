@@ -1,0 +1,17 @@
+/* Notes, for people. */
+#ifndef RENDER_NOTES_H
+#define RENDER_NOTES_H
+
+#include <stdio.h>
+
+#include "base/text.h"
+#include "model/profile.h"
+
+/* Appends a note's message as printable text on one line, led by its input if the profile has
+ * several, and followed by its time. */
+void spell_note(const struct profile *profile, const struct note *note, struct text *out);
+
+/* Losses first. Lines are wrapped at `width`, unless that is 0. */
+void render_notes(const struct profile *profile, size_t width, FILE *stream);
+
+#endif

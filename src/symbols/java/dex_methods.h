@@ -1,0 +1,26 @@
+/* The methods of one dex file, by where their bytecode lies. */
+#ifndef SYMBOLS_JAVA_DEX_METHODS_H
+#define SYMBOLS_JAVA_DEX_METHODS_H
+
+#include <stdint.h>
+
+#include "base/array.h"
+
+struct dex_method {
+    uint32_t offset, size; /* of its bytecode in the dex file */
+    const char *name;      /* package.Class.method */
+    const char *signature;
+    const char *file; /* "" when unknown */
+    uint32_t line;    /* its first, or 0 */
+};
+
+/* In order of offset. */
+struct dex_methods {
+    struct dex_method *items;
+    size_t count, capacity;
+};
+
+/* The method whose bytecode holds `offset`, or NULL. */
+const struct dex_method *dex_method_at(const struct dex_methods *methods, uint32_t offset);
+
+#endif

@@ -1,0 +1,52 @@
+/* One ELF file: its layout, its symbols and its code. Addresses are the file's own. */
+#ifndef SYMBOLS_NATIVE_ELF_IMAGE_H
+#define SYMBOLS_NATIVE_ELF_IMAGE_H
+
+#include "base/array.h"
+#include "base/span.h"
+
+struct elf_symbol {
+    uint64_t address; /* without ARM's Thumb bit */
+    uint64_t size;    /* 0 when the file does not say */
+    const char *name; /* mangled */
+    bool is_label;    /* it has no type: a place in assembly code, and perhaps not a function */
+    bool is_local;
+};
+
+/* A loadable segment that takes memory. */
+struct elf_segment {
+    uint64_t offset, address, memory_bytes;
+    bool is_executable;
+};
+
+/* An executable section. */
+struct elf_section {
+    uint64_t address, size;
+    const char *name;
+};
+
+struct elf_image {
+    const char *host_path;
+    const char *build_id; /* in lower-case hex, or "" */
+    bool is_arm32;
+    bool has_fixed_address; /* it is an executable that is not position-independent */
+    ARRAY(struct elf_segment) segments;
+    ARRAY(struct elf_section) sections;
+    /* Named functions and labels in executable sections, but no "$" mapping symbols, from .symtab
+     * or else .dynsym. They are in order of address, one for each: a function before a label, then
+     * the fewest leading underscores, then byte order. */
+    ARRAY(struct elf_symbol) symbols;
+    struct elf_details *details;
+};
+
+/* The last symbol at or before `address`, whatever its size, or NULL. */
+const struct elf_symbol *elf_symbol_before(const struct elf_image *image, uint64_t address);
+
+/* The file's code from `address` to the end of its section. Empty if it holds none there, as in a
+ * file of symbols only. */
+struct span elf_code_at(const struct elf_image *image, uint64_t address);
+
+/* Whether it, or its separate debug file, has a line table. */
+bool elf_has_lines(const struct elf_image *image);
+
+#endif

@@ -1,0 +1,29 @@
+#include "symbols/symbols.h"
+
+#include "base/path.h"
+#include "symbols/java/java_symbols.h"
+#include "symbols/native/elf_store.h"
+
+bool symbols_open(struct symbols *symbols, const struct symbol_options *options,
+                  struct error *error)
+{
+    *symbols = (struct symbols){.options = options};
+    for (size_t i = 0; i < options->directories.count; i++)
+        if (!path_is_directory(options->directories.items[i]))
+            return error_set(error, ERROR_INPUT, "%s: there is no such directory of symbols",
+                             options->directories.items[i]);
+    symbols->elf = elf_store_new(&options->directories);
+    if (!symbols->elf)
+        return error_no_memory(error);
+    if (options->kernel && !elf_store_open(symbols->elf, options->kernel, error))
+        return false;
+    symbols->java = java_symbols_open(options, error);
+    return symbols->java != NULL;
+}
+
+void symbols_close(struct symbols *symbols)
+{
+    java_symbols_free(symbols->java);
+    elf_store_free(symbols->elf);
+    *symbols = (struct symbols){0};
+}

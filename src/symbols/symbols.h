@@ -1,0 +1,26 @@
+/* Every source of names that the user has pointed to. One set serves all inputs of a command, so
+ * that each file is opened once. */
+#ifndef SYMBOLS_SYMBOLS_H
+#define SYMBOLS_SYMBOLS_H
+
+#include "base/array.h"
+#include "base/error.h"
+
+struct symbol_options {
+    string_list directories;
+    const char *kernel;
+    string_list mappings, jit_maps, dex_files;
+};
+
+struct symbols {
+    const struct symbol_options *options;
+    struct elf_store *elf;
+    struct java_symbols *java;
+};
+
+/* Fails if a file or directory that the user named cannot be used. Close it either way. */
+bool symbols_open(struct symbols *symbols, const struct symbol_options *options,
+                  struct error *error);
+void symbols_close(struct symbols *symbols);
+
+#endif

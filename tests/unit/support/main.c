@@ -1,0 +1,29 @@
+#include <stdlib.h>
+
+#include "tests/unit/support/test.h"
+
+enum { TIMEOUT_SECONDS = 300 };
+
+/* SplitMix64. */
+uint64_t random_below(uint64_t *state, uint64_t bound)
+{
+    uint64_t mixed = *state += UINT64_C(0x9E3779B97F4A7C15);
+    mixed = (mixed ^ mixed >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    mixed = (mixed ^ mixed >> 27) * UINT64_C(0x94D049BB133111EB);
+    return (mixed ^ mixed >> 31) % bound;
+}
+
+int main(void)
+{
+    Suite *suite = suite_create("unit");
+    TCase *tests = tcase_create("tests");
+    tcase_set_timeout(tests, TIMEOUT_SECONDS);
+    add_tests(tests);
+    suite_add_tcase(suite, tests);
+    SRunner *runner = srunner_create(suite);
+    srunner_set_tap(runner, "-");
+    srunner_run_all(runner, CK_SILENT);
+    int failed_count = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    return failed_count == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
