@@ -13,4 +13,3 @@ PENDING_VIEW(calls);
 PENDING_VIEW(blocks);
 PENDING_VIEW(coverage);
 bool idle_drop(struct profile *profile) { return NOT_YET(&profile->failure); }
-bool render_markdown(const struct rendering *rendering, struct error *error) { return NOT_YET(error); }

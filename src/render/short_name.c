@@ -1,0 +1,176 @@
+#include "render/short_name.h"
+
+#include <ctype.h>
+
+#include "base/escape.h"
+
+#define ELLIPSIS "\xE2\x80\xA6"
+
+/* A step appends a shorter form of `name`, which is `excess` characters too long. */
+typedef void shortening(struct text *out, struct span name, size_t excess);
+
+static bool is_word_byte(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
+}
+
+/* The size of the group that `text` begins with, brackets included. All, if it never closes. */
+static size_t group_size(struct span text, char open, char close)
+{
+    size_t depth = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        depth += text.data[i] == open;
+        if (text.data[i] == close && --depth == 0)
+            return i + 1;
+    }
+    return text.size;
+}
+
+/* Not so in "operator()", "operator<", "(anonymous namespace)" and "List.<init>". */
+static bool takes_arguments(struct span before)
+{
+    if (before.size == 0 || span_ends_with(before, "operator"))
+        return false;
+    char last = before.data[before.size - 1];
+    return is_word_byte(last) || strchr(">)]=*+-!", last) || span_ends_with(before, "operator<") ||
+           span_ends_with(before, "operator<<");
+}
+
+/* What follows a list of parameters and belongs to it: "const", or a Java return type. */
+static size_t qualifier_size(struct span rest)
+{
+    if (rest.size > 0 && strchr("BCDFIJLSVZ[", rest.data[0]))
+        return rest.size;
+    return span_starts_with(rest, " const") ? strlen(" const") : 0;
+}
+
+static void drop_parameters(struct text *out, struct span name, size_t excess)
+{
+    (void)excess;
+    for (size_t i = 0; i < name.size;) {
+        if (name.data[i] == '(' && takes_arguments(span_first(name, i))) {
+            i += group_size(span_after(name, i), '(', ')');
+            i += qualifier_size(span_after(name, i));
+        } else {
+            text_add_char(out, name.data[i++]);
+        }
+    }
+}
+
+/* Only a template's name has its return type in front, up to the last space outside brackets. */
+static void drop_templates(struct text *out, struct span name, size_t excess)
+{
+    (void)excess;
+    bool has_return_type = span_ends_with(name, ">");
+    for (size_t i = 0; i < name.size;) {
+        struct span before = span_first(name, i);
+        if (name.data[i] == '<' && takes_arguments(before) && is_word_byte(name.data[i - 1])) {
+            i += group_size(span_after(name, i), '<', '>');
+            continue;
+        }
+        has_return_type &= !span_ends_with(before, "operator");
+        if (name.data[i] == ' ' && has_return_type && !span_ends_with(before, "(anonymous"))
+            text_clear(out);
+        else
+            text_add_char(out, name.data[i]);
+        i++;
+    }
+}
+
+/* The size of the package, namespace or class that `name` begins with, and its separator; or 0. */
+static size_t scope_size(struct span name)
+{
+    static const char anonymous[] = "(anonymous namespace)::";
+    if (span_starts_with(name, anonymous))
+        return strlen(anonymous);
+    size_t size = 0;
+    while (size < name.size && is_word_byte(name.data[size]))
+        size++;
+    struct span rest = span_after(name, size);
+    if (span_starts_with(rest, "::"))
+        return size + strlen("::");
+    return span_starts_with(rest, ".") ? size + 1 : 0;
+}
+
+/* The same, but 0 for the innermost scope, which is most often the class. */
+static size_t outer_scope_size(struct span name)
+{
+    size_t size = scope_size(name);
+    return size > 0 && scope_size(span_after(name, size)) > 0 ? size : 0;
+}
+
+/* From the left, and no more than need be: c.e.ui.List.draw. */
+static void abbreviate_packages(struct text *out, struct span name, size_t excess)
+{
+    for (size_t size; excess > 0 && (size = outer_scope_size(name)) > 1;) {
+        if (name.data[size - 1] != '.' || !islower((unsigned char)name.data[0]))
+            break;
+        text_printf(out, "%c.", name.data[0]);
+        excess -= MIN_OF(excess, size - strlen("c."));
+        name = span_after(name, size);
+    }
+    text_append(out, name);
+}
+
+static void drop_scopes(struct text *out, struct span name, size_t excess)
+{
+    size_t dropped = 0;
+    for (size_t size; dropped <= excess && (size = outer_scope_size(name)) > 0;) {
+        dropped += utf8_length(span_first(name, size));
+        name = span_after(name, size);
+    }
+    text_add(out, dropped > 0 ? ELLIPSIS : "");
+    text_append(out, name);
+}
+
+static size_t bytes_of_characters(struct span text, size_t characters)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (((unsigned char)text.data[i] & 0xC0) != 0x80 && characters-- == 0)
+            return i;
+    return text.size;
+}
+
+/* The end says more than the start: it holds the method, or the address. */
+static void drop_middle(struct text *out, struct span name, size_t excess)
+{
+    size_t kept = utf8_length(name) - excess;
+    if (kept == 0)
+        return;
+    if (span_take_prefix(&name, ELLIPSIS))
+        excess--;
+    size_t head = (kept - 1) * 2 / 5;
+    text_append(out, span_first(name, bytes_of_characters(name, head)));
+    text_add(out, ELLIPSIS);
+    text_append(out, span_after(name, bytes_of_characters(name, head + excess + 1)));
+}
+
+static void shorten(struct text *out, const char *string, size_t max_characters,
+                    shortening *const *steps)
+{
+    struct text name = {0};
+    escape_printable(&name, string);
+    for (size_t length; *steps && (length = utf8_length(text_span(&name))) > max_characters;
+         steps++) {
+        struct text shorter = {.failed = name.failed};
+        (*steps)(&shorter, text_span(&name), length - max_characters);
+        text_free(&name);
+        name = shorter;
+    }
+    text_append(out, text_span(&name));
+    out->failed |= name.failed;
+    text_free(&name);
+}
+
+void shorten_name(struct text *out, const char *name, size_t max_characters)
+{
+    static shortening *const steps[] = {drop_parameters, drop_templates, abbreviate_packages,
+                                        drop_scopes,     drop_middle,    NULL};
+    shorten(out, name, max_characters, steps);
+}
+
+void shorten_text(struct text *out, const char *string, size_t max_characters)
+{
+    static shortening *const steps[] = {drop_middle, NULL};
+    shorten(out, string, max_characters, steps);
+}

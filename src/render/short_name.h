@@ -1,0 +1,15 @@
+/* Long C++ and Java names, made to fit where people read them. */
+#ifndef RENDER_SHORT_NAME_H
+#define RENDER_SHORT_NAME_H
+
+#include "base/text.h"
+
+/* Appends `name` as printable text of at most `max_characters`. One that fits is unchanged.
+ * Otherwise it gives up, until it fits: its parameters, its template arguments and return type,
+ * its packages or namespaces, and then its middle. */
+void shorten_name(struct text *out, const char *name, size_t max_characters);
+
+/* The same for text that is not a function's name, which only gives up its middle. */
+void shorten_text(struct text *out, const char *string, size_t max_characters);
+
+#endif
