@@ -20,6 +20,9 @@ struct dex_methods {
     size_t count, capacity;
 };
 
+/* Puts them in order. Of methods that share their bytecode, the first by name is the one found. */
+void dex_methods_sort(struct dex_methods *methods);
+
 /* The method whose bytecode holds `offset`, or NULL. */
 const struct dex_method *dex_method_at(const struct dex_methods *methods, uint32_t offset);
 
