@@ -1,12 +1,10 @@
 /* Parts that are not written yet. Each refuses, or does nothing. */
 #include "pending/pending.h"
 
-PENDING_READER(folded);
 PENDING_READER(hprof);
 PENDING_READER(dmtrace);
 PENDING_READER(simpleperf);
 PENDING_READER(pprof);
-PENDING_WRITER(folded);
 PENDING_WRITER(pprof);
 PENDING_WRITER(perfetto);
 PENDING_WRITER(speedscope);
