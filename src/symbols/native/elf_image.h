@@ -23,6 +23,7 @@ struct elf_segment {
 struct elf_section {
     uint64_t address, size;
     const char *name;
+    struct span code; /* empty in a file of symbols only */
 };
 
 struct elf_image {
@@ -31,9 +32,9 @@ struct elf_image {
     bool is_arm32;
     bool has_fixed_address; /* it is an executable that is not position-independent */
     ARRAY(struct elf_segment) segments;
-    ARRAY(struct elf_section) sections;
-    /* Named functions and labels in executable sections, but no "$" mapping symbols, from .symtab
-     * or else .dynsym. They are in order of address, one for each: a function before a label, then
+    ARRAY(struct elf_section) sections; /* in order of address */
+    /* Named functions and labels in executable sections, but no "$" mapping symbols, from all its
+     * symbol tables. They are in order of address, one for each: a function before a label, then
      * the fewest leading underscores, then byte order. */
     ARRAY(struct elf_symbol) symbols;
     struct elf_details *details;

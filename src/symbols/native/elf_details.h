@@ -1,0 +1,41 @@
+/* The private side of an ELF image, for the files of this directory. */
+#ifndef SYMBOLS_NATIVE_ELF_DETAILS_H
+#define SYMBOLS_NATIVE_ELF_DETAILS_H
+
+#include <gelf.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "symbols/native/elf_image.h"
+
+/* libelf's view of some bytes. */
+struct elf_handle {
+    Elf *elf;
+    char *bytes; /* owned; NULL when libelf has mapped a file */
+};
+
+struct elf_details {
+    struct elf_handle file;
+    struct elf_handle mini_debug_info; /* .gnu_debugdata, once expanded */
+    struct text host_path, build_id;
+    Elf_Scn *symtab, *dynsym, *gnu_debugdata;
+    bool has_lines, has_code;
+    unsigned machine;
+    struct elf_image *debug_file; /* its separate one, or NULL */
+    bool is_loaded;               /* its symbols have been read */
+};
+
+/* Reads the layout of a file, but not yet its symbols. Takes over `file`, on failure too.
+ * The error's message is a bare reason, without the path. */
+struct elf_image *elf_image_new(const char *host_path, struct elf_handle file, struct error *error);
+void elf_image_free(struct elf_image *image);
+
+/* Reads its symbols, or those of its debug file, once. False when memory runs out. */
+bool elf_load_symbols(struct elf_image *image);
+
+/* The executable section that holds `address`, or NULL. */
+const struct elf_section *elf_section_at(const struct elf_image *image, uint64_t address);
+
+void elf_handle_close(struct elf_handle *handle);
+
+#endif

@@ -1,0 +1,151 @@
+#include "symbols/native/elf_image.h"
+
+#include <elfutils/libdwelf.h>
+
+#include "symbols/native/by_address.h"
+#include "symbols/native/elf_details.h"
+
+void elf_handle_close(struct elf_handle *handle)
+{
+    elf_end(handle->elf);
+    free(handle->bytes);
+    *handle = (struct elf_handle){0};
+}
+
+static bool read_segments(struct elf_image *image)
+{
+    Elf *elf = image->details->file.elf;
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
+        struct elf_segment segment = {header.p_offset, header.p_vaddr, header.p_memsz,
+                                      (header.p_flags & PF_X) != 0};
+        if (header.p_type == PT_LOAD && header.p_memsz > 0 &&
+            !ARRAY_PUSH(&image->segments, segment))
+            return false;
+    }
+    return true;
+}
+
+static int compare_sections(const void *a, const void *b)
+{
+    const struct elf_section *first = a;
+    const struct elf_section *second = b;
+    return COMPARE(first->address, second->address);
+}
+
+static bool add_code_section(struct elf_image *image, Elf_Scn *section, const GElf_Shdr *header,
+                             const char *name)
+{
+    struct elf_section added = {.address = header->sh_addr, .size = header->sh_size, .name = name};
+    Elf_Data *data = header->sh_type == SHT_NOBITS ? NULL : elf_rawdata(section, NULL);
+    if (data && data->d_buf) {
+        added.code = (struct span){data->d_buf, data->d_size};
+        image->details->has_code = true;
+    }
+    return ARRAY_PUSH(&image->sections, added);
+}
+
+static bool read_sections(struct elf_image *image)
+{
+    struct elf_details *details = image->details;
+    Elf *elf = details->file.elf;
+    size_t names = SHN_UNDEF;
+    elf_getshdrstrndx(elf, &names);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; gelf_getshdr(section = elf_nextscn(elf, section), &header);) {
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        name = name ? name : "";
+        if (header.sh_flags & SHF_EXECINSTR) {
+            if (header.sh_size > 0 && !add_code_section(image, section, &header, name))
+                return false;
+        } else if (header.sh_type == SHT_SYMTAB) {
+            details->symtab = section;
+        } else if (header.sh_type == SHT_DYNSYM) {
+            details->dynsym = section;
+        } else if (header.sh_type != SHT_NOBITS && strcmp(name, ".gnu_debugdata") == 0) {
+            details->gnu_debugdata = section;
+        } else if (header.sh_type != SHT_NOBITS) {
+            details->has_lines |= !strcmp(name, ".debug_line") || !strcmp(name, ".zdebug_line");
+        }
+    }
+    ARRAY_SORT(&image->sections, compare_sections);
+    return true;
+}
+
+static bool read_identity(struct elf_image *image, const char *host_path)
+{
+    struct elf_details *details = image->details;
+    const void *bytes;
+    ssize_t size = dwelf_elf_gnu_build_id(details->file.elf, &bytes);
+    for (ssize_t i = 0; i < size; i++)
+        text_printf(&details->build_id, "%02x", ((const uint8_t *)bytes)[i]);
+    text_add(&details->host_path, host_path);
+    image->build_id = text_string(&details->build_id);
+    image->host_path = text_string(&details->host_path);
+    return !details->build_id.failed && !details->host_path.failed;
+}
+
+static bool read_layout(struct elf_image *image, const char *host_path, struct error *error)
+{
+    Elf *elf = image->details->file.elf;
+    GElf_Ehdr header;
+    if (elf_kind(elf) != ELF_K_ELF || !gelf_getehdr(elf, &header))
+        return error_set(error, ERROR_INPUT, "it is not an ELF file");
+    if (header.e_shoff != 0 && !elf_nextscn(elf, NULL))
+        return error_set(error, ERROR_INPUT, "it is cut short: its table of sections is missing");
+    image->details->machine = header.e_machine;
+    image->is_arm32 = header.e_machine == EM_ARM;
+    image->has_fixed_address = header.e_type == ET_EXEC;
+    return (read_identity(image, host_path) && read_segments(image) && read_sections(image)) ||
+           error_no_memory(error);
+}
+
+struct elf_image *elf_image_new(const char *host_path, struct elf_handle file, struct error *error)
+{
+    struct elf_image *image = calloc(1, sizeof *image);
+    if (!image || !(image->details = calloc(1, sizeof *image->details))) {
+        free(image);
+        elf_handle_close(&file);
+        error_no_memory(error);
+        return NULL;
+    }
+    image->details->file = file;
+    if (read_layout(image, host_path, error))
+        return image;
+    elf_image_free(image);
+    return NULL;
+}
+
+void elf_image_free(struct elf_image *image)
+{
+    if (!image)
+        return;
+    struct elf_details *details = image->details;
+    elf_handle_close(&details->mini_debug_info);
+    elf_handle_close(&details->file);
+    text_free(&details->host_path);
+    text_free(&details->build_id);
+    free(details);
+    ARRAY_FREE(&image->segments);
+    ARRAY_FREE(&image->sections);
+    ARRAY_FREE(&image->symbols);
+    free(image);
+}
+
+const struct elf_section *elf_section_at(const struct elf_image *image, uint64_t address)
+{
+    const struct elf_section *section = LAST_AT_OR_BEFORE(&image->sections, address);
+    return section && address - section->address < section->size ? section : NULL;
+}
+
+struct span elf_code_at(const struct elf_image *image, uint64_t address)
+{
+    const struct elf_section *section = elf_section_at(image, address);
+    return section ? span_after(section->code, (size_t)(address - section->address)) : span_of("");
+}
+
+bool elf_has_lines(const struct elf_image *image)
+{
+    const struct elf_image *debug_file = image->details->debug_file;
+    return image->details->has_lines || (debug_file && debug_file->details->has_lines);
+}

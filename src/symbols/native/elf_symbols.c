@@ -1,0 +1,134 @@
+/* The symbol tables of an ELF image. */
+#include <lzma.h>
+
+#include "base/limits.h"
+#include "symbols/native/by_address.h"
+#include "symbols/native/elf_details.h"
+
+enum { XZ_STEP_BYTES = 1 << 16 };
+
+static bool is_in_code(Elf *elf, const GElf_Sym *symbol)
+{
+    GElf_Shdr header;
+    return symbol->st_shndx != SHN_UNDEF && symbol->st_shndx < SHN_LORESERVE &&
+           gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &header) &&
+           (header.sh_flags & SHF_EXECINSTR);
+}
+
+static bool add_table(struct elf_image *image, Elf *elf, Elf_Scn *table)
+{
+    GElf_Shdr header;
+    Elf_Data *data = gelf_getshdr(table, &header) ? elf_getdata(table, NULL) : NULL;
+    GElf_Sym entry;
+    for (int i = 0; gelf_getsym(data, i, &entry); i++) {
+        int type = GELF_ST_TYPE(entry.st_info);
+        bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
+        if ((!is_function && type != STT_NOTYPE) || !is_in_code(elf, &entry))
+            continue;
+        struct elf_symbol symbol = {.address = entry.st_value & ~(uint64_t)image->is_arm32,
+                                    .size = entry.st_size,
+                                    .name = elf_strptr(elf, header.sh_link, entry.st_name),
+                                    .is_label = !is_function,
+                                    .is_local = GELF_ST_BIND(entry.st_info) == STB_LOCAL};
+        bool is_named = symbol.name && *symbol.name && (is_function || *symbol.name != '$');
+        if (is_named && !ARRAY_PUSH(&image->symbols, symbol))
+            return false;
+    }
+    return true;
+}
+
+/* Damaged data leaves `handle` empty. False when memory runs out. */
+static bool expand_xz(const Elf_Data *packed, struct elf_handle *handle)
+{
+    ARRAY(uint8_t) bytes = {0};
+    lzma_stream stream = LZMA_STREAM_INIT;
+    lzma_ret status = lzma_stream_decoder(&stream, LIMIT_EXPANDED_BYTES, 0);
+    stream.next_in = packed->d_buf;
+    stream.avail_in = packed->d_size;
+    while (status == LZMA_OK && bytes.count < LIMIT_EXPANDED_BYTES) {
+        if (!ARRAY_RESERVE(&bytes, bytes.count + XZ_STEP_BYTES)) {
+            status = LZMA_MEM_ERROR;
+            break;
+        }
+        stream.next_out = bytes.items + bytes.count;
+        stream.avail_out = XZ_STEP_BYTES;
+        status = lzma_code(&stream, LZMA_FINISH);
+        bytes.count += XZ_STEP_BYTES - stream.avail_out;
+    }
+    lzma_end(&stream);
+    handle->bytes = (char *)bytes.items;
+    if (status == LZMA_STREAM_END)
+        handle->elf = elf_memory(handle->bytes, bytes.count);
+    return status != LZMA_MEM_ERROR;
+}
+
+/* .gnu_debugdata is a compressed ELF file with the symbols that .dynsym lacks. */
+static bool add_mini_debug_info(struct elf_image *image)
+{
+    struct elf_handle *mini = &image->details->mini_debug_info;
+    Elf_Data *packed = elf_rawdata(image->details->gnu_debugdata, NULL);
+    if (packed && packed->d_buf && !mini->bytes && !expand_xz(packed, mini))
+        return false;
+    GElf_Shdr header;
+    for (Elf_Scn *table = NULL; gelf_getshdr(table = elf_nextscn(mini->elf, table), &header);)
+        if (header.sh_type == SHT_SYMTAB)
+            return add_table(image, mini->elf, table);
+    return true;
+}
+
+static bool add_best_tables(struct elf_image *image)
+{
+    const struct elf_details *own = image->details;
+    const struct elf_details *full =
+        !own->symtab && own->debug_file ? own->debug_file->details : own;
+    if (full->symtab && !add_table(image, full->file.elf, full->symtab))
+        return false;
+    /* A .symtab that was stripped with a list of names to keep can hold less than .dynsym. */
+    return add_table(image, own->file.elf, own->dynsym) && add_mini_debug_info(image);
+}
+
+static int compare_symbols(const void *a, const void *b)
+{
+    const struct elf_symbol *first = a;
+    const struct elf_symbol *second = b;
+    if (first->address != second->address)
+        return COMPARE(first->address, second->address);
+    if (first->is_label != second->is_label)
+        return COMPARE(first->is_label, second->is_label);
+    size_t first_underscores = strspn(first->name, "_");
+    size_t second_underscores = strspn(second->name, "_");
+    if (first_underscores != second_underscores)
+        return COMPARE(first_underscores, second_underscores);
+    return strcmp(first->name, second->name);
+}
+
+static void drop_aliases(struct elf_image *image)
+{
+    struct elf_symbol *symbols = image->symbols.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < image->symbols.count; i++) {
+        if (kept > 0 && symbols[kept - 1].address == symbols[i].address)
+            symbols[kept - 1].size = MAX_OF(symbols[kept - 1].size, symbols[i].size);
+        else
+            symbols[kept++] = symbols[i];
+    }
+    image->symbols.count = kept;
+}
+
+bool elf_load_symbols(struct elf_image *image)
+{
+    if (image->details->is_loaded)
+        return true;
+    image->symbols.count = 0;
+    if (!add_best_tables(image))
+        return false;
+    ARRAY_SORT(&image->symbols, compare_symbols);
+    drop_aliases(image);
+    image->details->is_loaded = true;
+    return true;
+}
+
+const struct elf_symbol *elf_symbol_before(const struct elf_image *image, uint64_t address)
+{
+    return LAST_AT_OR_BEFORE(&image->symbols, address);
+}
