@@ -1,3 +1,11 @@
+libcore_la_SOURCES += formats/qtrace/batches.c
+libcore_la_SOURCES += formats/qtrace/blocks.c
+libcore_la_SOURCES += formats/qtrace/file.c
+libcore_la_SOURCES += formats/qtrace/ordering.c
+libcore_la_SOURCES += formats/qtrace/records.c
+libcore_la_SOURCES += formats/qtrace/slot_times.c
+libcore_la_SOURCES += formats/qtrace/tasks.c
+libcore_la_SOURCES += formats/qtrace/trace.c
 libcore_la_SOURCES += formats/registry.c
 libcore_la_SOURCES += formats/unsupported.c
 libcore_la_SOURCES += src/analysis/filters.c

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define ARRAY(type) \
     struct { \
@@ -12,7 +13,7 @@
         size_t count, capacity; \
     }
 
-/* These three give false, and leave the array as it was, when memory runs out. */
+/* Those that add items give false, and leave the array as it was, when memory runs out. */
 #define ARRAY_RESERVE(array, wanted) \
     (((array)->items && (wanted) <= (array)->capacity) || \
      ((array)->items = \
@@ -27,6 +28,17 @@
 #define ARRAY_EXTEND(array, wanted) \
     (ARRAY_RESERVE(array, wanted) && \
      array_fill((array)->items, &(array)->count, (wanted), sizeof *(array)->items))
+
+#define ARRAY_INSERT(array, at, item) \
+    (ARRAY_RESERVE(array, (array)->count + 1) && \
+     (memmove((array)->items + (at) + 1, (array)->items + (at), \
+              ((array)->count - (at)) * sizeof *(array)->items), \
+      (array)->items[at] = (item), (array)->count++, true))
+
+#define ARRAY_REMOVE(array, at, removed) \
+    ((array)->count -= (removed), \
+     memmove((array)->items + (at), (array)->items + (at) + (removed), \
+             ((array)->count - (at)) * sizeof *(array)->items))
 
 #define ARRAY_LAST(array) ((array)->items[(array)->count - 1])
 

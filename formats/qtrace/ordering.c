@@ -1,0 +1,209 @@
+#include "formats/qtrace/ordering.h"
+
+enum {
+    RECORD_MAX_BYTES = 4 * QTRACE_VARINT_MAX_BYTES,
+    /* The emulator keeps at most 1024 series going. */
+    MOST_PENDING = 1 << 14,
+};
+
+/* No period or gap comes near this, so times cannot overflow. */
+#define LONGEST_CYCLES (UINT64_C(1) << 56)
+
+struct window {
+    uint64_t start, end;
+    size_t mark_count;
+};
+
+/* Marks the executions of a series that fall in the window. Returns whether it goes on past it. */
+static inline bool mark(struct ordering *ordering, struct window *window, struct series *series)
+{
+    uint64_t at = series->time - window->start;
+    uint64_t left = (uint64_t)series->repeats + 1;
+    for (; at < WINDOW_CYCLES && left > 0; at += series->period, left--) {
+        ordering->marks[at / 64] |= UINT64_C(1) << at % 64;
+        ordering->blocks[at] = series->block;
+    }
+    window->mark_count += (uint64_t)series->repeats + 1 - left;
+    series->time = window->start + at;
+    series->repeats = (uint32_t)(left - 1);
+    return left > 0;
+}
+
+static void mark_pending(struct ordering *ordering, struct window *window)
+{
+    struct series *pending = ordering->pending.items;
+    size_t count = ordering->pending.count;
+    for (size_t i = 0; i < count;) {
+        if (pending[i].time >= window->end || mark(ordering, window, &pending[i]))
+            i++;
+        else
+            pending[i] = pending[--count];
+    }
+    ordering->pending.count = count;
+}
+
+static NOINLINE bool keep_pending(struct ordering *ordering, struct series series)
+{
+    if (ordering->pending.count == MOST_PENDING)
+        return qtrace_file_refuse(ordering->file, "too many repeats are pending at once");
+    if (ARRAY_PUSH(&ordering->pending, series))
+        return true;
+    error_no_memory(&ordering->file->input.failure);
+    return qtrace_file_end(ordering->file, FILE_CUT);
+}
+
+static NOINLINE void end_file(struct qtrace_file *file, struct cursor cursor, uint64_t time_delta)
+{
+    if (cursor.overrun)
+        qtrace_file_accept(file, &cursor);
+    else if (time_delta == 0)
+        qtrace_file_end(file, FILE_COMPLETE);
+    else
+        qtrace_file_refuse(file, "a time or a count is impossible");
+}
+
+/* Turns `record`, which holds the one before, into the next. */
+static inline bool read_record(struct qtrace_file *file, struct cursor *cursor,
+                               struct series *record)
+{
+    uint32_t block_delta = qtrace_signed(cursor);
+    uint64_t time_delta = qtrace_unsigned(cursor);
+    uint64_t repeats = qtrace_unsigned(cursor);
+    uint64_t period = repeats > 0 ? qtrace_unsigned(cursor) : 1;
+    if (UNLIKELY(cursor->overrun || time_delta == 0 || period == 0 || repeats > UINT32_MAX ||
+                 (time_delta | period | record->time) >= LONGEST_CYCLES)) {
+        end_file(file, *cursor, time_delta);
+        return false;
+    }
+    *record = (struct series){record->time + time_delta, period, record->block + block_delta,
+                              (uint32_t)repeats};
+    return true;
+}
+
+/* Marks records from what is buffered, until one lies beyond the window. */
+static void mark_buffered(struct ordering *ordering, struct window *window)
+{
+    struct qtrace_file *file = ordering->file;
+    struct cursor cursor = qtrace_file_peek(file, RECORD_MAX_BYTES);
+    const uint8_t *first = cursor.at;
+    const uint8_t *consumed = first;
+    struct series record = ordering->ahead;
+    struct window local = *window;
+    uint64_t count = 0;
+    bool ok;
+    do {
+        struct series series = record;
+        ok = (!ordering->has_ahead || !mark(ordering, &local, &series) ||
+              keep_pending(ordering, series)) &&
+             read_record(file, &cursor, &record);
+        ordering->has_ahead = ok;
+        consumed = ok ? cursor.at : consumed;
+        count += ok;
+    } while (ok && record.time < local.end && cursor_left(&cursor) >= RECORD_MAX_BYTES);
+    input_consume(&file->input, (size_t)(consumed - first));
+    file->record_count += count;
+    file->time = record.time;
+    ordering->ahead = record;
+    *window = local;
+}
+
+/* The time of the next execution, or UINT64_MAX. */
+static uint64_t next_time(const struct ordering *ordering)
+{
+    uint64_t time = ordering->has_ahead ? ordering->ahead.time : UINT64_MAX;
+    for (size_t i = 0; i < ordering->pending.count; i++)
+        time = MIN_OF(time, ordering->pending.items[i].time);
+    return time;
+}
+
+static size_t count_marks(const struct ordering *ordering)
+{
+    size_t count = 0;
+    for (size_t word = 0; word < COUNT_OF(ordering->marks); word++)
+        count += (size_t)__builtin_popcountll(ordering->marks[word]);
+    return count;
+}
+
+static NOINLINE void finish_at(struct ordering *ordering, uint32_t block)
+{
+    ordering->is_finished = true;
+    ordering->unknown_block = block;
+    if (block == 0 && ordering->has_ahead)
+        qtrace_file_refuse(ordering->file, "records follow the closing one");
+}
+
+/* Appends the marked executions that start before `limit`, but for the last, which it holds. */
+static void collect(struct ordering *ordering, uint64_t start, uint64_t limit, struct batch *batch)
+{
+    struct execution *out = batch->items + batch->count;
+    uint32_t held_block = ordering->held_block;
+    uint64_t held_time = ordering->held_time;
+    uint32_t last_block = (uint32_t)ordering->block_count - 1;
+    for (size_t word = 0; word < COUNT_OF(ordering->marks) && !ordering->is_finished; word++) {
+        for (uint64_t bits = ordering->marks[word]; bits != 0; bits &= bits - 1) {
+            size_t at = word * 64 + (size_t)__builtin_ctzll(bits);
+            if (UNLIKELY(start + at >= limit))
+                break;
+            *out = (struct execution){held_block, (uint32_t)(start + at - held_time)};
+            out += held_block != 0;
+            held_block = ordering->blocks[at];
+            held_time = start + at;
+            if (UNLIKELY(held_block - 1 >= last_block)) {
+                finish_at(ordering, held_block);
+                break;
+            }
+        }
+    }
+    batch->count = (size_t)(out - batch->items);
+    ordering->held_block = held_block;
+    ordering->held_time = held_time;
+}
+
+static void order_window(struct ordering *ordering, uint64_t start, struct batch *batch)
+{
+    struct qtrace_file *file = ordering->file;
+    struct window window = {start, start + WINDOW_CYCLES, 0};
+    memset(ordering->marks, 0, sizeof ordering->marks);
+    mark_pending(ordering, &window);
+    while (ordering->has_ahead && ordering->ahead.time < window.end)
+        mark_buffered(ordering, &window);
+    if (count_marks(ordering) != window.mark_count) {
+        qtrace_file_refuse(file, "two blocks run at one time");
+        ordering->is_finished = true;
+        return;
+    }
+    /* Repeats can reach past the last whole record, but what ran between them is missing. */
+    bool is_damaged = qtrace_file_is_damaged(file);
+    collect(ordering, start, is_damaged ? file->time + 1 : UINT64_MAX, batch);
+    ordering->is_finished |= is_damaged;
+}
+
+bool ordering_next(struct ordering *ordering, struct batch *batch)
+{
+    struct qtrace_file *file = ordering->file;
+    if (file->record_count == 0 && file->state == FILE_READING) {
+        mark_buffered(ordering, &(struct window){0});
+        ordering->held_time = ordering->ahead.time;
+    }
+    batch->count = 0;
+    batch->start = ordering->held_time;
+    while (!ordering->is_finished && batch->count + WINDOW_CYCLES < BATCH_CAPACITY) {
+        uint64_t start = next_time(ordering);
+        if (start != UINT64_MAX && start - ordering->held_time < INT32_MAX) {
+            order_window(ordering, start, batch);
+            continue;
+        }
+        ordering->is_finished = true;
+        if (!qtrace_file_is_damaged(file))
+            qtrace_file_refuse(file, start == UINT64_MAX ? "it ends without a closing record"
+                                                         : "one block runs for too long");
+    }
+    batch->end = ordering->held_time;
+    batch->file_offset = input_offset(&file->input);
+    return batch->count > 0;
+}
+
+void ordering_free(struct ordering *ordering)
+{
+    ARRAY_FREE(&ordering->pending);
+}

@@ -1,0 +1,53 @@
+/* qtrace.bb: which block ran when.
+ *
+ * One record stands for a series of executions at a fixed period, and series interleave. They are
+ * put in order a window of time at a time: every series marks its executions in a bitmap with one
+ * bit for each cycle, which is then read from left to right. That is far cheaper than a heap. */
+#ifndef FORMATS_QTRACE_ORDERING_H
+#define FORMATS_QTRACE_ORDERING_H
+
+#include "base/array.h"
+#include "formats/qtrace/file.h"
+
+enum { WINDOW_CYCLES = 1 << 15, BATCH_CAPACITY = 2 * WINDOW_CYCLES };
+
+struct execution {
+    uint32_t block;
+    uint32_t cycles; /* until the next one starts */
+};
+
+/* Executions that follow one another. */
+struct batch {
+    uint64_t start, end;
+    uint64_t file_offset; /* how far the file has been read */
+    size_t count;
+    struct execution items[BATCH_CAPACITY];
+};
+
+struct series {
+    uint64_t time, period; /* of its next execution */
+    uint32_t block, repeats;
+};
+
+struct ordering {
+    struct qtrace_file *file;
+    size_t block_count;
+    /* The block at which it stopped because qtrace.static lacks it, or 0. */
+    uint32_t unknown_block;
+
+    struct series ahead; /* the latest record, if it is beyond the window */
+    bool has_ahead, is_finished;
+    ARRAY(struct series) pending;
+    /* The latest execution, which waits for the next one to tell how long it took. */
+    uint32_t held_block;
+    uint64_t held_time;
+    uint64_t marks[WINDOW_CYCLES / 64];
+    uint32_t blocks[WINDOW_CYCLES];
+};
+
+/* Fills the next batch of a zeroed ordering that has `file` and `block_count`. False at the end:
+ * at the closing record, or where nothing more can be trusted, which the file's state tells. */
+bool ordering_next(struct ordering *ordering, struct batch *batch);
+void ordering_free(struct ordering *ordering);
+
+#endif
