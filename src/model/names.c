@@ -40,8 +40,10 @@ static uint32_t number_of(struct profile *profile, struct interner *keys, struct
 module_id profile_module(struct profile *profile, const char *path, const char *build_id)
 {
     struct names *names = &profile->names;
-    struct module module = {profile_copy(profile, path), profile_copy(profile, build_id),
-                            empty_string, empty_string};
+    struct module module = {.path = profile_copy(profile, path),
+                            .build_id = profile_copy(profile, build_id),
+                            .symbol_file = empty_string,
+                            .diagnosis = empty_string};
     if (!*module.path && !*module.build_id)
         return 0;
     const uint64_t key[] = {(uintptr_t)module.path, (uintptr_t)module.build_id};
@@ -115,7 +117,10 @@ bool names_init(struct profile *profile)
 {
     struct names *names = &profile->names;
     const char *none = empty_string;
-    return ARRAY_PUSH(&names->modules, (struct module){none, none, none, none}) &&
+    return ARRAY_PUSH(&names->modules, (struct module){.path = none,
+                                                       .build_id = none,
+                                                       .symbol_file = none,
+                                                       .diagnosis = none}) &&
            ARRAY_PUSH(&names->functions,
                       (struct function){.name = none, .signature = none, .file = none}) &&
            ARRAY_PUSH(&names->frames, (struct frame){.file = none, .peer = none});

@@ -18,9 +18,12 @@ typedef ARRAY(frame_id) frame_list;
 struct module {
     const char *path;     /* on the device */
     const char *build_id; /* in lower-case hex */
-    /* These two are not part of its identity. */
+    /* The rest is not part of its identity. */
     const char *symbol_file; /* on the host: where its names came from */
     const char *diagnosis;   /* why it lacks names, a line for each reason */
+    /* Address less file offset, as the device's unwinder believed it. Android 10's can be wrong. */
+    uint64_t load_bias;
+    bool has_load_bias;
 };
 
 enum function_kind {
