@@ -193,7 +193,7 @@ static bool read_folded(const struct reading *reading)
             folded.first_bad_line = lines.number;
     }
     add_notes(&folded, may_be_cut);
-    profile_fact(profile, "stacks", "%s", spell_count(folded.stack_lines).text);
+    profile_fact(profile, "Stacks", "%s", spell_count(folded.stack_lines).text);
     interner_free(&folded.names);
     text_free(&folded.previous);
     ARRAY_FREE(&folded.frames);
