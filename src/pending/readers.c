@@ -1,7 +1,6 @@
 /* Parts that are not written yet. Each refuses, or does nothing. */
 #include "pending/pending.h"
 
-PENDING_READER(dmtrace);
 PENDING_READER(simpleperf);
 PENDING_READER(pprof);
 PENDING_WRITER(pprof);

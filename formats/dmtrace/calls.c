@@ -1,0 +1,134 @@
+/* Keeps each thread's stack as its entries and exits arrive, and mends those that do not pair. */
+#include "formats/dmtrace/method_log.h"
+
+void log_begin_calls(struct method_log *log, size_t clock_count)
+{
+    struct profile *profile = log->profile;
+    enum accuracy accuracy = log->read->is_sampled ? ACCURACY_ESTIMATED : ACCURACY_EXACT;
+    log->clock_count = clock_count;
+    profile_add_metric(profile, (struct metric){METRIC_CPU, UNIT_NS, accuracy});
+    if (clock_count > 1)
+        profile_add_metric(profile, (struct metric){METRIC_WALL, UNIT_NS, accuracy});
+    if (!log->read->is_sampled)
+        profile_add_metric(profile, (struct metric){METRIC_CALLS, METRIC_CALLS, ACCURACY_EXACT});
+    profile->timeline.kind = TIMELINE_EXACT;
+    profile->timeline.length_metric = clock_count - 1;
+}
+
+struct log_thread *log_thread(struct method_log *log, uint64_t number)
+{
+    uint32_t place = map_get(&log->thread_numbers, number);
+    if (place)
+        return &log->threads.items[place - 1];
+    struct profile *profile = log->profile;
+    struct log_thread thread = {.id = profile_add_thread(profile, NO_TASK_ID, (int64_t)number)};
+    thread.stack = stack_begin(profile, thread.id);
+    thread.indexed = thread.stack.node;
+    bool ok = !profile_failed(profile) && ARRAY_PUSH(&log->threads, thread) &&
+              map_put(&log->thread_numbers, number, (uint32_t)log->threads.count);
+    return profile_check(profile, ok) ? &ARRAY_LAST(&log->threads) : NULL;
+}
+
+static uint64_t thread_time(const struct method_log *log, const struct log_thread *thread)
+{
+    return thread->clocks[log->clock_count - 1];
+}
+
+static void count_open(struct method_log *log, node_id id, int change)
+{
+    const struct node *node = node_at(log->profile, id);
+    uint64_t key = map_pair(node->thread, node->frame);
+    uint32_t count = map_get(&log->open_counts, key);
+    profile_check(log->profile,
+                  map_put(&log->open_counts, key, MAX_OF(count, 1) + (uint32_t)change));
+}
+
+/* Searching a deep stack for each stray exit would take quadratic time. So frames are counted, but
+ * only once an exit has missed the top, which in most files never happens. */
+static bool is_on_stack(struct method_log *log, struct log_thread *thread, frame_id frame)
+{
+    for (node_id node = thread->stack.node; node != thread->indexed && node != 0;
+         node = node_at(log->profile, node)->parent)
+        count_open(log, node, 1);
+    thread->indexed = thread->stack.node;
+    return map_get(&log->open_counts, map_pair(thread->id, frame)) > 1;
+}
+
+static frame_id top_frame(const struct method_log *log, const struct log_thread *thread)
+{
+    return node_at(log->profile, thread->stack.node)->frame;
+}
+
+static void pop(struct method_log *log, struct log_thread *thread)
+{
+    if (UNLIKELY(thread->stack.node == thread->indexed)) {
+        count_open(log, thread->indexed, -1);
+        thread->indexed = node_at(log->profile, thread->indexed)->parent;
+    }
+    stack_leave(log->profile, &thread->stack, thread_time(log, thread));
+}
+
+static NOINLINE void leave_below_top(struct method_log *log, struct log_thread *thread,
+                                     frame_id frame)
+{
+    if (!is_on_stack(log, thread, frame) || profile_failed(log->profile)) {
+        log->orphan_exits++;
+        return;
+    }
+    for (; top_frame(log, thread) != frame; log->skipped_exits++)
+        pop(log, thread);
+    pop(log, thread);
+}
+
+static void advance(struct method_log *log, struct log_thread *thread,
+                    const uint64_t clocks[MAX_CLOCKS])
+{
+    uint64_t weights[MAX_CLOCKS + 1] = {0};
+    uint64_t since = thread_time(log, thread);
+    bool goes_back = false;
+    for (size_t i = 0; i < MAX_CLOCKS; i++) {
+        goes_back |= clocks[i] < thread->clocks[i];
+        weights[i] = MAX_OF(clocks[i], thread->clocks[i]) - thread->clocks[i];
+        thread->clocks[i] += weights[i];
+    }
+    log->backward_times += goes_back;
+    if ((weights[0] | weights[1]) != 0 && thread->has_begun)
+        stack_spend(log->profile, &thread->stack, since, weights);
+    thread->has_begun = true;
+    log->latest_ns = MAX_OF(log->latest_ns, thread_time(log, thread));
+}
+
+void log_event(struct method_log *log, struct log_thread *thread, enum log_action action,
+               frame_id frame, const uint64_t clocks[MAX_CLOCKS])
+{
+    log->records++;
+    if (UNLIKELY(action == ACTION_INVALID || (clocks[0] | clocks[1]) >= LIMIT_WEIGHT)) {
+        log->bad_records++;
+        return;
+    }
+    advance(log, thread, clocks);
+    frame_id top = top_frame(log, thread);
+    if (action == ACTION_ENTRY)
+        stack_call(log->profile, &thread->stack, frame);
+    else if (top != 0 && (top == frame || frame == 0))
+        pop(log, thread);
+    else
+        leave_below_top(log, thread, frame);
+}
+
+void log_end_calls(struct method_log *log)
+{
+    struct profile *profile = log->profile;
+    for (size_t i = 0; i < log->threads.count; i++) {
+        struct log_thread *thread = &log->threads.items[i];
+        stack_finish(profile, &thread->stack, thread_time(log, thread));
+        if (log->options.pid > 0 && log->options.pid <= INT32_MAX)
+            thread_at(profile, thread->id)->pid = (int64_t)log->options.pid;
+    }
+    /* A streamed trace tells only at its end which clock it had. */
+    if (log->clock_count == 1 && log->options.clock == LOG_CLOCK_WALL)
+        profile->metrics[0].name = profile_copy(profile, METRIC_WALL);
+    uint64_t elapsed_ns = MIN_OF(log->options.elapsed_us, LIMIT_WEIGHT / NS_PER_US) * NS_PER_US;
+    latest_recording(profile)->end = MAX_OF(log->latest_ns, elapsed_ns);
+    log_apply_late_names(log);
+}

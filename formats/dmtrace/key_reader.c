@@ -1,0 +1,254 @@
+/* The text of a method trace: its options, and the names of its threads and methods. */
+#include <inttypes.h>
+
+#include "base/lines.h"
+#include "base/modified_utf8.h"
+#include "formats/dmtrace/method_log.h"
+#include "model/remap.h"
+
+enum { MAX_FIELDS = 5 };
+enum key_section { SECTION_OPTIONS, SECTION_THREADS, SECTION_METHODS, SECTION_UNKNOWN };
+
+/* What a line tells of a method. Any may be empty. */
+struct method_fields {
+    struct span class, name, signature, source, line;
+};
+
+/* Writers that keep to printable ASCII spell other bytes as \xNN. */
+static void append_name(struct text *out, struct span name)
+{
+    for (size_t at; (at = span_find(name, "\\x")) != SPAN_ABSENT;) {
+        struct span digits = span_first(span_after(name, at + 2), 2);
+        uint64_t byte = 0;
+        bool is_escape = digits.size == 2 && span_to_hex(digits, &byte) && byte != 0;
+        modified_utf8_append(out, span_first(name, at));
+        text_add_char(out, (char)(is_escape ? byte : '\\'));
+        name = span_after(name, at + (is_escape ? 4 : 1));
+    }
+    modified_utf8_append(out, name);
+}
+
+/* The scratch text so far, and then `name`. */
+static const char *keep_name(struct method_log *log, struct span name)
+{
+    append_name(&log->scratch, name);
+    const char *kept = profile_string(log->profile, text_span(&log->scratch));
+    profile_check(log->profile, !log->scratch.failed);
+    text_clear(&log->scratch);
+    return kept;
+}
+
+static struct method_fields split_fields(struct span rest)
+{
+    struct span field[MAX_FIELDS] = {{0}};
+    size_t count = 0;
+    while (count < MAX_FIELDS && rest.size > 0)
+        field[count++] = span_take_field(&rest, '\t');
+    if (count == 1)
+        return (struct method_fields){.name = field[0]};
+    uint64_t line;
+    if (count == 3 && span_to_decimal(field[2], &line))
+        return (struct method_fields){.name = field[0], .source = field[1], .line = field[2]};
+    return (struct method_fields){field[0], field[1], field[2], field[3], field[4]};
+}
+
+/* Dalvik parts a class's packages with slashes. */
+static struct function java_function(struct method_log *log, const struct method_fields *fields)
+{
+    struct text *name = &log->scratch;
+    append_name(name, fields->class);
+    for (size_t i = 0; i < name->size; i++)
+        if (name->data[i] == '/')
+            name->data[i] = '.';
+    text_add(name, name->size > 0 ? "." : "");
+    struct function function = {.name = keep_name(log, fields->name), .kind = FUNCTION_JAVA};
+    function.signature = keep_name(log, fields->signature);
+    log->has_java = true;
+    return function;
+}
+
+/* q2dm gives a bare name. Others put the module in place of the class. */
+static struct function native_function(struct method_log *log, struct method_fields fields)
+{
+    static const char kernel_mark[] = " [kernel]";
+    struct function function = {0};
+    if (fields.class.size > 0)
+        function.module = profile_module(log->profile, keep_name(log, fields.class), NULL);
+    if (span_ends_with(fields.name, kernel_mark)) {
+        function.kind = FUNCTION_KERNEL;
+        fields.name.size -= log->read->is_raw ? 0 : strlen(kernel_mark);
+    }
+    function.name = keep_name(log, fields.name);
+    return function;
+}
+
+static struct function parse_function(struct method_log *log, struct span text)
+{
+    struct method_fields fields = split_fields(text);
+    bool is_native =
+        (fields.class.size == 0 && fields.signature.size == 0) || span_is(fields.signature, "()");
+    struct function function =
+        is_native ? native_function(log, fields) : java_function(log, &fields);
+    uint64_t line;
+    if (!span_is(fields.source, "?"))
+        function.file = keep_name(log, fields.source);
+    if (span_to_decimal(fields.line, &line) && line <= INT32_MAX)
+        function.line = (uint32_t)line;
+    return function;
+}
+
+static function_id placeholder(struct method_log *log, uint64_t id)
+{
+    char name[32];
+    snprintf(name, sizeof name, "(0x%" PRIx64 ")", id);
+    return profile_function(log->profile, (struct function){.name = name, .kind = FUNCTION_JAVA});
+}
+
+static frame_id set_method(struct method_log *log, uint64_t id, function_id function)
+{
+    frame_id frame = profile_plain_frame(log->profile, function);
+    profile_check(log->profile, frame && map_put(&log->methods, id, frame));
+    return frame;
+}
+
+frame_id log_unlisted_method(struct method_log *log, uint64_t id)
+{
+    log->unlisted_methods++;
+    return set_method(log, id, placeholder(log, id));
+}
+
+void log_name_method(struct method_log *log, uint64_t id, struct span fields)
+{
+    struct profile *profile = log->profile;
+    struct function parsed = parse_function(log, fields);
+    function_id function = profile_function(profile, parsed);
+    frame_id known = map_get(&log->methods, id);
+    function_id former = frame_at(profile, known)->function;
+    if (former == function)
+        return;
+    /* Two ids with one name, as from two class loaders, are two methods. */
+    if (map_get(&log->named_functions, function)) {
+        parsed.address = id + 1;
+        function = profile_function(profile, parsed);
+    }
+    profile_check(profile, map_put(&log->named_functions, function, 1));
+    if (known == 0 || map_get(&log->named_functions, former)) {
+        set_method(log, id, function);
+        return;
+    }
+    /* The placeholder is on the stacks, so it stays until the end. */
+    frame_id frame = profile_plain_frame(profile, function);
+    log->unlisted_methods -= map_get(&log->late_names, known) == 0;
+    profile_check(profile, frame && map_put(&log->late_names, known, frame));
+}
+
+static void take_late_name(struct profile *profile, frame_id frame, frame_list *out, void *names)
+{
+    frame_id named = map_get(names, frame);
+    remap_put(profile, out, named ? named : frame);
+}
+
+void log_apply_late_names(struct method_log *log)
+{
+    if (log->late_names.count > 0)
+        remap_frames(log->profile, take_late_name, &log->late_names);
+}
+
+void log_read_method_line(struct method_log *log, struct span line)
+{
+    struct span digits = span_take_field(&line, '\t');
+    uint64_t id;
+    bool is_hex = span_starts_with(digits, "0x");
+    if (line.size > 0 && (is_hex ? span_to_hex(digits, &id) : span_to_decimal(digits, &id)))
+        log_name_method(log, id, line);
+    else
+        log->bad_key_lines++;
+}
+
+void log_name_thread(struct method_log *log, uint64_t number, struct span name)
+{
+    struct log_thread *thread = log_thread(log, number & log->thread_mask);
+    if (!thread)
+        return;
+    thread_at(log->profile, thread->id)->tid = (int64_t)(number & INT64_MAX);
+    thread_at(log->profile, thread->id)->name = keep_name(log, name);
+}
+
+static void read_thread_line(struct method_log *log, struct span line)
+{
+    uint64_t number;
+    if (span_to_decimal(span_take_field(&line, '\t'), &number))
+        log_name_thread(log, number, line);
+    else
+        log->bad_key_lines++;
+}
+
+static enum log_clock parse_clock(struct span value)
+{
+    if (span_is(value, "dual"))
+        return LOG_CLOCK_DUAL;
+    if (span_is(value, "wall") || span_is(value, "global"))
+        return LOG_CLOCK_WALL;
+    return span_is(value, "thread-cpu") ? LOG_CLOCK_CPU : LOG_CLOCK_UNSTATED;
+}
+
+static void read_option(struct method_log *log, struct span value)
+{
+    struct log_options *options = &log->options;
+    struct span key = span_take_field(&value, '=');
+    if (span_is(key, "clock"))
+        options->clock = parse_clock(value);
+    else if (span_is(key, "data-file-overflow"))
+        options->has_overflowed = span_is(value, "true");
+    else if (span_is(key, "elapsed-time-usec"))
+        span_to_decimal(value, &options->elapsed_us);
+    else if (span_is(key, "num-method-calls"))
+        span_to_decimal(value, &options->record_count);
+    else if (span_is(key, "clock-call-overhead-nsec"))
+        span_to_decimal(value, &options->overhead_ns);
+    else if (span_is(key, "pid"))
+        span_to_decimal(value, &options->pid);
+    else if (value.size > 0)
+        profile_fact(log->profile, profile_string(log->profile, key), "%.*s", SPAN_ARGS(value));
+    options->is_from_vm |= span_is(key, "vm");
+}
+
+static enum key_section parse_marker(struct span line)
+{
+    if (span_is(line, "*version"))
+        return SECTION_OPTIONS;
+    if (span_is(line, "*threads"))
+        return SECTION_THREADS;
+    return span_is(line, "*methods") ? SECTION_METHODS : SECTION_UNKNOWN;
+}
+
+bool log_read_key(struct method_log *log, struct input *input)
+{
+    struct lines lines = {.input = input};
+    enum key_section section = SECTION_UNKNOWN;
+    struct span line;
+    while (!profile_failed(log->profile) && lines_next(&lines, &line)) {
+        if (span_is(line, "*end"))
+            return true;
+        if (line.size == 0 || lines.is_unterminated)
+            continue;
+        if (line.data[0] == '*')
+            section = parse_marker(line);
+        else if (section == SECTION_OPTIONS)
+            read_option(log, line);
+        else if (section == SECTION_THREADS)
+            read_thread_line(log, line);
+        else if (section == SECTION_METHODS)
+            log_read_method_line(log, line);
+    }
+    return false;
+}
+
+void log_read_closing_key(struct method_log *log, struct span key)
+{
+    struct input input;
+    input_open_memory(&input, "the closing key", key);
+    log_read_key(log, &input);
+    error_forward(&log->profile->failure, &input.failure);
+    input_close(&input);
+}

@@ -1,0 +1,92 @@
+/* A method trace on its way into a profile: what the readers of its parts share.
+ * key_reader.c takes the text that names things, calls.c the entries and exits, and records.c and
+ * packets.c decode those from the layouts. */
+#ifndef FORMATS_DMTRACE_METHOD_LOG_H
+#define FORMATS_DMTRACE_METHOD_LOG_H
+
+#include "base/text.h"
+#include "formats/format.h"
+#include "model/builder.h"
+
+enum log_clock { LOG_CLOCK_UNSTATED, LOG_CLOCK_CPU, LOG_CLOCK_WALL, LOG_CLOCK_DUAL };
+enum log_action { ACTION_ENTRY, ACTION_EXIT, ACTION_UNWIND, ACTION_INVALID, ACTION_MASK = 3 };
+enum { MAX_CLOCKS = 2, NS_PER_US = 1000 };
+
+/* The options of the key. Numbers are 0 where it has none. */
+struct log_options {
+    enum log_clock clock;
+    bool has_overflowed, is_from_vm;
+    uint64_t elapsed_us, record_count, overhead_ns, pid;
+};
+
+struct log_thread {
+    thread_id id;
+    struct live_stack stack;
+    bool has_begun;
+    uint64_t clocks[MAX_CLOCKS]; /* at its latest record, in ns */
+    node_id indexed;             /* the frames up to this one are counted in `open_counts` */
+};
+
+struct method_log {
+    struct profile *profile;
+    const struct read_options *read;
+    struct log_options options;
+    size_t clock_count;   /* CPU time comes first, and the last clock drives the timeline */
+    uint64_t thread_mask; /* the bits of a thread's number that a record holds */
+
+    ARRAY(struct log_thread) threads;
+    struct map thread_numbers; /* give a place in `threads`, from 1 */
+    struct map methods;        /* give the frame for a method's id */
+    struct map named_functions, late_names;
+    struct map open_counts; /* by thread and frame: how often it is on the stack, plus one */
+    struct text scratch;
+    bool has_java;
+
+    uint64_t latest_ns;
+    uint64_t records, bad_records, bad_key_lines, unlisted_methods;
+    uint64_t orphan_exits, skipped_exits, backward_times;
+    uint64_t stray_bytes;
+    bool is_cut;
+    uint64_t end_offset; /* where reading stopped */
+};
+
+/* Reads text from *version to *end. False if it has no end. */
+bool log_read_key(struct method_log *log, struct input *input);
+void log_read_closing_key(struct method_log *log, struct span key);
+/* A line of the key's list of methods. */
+void log_read_method_line(struct method_log *log, struct span line);
+/* `fields` is such a line without the id. */
+void log_name_method(struct method_log *log, uint64_t id, struct span fields);
+void log_name_thread(struct method_log *log, uint64_t number, struct span name);
+frame_id log_unlisted_method(struct method_log *log, uint64_t id);
+/* Gives their names to methods that were listed only after they had run. */
+void log_apply_late_names(struct method_log *log);
+
+static inline frame_id log_method(struct method_log *log, uint64_t id)
+{
+    frame_id frame = map_get(&log->methods, id);
+    return frame ? frame : log_unlisted_method(log, id);
+}
+
+/* Adds the metrics. */
+void log_begin_calls(struct method_log *log, size_t clock_count);
+/* Valid until the next call. NULL when memory runs out. */
+struct log_thread *log_thread(struct method_log *log, uint64_t number);
+/* An exit with no frame closes the top call. */
+void log_event(struct method_log *log, struct log_thread *thread, enum log_action action,
+               frame_id frame, const uint64_t clocks[MAX_CLOCKS]);
+void log_end_calls(struct method_log *log);
+
+struct record_layout {
+    size_t thread_bytes, size;
+    bool is_streaming;
+};
+
+/* These read to the end of the input. */
+void log_read_records(struct method_log *log, struct input *input, struct record_layout layout);
+/* `header` is what follows the version. */
+void log_read_packets(struct method_log *log, struct input *input, struct span header);
+
+void log_add_notes(const struct method_log *log);
+
+#endif

@@ -1,0 +1,115 @@
+/* The records of fixed size in versions 1 to 3, and the names that streaming puts between them. */
+#include "base/cursor.h"
+#include "formats/dmtrace/method_log.h"
+
+enum { INSERT_METHOD = 1, INSERT_THREAD = 2, INSERT_KEY = 3 };
+
+/* Times are 32 bits of microseconds. */
+#define WRAP_US (UINT64_C(1) << 32)
+#define MINUTE_US UINT64_C(60000000)
+
+/* A time that is less than the one before has wrapped, or has gone back. Half a turn tells the two
+ * apart, except where the recording is known to be long: there a thread may sleep for more. */
+static NOINLINE uint64_t turn_after_fall(const struct method_log *log, uint64_t fall_us)
+{
+    bool is_long = log->options.elapsed_us >= WRAP_US || log->latest_ns >= WRAP_US * NS_PER_US;
+    return fall_us > (is_long ? MINUTE_US : WRAP_US / 2) ? WRAP_US : 0;
+}
+
+static inline uint64_t unwrap(const struct method_log *log, uint32_t time_us, uint64_t before_ns)
+{
+    uint64_t before_us = before_ns / NS_PER_US;
+    uint64_t now_us = (before_us & ~(WRAP_US - 1)) | time_us;
+    if (UNLIKELY(now_us < before_us))
+        now_us += turn_after_fall(log, before_us - now_us);
+    return now_us * NS_PER_US;
+}
+
+/* A thread that starts after the wall clock has wrapped joins the others. */
+static NOINLINE void place_new_thread(const struct method_log *log, struct log_thread *thread,
+                                      uint32_t time_us)
+{
+    uint64_t turns = (log->latest_ns / NS_PER_US + WRAP_US / 2 - time_us) / WRAP_US;
+    if (log->options.clock != LOG_CLOCK_CPU && log->latest_ns / NS_PER_US > time_us)
+        thread->clocks[log->clock_count - 1] = turns * WRAP_US * NS_PER_US;
+}
+
+/* `fields` is what follows the thread's number. */
+static inline void read_record(struct method_log *log, struct log_thread *thread,
+                               const uint8_t *fields)
+{
+    uint32_t word = load_le32(fields);
+    if (UNLIKELY(!thread->has_begun))
+        place_new_thread(log, thread, load_le32(fields + 4 * log->clock_count));
+    uint64_t clocks[MAX_CLOCKS] = {unwrap(log, load_le32(fields + 4), thread->clocks[0])};
+    if (log->clock_count > 1)
+        clocks[1] = unwrap(log, load_le32(fields + 8), thread->clocks[1]);
+    log_event(log, thread, (enum log_action)(word & ACTION_MASK),
+              log_method(log, word & ~(uint32_t)ACTION_MASK), clocks);
+}
+
+/* Reads the whole records in `ahead`, up to any insert. Returns how many bytes they took. */
+static size_t read_run(struct method_log *log, struct span ahead, struct record_layout layout)
+{
+    struct log_thread *thread = NULL;
+    unsigned current = 0;
+    size_t at = 0;
+    for (; ahead.size - at >= layout.size; at += layout.size) {
+        const uint8_t *record = (const uint8_t *)ahead.data + at;
+        unsigned number = load_le16(record) & (unsigned)log->thread_mask;
+        if (number != current || !thread) {
+            if (number == 0 && layout.is_streaming)
+                break;
+            current = number;
+            thread = log_thread(log, number);
+        }
+        if (profile_failed(log->profile) || !thread)
+            break;
+        read_record(log, thread, record + layout.thread_bytes);
+    }
+    return at;
+}
+
+static bool take_number(struct input *input, size_t size, uint64_t *value)
+{
+    struct cursor bytes = cursor_over(input_take(input, size));
+    *value = cursor_le(&bytes, size);
+    return !bytes.overrun;
+}
+
+/* Returns whether more may follow. */
+static bool read_insert(struct method_log *log, struct input *input)
+{
+    uint64_t zero, kind, thread = 0, size;
+    if (!take_number(input, 2, &zero) || !take_number(input, 1, &kind) || kind < INSERT_METHOD ||
+        kind > INSERT_KEY || (kind == INSERT_THREAD && !take_number(input, 2, &thread)) ||
+        !take_number(input, kind == INSERT_KEY ? 4 : 2, &size) || size > LIMIT_RECORD_BYTES)
+        return false;
+    struct span body = input_take(input, size);
+    if (kind == INSERT_KEY)
+        log_read_closing_key(log, body);
+    if (body.size < size)
+        return false;
+    if (kind == INSERT_METHOD)
+        log_read_method_line(log, span_take_field(&body, '\n'));
+    else if (kind == INSERT_THREAD)
+        log_name_thread(log, thread, body);
+    log->is_cut = kind != INSERT_KEY;
+    return log->is_cut;
+}
+
+void log_read_records(struct method_log *log, struct input *input, struct record_layout layout)
+{
+    log->is_cut = layout.is_streaming;
+    for (bool goes_on = true; goes_on && !profile_failed(log->profile);) {
+        struct span ahead = input_peek(input, layout.size);
+        log->end_offset = input_offset(input);
+        if (layout.is_streaming && ahead.size >= 2 && load_le16((const uint8_t *)ahead.data) == 0) {
+            goes_on = read_insert(log, input);
+        } else {
+            input_consume(input, read_run(log, ahead, layout));
+            goes_on = ahead.size >= layout.size;
+            log->stray_bytes = goes_on ? 0 : ahead.size;
+        }
+    }
+}
