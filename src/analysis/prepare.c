@@ -46,7 +46,7 @@ bool prepare_profile(struct profile *profile, const struct read_options *options
     if (options->interval.source)
         apply_interval(profile, &options->interval);
     bool ok = !profile_failed(profile) && symbolize_native(profile, symbols) &&
-              symbolize_java(profile, symbols->java) &&
+              symbolize_java(profile, symbols->java) && note_missing_names(profile) &&
               (options->is_raw || (demangle_functions(profile) && tidy_java(profile))) &&
               remap_frames(profile, drop_detail, &needs);
     return error_forward(error, &profile->failure) && ok;

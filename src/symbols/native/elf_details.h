@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "symbols/native/elf_image.h"
+#include "symbols/native/ranges.h"
 
 /* libelf's view of some bytes. */
 struct elf_handle {
@@ -23,6 +24,8 @@ struct elf_details {
     unsigned machine;
     struct elf_image *debug_file; /* its separate one, or NULL */
     bool is_loaded;               /* its symbols have been read */
+    range_list functions;         /* numbered by symbol, from 1 */
+    struct dwarf_index *dwarf;    /* NULL until it is needed */
 };
 
 /* Reads the layout of a file, but not yet its symbols. Takes over `file`, on failure too.
@@ -35,6 +38,13 @@ bool elf_load_symbols(struct elf_image *image);
 
 /* The executable section that holds `address`, or NULL. */
 const struct elf_section *elf_section_at(const struct elf_image *image, uint64_t address);
+
+/* Whether it has more symbols than those that it exports. */
+bool elf_has_full_symbols(const struct elf_image *image);
+
+/* Whether it is the build that is wanted, which "" always is. If not, `diagnosis` gets a line,
+ * unless it is NULL. */
+bool elf_check_build(const struct elf_image *image, const char *build_id, struct text *diagnosis);
 
 void elf_handle_close(struct elf_handle *handle);
 

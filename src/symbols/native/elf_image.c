@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 
 #include "symbols/native/by_address.h"
+#include "symbols/native/dwarf_index.h"
 #include "symbols/native/elf_details.h"
 
 void elf_handle_close(struct elf_handle *handle)
@@ -93,6 +94,8 @@ static bool read_layout(struct elf_image *image, const char *host_path, struct e
         return error_set(error, ERROR_INPUT, "it is not an ELF file");
     if (header.e_shoff != 0 && !elf_nextscn(elf, NULL))
         return error_set(error, ERROR_INPUT, "it is cut short: its table of sections is missing");
+    if (header.e_type == ET_REL)
+        return error_set(error, ERROR_INPUT, "it is not linked, so its code has no addresses");
     image->details->machine = header.e_machine;
     image->is_arm32 = header.e_machine == EM_ARM;
     image->has_fixed_address = header.e_type == ET_EXEC;
@@ -121,6 +124,8 @@ void elf_image_free(struct elf_image *image)
     if (!image)
         return;
     struct elf_details *details = image->details;
+    dwarf_index_free(details->dwarf);
+    ARRAY_FREE(&details->functions);
     elf_handle_close(&details->mini_debug_info);
     elf_handle_close(&details->file);
     text_free(&details->host_path);
@@ -142,6 +147,26 @@ struct span elf_code_at(const struct elf_image *image, uint64_t address)
 {
     const struct elf_section *section = elf_section_at(image, address);
     return section ? span_after(section->code, (size_t)(address - section->address)) : span_of("");
+}
+
+/* Recorders pad a build id with zeros to 20 bytes, or cut it to that length. */
+static bool is_same_build(const char *a, const char *b)
+{
+    enum { RECORDED_DIGITS = 40 };
+    size_t shared = MIN_OF(strlen(a), strlen(b));
+    const char *rest = a[shared] ? a + shared : b + shared;
+    return shared > 0 && strncmp(a, b, shared) == 0 &&
+           (shared == RECORDED_DIGITS || rest[strspn(rest, "0")] == '\0');
+}
+
+bool elf_check_build(const struct elf_image *image, const char *build_id, struct text *diagnosis)
+{
+    if (!*build_id || is_same_build(build_id, image->build_id))
+        return true;
+    if (diagnosis)
+        text_printf(diagnosis, "%s: it has %s%s\n", image->host_path,
+                    *image->build_id ? "another build id, " : "no build id", image->build_id);
+    return false;
 }
 
 bool elf_has_lines(const struct elf_image *image)

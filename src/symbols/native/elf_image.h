@@ -43,6 +43,9 @@ struct elf_image {
 /* The last symbol at or before `address`, whatever its size, or NULL. */
 const struct elf_symbol *elf_symbol_before(const struct elf_image *image, uint64_t address);
 
+/* The symbol that `address` lies in, or NULL. */
+const struct elf_symbol *elf_function_at(const struct elf_image *image, uint64_t address);
+
 /* The file's code from `address` to the end of its section. Empty if it holds none there, as in a
  * file of symbols only. */
 struct span elf_code_at(const struct elf_image *image, uint64_t address);

@@ -77,32 +77,18 @@ static struct tree *tree_of(struct elf_store *store, const char *root)
     return check(store, ok) ? &store->trees.items[number] : NULL;
 }
 
-/* Recorders pad a build id with zeros to 20 bytes, or cut it to that length. */
-static bool is_same_build(const char *a, const char *b)
-{
-    enum { RECORDED_DIGITS = 40 };
-    size_t shared = MIN_OF(strlen(a), strlen(b));
-    const char *rest = a[shared] ? a + shared : b + shared;
-    return shared > 0 && strncmp(a, b, shared) == 0 &&
-           (shared == RECORDED_DIGITS || rest[strspn(rest, "0")] == '\0');
-}
-
 static void consider(struct search *search, const char *path, bool explains)
 {
     if (interner_find(&search->tried, span_of(path)) ||
         !check(search->store, interner_add(&search->tried, span_of(path))))
         return;
-    const char *wanted = search->query->build_id;
     const char *refusal;
     struct elf_image *image = elf_files_open(&search->store->files, path, &refusal);
-    if (image && (!*wanted || is_same_build(wanted, image->build_id)))
+    if (image &&
+        elf_check_build(image, search->query->build_id, explains ? search->diagnosis : NULL))
         check(search->store, ARRAY_PUSH(&search->accepted, image));
-    else if (explains && !image)
+    else if (!image && explains)
         text_printf(search->diagnosis, "%s: %s\n", path, refusal);
-    else if (explains && *image->build_id)
-        text_printf(search->diagnosis, "%s: it has another build id, %s\n", path, image->build_id);
-    else if (explains)
-        text_printf(search->diagnosis, "%s: it has no build id\n", path);
 }
 
 static void consider_named(struct search *search, const struct file_index *index, const char *stem,

@@ -115,6 +115,44 @@ static void drop_aliases(struct elf_image *image)
     image->symbols.count = kept;
 }
 
+bool elf_has_full_symbols(const struct elf_image *image)
+{
+    const struct elf_details *details = image->details;
+    return details->symtab || details->mini_debug_info.elf ||
+           (details->debug_file && details->debug_file->details->symtab);
+}
+
+/* A symbol with no size reaches to the next, unless it is a label inside a function, or the next
+ * may have been stripped. */
+static uint64_t end_of_symbol(const struct elf_image *image, size_t position, uint64_t covered_end)
+{
+    const struct elf_symbol *symbol = &image->symbols.items[position];
+    if (symbol->size > 0)
+        return symbol->address + symbol->size;
+    const struct elf_section *section = elf_section_at(image, symbol->address);
+    if (!section || symbol->address < covered_end)
+        return symbol->address;
+    if (!elf_has_full_symbols(image))
+        return symbol->address + 1;
+    uint64_t next = position + 1 < image->symbols.count ? symbol[1].address : UINT64_MAX;
+    return MIN_OF(next, section->address + section->size);
+}
+
+static bool index_functions(struct elf_image *image)
+{
+    range_list *functions = &image->details->functions;
+    uint64_t covered_end = 0;
+    functions->count = 0;
+    for (uint32_t i = 0; i < image->symbols.count; i++) {
+        uint64_t end = end_of_symbol(image, i, covered_end);
+        covered_end = MAX_OF(covered_end, end);
+        if (!ranges_add(functions, image->symbols.items[i].address, end, i + 1))
+            return false;
+    }
+    ranges_seal(functions);
+    return true;
+}
+
 bool elf_load_symbols(struct elf_image *image)
 {
     if (image->details->is_loaded)
@@ -124,8 +162,14 @@ bool elf_load_symbols(struct elf_image *image)
         return false;
     ARRAY_SORT(&image->symbols, compare_symbols);
     drop_aliases(image);
-    image->details->is_loaded = true;
-    return true;
+    image->details->is_loaded = index_functions(image);
+    return image->details->is_loaded;
+}
+
+const struct elf_symbol *elf_function_at(const struct elf_image *image, uint64_t address)
+{
+    uint32_t number = ranges_find(&image->details->functions, address);
+    return number ? &image->symbols.items[number - 1] : NULL;
 }
 
 const struct elf_symbol *elf_symbol_before(const struct elf_image *image, uint64_t address)

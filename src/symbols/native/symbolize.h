@@ -5,8 +5,13 @@
 #include "model/profile.h"
 #include "symbols/symbols.h"
 
-/* Gives frames that have an address their function, line and inlined frames. */
+/* Gives frames that have an address their function, line and inlined frames. A name that the
+ * recording holds is kept. */
 bool symbolize_native(struct profile *profile, struct symbols *symbols);
+
+/* For when every source of names has had its turn: leaves a diagnosis on just those modules that
+ * still lack names, and notes how much of the profile they touch. */
+bool note_missing_names(struct profile *profile);
 
 bool demangle_functions(struct profile *profile);
 

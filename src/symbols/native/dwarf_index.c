@@ -1,0 +1,295 @@
+/* libdw finds a unit only through .debug_aranges, which Clang leaves out, and walks all of the
+ * unit for each address. So the ranges of units and of functions are indexed here. */
+#include "symbols/native/dwarf_index.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "base/interner.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "symbols/native/elf_details.h"
+
+/* A function's own code, or one inlined copy of it. */
+struct scope {
+    Dwarf_Die die;
+    uint32_t caller; /* the number of the scope that it is inlined into, or 0 */
+    bool is_described;
+    const char *function;
+    struct source_place definition, call;
+};
+
+struct unit {
+    Dwarf_Die die;
+    bool is_indexed;
+    ARRAY(struct scope) scopes; /* number n is at n - 1 */
+    range_list ranges;          /* of the scopes */
+};
+
+struct dwarf_index {
+    const struct elf_image *image;
+    Dwarf *dwarf;
+    ARRAY(struct unit) units; /* likewise */
+    range_list ranges;        /* of the units */
+    struct interner paths;
+    struct map path_by_name; /* from the pointer that libdw gives */
+    const char *trouble;
+    bool is_out_of_memory;
+};
+
+static bool check(struct dwarf_index *index, bool is_allocated)
+{
+    index->is_out_of_memory |= !is_allocated;
+    return is_allocated;
+}
+
+static void report_trouble(struct dwarf_index *index)
+{
+    if (!index->trouble)
+        index->trouble = dwarf_errmsg(-1);
+}
+
+/* Returns whether the DIE has any code. What the linker discarded is left at addresses near 0. */
+static bool add_ranges(struct dwarf_index *index, range_list *ranges, Dwarf_Die *die, size_t number)
+{
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    bool has_code = false;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+        if (elf_section_at(index->image, start))
+            has_code = check(index, ranges_add(ranges, start, end, (uint32_t)number));
+    return has_code;
+}
+
+struct visit {
+    Dwarf_Die die;
+    uint32_t scope; /* that holds it */
+};
+
+/* Adds the DIE if it is a scope, and makes it that of the visit. Returns whether to look inside. */
+static bool enter(struct dwarf_index *index, struct unit *unit, struct visit *visit)
+{
+    int tag = dwarf_tag(&visit->die);
+    if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine)
+        return tag != DW_TAG_enumeration_type;
+    struct scope scope = {.die = visit->die, .caller = tag == DW_TAG_subprogram ? 0 : visit->scope};
+    if (tag == DW_TAG_inlined_subroutine && scope.caller == 0)
+        return false;
+    bool has_code = check(index, ARRAY_RESERVE(&unit->scopes, unit->scopes.count + 1)) &&
+                    add_ranges(index, &unit->ranges, &visit->die, unit->scopes.count + 1);
+    if (has_code)
+        unit->scopes.items[unit->scopes.count++] = scope;
+    if (has_code || tag == DW_TAG_subprogram)
+        visit->scope = has_code ? (uint32_t)unit->scopes.count : 0;
+    return true;
+}
+
+/* A skeleton unit has its functions in a .dwo file. */
+static Dwarf_Die root_of(struct unit *unit)
+{
+    uint8_t type;
+    Dwarf_Die split = {0};
+    bool is_split = dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
+                    type == DW_UT_skeleton && split.addr;
+    return is_split ? split : unit->die;
+}
+
+static void index_scopes(struct dwarf_index *index, struct unit *unit)
+{
+    ARRAY(struct visit) path = {0};
+    Dwarf_Die root = root_of(unit);
+    struct visit visit = {0};
+    const char *latest = NULL;
+    int status = dwarf_child(&root, &visit.die);
+    /* Damaged sibling links must not lead back over what has been read. */
+    while (status == 0 && (const char *)visit.die.addr > latest && !index->is_out_of_memory) {
+        latest = visit.die.addr;
+        struct visit inner = visit;
+        if (enter(index, unit, &inner) && dwarf_child(&visit.die, &inner.die) == 0) {
+            check(index, ARRAY_PUSH(&path, visit));
+            visit = inner;
+            continue;
+        }
+        while ((status = dwarf_siblingof(&visit.die, &visit.die)) > 0 && path.count > 0)
+            visit = path.items[--path.count];
+    }
+    if (status < 0)
+        report_trouble(index);
+    ARRAY_FREE(&path);
+    ranges_seal(&unit->ranges);
+    unit->is_indexed = true;
+}
+
+static void add_unit(struct dwarf_index *index, Dwarf_Die die)
+{
+    if (!check(index, ARRAY_PUSH(&index->units, (struct unit){.die = die})))
+        return;
+    struct unit *unit = &ARRAY_LAST(&index->units);
+    uint32_t number = (uint32_t)index->units.count;
+    if (add_ranges(index, &index->ranges, &die, number) ||
+        !(dwarf_hasattr(&die, DW_AT_stmt_list) && dwarf_tag(&die) == DW_TAG_compile_unit))
+        return;
+    /* Old compilers do not say where a unit lies if it is in several pieces. */
+    index_scopes(index, unit);
+    for (size_t i = 0; i < unit->ranges.count; i++)
+        check(index, ranges_add(&index->ranges, unit->ranges.items[i].start,
+                                unit->ranges.items[i].end, number));
+}
+
+static struct dwarf_index *index_units(const struct elf_image *image)
+{
+    struct dwarf_index *index = calloc(1, sizeof *index);
+    if (!index)
+        return NULL;
+    index->image = image;
+    index->dwarf = dwarf_begin_elf(image->details->file.elf, DWARF_C_READ, NULL);
+    Dwarf_CU *cu = NULL;
+    Dwarf_Die die;
+    int status = index->dwarf ? 0 : -1;
+    while (status == 0 &&
+           (status = dwarf_get_units(index->dwarf, cu, &cu, NULL, NULL, &die, NULL)) == 0)
+        add_unit(index, die);
+    if (status < 0)
+        report_trouble(index);
+    else if (index->units.count == 0)
+        index->trouble = "it has no compilation unit that can be read";
+    /* Where the linker folded equal functions, the first unit is the one that other tools name. */
+    for (size_t i = 0; i < index->ranges.count; i++)
+        index->ranges.items[i].number = ~index->ranges.items[i].number;
+    ranges_seal(&index->ranges);
+    return index;
+}
+
+static const char *string_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+/* A file's name can be relative to the directory in which its unit was compiled. */
+static const char *full_path(struct dwarf_index *index, Dwarf_Die *unit, const char *name)
+{
+    if (!name || *name == '/')
+        return name;
+    uint32_t number = map_get(&index->path_by_name, (uintptr_t)name);
+    if (number == 0) {
+        const char *directory = string_attribute(unit, DW_AT_comp_dir);
+        struct span rest = span_of(name);
+        if (!directory || (span_take_prefix(&rest, directory) && span_starts_with(rest, "/")))
+            directory = "";
+        struct text path = {0};
+        path_join(&path, directory, name);
+        number = path.failed ? 0 : interner_add(&index->paths, text_span(&path));
+        check(index, number && map_put(&index->path_by_name, (uintptr_t)name, number));
+        text_free(&path);
+    }
+    return interner_get(&index->paths, number).data;
+}
+
+static struct source_place place_in_attributes(struct dwarf_index *index, Dwarf_Die *die,
+                                               unsigned file_name, unsigned line_name)
+{
+    struct source_place place = {0};
+    Dwarf_Attribute attribute;
+    Dwarf_Word value;
+    if (dwarf_formudata(dwarf_attr_integrate(die, line_name, &attribute), &value) == 0)
+        place.line = (uint32_t)value;
+    /* The attribute may have come from another unit, with a table of files of its own. */
+    Dwarf_Die unit;
+    Dwarf_Half version;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(die, file_name, &attribute), &value) == 0 &&
+        dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) &&
+        (value > 0 || version >= 5) && dwarf_getsrcfiles(&unit, &files, NULL) == 0)
+        place.file = full_path(index, &unit, dwarf_filesrc(files, value, NULL, NULL));
+    return place;
+}
+
+static void describe(struct dwarf_index *index, struct scope *scope)
+{
+    static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
+    for (size_t i = 0; i < COUNT_OF(names) && !scope->function; i++)
+        scope->function = string_attribute(&scope->die, names[i]);
+    scope->definition = place_in_attributes(index, &scope->die, DW_AT_decl_file, DW_AT_decl_line);
+    if (scope->caller)
+        scope->call = place_in_attributes(index, &scope->die, DW_AT_call_file, DW_AT_call_line);
+    scope->is_described = true;
+}
+
+static struct source_place place_in_line_table(struct dwarf_index *index, struct unit *unit,
+                                               uint64_t address)
+{
+    Dwarf_Lines *lines;
+    size_t count;
+    if (dwarf_getsrclines(&unit->die, &lines, &count) != 0)
+        report_trouble(index);
+    Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
+    int line;
+    if (dwarf_lineno(row, &line) != 0)
+        return (struct source_place){0};
+    return (struct source_place){full_path(index, &unit->die, dwarf_linesrc(row, NULL, NULL)),
+                                 (uint32_t)line};
+}
+
+static void locate_in_unit(struct dwarf_index *index, struct unit *unit, uint64_t address,
+                           source_stack *stack)
+{
+    if (!unit->is_indexed)
+        index_scopes(index, unit);
+    struct source_place place = place_in_line_table(index, unit, address);
+    uint32_t number = ranges_find(&unit->ranges, address);
+    if (number == 0)
+        check(index, ARRAY_PUSH(stack, (struct source_frame){.place = place}));
+    while (number != 0) {
+        struct scope *scope = &unit->scopes.items[number - 1];
+        if (!scope->is_described)
+            describe(index, scope);
+        check(index,
+              ARRAY_PUSH(stack, (struct source_frame){scope->function, place, scope->definition}));
+        place = scope->call;
+        number = scope->caller;
+    }
+}
+
+static const struct elf_image *holder_of_lines(const struct elf_image *image)
+{
+    return image->details->has_lines || !elf_has_lines(image) ? image : image->details->debug_file;
+}
+
+bool dwarf_locate(const struct elf_image *image, uint64_t address, source_stack *stack)
+{
+    image = holder_of_lines(image);
+    struct elf_details *details = image->details;
+    stack->count = 0;
+    if (details->has_lines && !details->dwarf && !(details->dwarf = index_units(image)))
+        return false;
+    struct dwarf_index *index = details->dwarf;
+    uint32_t found = index ? ranges_find(&index->ranges, address) : 0;
+    if (found)
+        locate_in_unit(index, &index->units.items[~found - 1], address, stack);
+    return !(index && index->is_out_of_memory) &&
+           (found || ARRAY_PUSH(stack, (struct source_frame){0}));
+}
+
+const char *dwarf_trouble(const struct elf_image *image)
+{
+    const struct dwarf_index *index = holder_of_lines(image)->details->dwarf;
+    return index ? index->trouble : NULL;
+}
+
+void dwarf_index_free(struct dwarf_index *index)
+{
+    if (!index)
+        return;
+    for (size_t i = 0; i < index->units.count; i++) {
+        ARRAY_FREE(&index->units.items[i].scopes);
+        ARRAY_FREE(&index->units.items[i].ranges);
+    }
+    ARRAY_FREE(&index->units);
+    ARRAY_FREE(&index->ranges);
+    interner_free(&index->paths);
+    map_free(&index->path_by_name);
+    dwarf_end(index->dwarf);
+    free(index);
+}

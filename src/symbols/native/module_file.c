@@ -1,0 +1,276 @@
+#include "symbols/native/module_file.h"
+
+#include "base/file_index.h"
+#include "base/path.h"
+#include "symbols/native/demangle.h"
+#include "symbols/native/elf_details.h"
+#include "symbols/native/elf_store.h"
+#include "symbols/native/module_kind.h"
+
+/* One or two names can differ only because a function has several. */
+enum { TELLING_CONTRADICTIONS = 3 };
+
+/* How well a file fits the module, the weightiest first. More is better. */
+enum merit {
+    MERIT_NAMES_AGREE,
+    MERIT_ADDRESSES_IN_CODE,
+    MERIT_EARLY_DIRECTORY,
+    MERIT_ABI,
+    MERIT_PATH,
+    /* The rest choose among copies of one build. */
+    MERIT_LINES,
+    MERIT_SYMBOLS,
+    MERIT_CODE,
+    MERIT_COUNT
+};
+
+struct candidate {
+    struct module_file file;
+    size_t merits[MERIT_COUNT];
+};
+
+struct choice {
+    struct profile *profile;
+    const struct symbol_options *options;
+    const struct module *module;
+    const frame_list *frames;
+    struct text *diagnosis;
+    struct text recorded, found; /* names under comparison */
+};
+
+static uint64_t address_of(const struct choice *choice, size_t position)
+{
+    return frame_at(choice->profile, choice->frames->items[position])->address;
+}
+
+static size_t count_in_functions(const struct choice *choice, struct module_file file)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < choice->frames->count; i++)
+        count += elf_function_at(file.image, address_of(choice, i) + file.correction) != NULL;
+    return count;
+}
+
+/* Android 10's unwinder takes the load bias from the first segment and not from the executable
+ * one, and the two differ in what lld links. */
+static struct module_file correct_bias(const struct choice *choice, const struct elf_image *image)
+{
+    struct module_file plain = {image, 0};
+    const struct elf_segment *code = NULL;
+    for (size_t i = 0; i < image->segments.count && !code; i++)
+        code = image->segments.items[i].is_executable ? &image->segments.items[i] : NULL;
+    if (!choice->module->has_load_bias || !code || code->offset == 0 ||
+        code->address < code->offset || code->address - code->offset <= choice->module->load_bias)
+        return plain;
+    struct module_file moved = {image, code->address - code->offset - choice->module->load_bias};
+    /* A file without code may have lost its offsets too, so it has to prove the point. */
+    size_t needed = count_in_functions(choice, plain) + !image->details->has_code;
+    return count_in_functions(choice, moved) >= needed ? moved : plain;
+}
+
+static bool is_same_name(struct choice *choice, const char *recorded, const char *found)
+{
+    if (strcmp(recorded, found) == 0)
+        return true;
+    text_clear(&choice->recorded);
+    text_clear(&choice->found);
+    demangle_name(&choice->recorded, recorded);
+    demangle_name(&choice->found, found);
+    /* Recorders differ in whether they spell the parameters. */
+    return strstr(text_string(&choice->found), text_string(&choice->recorded)) != NULL;
+}
+
+/* Returns whether the file can be the module. */
+static bool compare_with_frames(struct choice *choice, struct candidate *candidate)
+{
+    const struct elf_image *image = candidate->file.image;
+    size_t contradictions = 0;
+    for (size_t i = 0; i < choice->frames->count; i++) {
+        const struct frame *frame = frame_at(choice->profile, choice->frames->items[i]);
+        const struct function *function = function_at(choice->profile, frame->function);
+        uint64_t address = frame->address + candidate->file.correction;
+        candidate->merits[MERIT_ADDRESSES_IN_CODE] += elf_section_at(image, address) != NULL;
+        const struct elf_symbol *symbol =
+            function->is_unnamed ? NULL : elf_function_at(image, address);
+        if (symbol && is_same_name(choice, function->name, symbol->name))
+            candidate->merits[MERIT_NAMES_AGREE]++;
+        else if (symbol)
+            contradictions++;
+    }
+    return candidate->merits[MERIT_NAMES_AGREE] > 0 || contradictions < TELLING_CONTRADICTIONS;
+}
+
+static bool has_abi_of_path(const struct elf_image *image, const char *device_path)
+{
+    static const struct {
+        const char *directory;
+        unsigned machine;
+    } signs[] = {
+        {"/arm64/", EM_AARCH64}, {"/arm64-v8a/", EM_AARCH64}, {".arm64_v8a.", EM_AARCH64},
+        {"/arm/", EM_ARM},       {"/armeabi-v7a/", EM_ARM},   {".armeabi_v7a.", EM_ARM},
+        {"/x86_64/", EM_X86_64}, {".x86_64.", EM_X86_64},     {"/x86/", EM_386},
+        {".x86.", EM_386},       {"/lib64/", EM_AARCH64},     {"/lib64/", EM_X86_64},
+    };
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (signs[i].machine == image->details->machine && strstr(device_path, signs[i].directory))
+            return true;
+    return false;
+}
+
+static void judge_place(const struct choice *choice, struct candidate *candidate)
+{
+    const struct elf_image *image = candidate->file.image;
+    const string_list *directories = &choice->options->directories;
+    struct span host_path = span_of(image->host_path);
+    size_t *merits = candidate->merits;
+    for (size_t i = 0; i < directories->count && !merits[MERIT_EARLY_DIRECTORY]; i++) {
+        struct span below = host_path;
+        const char *directory = directories->items[i];
+        if (!span_take_prefix(&below, directory) ||
+            !(span_starts_with(below, "/") || span_ends_with(span_of(directory), "/")))
+            continue;
+        span_take_prefix(&below, "/");
+        struct span device_path = span_of(choice->module->path);
+        span_take_prefix(&device_path, "/");
+        merits[MERIT_EARLY_DIRECTORY] = directories->count - i;
+        merits[MERIT_PATH] =
+            span_same(below, device_path) ? SIZE_MAX : shared_path_tail(below, device_path);
+    }
+    merits[MERIT_ABI] = has_abi_of_path(image, choice->module->path);
+}
+
+/* Its image is NULL if it is refused. */
+static struct candidate judge(struct choice *choice, const struct elf_image *image)
+{
+    struct candidate candidate = {.file = correct_bias(choice, image)};
+    candidate.merits[MERIT_LINES] = elf_has_lines(image);
+    candidate.merits[MERIT_SYMBOLS] = image->symbols.count;
+    candidate.merits[MERIT_CODE] = image->details->has_code;
+    if (*choice->module->build_id)
+        return candidate;
+    judge_place(choice, &candidate);
+    if (compare_with_frames(choice, &candidate))
+        return candidate;
+    text_printf(choice->diagnosis, "%s: its symbols contradict the names in the recording\n",
+                image->host_path);
+    return (struct candidate){0};
+}
+
+static int compare_merits(const struct candidate *a, const struct candidate *b, enum merit end)
+{
+    for (size_t i = 0; i < end; i++)
+        if (a->merits[i] != b->merits[i])
+            return COMPARE(a->merits[i], b->merits[i]);
+    return 0;
+}
+
+static bool is_copy(const struct elf_image *a, const struct elf_image *b)
+{
+    if (*a->build_id || *b->build_id || a->sections.count != b->sections.count)
+        return *a->build_id && strcmp(a->build_id, b->build_id) == 0;
+    for (size_t i = 0; i < a->sections.count; i++) {
+        const struct elf_section *first = &a->sections.items[i];
+        const struct elf_section *second = &b->sections.items[i];
+        if (first->address != second->address || first->size != second->size ||
+            (first->code.size && second->code.size && !span_same(first->code, second->code)))
+            return false;
+    }
+    return true;
+}
+
+/* A wrong name is worse than none, so nothing is chosen if two builds fit equally well. */
+static bool has_rival(const struct choice *choice, const struct candidate *best,
+                      const struct candidate *candidates, size_t count)
+{
+    bool is_found = false;
+    for (size_t i = 0; i < count; i++) {
+        const struct elf_image *image = candidates[i].file.image;
+        if (!image || compare_merits(&candidates[i], best, MERIT_LINES) != 0 ||
+            is_copy(image, best->file.image))
+            continue;
+        if (!is_found)
+            text_printf(choice->diagnosis,
+                        "%s: other builds fit as well; give --symbols the right one's directory\n",
+                        best->file.image->host_path);
+        text_printf(choice->diagnosis, "%s: likewise\n", image->host_path);
+        is_found = true;
+    }
+    return is_found;
+}
+
+static struct module_file best_copy(const struct candidate *best,
+                                    const struct candidate *candidates, size_t count)
+{
+    const struct candidate *chosen = best;
+    for (size_t i = 0; i < count; i++) {
+        const struct candidate *other = &candidates[i];
+        if (other->file.image && is_copy(other->file.image, best->file.image) &&
+            (other->merits[MERIT_LINES] > chosen->merits[MERIT_LINES] ||
+             (other->merits[MERIT_LINES] == chosen->merits[MERIT_LINES] &&
+              other->merits[MERIT_SYMBOLS] > chosen->merits[MERIT_SYMBOLS])))
+            chosen = other;
+    }
+    return chosen->file;
+}
+
+static struct module_file choose_among(struct choice *choice, const elf_image_list *images)
+{
+    struct module_file file = {0};
+    struct candidate *candidates = calloc(images->count + 1, sizeof *candidates);
+    if (!profile_check(choice->profile, candidates != NULL))
+        return file;
+    const struct candidate *best = NULL;
+    for (size_t i = 0; i < images->count; i++) {
+        candidates[i] = judge(choice, images->items[i]);
+        if (candidates[i].file.image &&
+            (!best || compare_merits(&candidates[i], best, MERIT_COUNT) > 0))
+            best = &candidates[i];
+    }
+    if (best && !has_rival(choice, best, candidates, images->count))
+        file = best_copy(best, candidates, images->count);
+    free(candidates);
+    return file;
+}
+
+static void list_images(const struct choice *choice, struct elf_store *store,
+                        elf_image_list *images)
+{
+    struct profile *profile = choice->profile;
+    const struct module *module = choice->module;
+    enum module_kind kind = module_kind(module);
+    bool is_kernel = kind == MODULE_KERNEL;
+    if (is_kernel && choice->options->kernel) {
+        const struct elf_image *image =
+            elf_store_open(store, choice->options->kernel, &profile->failure);
+        if (image && elf_check_build(image, module->build_id, choice->diagnosis))
+            profile_check(profile, ARRAY_PUSH(images, image));
+    } else if (choice->options->directories.count > 0 && kind != MODULE_JIT &&
+               kind != MODULE_MEMORY) {
+        struct elf_query query = {.device_path = is_kernel ? "/vmlinux" : module->path,
+                                  .build_id = module->build_id};
+        profile_check(profile, elf_store_find(store, &query, images, choice->diagnosis));
+    }
+}
+
+struct module_file choose_module_file(struct profile *profile, struct symbols *symbols,
+                                      module_id module, const frame_list *frames,
+                                      struct text *diagnosis)
+{
+    struct choice choice = {.profile = profile,
+                            .options = symbols->options,
+                            .module = module_at(profile, module),
+                            .frames = frames,
+                            .diagnosis = diagnosis};
+    if (*choice.module->symbol_file) {
+        const char *path = choice.module->symbol_file;
+        return (struct module_file){elf_store_open(symbols->elf, path, &profile->failure), 0};
+    }
+    elf_image_list images = {0};
+    list_images(&choice, symbols->elf, &images);
+    struct module_file file = choose_among(&choice, &images);
+    profile_check(profile, !choice.recorded.failed && !choice.found.failed);
+    text_free(&choice.recorded);
+    text_free(&choice.found);
+    ARRAY_FREE(&images);
+    return file;
+}

@@ -1,0 +1,21 @@
+/* Decides which file on the host is a module of the recording. */
+#ifndef SYMBOLS_NATIVE_MODULE_FILE_H
+#define SYMBOLS_NATIVE_MODULE_FILE_H
+
+#include "base/text.h"
+#include "model/profile.h"
+#include "symbols/native/elf_image.h"
+#include "symbols/symbols.h"
+
+struct module_file {
+    const struct elf_image *image; /* NULL if none can be trusted */
+    uint64_t correction;           /* to add to the addresses of the recording */
+};
+
+/* `frames` are the module's, which a file has to fit where no build id vouches for it.
+ * `diagnosis` gets a line for each place that was tried in vain. */
+struct module_file choose_module_file(struct profile *profile, struct symbols *symbols,
+                                      module_id module, const frame_list *frames,
+                                      struct text *diagnosis);
+
+#endif

@@ -1,0 +1,46 @@
+#include "symbols/native/ranges.h"
+
+#include "base/attributes.h"
+#include "symbols/native/by_address.h"
+
+bool ranges_add(range_list *ranges, uint64_t start, uint64_t end, uint32_t number)
+{
+    struct range *last = ranges->count > 0 ? &ARRAY_LAST(ranges) : NULL;
+    if (start >= end)
+        return true;
+    if (last && last->number == number && last->end == start) {
+        last->end = end;
+        return true;
+    }
+    return ARRAY_PUSH(ranges, (struct range){.start = start, .end = end, .number = number});
+}
+
+static int compare_ranges(const void *a, const void *b)
+{
+    const struct range *first = a;
+    const struct range *second = b;
+    if (first->start != second->start)
+        return COMPARE(first->start, second->start);
+    if (first->end != second->end)
+        return COMPARE(second->end, first->end);
+    return COMPARE(first->number, second->number);
+}
+
+void ranges_seal(range_list *ranges)
+{
+    ARRAY_SORT(ranges, compare_ranges);
+    for (uint32_t i = 0; i < ranges->count; i++) {
+        uint32_t outer = i;
+        while (outer && ranges->items[outer - 1].end <= ranges->items[i].end)
+            outer = ranges->items[outer - 1].outer;
+        ranges->items[i].outer = outer;
+    }
+}
+
+uint32_t ranges_find(const range_list *ranges, uint64_t address)
+{
+    const struct range *range = LAST_AT_OR_BEFORE(ranges, address);
+    while (range && range->end <= address)
+        range = range->outer ? &ranges->items[range->outer - 1] : NULL;
+    return range ? range->number : 0;
+}

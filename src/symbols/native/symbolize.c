@@ -1,0 +1,231 @@
+#include "symbols/native/symbolize.h"
+
+#include "model/remap.h"
+#include "symbols/native/elf_details.h"
+#include "symbols/native/module_file.h"
+#include "symbols/native/module_functions.h"
+#include "symbols/native/module_kind.h"
+
+/* One module's share of the work. */
+struct job {
+    frame_list frames;    /* that have an address and no line */
+    struct map described; /* addresses for which the recording has lines or inlined frames */
+    struct module_file file;
+    struct module_functions functions;
+    struct text diagnosis;
+    uint64_t outside_code, in_stubs, without_symbol; /* addresses that stay unnamed */
+};
+
+struct symbolizer {
+    struct profile *profile;
+    struct job *jobs; /* by module */
+    size_t job_count;
+    source_stack stack;
+};
+
+static bool has_native_address(const struct profile *profile, const struct frame *frame)
+{
+    const struct function *function = function_at(profile, frame->function);
+    if (function->module == 0 || frame->address == 0)
+        return false;
+    if (function->kind == FUNCTION_JAVA)
+        return frame->tier != TIER_INTERPRETED &&
+               module_kind(module_at(profile, function->module)) == MODULE_OAT;
+    return function->kind == FUNCTION_NATIVE || function->kind == FUNCTION_KERNEL;
+}
+
+static struct job *job_of(const struct symbolizer *symbolizer, function_id function)
+{
+    return &symbolizer->jobs[function_at(symbolizer->profile, function)->module];
+}
+
+static bool is_wanted(const struct symbolizer *symbolizer, const struct frame *frame)
+{
+    return has_native_address(symbolizer->profile, frame) &&
+           !map_get(&job_of(symbolizer, frame->function)->described, frame->address);
+}
+
+static void gather_frames(struct symbolizer *symbolizer)
+{
+    struct profile *profile = symbolizer->profile;
+    for (frame_id id = 1; id < profile->names.frames.count; id++) {
+        const struct frame *frame = frame_at(profile, id);
+        if (frame->address != 0 && (frame->line != 0 || frame->is_inlined))
+            profile_check(profile, map_put(&job_of(symbolizer, frame->function)->described,
+                                           frame->address, true));
+    }
+    for (frame_id id = 1; id < profile->names.frames.count; id++) {
+        const struct frame *frame = frame_at(profile, id);
+        if (is_wanted(symbolizer, frame))
+            profile_check(profile, ARRAY_PUSH(&job_of(symbolizer, frame->function)->frames, id));
+    }
+}
+
+/* Returns whether any module has a file. */
+static bool find_files(struct symbolizer *symbolizer, struct symbols *symbols)
+{
+    struct profile *profile = symbolizer->profile;
+    bool is_any_found = false;
+    for (module_id id = 1; id < symbolizer->job_count && !profile_failed(profile); id++) {
+        struct job *job = &symbolizer->jobs[id];
+        const struct module *module = module_at(profile, id);
+        /* A reader that has looked for the file itself knows more about what fits. */
+        if (job->frames.count == 0 || (*module->diagnosis && !*module->symbol_file))
+            continue;
+        job->file = choose_module_file(profile, symbols, id, &job->frames, &job->diagnosis);
+        job->functions =
+            (struct module_functions){.profile = profile, .module = id, .image = job->file.image};
+        is_any_found |= job->file.image != NULL;
+    }
+    return is_any_found;
+}
+
+static void learn_recorded_names(struct symbolizer *symbolizer)
+{
+    struct profile *profile = symbolizer->profile;
+    for (frame_id id = 1; id < profile->names.frames.count; id++) {
+        const struct frame *frame = frame_at(profile, id);
+        struct job *job = job_of(symbolizer, frame->function);
+        if (!job->file.image || function_at(profile, frame->function)->is_unnamed)
+            continue;
+        bool is_placed = has_native_address(profile, frame) && !frame->is_inlined;
+        module_functions_learn(
+            &job->functions, frame->function,
+            is_placed ? elf_function_at(job->file.image, frame->address + job->file.correction)
+                      : NULL);
+    }
+}
+
+static void count_unnamed(struct job *job, uint64_t address)
+{
+    const struct elf_section *section = elf_section_at(job->file.image, address);
+    if (!section)
+        job->outside_code++;
+    else if (strstr(section->name, "plt"))
+        job->in_stubs++;
+    else
+        job->without_symbol++;
+}
+
+static function_id outermost_function(struct symbolizer *symbolizer, struct job *job,
+                                      const struct frame *frame)
+{
+    struct profile *profile = symbolizer->profile;
+    const struct function *recorded = function_at(profile, frame->function);
+    const struct source_frame *source = &ARRAY_LAST(&symbolizer->stack);
+    if (!recorded->is_unnamed || *module_at(profile, recorded->module)->symbol_file) {
+        define_function(profile, frame->function, source->definition);
+        return frame->function;
+    }
+    const struct elf_symbol *symbol = elf_function_at(job->file.image, frame->address);
+    function_id function = module_functions_get(&job->functions, symbol, source, recorded->kind);
+    if (function == 0)
+        count_unnamed(job, frame->address);
+    return function ? function : frame->function;
+}
+
+static void resolve_frame(struct profile *profile, frame_id id, frame_list *out, void *context)
+{
+    struct symbolizer *symbolizer = context;
+    struct frame frame = *frame_at(profile, id);
+    struct job *job = job_of(symbolizer, frame.function);
+    if (!job->file.image || !is_wanted(symbolizer, &frame)) {
+        remap_put(profile, out, id);
+        return;
+    }
+    frame.address += job->file.correction;
+    source_stack *stack = &symbolizer->stack;
+    if (!profile_check(profile, dwarf_locate(job->file.image, frame.address, stack)))
+        return;
+    enum function_kind kind = function_at(profile, frame.function)->kind;
+    for (size_t depth = stack->count; depth-- > 0; frame.is_inlined = true) {
+        const struct source_frame *source = &stack->items[depth];
+        frame.function = frame.is_inlined
+                             ? module_functions_get(&job->functions, NULL, source, kind)
+                             : outermost_function(symbolizer, job, &frame);
+        frame.file = source->place.file;
+        frame.line = source->place.line;
+        if (function_at(profile, frame.function)->kind == FUNCTION_JAVA)
+            frame.tier = TIER_AHEAD_OF_TIME;
+        if (frame.function != 0)
+            remap_put(profile, out, profile_frame(profile, frame));
+    }
+}
+
+static void explain_count(struct job *job, uint64_t count, const char *reason)
+{
+    if (count > 0)
+        text_printf(&job->diagnosis, "%s: used, but %s %s %s\n", job->file.image->host_path,
+                    spell_count(count).text, count == 1 ? "address lies" : "addresses lie", reason);
+}
+
+static void explain_leftovers(struct job *job)
+{
+    const struct elf_image *image = job->file.image;
+    bool is_stripped = !elf_has_full_symbols(image);
+    if (!is_stripped && job->outside_code == 0)
+        text_clear(&job->diagnosis); /* no other file would have done better */
+    explain_count(job, job->outside_code, "outside its code");
+    explain_count(job, job->in_stubs, "in its PLT, whose stubs have no names");
+    explain_count(job, job->without_symbol,
+                  is_stripped ? "in functions whose symbols were stripped from it"
+                              : "between its symbols");
+}
+
+static void conclude(struct profile *profile, module_id id, struct job *job)
+{
+    struct module *module = module_at(profile, id);
+    const struct elf_image *image = job->file.image;
+    if (image && dwarf_trouble(image))
+        profile_note(profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = "debug-info-unreadable",
+                                   .advice = "Check the file with readelf --debug-dump=info. If it "
+                                             "is compressed with Zstandard, expand it with objcopy "
+                                             "--decompress-debug-sections."},
+                     "Lines and inlined functions are missing, because the debug information for "
+                     "%s cannot all be read: %s.",
+                     image->host_path, dwarf_trouble(image));
+    if (image) {
+        explain_leftovers(job);
+        module->symbol_file = profile_copy(profile, image->host_path);
+    }
+    if (!*module->diagnosis && profile_check(profile, !job->diagnosis.failed))
+        module->diagnosis =
+            profile_string(profile, span_first(text_span(&job->diagnosis), LIMIT_NAME_BYTES));
+}
+
+static bool has_any_source(const struct profile *profile, const struct symbol_options *options)
+{
+    for (module_id id = 1; id < profile->names.modules.count; id++)
+        if (*module_at(profile, id)->symbol_file)
+            return true;
+    return options->directories.count > 0 || options->kernel;
+}
+
+bool symbolize_native(struct profile *profile, struct symbols *symbols)
+{
+    if (!has_any_source(profile, symbols->options))
+        return true;
+    struct symbolizer symbolizer = {.profile = profile, .job_count = profile->names.modules.count};
+    symbolizer.jobs = calloc(symbolizer.job_count, sizeof *symbolizer.jobs);
+    if (!symbolizer.jobs)
+        return error_no_memory(&profile->failure);
+    gather_frames(&symbolizer);
+    if (find_files(&symbolizer, symbols)) {
+        learn_recorded_names(&symbolizer);
+        remap_frames(profile, resolve_frame, &symbolizer);
+    }
+    for (module_id id = 0; id < symbolizer.job_count; id++) {
+        struct job *job = &symbolizer.jobs[id];
+        if (job->frames.count > 0)
+            conclude(profile, id, job);
+        ARRAY_FREE(&job->frames);
+        map_free(&job->described);
+        module_functions_free(&job->functions);
+        text_free(&job->diagnosis);
+    }
+    free(symbolizer.jobs);
+    ARRAY_FREE(&symbolizer.stack);
+    return !profile_failed(profile);
+}
