@@ -1,0 +1,171 @@
+#include "analysis/compare/check.h"
+
+#include <inttypes.h>
+
+#include "analysis/compare/rules.h"
+#include "analysis/compare/verdict.h"
+
+static bool blame_line(const struct budgets *budgets, const struct budget *budget,
+                       struct error *error)
+{
+    char place[sizeof error->message / 2];
+    snprintf(place, sizeof place, "%s: line %" PRIu64, budgets->path, budget->line);
+    error_add_context(error, place);
+    return false;
+}
+
+/* With no metric named, a limit such as "2ms" asks for the first that is a time. */
+static bool choose_metric(const struct check_request *request, const struct budget *budget,
+                          struct cohort *cohort, struct error *error)
+{
+    const char *unit = "";
+    for (enum limit_kind kind = MAX_AMOUNT; kind <= MIN_DELTA && !*unit; kind++)
+        unit = limit_is_set(&budget->limits[kind]) ? budget->limits[kind].quantity.unit : "";
+    bool ok = cohort_choose_metric(cohort, budget->metric ? budget->metric : request->metric, unit,
+                                   error);
+    for (enum limit_kind kind = MAX_AMOUNT; ok && kind <= MIN_DELTA; kind++)
+        ok = quantity_check_unit(&budget->limits[kind].quantity, cohort->metric.unit,
+                                 limit_name(kind), error);
+    return ok;
+}
+
+static enum weight_choice choose_weight(const struct budget *budget, const struct metric *metric)
+{
+    if (budget->has_of)
+        return budget->of;
+    return strcmp(metric->name, METRIC_CALLS) == 0 ? OF_SELF : OF_TOTAL;
+}
+
+static bool try_cohort(const struct check_request *request, struct trial trial,
+                       struct cohort *cohort, struct error *error)
+{
+    const struct budget *budget = trial.budget;
+    if (cohort->counts[SIDE_NEW] == 0)
+        return true;
+    if (!budget->is_quality) {
+        if (!cohort_has_group(cohort, trial.groups))
+            return true;
+        if (!choose_metric(request, budget, cohort, error))
+            return false;
+        trial.of = choose_weight(budget, &cohort->metric);
+    }
+    trial.cohort = cohort;
+    bool ok = true;
+    for (enum limit_kind kind = MAX_AMOUNT; ok && kind < LIMIT_KIND_COUNT; kind++)
+        ok = !limit_is_set(&budget->limits[kind]) || rule_apply(&trial, kind, error);
+    return ok;
+}
+
+static void add_missing(const struct trial *trial, bool has_benchmark)
+{
+    const struct budget *budget = trial->budget;
+    struct table *table = &trial->findings->table;
+    const char *rule = has_benchmark ? "function" : "benchmark";
+    const char *pattern = has_benchmark ? budget->function.source : budget->benchmark.source;
+    bool is_narrowed = has_benchmark && (budget->process || budget->thread);
+    findings_add(trial->findings,
+                 (struct finding){
+                     .budget = budget,
+                     .benchmark = "",
+                     .status = budget->allows_missing ? STATUS_SKIPPED : STATUS_FAILED,
+                     .rule = rule,
+                     .measured = "no match",
+                     .message = table_printf(
+                         table, "'%s' matches no %s%s.%s", pattern, rule,
+                         is_narrowed ? " in the chosen process or thread" : "",
+                         budget->allows_missing || budget->is_quality
+                             ? ""
+                             : " If it was renamed, change the budget; if it may be absent, add "
+                               "allow-missing=\"true\"."),
+                 });
+}
+
+static bool try_benchmarks(const struct check_request *request, const struct trial *trial,
+                           struct error *error)
+{
+    const struct runs *runs = request->runs;
+    const char *process = trial->budget->process;
+    const char *thread = trial->budget->thread;
+    size_t finding_count = trial->findings->list.count;
+    bool has_benchmark = false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < runs->benchmarks.count; i++) {
+        if (!runs_benchmark_is_chosen(runs, &trial->budget->benchmark, runs->benchmarks.items[i]))
+            continue;
+        struct cohort cohort;
+        ok = cohort_open(&cohort, runs, runs->benchmarks.items[i], error);
+        cohort.tasks.processes = (string_list){&process, process != NULL, 0};
+        cohort.tasks.threads = (string_list){&thread, thread != NULL, 0};
+        has_benchmark |= cohort.counts[SIDE_NEW] > 0;
+        ok = ok && try_cohort(request, *trial, &cohort, error);
+        cohort_close(&cohort);
+    }
+    if (ok && trial->findings->list.count == finding_count)
+        add_missing(trial, has_benchmark);
+    return ok;
+}
+
+static bool try_budget(const struct check_request *request, const struct budget *budget,
+                       struct findings *findings, struct error *error)
+{
+    const struct profile *shared = request->runs->shared;
+    bool *matches = calloc(shared->names.functions.count, sizeof *matches);
+    uint32_t *groups = calloc(shared->tree.nodes.count, sizeof *groups);
+    bool ok = (matches && groups) || error_no_memory(error);
+    for (function_id id = 1; ok && id < shared->names.functions.count; id++)
+        matches[id] = pattern_matches(&budget->function, function_at(shared, id)->name);
+    for (node_id node = 1; ok && node < shared->tree.nodes.count; node++)
+        groups[node] = matches[request->runs->functions[node]];
+    const struct trial trial = {.budget = budget,
+                                .normalizes = request->normalizes,
+                                .matches = matches,
+                                .groups = groups,
+                                .findings = findings};
+    ok = ok && try_benchmarks(request, &trial, error);
+    free(matches);
+    free(groups);
+    return ok;
+}
+
+/* The heading speaks for the benchmark of the last run. */
+static bool find_heading(const struct check_request *request, struct table *table,
+                         struct error *error)
+{
+    const struct runs *runs = request->runs;
+    uint32_t *no_groups = calloc(runs->shared->tree.nodes.count, sizeof *no_groups);
+    struct cohort cohort;
+    struct cost cost = {0};
+    bool ok =
+        cohort_open(&cohort, runs, ARRAY_LAST(&runs->list).benchmark, error) &&
+        cohort_choose_metric(&cohort, request->metric, "", error) &&
+        ((no_groups && measure_cost(&cohort, OF_SELF, no_groups, &cost)) || error_no_memory(error));
+    table->metric = cohort.metric;
+    table->total = cost.whole;
+    cohort_close(&cohort);
+    free(no_groups);
+    return ok;
+}
+
+bool check_budgets(const struct check_request *request, const struct budgets *budgets,
+                   struct findings *findings, struct error *error)
+{
+    if (!find_heading(request, &findings->table, error))
+        return false;
+    for (size_t i = 0; i < budgets->list.count; i++)
+        if (!try_budget(request, budgets->list.items[i], findings, error))
+            return blame_line(budgets, budgets->list.items[i], error);
+    findings_tabulate(findings);
+    return error_forward(error, &findings->table.failure);
+}
+
+bool check_needs_no_base(const struct budgets *budgets, struct error *error)
+{
+    for (size_t i = 0; i < budgets->list.count; i++) {
+        if (limit_is_set(&budgets->list.items[i]->limits[MAX_GROWTH])) {
+            error_record(error, ERROR_USAGE,
+                         "max-growth needs --base, or --allow-missing-base to be skipped");
+            return blame_line(budgets, budgets->list.items[i], error);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,118 @@
+#include "analysis/compare/cohort.h"
+
+#include "base/text.h"
+
+bool cohort_open(struct cohort *cohort, const struct runs *runs, const char *benchmark,
+                 struct error *error)
+{
+    *cohort = (struct cohort){.runs = runs, .benchmark = benchmark};
+    for (size_t i = 0; i < runs->list.count; i++) {
+        const struct run *run = &runs->list.items[i];
+        if (run->benchmark != benchmark)
+            continue;
+        if (!ARRAY_PUSH(&cohort->members, run))
+            return error_no_memory(error);
+        cohort->counts[run->side]++;
+    }
+    return true;
+}
+
+void cohort_close(struct cohort *cohort)
+{
+    ARRAY_FREE(&cohort->members);
+}
+
+static size_t find_metric(const struct run *run, const struct metric *metric)
+{
+    for (size_t i = 0; i < run->metric_count; i++)
+        if (run->metrics[i].name == metric->name && run->metrics[i].unit == metric->unit)
+            return i;
+    return NO_METRIC;
+}
+
+/* Also lowers the metric's accuracy to that of the least accurate run. */
+static bool is_common(const struct cohort *cohort, struct metric *metric)
+{
+    for (size_t i = 0; i < cohort->members.count; i++) {
+        const struct run *run = cohort->members.items[i];
+        size_t same = find_metric(run, metric);
+        if (same == NO_METRIC)
+            return false;
+        metric->accuracy = MAX_OF(metric->accuracy, run->metrics[same].accuracy);
+    }
+    return true;
+}
+
+static bool refuse_metric(const char *name, const struct metric *common, size_t count,
+                          struct error *error)
+{
+    if (count == 0)
+        return error_set(error, ERROR_USAGE,
+                         "the runs have no metric in common; 'tracemill info' lists those of each");
+    struct text known = {0};
+    for (size_t i = 0; i < count; i++)
+        text_printf(&known, "%s%s", i ? ", " : "", common[i].name);
+    error_record(error, ERROR_USAGE, "there is no metric '%s' in every run; they all have %s", name,
+                 text_string(&known));
+    text_free(&known);
+    return false;
+}
+
+bool cohort_choose_metric(struct cohort *cohort, const char *name, const char *unit,
+                          struct error *error)
+{
+    const struct run *newest = ARRAY_LAST(&cohort->members);
+    struct metric common[LIMIT_METRICS];
+    size_t count = 0;
+    for (size_t i = 0; i < newest->metric_count; i++) {
+        common[count] = newest->metrics[i];
+        count += is_common(cohort, &common[count]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (name ? strcmp(common[i].name, name) == 0 : strcmp(common[i].unit, unit) == 0) {
+            cohort->metric = common[i];
+            return true;
+        }
+    }
+    if (name || count == 0)
+        return refuse_metric(name, common, count, error);
+    cohort->metric = common[0];
+    return true;
+}
+
+double cohort_sample_weight(const struct cohort *cohort, const struct run *run)
+{
+    return run->sample_weights[find_metric(run, &cohort->metric)];
+}
+
+static bool is_on_chosen_thread(const struct cohort *cohort, const struct run *run, size_t index)
+{
+    return task_is_chosen(&cohort->tasks, &run->threads.items[run->nodes.items[index].thread]);
+}
+
+uint64_t cohort_weigh(const struct cohort *cohort, const struct run *run)
+{
+    const struct profile *shared = cohort->runs->shared;
+    size_t metric = find_metric(run, &cohort->metric);
+    uint64_t sum = 0;
+    memset(node_weights(shared, 0), 0, shared->tree.nodes.count * sizeof(uint64_t));
+    for (size_t i = 1; i < run->nodes.count; i++) {
+        uint64_t weight = run->weights.items[i * run->metric_count + metric];
+        if (weight > 0 && is_on_chosen_thread(cohort, run, i)) {
+            *node_weights(shared, run->nodes.items[i].node) += weight;
+            sum += weight;
+        }
+    }
+    return sum;
+}
+
+bool cohort_has_group(const struct cohort *cohort, const uint32_t *groups)
+{
+    for (size_t member = cohort->counts[SIDE_BASE]; member < cohort->members.count; member++) {
+        const struct run *run = cohort->members.items[member];
+        for (size_t i = 1; i < run->nodes.count; i++)
+            if (groups[run->nodes.items[i].node] != 0 && is_on_chosen_thread(cohort, run, i))
+                return true;
+    }
+    return false;
+}

@@ -1,0 +1,43 @@
+/* The runs of one benchmark, seen in one metric and on some threads. */
+#ifndef ANALYSIS_COMPARE_COHORT_H
+#define ANALYSIS_COMPARE_COHORT_H
+
+#include "analysis/compare/runs.h"
+#include "analysis/tally.h"
+
+enum weight_choice { OF_SELF, OF_TOTAL };
+
+struct cohort {
+    const struct runs *runs;
+    const char *benchmark;
+    ARRAY(const struct run *) members; /* the base first */
+    size_t counts[SIDE_COUNT];
+    struct task_choice tasks; /* borrowed; it starts as all */
+    struct metric metric;
+};
+
+/* Close it whether or not this succeeds. */
+bool cohort_open(struct cohort *cohort, const struct runs *runs, const char *benchmark,
+                 struct error *error);
+void cohort_close(struct cohort *cohort);
+
+/* Chooses among the metrics that all runs have: by name, or if that is NULL the first in `unit`,
+ * or else the first. Having none to choose is an ERROR_USAGE. */
+bool cohort_choose_metric(struct cohort *cohort, const char *name, const char *unit,
+                          struct error *error);
+
+/* What one sample of that run adds to the metric. */
+double cohort_sample_weight(const struct cohort *cohort, const struct run *run);
+
+/* Puts a run's weights into the shared tree, in place of those before, and returns their sum. */
+uint64_t cohort_weigh(const struct cohort *cohort, const struct run *run);
+
+/* Whether any new run has a node with a group other than 0. It needs no metric. */
+bool cohort_has_group(const struct cohort *cohort, const uint32_t *groups);
+
+static inline uint64_t chosen_weight(const struct tally *tally, enum weight_choice of)
+{
+    return of == OF_SELF ? tally->self : tally->total;
+}
+
+#endif

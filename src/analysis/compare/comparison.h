@@ -1,0 +1,33 @@
+/* How each function of one benchmark has changed from its base runs to its new ones. */
+#ifndef ANALYSIS_COMPARE_COMPARISON_H
+#define ANALYSIS_COMPARE_COMPARISON_H
+
+#include "analysis/compare/cohort.h"
+#include "analysis/compare/verdict.h"
+
+struct comparison_options {
+    enum weight_choice of;
+    bool normalizes; /* every run is scaled to the total of the median base run */
+    double threshold;
+};
+
+struct comparison {
+    uint64_t totals[SIDE_COUNT]; /* of the median run, before any scaling */
+    struct change *changes;      /* by function */
+    bool *is_present;            /* by function: whether it has a total in any run */
+};
+
+/* The cohort has a metric, and runs on both sides. This may add notes to the shared profile.
+ * Free the comparison whether or not it succeeds. */
+bool compare_cohort(const struct cohort *cohort, const struct comparison_options *options,
+                    struct comparison *comparison, struct error *error);
+void comparison_free(struct comparison *comparison);
+
+/* The factor by which `normalizes` scales a run. */
+static inline double normalizing_factor(const struct comparison *comparison, uint64_t run_total)
+{
+    uint64_t base = comparison->totals[SIDE_BASE];
+    return run_total > 0 && base > 0 ? (double)base / (double)run_total : 1;
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* The table of `tracemill diff`: a verdict for each function of each benchmark. */
+#ifndef ANALYSIS_COMPARE_DIFF_H
+#define ANALYSIS_COMPARE_DIFF_H
+
+#include "analysis/compare/comparison.h"
+
+struct diff_request {
+    const struct runs *runs;
+    const char *metric; /* NULL for the default */
+    const struct pattern *benchmark;
+    struct comparison_options options;
+};
+
+/* Starts as {0}. */
+struct diff {
+    struct table table; /* its total is that of the median new run of each benchmark */
+    uint64_t base_total;
+    size_t verdict_counts[VERDICT_SAME + 1];
+};
+
+/* Free the table whether or not this succeeds. */
+bool diff_build(const struct diff_request *request, struct diff *diff, struct error *error);
+
+#endif

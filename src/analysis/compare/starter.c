@@ -1,0 +1,178 @@
+#include "analysis/compare/starter.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "analysis/compare/rules.h"
+#include "base/escape.h"
+
+/* A function is worth a budget if it has this share of the run, which rare ones reach by chance. */
+#define LEAST_SHARE 0.02
+#define LEAST_SAMPLES 20
+#define HEADROOM 0.10
+#define TIME_HEADROOM 0.25
+#define STANDARD_ERRORS 4
+
+enum { MOST_BUDGETS = 10 };
+
+struct starter {
+    const struct cohort *cohort;
+    uint64_t *self_sums; /* by function, over the new runs */
+    uint32_t *groups;
+    struct text *out;
+};
+
+/* A pattern for exactly that name. What XML cannot hold is left to a wildcard. */
+static void add_pattern(struct text *out, const char *attribute, const char *name)
+{
+    struct text printable = {0};
+    struct text pattern = {0};
+    escape_printable(&printable, name);
+    bool is_printable = span_is(text_span(&printable), name);
+    for (const char *at = name; *at; at++) {
+        if (!is_printable && (*at < ' ' || *at > '~')) {
+            text_add_char(&pattern, '.');
+            continue;
+        }
+        text_add(&pattern, strchr("\\.[(){*+?|^$", *at) ? "\\" : "");
+        text_add_char(&pattern, *at);
+    }
+    text_printf(out, " %s=\"^", attribute);
+    escape_xml(out, text_string(&pattern));
+    text_add(out, "$\"");
+    out->failed |= printable.failed || pattern.failed;
+    text_free(&printable);
+    text_free(&pattern);
+}
+
+static void end_element(const struct starter *starter)
+{
+    if (*starter->cohort->benchmark)
+        add_pattern(starter->out, "benchmark", starter->cohort->benchmark);
+    text_add(starter->out, "/>\n");
+}
+
+/* Counts of samples depend on how long the recording ran, so those get a share. */
+static void add_limit(const struct starter *starter, const struct cost *cost, double sample_weight)
+{
+    const struct metric *metric = &starter->cohort->metric;
+    text_add(starter->out, " of=\"self\" metric=\"");
+    escape_xml(starter->out, metric->name);
+    if (sample_weight > 0) {
+        double part = (double)cost->part;
+        double most = part * (1 + HEADROOM) + STANDARD_ERRORS * sqrt(part * sample_weight);
+        text_printf(starter->out, "\" max-share=\"%.0f%%\"",
+                    fmin(ceil(100 * most / (double)cost->whole), 100));
+    } else if (strcmp(metric->unit, UNIT_NS) == 0) {
+        text_printf(starter->out, "\" max=\"%.0fus\"",
+                    ceil((double)cost->amount * (1 + TIME_HEADROOM) / 1000));
+    } else {
+        text_printf(starter->out, "\" max=\"%.0f\"", ceil((double)cost->amount * (1 + HEADROOM)));
+    }
+}
+
+/* Overloads and namesakes match one pattern, so they share its budget. */
+static bool add_budget(struct starter *starter, const char *name)
+{
+    const struct cohort *cohort = starter->cohort;
+    const struct profile *shared = cohort->runs->shared;
+    for (node_id node = 1; node < shared->tree.nodes.count; node++) {
+        function_id id = cohort->runs->functions[node];
+        starter->groups[node] = function_at(shared, id)->name == name;
+        starter->self_sums[id] *= !starter->groups[node];
+    }
+    struct cost cost;
+    if (!measure_cost(cohort, OF_SELF, starter->groups, &cost))
+        return false;
+    double sample_weight = cohort_sample_weight(cohort, ARRAY_LAST(&cohort->members));
+    if ((double)cost.part <= fmax(LEAST_SHARE * (double)cost.whole, LEAST_SAMPLES * sample_weight))
+        return true;
+    text_add(starter->out, "  <budget");
+    add_pattern(starter->out, "function", name);
+    add_limit(starter, &cost, sample_weight);
+    end_element(starter);
+    return true;
+}
+
+/* Of those that have no budget yet. A name made of an address would not outlast the next build. */
+static function_id find_costliest(const struct starter *starter)
+{
+    const struct profile *shared = starter->cohort->runs->shared;
+    function_id costliest = 0;
+    for (function_id id = 1; id < shared->names.functions.count; id++)
+        if (!function_at(shared, id)->is_unnamed &&
+            starter->self_sums[id] > starter->self_sums[costliest])
+            costliest = id;
+    return costliest;
+}
+
+static bool add_budgets(struct starter *starter)
+{
+    const struct cohort *cohort = starter->cohort;
+    const struct profile *shared = cohort->runs->shared;
+    for (size_t i = cohort->counts[SIDE_BASE]; i < cohort->members.count; i++) {
+        cohort_weigh(cohort, cohort->members.items[i]);
+        for (node_id node = 1; node < shared->tree.nodes.count; node++)
+            starter->self_sums[cohort->runs->functions[node]] += *node_weights(shared, node);
+    }
+    bool ok = true;
+    function_id id;
+    for (int count = 0; ok && count < MOST_BUDGETS && (id = find_costliest(starter)); count++)
+        ok = add_budget(starter, function_at(shared, id)->name);
+    return ok;
+}
+
+static void add_quality(const struct starter *starter)
+{
+    const struct cohort *cohort = starter->cohort;
+    uint64_t fewest = UINT64_MAX;
+    double most_lost = 0;
+    for (size_t i = 0; i < cohort->members.count; i++) {
+        struct sample_count samples = cohort->members.items[i]->samples;
+        double share = (double)samples.lost / fmax((double)(samples.lost + samples.kept), 1);
+        fewest = MIN_OF(fewest, samples.kept);
+        most_lost = fmax(most_lost, samples.has_loss_of_unknown_size ? INFINITY : share);
+    }
+    text_printf(starter->out, "  <quality min-samples=\"%" PRIu64 "\"", fewest / 2);
+    if (isfinite(most_lost) && cohort->runs->unreadable_count == 0)
+        text_printf(starter->out, " max-loss=\"%.0f%%\"", fmin(ceil(100 * most_lost) + 1, 100));
+    end_element(starter);
+}
+
+static bool add_cohort(const struct check_request *request, struct cohort *cohort, struct text *out,
+                       struct error *error)
+{
+    const struct profile *shared = request->runs->shared;
+    if (!cohort_choose_metric(cohort, request->metric, "", error))
+        return false;
+    struct starter starter = {cohort, calloc(shared->names.functions.count, sizeof(uint64_t)),
+                              calloc(shared->tree.nodes.count, sizeof(uint32_t)), out};
+    bool ok = starter.self_sums && starter.groups && add_budgets(&starter);
+    add_quality(&starter);
+    free(starter.self_sums);
+    free(starter.groups);
+    return ok || error_no_memory(error);
+}
+
+bool starter_spell(const struct check_request *request, struct text *out, struct error *error)
+{
+    static const char growth[] =
+        "<budget name=\"no function grows\" function=\".\" of=\"self\" max-growth=\"10%\"/>";
+    const struct runs *runs = request->runs;
+    text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                  "<!-- The format is described in tracemill-budgets(5). -->\n"
+                  "<budgets version=\"1\">\n");
+    bool ok = true;
+    for (size_t i = 0; ok && i < runs->benchmarks.count; i++) {
+        struct cohort cohort;
+        ok = cohort_open(&cohort, runs, runs->benchmarks.items[i], error) &&
+             (cohort.counts[SIDE_NEW] == 0 || add_cohort(request, &cohort, out, error));
+        cohort_close(&cohort);
+    }
+    if (runs->counts[SIDE_BASE] > 0)
+        text_printf(out, "  %s\n", growth);
+    else
+        text_printf(out, "  <!-- Once there are base runs to compare with:\n  %s\n  -->\n", growth);
+    text_add(out, "</budgets>\n");
+    return ok && (!out->failed || error_no_memory(error));
+}

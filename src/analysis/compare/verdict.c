@@ -1,0 +1,236 @@
+#include "analysis/compare/verdict.h"
+
+#include <math.h>
+
+/* The chance that a comparison of unchanged code flags any function at all. */
+#define FALSE_ALARM_RISK 0.01
+/* Even a quiet device differs from run to run by this fraction, which a few runs may not show. */
+#define LEAST_SPREAD 0.02
+/* How many degrees of freedom the spread of all functions lends to the estimate for one. */
+#define BORROWED_FREEDOM 4.0
+/* "Same" rules out, at 95%, a change of this much of the function or of the run. */
+#define SAME_WITHIN_FUNCTION 0.20
+#define SAME_WITHIN_RUN 0.01
+#define ONE_SIDED_95 1.645
+
+/* One run in this many is set aside at each end, so that a disturbed one decides nothing. */
+enum { RUNS_PER_OUTLIER = 5 };
+
+/* What the runs of both sides say about one function. */
+struct evidence {
+    double means[SIDE_COUNT];
+    double freedom;
+    /* Its variance beyond sampling error, relative to its size, is excess / scale. */
+    double excess, scale;
+};
+
+struct judge {
+    const struct measurements *measurements;
+    double common_variance; /* relative, as above */
+    double self_sum, value_sum;
+    size_t present_count;
+};
+
+struct noise {
+    double variance, freedom;
+};
+
+static int compare_values(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+uint64_t sort_for_median(uint64_t *values, size_t count)
+{
+    array_sort(values, count, sizeof *values, compare_values);
+    uint64_t low = values[(count - 1) / 2];
+    return low + (values[count / 2] - low + 1) / 2;
+}
+
+static double square(double value)
+{
+    return value * value;
+}
+
+static uint64_t *values_of(const struct measurements *all, size_t function, enum side side)
+{
+    size_t base_count = all->run_counts[SIDE_BASE];
+    return all->values + function * (base_count + all->run_counts[SIDE_NEW]) +
+           (side == SIDE_NEW ? base_count : 0);
+}
+
+/* Yuen's estimates from sorted values: the trimmed mean, and its variance times `count`. */
+static void add_side(struct evidence *evidence, enum side side, const uint64_t *values,
+                     size_t count, double sample_weight)
+{
+    size_t first = count / RUNS_PER_OUTLIER;
+    size_t last = count - 1 - first;
+    double kept = (double)(last - first + 1);
+    double sum = 0;
+    for (size_t i = first; i <= last; i++)
+        sum += (double)values[i];
+    double center = (sum + (double)first * (double)(values[first] + values[last])) / (double)count;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += square((double)values[MIN_OF(MAX_OF(i, first), last)] - center);
+    double mean = evidence->means[side] = sum / kept;
+    evidence->freedom += kept - 1;
+    evidence->excess += (double)count * squares / kept - (kept - 1) * sample_weight * mean;
+    evidence->scale += (kept - 1) * square(mean);
+}
+
+static struct evidence gather(const struct measurements *all, size_t function)
+{
+    struct evidence evidence = {0};
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
+        add_side(&evidence, side, values_of(all, function, side), all->run_counts[side],
+                 all->sample_weights[side]);
+    return evidence;
+}
+
+static double size_of(const struct evidence *evidence)
+{
+    return evidence->means[SIDE_BASE] + evidence->means[SIDE_NEW];
+}
+
+static double own_variance(const struct evidence *evidence)
+{
+    return evidence->scale > 0 ? evidence->excess / evidence->scale : 0;
+}
+
+static bool is_sampled(const struct measurements *all)
+{
+    return all->sample_weights[SIDE_BASE] + all->sample_weights[SIDE_NEW] > 0;
+}
+
+/* Counts are Poisson. With more runs on one side, each of the two usual estimates can be far too
+ * small for a rare function, so this takes the larger. */
+static double sampling_variance(const struct measurements *all, const struct evidence *evidence)
+{
+    double apart = 0;
+    double sum = 0;
+    double per_unit = 0;
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
+        double count = (double)all->run_counts[side];
+        apart += evidence->means[side] * all->sample_weights[side] / count;
+        sum += evidence->means[side] * count;
+        per_unit += all->sample_weights[side] / count;
+    }
+    double run_count = (double)(all->run_counts[SIDE_BASE] + all->run_counts[SIDE_NEW]);
+    return fmax(apart, per_unit * sum / run_count);
+}
+
+/* Of the difference between the means. Only the spread that was estimated is itself uncertain,
+ * which gives the degrees of freedom by Satterthwaite's rule. */
+static struct noise find_noise(const struct judge *judge, const struct evidence *evidence)
+{
+    const struct measurements *all = judge->measurements;
+    double least = is_sampled(all) || all->is_time ? square(LEAST_SPREAD) : 0;
+    double prior = least > 0 ? fmax(least, judge->common_variance) : 0;
+    double relative = fmax(prior, own_variance(evidence));
+    double scale = 0;
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
+        scale += square(evidence->means[side]) / (double)all->run_counts[side];
+    struct noise noise = {sampling_variance(all, evidence) + relative * scale, INFINITY};
+    if (relative > least)
+        noise.freedom = (evidence->freedom + BORROWED_FREEDOM * prior / relative) *
+                        square(noise.variance / ((relative - least) * scale));
+    return noise;
+}
+
+/* The normal deviate that is as unlikely as `difference` is under Student's t (Wallace, 1959). */
+static double deviate(double difference, struct noise noise)
+{
+    double t = difference / sqrt(noise.variance);
+    double v = noise.freedom;
+    return isinf(v) ? t : copysign((8 * v + 1) / (8 * v + 3) * sqrt(v * log1p(t * t / v)), t);
+}
+
+/* A weighted Bonferroni correction. The weights add up to 1, and favour costly functions, so that
+ * thousands of rare ones cannot drown the few that matter. */
+static double allowed_risk(const struct judge *judge, size_t function, double size)
+{
+    const struct measurements *all = judge->measurements;
+    double weight = (all->self_sums[function] / fmax(judge->self_sum, 1) + size / judge->value_sum +
+                     1 / (double)judge->present_count) /
+                    3;
+    return FALSE_ALARM_RISK * weight / (double)all->benchmark_count;
+}
+
+static enum verdict direction_of(const struct change *change)
+{
+    if (change->medians[SIDE_NEW] == change->medians[SIDE_BASE])
+        return VERDICT_SAME;
+    return change->medians[SIDE_NEW] > change->medians[SIDE_BASE] ? VERDICT_SLOWER : VERDICT_FASTER;
+}
+
+static enum verdict decide(const struct measurements *all, const struct evidence *evidence,
+                           const struct change *change, struct noise noise, double risk)
+{
+    double base = (double)change->medians[SIDE_BASE];
+    double shown = (double)change->medians[SIDE_NEW] - base;
+    double difference = evidence->means[SIDE_NEW] - evidence->means[SIDE_BASE];
+    double threshold = is_sampled(all) || all->is_time ? all->threshold : 0;
+    if (erfc(deviate(fabs(difference), noise) / M_SQRT2) <= risk && shown * difference >= 0)
+        return fabs(shown) > threshold * base ? direction_of(change) : VERDICT_SAME;
+    double margin = SAME_WITHIN_FUNCTION * evidence->means[SIDE_BASE];
+    double room = fmax(margin, SAME_WITHIN_RUN * (double)all->run_total) - fabs(difference);
+    return fabs(difference) <= margin && deviate(room, noise) >= ONE_SIDED_95
+               ? VERDICT_SAME
+               : VERDICT_INCONCLUSIVE;
+}
+
+/* A time that never varies, in any function, has nothing to allow for either. */
+static bool is_free_of_noise(const struct judge *judge, const struct evidence *evidence)
+{
+    return !is_sampled(judge->measurements) &&
+           (judge->measurements->is_time ? judge->common_variance : own_variance(evidence)) <= 0;
+}
+
+static void judge_function(const struct judge *judge, size_t function, struct change *change)
+{
+    static const unsigned factors[] = {2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500, 1000};
+    const struct measurements *all = judge->measurements;
+    struct evidence evidence = gather(all, function);
+    change->verdict = direction_of(change);
+    if (size_of(&evidence) == 0 || is_free_of_noise(judge, &evidence))
+        return;
+    struct noise noise = find_noise(judge, &evidence);
+    double risk = allowed_risk(judge, function, size_of(&evidence));
+    change->verdict = decide(all, &evidence, change, noise, risk);
+    for (size_t i = 0; change->verdict == VERDICT_INCONCLUSIVE && i < COUNT_OF(factors); i++) {
+        struct noise less = {noise.variance / factors[i], noise.freedom * factors[i]};
+        if (decide(all, &evidence, change, less, risk) != VERDICT_INCONCLUSIVE) {
+            change->data_needed = factors[i];
+            return;
+        }
+    }
+}
+
+void judge_changes(const struct measurements *measurements, struct change *changes)
+{
+    struct judge judge = {.measurements = measurements};
+    for (size_t function = 0; function < measurements->function_count; function++) {
+        changes[function] = (struct change){0};
+        for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
+            changes[function].medians[side] = sort_for_median(
+                values_of(measurements, function, side), measurements->run_counts[side]);
+        struct evidence evidence = gather(measurements, function);
+        judge.common_variance += size_of(&evidence) * own_variance(&evidence);
+        judge.value_sum += size_of(&evidence);
+        judge.self_sum += measurements->self_sums[function];
+        judge.present_count += size_of(&evidence) > 0;
+    }
+    judge.common_variance /= fmax(judge.value_sum, 1);
+    for (size_t function = 0; function < measurements->function_count; function++)
+        judge_function(&judge, function, &changes[function]);
+}
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {[VERDICT_SLOWER] = "slower",
+                                        [VERDICT_FASTER] = "faster",
+                                        [VERDICT_INCONCLUSIVE] = "inconclusive",
+                                        [VERDICT_SAME] = "same"};
+    return names[verdict];
+}

@@ -1,0 +1,184 @@
+#include "analysis/compare/check.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "analysis/compare/starter.h"
+#include "base/path.h"
+#include "cli/commands.h"
+#include "cli/comparing.h"
+#include "render/junit.h"
+
+enum destination { TO_MAIN, TO_JUNIT, TO_MARKDOWN, DESTINATION_COUNT };
+
+struct check_options {
+    const char *budgets, *paths[DESTINATION_COUNT];
+    bool initializes, allows_missing_base;
+};
+
+#define FIELD(name) offsetof(struct check_options, name)
+
+static const struct option_spec specs[] = {
+    {"budgets", 0, OPTION_TEXT, FIELD(budgets), "FILE", "the limits; see tracemill-budgets(5)"},
+    {"junit", 0, OPTION_TEXT, FIELD(paths[TO_JUNIT]), "FILE",
+     "also write the results as JUnit XML"},
+    {"markdown", 0, OPTION_TEXT, FIELD(paths[TO_MARKDOWN]), "FILE", "also write them as Markdown"},
+    {"allow-missing-base", 0, OPTION_FLAG, FIELD(allows_missing_base), NULL,
+     "skip max-growth if there is no base yet"},
+    {"init", 0, OPTION_FLAG, FIELD(initializes), NULL,
+     "write a first budgets file from the inputs"},
+    {0},
+};
+
+static bool gather_new_runs(struct comparing *comparing)
+{
+    struct session *session = &comparing->session;
+    for (size_t i = 0; i < session->inputs.count; i++)
+        if (!ARRAY_PUSH(&comparing->sides[SIDE_NEW], session->inputs.items[i]))
+            return error_no_memory(&session->error);
+    return comparing->sides[SIDE_NEW].count > 0 ||
+           error_set(&session->error, ERROR_USAGE, "no input was given%s",
+                     comparing->sides[SIDE_BASE].count > 0 ? " but the base; add --new" : "");
+}
+
+static enum walk_choice find_file(void *has_file, const char *path, bool is_directory)
+{
+    (void)path;
+    *(bool *)has_file |= !is_directory;
+    return WALK_ON;
+}
+
+/* A base that is there but cannot be read is not missing. */
+static bool is_missing(const char *path)
+{
+    struct error ignored = {0};
+    bool has_file = false;
+    if (path_is_directory(path))
+        return path_walk(path, find_file, &has_file, &ignored) && !has_file;
+    return strcmp(path, "-") != 0 && access(path, F_OK) != 0 && errno == ENOENT;
+}
+
+static void drop_missing(string_list *paths)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < paths->count; i++)
+        if (!is_missing(paths->items[i]))
+            paths->items[count++] = paths->items[i];
+    paths->count = count;
+}
+
+static void initialize(struct comparing *comparing, const char *budgets_path)
+{
+    struct session *session = &comparing->session;
+    const char *path = comparing->path ? comparing->path : budgets_path;
+    struct output output;
+    if (path && path_is_file(path)) {
+        error_record(&session->error, ERROR_USAGE, "%s exists, and --init replaces nothing", path);
+        return;
+    }
+    if (!comparing_open_output(comparing, path, &output))
+        return;
+    const struct check_request request = {&comparing->runs, session->metric, false};
+    struct text file = {0};
+    bool ok = comparing_load(comparing) && starter_spell(&request, &file, &session->error);
+    if (ok)
+        fputs(text_string(&file), output.stream);
+    text_free(&file);
+    session_close_output(session, &output, ok);
+}
+
+static bool read_budgets(const char *path, struct budgets *budgets, struct error *error)
+{
+    if (!path)
+        return error_set(error, ERROR_USAGE, "--budgets is needed; --init writes a first file");
+    struct input input;
+    bool ok = input_open(&input, path, error);
+    if (ok) {
+        ok = budgets_read(budgets, &input, error);
+        input_close(&input);
+    }
+    if (error->kind == ERROR_INPUT)
+        error->kind = ERROR_USAGE;
+    return ok;
+}
+
+static bool open_outputs(struct comparing *comparing, const struct check_options *options,
+                         struct output *outputs)
+{
+    for (enum destination to = TO_MAIN; to < DESTINATION_COUNT; to++) {
+        const char *path = options->paths[to];
+        if (path && path_is_same_file(path, options->budgets))
+            return error_set(&comparing->session.error, ERROR_USAGE,
+                             "%s is the budgets file, and inputs are never changed", path);
+        if ((path || to == TO_MAIN) && !comparing_open_output(comparing, path, &outputs[to]))
+            return false;
+        /* Standard output holds one document. */
+        if (to != TO_MAIN && outputs[to].stream == stdout && outputs[TO_MAIN].stream == stdout)
+            outputs[TO_MAIN] = (struct output){0};
+    }
+    return true;
+}
+
+static bool write_findings(struct comparing *comparing, const struct findings *findings,
+                           const char *budgets_path, const struct output *outputs)
+{
+    struct session *session = &comparing->session;
+    const struct junit_report junit = {findings, budgets_path, comparing->runs.shared,
+                                       session->has_met_loss};
+    return (!outputs[TO_MAIN].stream ||
+            comparing_render(comparing, &findings->table, (enum table_format)comparing->format,
+                             json_pack("{s:b}", "passed", session->status == EXIT_DONE),
+                             outputs[TO_MAIN].stream)) &&
+           (!outputs[TO_JUNIT].stream ||
+            render_junit(&junit, outputs[TO_JUNIT].stream, &session->error)) &&
+           (!outputs[TO_MARKDOWN].stream ||
+            comparing_render(comparing, &findings->table, FORMAT_MARKDOWN, NULL,
+                             outputs[TO_MARKDOWN].stream));
+}
+
+static void check(struct comparing *comparing, const struct check_options *options)
+{
+    struct session *session = &comparing->session;
+    const struct check_request request = {&comparing->runs, session->metric, comparing->normalizes};
+    struct output outputs[DESTINATION_COUNT] = {0};
+    struct budgets budgets = {0};
+    struct findings findings = {0};
+    bool ok = read_budgets(options->budgets, &budgets, &session->error) &&
+              (comparing->sides[SIDE_BASE].count > 0 || options->allows_missing_base ||
+               check_needs_no_base(&budgets, &session->error)) &&
+              open_outputs(comparing, options, outputs) && comparing_load(comparing) &&
+              check_budgets(&request, &budgets, &findings, &session->error);
+    if (findings_count_cases(&findings, STATUS_FAILED) > 0)
+        session->status = EXIT_CHECK_FAILED;
+    ok = ok && write_findings(comparing, &findings, options->budgets, outputs);
+    /* The results are kept when --strict fails the run too, since they say why. */
+    for (enum destination to = TO_MAIN; to < DESTINATION_COUNT; to++)
+        if (outputs[to].stream)
+            ok = output_close(&outputs[to], ok, &session->error);
+    findings_free(&findings);
+    budgets_free(&budgets);
+}
+
+int command_check(int argc, char **argv)
+{
+    struct check_options options = {0};
+    const struct command_line line = {
+        .program = "tracemill check",
+        .usage = "--budgets FILE [--base INPUT... --new] INPUT... [OPTION]...",
+        .about =
+            "Holds runs to a file of budgets, and exits with 1 if any is broken. Each input is\n"
+            "one run, and a directory stands for its recordings.",
+        .groups = &(struct option_group){"Check", specs, &options},
+    };
+    struct comparing comparing;
+    if (comparing_begin(&comparing, line, argc, argv) && gather_new_runs(&comparing)) {
+        options.paths[TO_MAIN] = comparing.path;
+        if (options.allows_missing_base)
+            drop_missing(&comparing.sides[SIDE_BASE]);
+        if (options.initializes)
+            initialize(&comparing, options.budgets);
+        else
+            check(&comparing, &options);
+    }
+    return comparing_end(&comparing);
+}

@@ -1,0 +1,89 @@
+#include "cli/comparing.h"
+
+#define UNCHOSEN_LIMIT UINT64_MAX
+enum { UNCHOSEN_FORMAT = -1, ROWS_FOR_PEOPLE = 30 };
+
+#define FIELD(name) offsetof(struct comparing, name)
+
+static const struct option_spec specs[] = {
+    {"base", 0, OPTION_INPUTS, FIELD(sides[SIDE_BASE]), "INPUT...", "the runs before the change"},
+    {"new", 0, OPTION_INPUTS, FIELD(sides[SIDE_NEW]), "INPUT...", "the runs after it"},
+    {"normalize", 0, OPTION_FLAG, FIELD(normalizes), NULL,
+     "compare shares, for runs of any length"},
+    {"format", 0, OPTION_CHOICE, FIELD(format), "text|tsv|json|markdown",
+     "by default FILE's extension decides, else text"},
+    {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "write here, and not to standard output"},
+    {"limit", 'n', OPTION_COUNT, FIELD(row_limit), "ROWS",
+     "0 is all (30 for people, all for programs)"},
+    {0},
+};
+
+static enum table_format format_of(const char *path)
+{
+    static const char *const extensions[] = {
+        [FORMAT_TSV] = ".tsv", [FORMAT_JSON] = ".json", [FORMAT_MARKDOWN] = ".md"};
+    for (enum table_format format = FORMAT_TSV; path && format <= FORMAT_MARKDOWN; format++)
+        if (span_ends_with(span_of(path), extensions[format]))
+            return format;
+    return FORMAT_TEXT;
+}
+
+bool comparing_begin(struct comparing *comparing, struct command_line line, int argc, char **argv)
+{
+    *comparing = (struct comparing){.format = UNCHOSEN_FORMAT, .row_limit = UNCHOSEN_LIMIT};
+    const struct option_group groups[] = {*line.groups, {"Runs and output", specs, comparing}};
+    line.groups = groups;
+    line.group_count = COUNT_OF(groups);
+    if (!session_begin(&comparing->session, line, argc, argv))
+        return false;
+    if (comparing->format == UNCHOSEN_FORMAT)
+        comparing->format = (int)format_of(comparing->path);
+    return true;
+}
+
+bool comparing_open_output(struct comparing *comparing, const char *path, struct output *output)
+{
+    string_list inputs = {0};
+    bool ok = true;
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
+        for (size_t i = 0; ok && i < comparing->sides[side].count; i++)
+            ok = ARRAY_PUSH(&inputs, comparing->sides[side].items[i]);
+    ok = ok ? session_open_output(&comparing->session, &inputs, path, output)
+            : error_no_memory(&comparing->session.error);
+    ARRAY_FREE(&inputs);
+    return ok;
+}
+
+bool comparing_load(struct comparing *comparing)
+{
+    struct session *session = &comparing->session;
+    bool ok = runs_load(&comparing->runs, &session->load, comparing->sides, &session->error);
+    progress_line_erase(&session->progress);
+    if (ok)
+        session_accepts(session, comparing->runs.shared);
+    return ok;
+}
+
+bool comparing_render(struct comparing *comparing, const struct table *table,
+                      enum table_format format, json_t *extra, FILE *stream)
+{
+    struct rendering rendering = {
+        table, comparing->runs.shared, {comparing->row_limit, terminal_width(stream)}, stream};
+    if (comparing->row_limit == UNCHOSEN_LIMIT)
+        rendering.options.row_limit =
+            format == FORMAT_TEXT || format == FORMAT_MARKDOWN ? ROWS_FOR_PEOPLE : 0;
+    if (format == FORMAT_JSON)
+        return render_json_with(&rendering, extra, &comparing->session.error);
+    json_decref(extra);
+    return render_table(format, &rendering, &comparing->session.error);
+}
+
+int comparing_end(struct comparing *comparing)
+{
+    struct profile *shared = comparing->runs.shared;
+    comparing->runs.shared = NULL;
+    runs_free(&comparing->runs);
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
+        ARRAY_FREE(&comparing->sides[side]);
+    return session_end(&comparing->session, shared);
+}

@@ -1,0 +1,77 @@
+#include "analysis/compare/diff.h"
+
+#include "base/json.h"
+#include "cli/commands.h"
+#include "cli/comparing.h"
+
+struct diff_options {
+    int of;
+    double threshold_percent;
+    struct pattern benchmark;
+};
+
+#define FIELD(name) offsetof(struct diff_options, name)
+
+static const struct option_spec specs[] = {
+    {"of", 0, OPTION_CHOICE, FIELD(of), "self|total", "which cost to compare (self)"},
+    {"threshold", 0, OPTION_PERCENT, FIELD(threshold_percent), "PERCENT",
+     "where there is noise, less is no change (5)"},
+    {"benchmark", 0, OPTION_PATTERN, FIELD(benchmark), "NAME",
+     "compare only this Jetpack benchmark"},
+    {0},
+};
+
+static bool check_sides(struct comparing *comparing)
+{
+    struct session *session = &comparing->session;
+    if (session->inputs.count > 0)
+        return error_set(&session->error, ERROR_USAGE, "%s must come after --base or --new",
+                         session->inputs.items[0]);
+    return (comparing->sides[SIDE_BASE].count > 0 && comparing->sides[SIDE_NEW].count > 0) ||
+           error_set(&session->error, ERROR_USAGE, "both --base and --new are needed");
+}
+
+static json_t *json_of_summary(const struct diff_request *request, const struct diff *diff)
+{
+    const size_t *runs = request->runs->counts;
+    return json_pack("{s:o, s:s, s:b, s:{s:o, s:o}}", "base_total", json_of_count(diff->base_total),
+                     "of", request->options.of == OF_SELF ? "self" : "total", "normalized",
+                     request->options.normalizes, "runs", "base", json_of_count(runs[SIDE_BASE]),
+                     "new", json_of_count(runs[SIDE_NEW]));
+}
+
+static void compare(struct comparing *comparing, const struct diff_options *options)
+{
+    struct session *session = &comparing->session;
+    struct output output;
+    if (!check_sides(comparing) || !comparing_open_output(comparing, comparing->path, &output))
+        return;
+    const struct diff_request request = {
+        &comparing->runs,
+        session->metric,
+        &options->benchmark,
+        {(enum weight_choice)options->of, comparing->normalizes, options->threshold_percent / 100}};
+    struct diff diff = {0};
+    bool ok = comparing_load(comparing) && diff_build(&request, &diff, &session->error) &&
+              comparing_render(comparing, &diff.table, (enum table_format)comparing->format,
+                               json_of_summary(&request, &diff), output.stream);
+    table_free(&diff.table);
+    session_close_output(session, &output, ok);
+}
+
+int command_diff(int argc, char **argv)
+{
+    struct diff_options options = {.of = OF_SELF, .threshold_percent = 100 * USUAL_THRESHOLD};
+    const struct command_line line = {
+        .program = "tracemill diff",
+        .usage = "--base INPUT... --new INPUT... [OPTION]...",
+        .about = "Says which functions became slower or faster, allowing for noise. Each input is\n"
+                 "one run, and a directory stands for its recordings.",
+        .groups = &(struct option_group){"Diff", specs, &options},
+    };
+    struct comparing comparing;
+    if (comparing_begin(&comparing, line, argc, argv))
+        compare(&comparing, &options);
+    pattern_free(&options.benchmark);
+    return comparing_end(&comparing);
+}
