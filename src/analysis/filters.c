@@ -102,18 +102,23 @@ bool filters_apply(const struct filters *filters, struct profile *profile)
     return !profile_failed(profile);
 }
 
-void filters_note_unmatched(const struct filters *filters, const bool has_matched[FILTER_COUNT],
-                            struct profile *profile)
+void note_unmatched_pattern(struct profile *profile, const char *option,
+                            const struct pattern *pattern)
 {
-    static const char *const options[FILTER_COUNT] = {"--focus", "--ignore", "--hide", "--show"};
     const struct note note = {
         .kind = NOTE_CAVEAT,
         .code = "pattern-matches-nothing",
         .advice = "Patterns are POSIX extended, and match the function column of the flat report."};
+    profile_note(profile, note, "%s '%s' matches no function.", option, pattern->source);
+}
+
+void filters_note_unmatched(const struct filters *filters, const bool has_matched[FILTER_COUNT],
+                            struct profile *profile)
+{
+    static const char *const options[FILTER_COUNT] = {"--focus", "--ignore", "--hide", "--show"};
     for (unsigned filter = 0; filter < FILTER_COUNT; filter++)
         if (filters->patterns[filter].source && !has_matched[filter])
-            profile_note(profile, note, "%s '%s' matches no function.", options[filter],
-                         filters->patterns[filter].source);
+            note_unmatched_pattern(profile, options[filter], &filters->patterns[filter]);
 }
 
 bool filters_accept(const struct filters *filters, const char *name)

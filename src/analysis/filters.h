@@ -27,6 +27,10 @@ bool filters_apply(const struct filters *filters, struct profile *profile);
 void filters_note_unmatched(const struct filters *filters, const bool has_matched[FILTER_COUNT],
                             struct profile *profile);
 
+/* The same note, for any option that takes a pattern of functions. */
+void note_unmatched_pattern(struct profile *profile, const char *option,
+                            const struct pattern *pattern);
+
 /* For views whose filters choose rows: whether a function's own name passes all four. */
 bool filters_accept(const struct filters *filters, const char *name);
 

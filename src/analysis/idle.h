@@ -9,4 +9,7 @@ enum idle_choice { IDLE_KEEP, IDLE_DROP };
 /* Drops the stacks of threads that slept or waited. False with profile->failure set. */
 bool idle_drop(struct profile *profile);
 
+/* How much of a metric idle_drop() would drop. 0, with profile->failure set, if that fails. */
+uint64_t idle_weight(struct profile *profile, size_t metric);
+
 #endif

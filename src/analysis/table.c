@@ -1,6 +1,11 @@
 #include "analysis/table.h"
 
+#include "analysis/margin.h"
+#include "base/cursor.h"
 #include "base/text.h"
+
+/* A spooled row is varints: a bit for each cell that is set, and then the bits of those cells. */
+enum { ROW_MAX_BYTES = (1 + TABLE_MAX_COLUMNS) * VARINT_MAX_BYTES };
 
 static bool check(struct table *table, bool is_allocated)
 {
@@ -36,7 +41,7 @@ void table_add_function_columns(struct table *table)
     static const struct column columns[] = {
         {.key = "function", .type = COLUMN_FUNCTION},
         {.key = "signature", .type = COLUMN_SIGNATURE},
-        {.key = "module", .type = COLUMN_PATH},
+        {.key = "module", .type = COLUMN_PATH, .is_optional = true},
     };
     table_add_columns(table, columns, COUNT_OF(columns));
 }
@@ -50,6 +55,33 @@ struct cell *function_cells(struct cell *cells, const struct profile *profile, f
     return cells + 3;
 }
 
+void table_add_margins(struct table *table, uint64_t sample_count)
+{
+    size_t stored_count = table->column_count;
+    struct column margin = {
+        .type = COLUMN_MARGIN,
+        .title = PLUS_MINUS,
+        .legend = table_printf(table, PLUS_MINUS ": the share's margin of error, at 95%%, from %s.",
+                               spell_amount(sample_count, UNIT_SAMPLES).text)};
+    for (margin.weight = 0; margin.weight < stored_count; margin.weight++) {
+        if (table->columns[margin.weight].type == COLUMN_WEIGHT) {
+            margin.key = table_printf(table, "%s_margin", table->columns[margin.weight].key);
+            margin.audience = table->columns[margin.weight].audience;
+            table_add_columns(table, &margin, 1);
+        }
+    }
+    const struct column few = {
+        .key = "few_samples",
+        .type = COLUMN_FLAG,
+        .title = "few",
+        .legend = table_printf(table, "few: fewer than %d samples, which is too few to trust.",
+                               ENOUGH_SAMPLES)};
+    if (table->column_count > stored_count)
+        table_add_columns(table, &few, 1);
+    table->margin_column_count = table->column_count - stored_count;
+    table->sample_count = sample_count;
+}
+
 size_t table_find_column(const struct table *table, const char *key)
 {
     for (size_t i = 0; i < table->column_count; i++)
@@ -58,11 +90,27 @@ size_t table_find_column(const struct table *table, const char *key)
     return SIZE_MAX;
 }
 
+static void spool_row(struct table *table, const struct cell *cells)
+{
+    uint8_t *out = spool_reserve(&table->spooled, ROW_MAX_BYTES, &table->failure);
+    if (!out)
+        return;
+    uint32_t present = 0;
+    for (size_t i = 0; i < table->column_count; i++)
+        present |= (uint32_t)cells[i].is_set << i;
+    out = store_varint(out, present);
+    for (size_t i = 0; i < table->column_count; i++)
+        if (cells[i].is_set)
+            out = store_varint(out, cells[i].number);
+    spool_commit(&table->spooled, out);
+    table->row_count++;
+}
+
 void table_add_row(struct table *table, const struct cell *cells)
 {
     size_t bytes = table->column_count * sizeof *cells;
     if (table->is_sequence) {
-        table->row_count += spool_append(&table->spooled, cells, bytes, &table->failure);
+        spool_row(table, cells);
     } else if (check(table,
                      ARRAY_RESERVE(&table->cells, table->cells.count + table->column_count))) {
         memcpy(table->cells.items + table->cells.count, cells, bytes);
@@ -106,6 +154,8 @@ static int compare_cells(const struct column *column, struct cell a, struct cell
         return b.is_set - a.is_set;
     if (column_is_text(column))
         return a.text == b.text ? 0 : strcmp(a.text, b.text);
+    if (column->type == COLUMN_LINE)
+        return COMPARE(a.number, b.number);
     return column_is_real(column) ? COMPARE(b.real, a.real) : COMPARE(b.number, a.number);
 }
 
@@ -127,7 +177,7 @@ static void sort(struct table *table, const struct sort_order *order)
 {
     if (table->is_sequence || table->row_count < 2)
         return;
-    size_t width = table->column_count;
+    size_t width = table_stored_column_count(table);
     struct sort_entry *entries = calloc(table->row_count, sizeof *entries);
     struct cell *sorted = calloc(table->cells.count, sizeof *sorted);
     if (check(table, entries && sorted)) {
@@ -147,13 +197,20 @@ void table_sort(struct table *table, size_t column)
     sort(table, &(struct sort_order){table, {column}, 1});
 }
 
-void table_sort_by_text(struct table *table)
+void table_sort_by(struct table *table, const size_t *columns, size_t count)
 {
     struct sort_order order = {.table = table};
-    for (size_t column = 0; column < table->column_count; column++)
-        if (column_is_text(&table->columns[column]))
-            order.columns[order.count++] = column;
+    for (; order.count < count; order.count++)
+        order.columns[order.count] = columns[order.count];
+    for (size_t i = 0; i < table->column_count && order.count < TABLE_MAX_COLUMNS; i++)
+        if (column_is_text(&table->columns[i]) || table->columns[i].type == COLUMN_LINE)
+            order.columns[order.count++] = i;
     sort(table, &order);
+}
+
+void table_sort_by_text(struct table *table)
+{
+    table_sort_by(table, NULL, 0);
 }
 
 void rows_open(struct row_reader *rows, const struct table *table)
@@ -162,16 +219,52 @@ void rows_open(struct row_reader *rows, const struct table *table)
     spool_read(&table->spooled, 0, &rows->spooled);
 }
 
+static void unspool_row(struct row_reader *rows)
+{
+    struct span ahead = input_peek(&rows->spooled, ROW_MAX_BYTES);
+    struct cursor in = cursor_over(ahead);
+    uint64_t present = cursor_varint(&in);
+    for (size_t i = 0; i < table_stored_column_count(rows->table); i++)
+        rows->row[i] = present >> i & 1 ? number_cell(cursor_varint(&in)) : (struct cell){0};
+    input_consume(&rows->spooled, ahead.size - cursor_left(&in));
+}
+
+/* A row has few samples if even its largest weight has. */
+static void work_out_margins(const struct table *table, struct cell *row)
+{
+    size_t last = table->column_count - 1;
+    double total = (double)MAX_OF(table->total, 1);
+    double largest_share = -1;
+    for (size_t i = table_stored_column_count(table); i < last; i++) {
+        struct cell weight = row[table->columns[i].weight];
+        row[i] = (struct cell){0};
+        if (weight.is_set) {
+            double share = (double)weight.number / total;
+            row[i] = real_cell(total * margin_of_share(share, table->sample_count));
+            largest_share = MAX_OF(largest_share, share);
+        }
+    }
+    row[last] = optional_cell(share_has_few_samples(largest_share, table->sample_count),
+                              largest_share >= 0);
+}
+
 const struct cell *rows_next(struct row_reader *rows)
 {
     const struct table *table = rows->table;
+    size_t width = table_stored_column_count(table);
     if (rows->count == table->row_count)
         return NULL;
-    size_t row = rows->count++;
-    if (!table->is_sequence)
-        return table->cells.items + row * table->column_count;
-    struct span bytes = input_take(&rows->spooled, table->column_count * sizeof *rows->row);
-    memcpy(rows->row, bytes.data, bytes.size);
+    const struct cell *stored =
+        table->is_sequence ? NULL : table->cells.items + rows->count * width;
+    rows->count++;
+    if (stored && table->margin_column_count == 0)
+        return stored;
+    if (stored)
+        memcpy(rows->row, stored, width * sizeof *stored);
+    else
+        unspool_row(rows);
+    if (table->margin_column_count > 0)
+        work_out_margins(table, rows->row);
     return rows->spooled.failure.kind == ERROR_NONE ? rows->row : NULL;
 }
 

@@ -16,12 +16,16 @@ enum column_type {
     COLUMN_PATH,      /* people see its base name */
     /* Cells of whole numbers. */
     COLUMN_ID,
+    COLUMN_ADDRESS, /* people see it in hex */
     COLUMN_COUNT,
     COLUMN_AMOUNT, /* in the column's unit */
     COLUMN_WEIGHT, /* an amount of the table's metric; people also see its share of the total */
     COLUMN_DEPTH,  /* people see the row's last function indented by it */
+    COLUMN_LINE,   /* in the file of the column before, and shown with it */
+    COLUMN_GROUP,  /* people see a gap between rows where it changes */
     /* Cells of real numbers. */
     COLUMN_CHANGE,  /* an amount with a sign; it is whole */
+    COLUMN_MARGIN,  /* of error of a weight: people see it as a share, programs rounded up */
     COLUMN_PERCENT, /* 100 is all */
     COLUMN_RATIO,
     /* Cells of 0 or 1. People see the column's title where it is 1. */
@@ -34,8 +38,11 @@ struct column {
     const char *key; /* in TSV and JSON; it never changes */
     enum column_type type;
     enum audience audience;
-    const char *title; /* for people; NULL for the key */
-    const char *unit;  /* NULL for that of the table's metric */
+    const char *title;  /* for people; NULL for the key */
+    const char *unit;   /* NULL for that of the table's metric */
+    const char *legend; /* a short sentence for people, under the table if the column is shown */
+    bool is_optional;   /* a narrow terminal may leave it out */
+    size_t weight;      /* for a margin, the column that it belongs to */
 };
 
 /* {0} is null. Text is borrowed: from the profile, from static storage, or from table_printf(). */
@@ -58,8 +65,10 @@ struct table {
     /* Rows that are in an order of their own, as in a tree, and may be very many. They are spooled
      * and cannot be sorted. Set this before the first row. */
     bool is_sequence;
-    bool has_more_rows;  /* the view stopped at the row limit */
-    string_list remarks; /* sentences for people, to follow the rows */
+    bool has_more_rows;         /* the view stopped at the row limit */
+    string_list remarks;        /* sentences for people, to follow the rows */
+    uint64_t sample_count;      /* behind `total`; 0 unless the table has margins */
+    size_t margin_column_count; /* the last columns, whose cells are worked out as rows are read */
 
     ARRAY(struct cell) cells;
     struct spool spooled;
@@ -73,6 +82,8 @@ void table_free(struct table *table);
 void table_add_columns(struct table *table, const struct column *columns, size_t count);
 /* Three columns: `function`, `signature` and `module`. */
 void table_add_function_columns(struct table *table);
+/* After the last row of a sampled table: adds a margin for each weight, and `few_samples`. */
+void table_add_margins(struct table *table, uint64_t sample_count);
 /* The index of the column with that key, or SIZE_MAX. */
 size_t table_find_column(const struct table *table, const char *key);
 
@@ -82,11 +93,18 @@ void table_add_row(struct table *table, const struct cell *cells);
 const char *table_printf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 void table_remark(struct table *table, const char *sentence);
 
-/* Sorts by that column: text ascending, numbers descending, null last. The sort is stable. */
+/* Sorts by that column: text and lines ascending, numbers descending, null last. It is stable. */
 void table_sort(struct table *table, size_t column);
 /* Sorts by all columns of text, from the left, which makes a deterministic base for table_sort().
  */
 void table_sort_by_text(struct table *table);
+/* Sorts by those columns in turn, and what they leave equal by all columns of text and lines. */
+void table_sort_by(struct table *table, const size_t *columns, size_t count);
+
+static inline size_t table_stored_column_count(const struct table *table)
+{
+    return table->column_count - table->margin_column_count;
+}
 
 static inline bool column_is_text(const struct column *column)
 {
@@ -112,6 +130,12 @@ static inline struct cell number_cell(uint64_t number)
 static inline struct cell optional_cell(uint64_t number, bool is_known)
 {
     return (struct cell){.number = number, .is_set = is_known};
+}
+
+/* Null for NO_TASK_ID. */
+static inline struct cell task_id_cell(int64_t id)
+{
+    return optional_cell((uint64_t)id, id >= 0);
 }
 
 static inline struct cell real_cell(double real)

@@ -10,6 +10,26 @@ uint64_t *tally_subtrees(const struct profile *profile, size_t metric)
     return sums;
 }
 
+node_id *tally_recursions(const struct profile *profile)
+{
+    node_id *recursions = calloc(profile->tree.nodes.count, sizeof *recursions);
+    node_id *innermost = calloc(profile->names.functions.count, sizeof *innermost);
+    struct tree_walk walk;
+    if (!tree_walk_begin(&walk, &profile->tree) || !innermost) {
+        free(recursions);
+        recursions = NULL;
+    }
+    while (recursions && tree_walk_next(&walk)) {
+        node_id *open = &innermost[node_function(profile, walk.node)];
+        if (!walk.is_leaving)
+            recursions[walk.node] = *open;
+        *open = walk.is_leaving ? recursions[walk.node] : walk.node;
+    }
+    tree_walk_free(&walk);
+    free(innermost);
+    return recursions;
+}
+
 /* A group's total grows by all that is spent between its outermost entry and exit. */
 static void walk_groups(const struct profile *profile, size_t metric, const uint32_t *groups,
                         struct tree_walk *walk, uint32_t *open_counts, struct tally *tallies)

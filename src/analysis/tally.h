@@ -24,6 +24,9 @@ uint64_t *tally_subtrees(const struct profile *profile, size_t metric);
 struct tally *tally_groups(const struct profile *profile, size_t metric, const uint32_t *groups,
                            size_t group_count);
 
+/* By node: the nearest node below it with the same function, or 0. */
+node_id *tally_recursions(const struct profile *profile);
+
 /* By function. */
 struct tally *tally_functions(const struct profile *profile, size_t metric);
 

@@ -8,7 +8,7 @@
 enum { UNCHOSEN_FORMAT = -1, ROWS_FOR_PEOPLE = 30 };
 
 struct report_options {
-    const char *view, *path, *sort;
+    const char *view, *path;
     int format;
     struct view_options view_options;
 };
@@ -20,11 +20,12 @@ static const struct option_spec specs[] = {
     {"format", 0, OPTION_CHOICE, FIELD(format), "text|tsv|json|markdown|html",
      "by default FILE's extension decides, else text"},
     {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "write here, and not to standard output"},
-    {"sort", 0, OPTION_TEXT, FIELD(sort), "COLUMN", "sort by this column, such as total or calls"},
+    {"sort", 0, OPTION_TEXT, FIELD(view_options.sort), "COLUMN",
+     "sort by this column, such as total or calls"},
     {"limit", 'n', OPTION_COUNT, FIELD(view_options.row_limit), "ROWS",
-     "0 is all (30 for people, all for programs)"},
+     "0 is all, the default for TSV and JSON"},
     {"function", 0, OPTION_PATTERN, FIELD(view_options.function), "PATTERN",
-     "which functions peek and annotate look at"},
+     "which functions to list, peek at or annotate"},
     {"source-dir", 0, OPTION_LIST, FIELD(view_options.source_directories), "DIR",
      "annotate: where source files are (repeats)"},
     {"bucket", 0, OPTION_QUANTITY, FIELD(view_options.bucket), "TIME",
@@ -41,7 +42,7 @@ static void print_views(void)
         printf("  %-10s %s\n", view_at(i)->name, view_at(i)->summary);
 }
 
-static void choose_defaults(struct report_options *options)
+static void choose_defaults(struct report_options *options, const struct view *view)
 {
     static const char *const extensions[] = {[FORMAT_TEXT] = ".txt",
                                              [FORMAT_TSV] = ".tsv",
@@ -56,16 +57,42 @@ static void choose_defaults(struct report_options *options)
     }
     bool is_for_people = options->format == FORMAT_TEXT || options->format == FORMAT_MARKDOWN;
     if (options->view_options.row_limit == UNCHOSEN_LIMIT)
-        options->view_options.row_limit = is_for_people ? ROWS_FOR_PEOPLE : 0;
+        options->view_options.row_limit =
+            is_for_people && !view->is_listing ? MAX_OF(ROWS_FOR_PEOPLE, view->rows_for_people) : 0;
 }
 
-static bool sort_rows(struct table *table, const char *key, struct error *error)
+/* An option that would change nothing is a mistake. */
+static bool check_options(const struct report_options *options, const struct view *view,
+                          struct error *error)
 {
-    size_t column = table_find_column(table, key);
-    if (column == SIZE_MAX || table->is_sequence)
-        return error_set(error, ERROR_USAGE, "this view cannot be sorted by '%s'", key);
-    table_sort(table, column);
-    return error_forward(error, &table->failure);
+    const struct view_options *given = &options->view_options;
+    const struct {
+        bool is_given;
+        const char *name;
+        const struct view *view;
+    } particular[] = {
+        {given->by_task, "--by-task", &latency_view},
+        {given->bucket.source != NULL, "--bucket", &timeline_view},
+        {given->source_directories.count > 0, "--source-dir", &annotate_view},
+    };
+    for (size_t i = 0; i < COUNT_OF(particular); i++)
+        if (particular[i].is_given && view != particular[i].view)
+            return error_set(error, ERROR_USAGE, "%s is for --view %s", particular[i].name,
+                             particular[i].view->name);
+    if (options->format == FORMAT_HTML && view != &flat_view)
+        return error_set(error, ERROR_USAGE,
+                         "the HTML page has views of its own; for --view %s, choose another format",
+                         view->name);
+    return true;
+}
+
+static bool choose_metric(struct session *session, const struct view *view,
+                          struct view_request *request)
+{
+    request->metric = profile_wall_metric(request->profile);
+    return (view->prefers_wall_time && !session->metric && request->metric != NO_METRIC) ||
+           profile_choose_metric(request->profile, session->metric, &request->metric,
+                                 &session->error);
 }
 
 static bool write_view(const struct view *view, const struct view_request *request,
@@ -77,24 +104,27 @@ static bool write_view(const struct view *view, const struct view_request *reque
                                         {options->view_options.row_limit, terminal_width(stream)},
                                         stream};
     bool ok = view_run(view, request, &table, error) &&
-              (!options->sort || sort_rows(&table, options->sort, error)) &&
               render_table((enum table_format)options->format, &rendering, error);
     table_free(&table);
     return ok;
 }
 
-static struct profile *report(struct session *session, const struct report_options *options)
+static struct profile *report(struct session *session, struct report_options *options)
 {
     struct error *error = &session->error;
     const struct view *view = view_find(options->view, error);
+    if (!view)
+        return NULL;
+    choose_defaults(options, view);
     struct output output;
-    if (!view || !session_open_output(session, &session->inputs, options->path, &output))
+    if (!check_options(options, view, error) ||
+        !session_open_output(session, &session->inputs, options->path, &output))
         return NULL;
     bool is_page = options->format == FORMAT_HTML;
-    session->load.leaves_choosing_to_view = view->chooses_rows && !is_page;
-    struct profile *profile = session_load(session, &session->inputs, is_page ? 0 : view->needs);
+    session->load.leaves_choosing_to_view = view->chooses_rows;
+    struct profile *profile = session_load(session, &session->inputs, view->needs);
     struct view_request request = {profile, 0, &options->view_options, &session->load};
-    bool ok = profile && profile_choose_metric(profile, session->metric, &request.metric, error) &&
+    bool ok = profile && choose_metric(session, view, &request) &&
               (is_page ? render_page(profile, request.metric, output.stream, error)
                        : write_view(view, &request, options, output.stream, error));
     session_close_output(session, &output, ok);
@@ -115,10 +145,8 @@ int command_report(int argc, char **argv)
         .print_epilogue = print_views,
     };
     struct profile *profile = NULL;
-    if (session_begin(&session, line, argc, argv)) {
-        choose_defaults(&options);
+    if (session_begin(&session, line, argc, argv))
         profile = report(&session, &options);
-    }
     pattern_free(&options.view_options.function);
     ARRAY_FREE(&options.view_options.source_directories);
     return session_end(&session, profile);

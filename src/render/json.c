@@ -58,6 +58,8 @@ static json_t *json_of_cell(const struct column *column, struct cell cell)
         return json_boolean(cell.number);
     if (column->type == COLUMN_CHANGE)
         return json_integer(llround(cell.real));
+    if (column->type == COLUMN_MARGIN)
+        return json_integer(llround(ceil(cell.real)));
     return column_is_real(column) ? json_real(cell.real) : json_of_count(cell.number);
 }
 
@@ -116,6 +118,8 @@ bool render_json_with(const struct rendering *rendering, json_t *extra, struct e
     FILE *stream = rendering->stream;
     bool ok = extra && put(stream, "{\"metric\": ", json_of_metric(&rendering->table->metric)) &&
               put(stream, ",\n \"total\": ", json_of_count(rendering->table->total));
+    if (ok && rendering->table->sample_count > 0)
+        ok = put(stream, ",\n \"sample_count\": ", json_of_count(rendering->table->sample_count));
     for (void *at = json_object_iter(extra); ok && at; at = json_object_iter_next(extra, at))
         ok = put(stream, ",\n ", json_string(json_object_iter_key(at))) &&
              put(stream, ": ", json_incref(json_object_iter_value(at)));

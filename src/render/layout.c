@@ -3,11 +3,13 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "analysis/margin.h"
 #include "base/escape.h"
 #include "base/path.h"
+#include "render/short_name.h"
 
-/* Past this depth a number stands for the rest of the indentation. */
-enum { DEEPEST_INDENT = 40 };
+/* Past the widest indentation, a number stands for the rest of it. */
+enum { WIDEST_INDENT = 80, INDENT_STEP = 2 };
 
 static bool says_something(const struct column *column, struct cell cell)
 {
@@ -16,64 +18,140 @@ static bool says_something(const struct column *column, struct cell cell)
     return cell.is_set && (column->type != COLUMN_FLAG || cell.number != 0);
 }
 
-static bool find_filled_columns(const struct rendering *rendering, bool *is_filled,
-                                struct error *error)
+static bool survey_rows(struct layout *layout, bool *is_filled, struct error *error)
 {
-    const struct table *table = rendering->table;
+    const struct table *table = layout->rendering->table;
     struct row_reader rows;
     const struct cell *row;
     rows_open(&rows, table);
-    while (rows.count < rendered_row_count(rendering) && (row = rows_next(&rows)))
-        for (size_t i = 0; i < table->column_count; i++)
+    while (rows.count < rendered_row_count(layout->rendering) && (row = rows_next(&rows))) {
+        for (size_t i = 0; i < table->column_count; i++) {
             is_filled[i] |= says_something(&table->columns[i], row[i]);
+            if (table->columns[i].type == COLUMN_DEPTH && row[i].is_set)
+                layout->greatest_depth = MAX_OF(layout->greatest_depth, row[i].number);
+        }
+    }
+    for (size_t i = 1; i < table->column_count; i++)
+        is_filled[i - 1] |= table->columns[i].type == COLUMN_LINE && is_filled[i];
     return rows_close(&rows, error);
+}
+
+static void add_weight_fields(struct layout *layout, size_t weight)
+{
+    const struct table *table = layout->rendering->table;
+    layout->fields[layout->field_count++] = (struct field){weight, true, false, "%", 0};
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].type == COLUMN_MARGIN && table->columns[i].weight == weight)
+            layout->fields[layout->field_count++] = (struct field){i, false, true, "", 0};
 }
 
 static void add_fields(struct layout *layout, size_t index)
 {
     const struct column *column = &layout->rendering->table->columns[index];
-    bool is_flag = column->type == COLUMN_FLAG;
-    if (column->type == COLUMN_FUNCTION)
+    enum column_type type = column->type;
+    bool is_flag = type == COLUMN_FLAG;
+    if (type == COLUMN_FUNCTION)
         layout->indented_column = index;
-    if (column->type == COLUMN_DEPTH)
+    if (type == COLUMN_DEPTH)
         layout->depth_column = index;
-    else if (column->type != COLUMN_SIGNATURE)
+    else if (type == COLUMN_GROUP)
+        layout->group_column = index;
+    else if (type != COLUMN_SIGNATURE && type != COLUMN_LINE && type != COLUMN_MARGIN)
         layout->fields[layout->field_count++] = (struct field){
-            index, false, column_is_text(column) || is_flag, is_flag ? "" : column->title};
-    if (column->type == COLUMN_WEIGHT)
-        layout->fields[layout->field_count++] = (struct field){index, true, false, "%"};
+            index, false, column_is_text(column) || is_flag, is_flag ? "" : column->title, 0};
+    if (type == COLUMN_WEIGHT)
+        add_weight_fields(layout, index);
+}
+
+enum section { SECTION_NUMBERS, SECTION_PATHS, SECTION_NAMES };
+
+static enum section section_of(const struct column *column)
+{
+    if (column->type == COLUMN_PATH)
+        return SECTION_PATHS;
+    return column_is_text(column) ? SECTION_NAMES : SECTION_NUMBERS;
 }
 
 bool layout_plan(struct layout *layout, const struct rendering *rendering, struct error *error)
 {
     const struct table *table = rendering->table;
     bool is_filled[TABLE_MAX_COLUMNS] = {0};
-    *layout = (struct layout){
-        .rendering = rendering, .depth_column = SIZE_MAX, .indented_column = SIZE_MAX};
-    if (!find_filled_columns(rendering, is_filled, error))
+    *layout = (struct layout){.rendering = rendering,
+                              .depth_column = SIZE_MAX,
+                              .indented_column = SIZE_MAX,
+                              .group_column = SIZE_MAX};
+    if (!survey_rows(layout, is_filled, error))
         return false;
-    for (int wants_text = 0; wants_text <= 1; wants_text++)
+    for (enum section section = SECTION_NUMBERS; section <= SECTION_NAMES; section++)
         for (size_t i = 0; i < table->column_count; i++)
             if (is_filled[i] && table->columns[i].audience != FOR_PROGRAMS &&
-                column_is_text(&table->columns[i]) == wants_text)
+                section_of(&table->columns[i]) == section)
                 add_fields(layout, i);
     return true;
 }
 
-static void spell_function(const struct layout *layout, size_t column, const struct cell *row,
-                           struct text *out)
+/* Returns its width. A name keeps at least three fifths of its room. */
+static size_t indent(const struct layout *layout, const struct field *field, const struct cell *row,
+                     struct text *out)
+{
+    if (field->column != layout->indented_column || layout->depth_column == SIZE_MAX)
+        return 0;
+    uint64_t depth = row[layout->depth_column].number;
+    size_t widest = field->room ? field->room * 2 / 5 : WIDEST_INDENT;
+    uint64_t width = layout->greatest_depth * INDENT_STEP <= widest ? depth * INDENT_STEP : depth;
+    size_t before = out->size;
+    if (width <= widest) {
+        text_printf(out, "%*s", (int)width, "");
+    } else {
+        char number[sizeof "[18446744073709551615] "];
+        snprintf(number, sizeof number, "[%" PRIu64 "] ", depth);
+        text_printf(out, "%*s", (int)widest + 1, number);
+    }
+    return out->size - before;
+}
+
+/* The cell in the next column, if that is of the given type. */
+static struct cell companion(const struct layout *layout, const struct field *field,
+                             const struct cell *row, enum column_type type)
 {
     const struct table *table = layout->rendering->table;
-    if (column == layout->indented_column && layout->depth_column != SIZE_MAX) {
-        uint64_t depth = row[layout->depth_column].number;
-        text_printf(out, "%*s", (int)MIN_OF(depth, DEEPEST_INDENT) * 2, "");
-        if (depth > DEEPEST_INDENT)
-            text_printf(out, "[%" PRIu64 "] ", depth);
-    }
-    escape_printable(out, row[column].text);
-    if (column + 1 < table->column_count && table->columns[column + 1].type == COLUMN_SIGNATURE &&
-        row[column + 1].is_set)
-        escape_printable(out, row[column + 1].text);
+    size_t next = field->column + 1;
+    return next < table->column_count && table->columns[next].type == type ? row[next]
+                                                                           : (struct cell){0};
+}
+
+static void spell_text(const struct layout *layout, const struct field *field,
+                       const struct cell *row, struct text *out)
+{
+    enum column_type type = layout->rendering->table->columns[field->column].type;
+    const char *string = row[field->column].text;
+    struct cell signature = companion(layout, field, row, COLUMN_SIGNATURE);
+    struct cell line = companion(layout, field, row, COLUMN_LINE);
+    struct text whole = {0};
+    text_add(&whole, type == COLUMN_PATH ? path_base_name(string) : string);
+    text_add(&whole, signature.is_set ? signature.text : "");
+    if (line.is_set)
+        text_printf(&whole, ":%" PRIu64, line.number);
+    size_t taken = indent(layout, field, row, out);
+    size_t room = field->room ? field->room - MIN_OF(field->room, taken) : SIZE_MAX;
+    (type == COLUMN_FUNCTION ? shorten_name : shorten_text)(out, text_string(&whole), room);
+    out->failed |= whole.failed;
+    text_free(&whole);
+}
+
+/* In points. One that is not nothing does not look like nothing. */
+static void spell_margin(const struct table *table, double margin, struct text *out)
+{
+    double points = 100 * margin / (double)table->total;
+    text_printf(out, PLUS_MINUS "%.1f", MAX_OF(points, 0.1));
+}
+
+static void spell_ratio(double ratio, struct text *out)
+{
+    if (ratio >= 1000 && ratio < (double)INT64_MAX)
+        text_printf(out, "%sx", spell_count((uint64_t)llround(ratio)).text);
+    else
+        text_printf(out, "%.1fx", ratio);
 }
 
 static void spell_value(const struct column *column, struct cell cell, struct text *out)
@@ -81,6 +159,9 @@ static void spell_value(const struct column *column, struct cell cell, struct te
     switch (column->type) {
     case COLUMN_ID:
         text_printf(out, "%" PRIu64, cell.number);
+        break;
+    case COLUMN_ADDRESS:
+        text_printf(out, "0x%" PRIx64, cell.number);
         break;
     case COLUMN_COUNT:
         text_add(out, spell_count(cell.number).text);
@@ -93,7 +174,7 @@ static void spell_value(const struct column *column, struct cell cell, struct te
         text_printf(out, "%.1f%%", cell.real);
         break;
     case COLUMN_RATIO:
-        text_printf(out, "%.1fx", cell.real);
+        spell_ratio(cell.real, out);
         break;
     case COLUMN_FLAG:
         text_add(out, cell.number ? column->title : "");
@@ -114,12 +195,12 @@ void layout_spell(const struct layout *layout, const struct field *field, const 
     if (field->is_share)
         text_printf(out, "%.1f%%",
                     table->total ? 100 * (double)cell.number / (double)table->total : 0);
-    else if (column->type == COLUMN_FUNCTION)
-        spell_function(layout, field->column, row, out);
     else if (column_is_text(column))
-        escape_printable(out, column->type == COLUMN_PATH ? path_base_name(cell.text) : cell.text);
-    else
+        spell_text(layout, field, row, out);
+    else if (column->type != COLUMN_MARGIN)
         spell_value(column, cell, out);
+    else if (row[column->weight].number > 0)
+        spell_margin(table, cell.real, out);
 }
 
 void layout_heading(const struct table *table, struct text *out)
@@ -131,6 +212,7 @@ void layout_heading(const struct table *table, struct text *out)
         escape_printable(out, table->metric.name);
         text_add(out, ")");
     }
+    text_add(out, " in all");
 }
 
 void layout_omission(const struct rendering *rendering, struct text *out)
@@ -140,4 +222,17 @@ void layout_omission(const struct rendering *rendering, struct text *out)
         text_add(out, "There are more rows; --limit 0 shows all.");
     else if (omitted > 0)
         text_printf(out, "%s more; --limit 0 shows all.", spell_amount(omitted, "rows").text);
+}
+
+const char *layout_remark(const struct layout *layout, size_t index)
+{
+    const struct table *table = layout->rendering->table;
+    const char *previous = NULL;
+    for (size_t i = 0; i < layout->field_count; i++) {
+        const char *legend = table->columns[layout->fields[i].column].legend;
+        if (legend && legend != previous && index-- == 0)
+            return legend;
+        previous = legend ? legend : previous;
+    }
+    return index < table->remarks.count ? table->remarks.items[index] : NULL;
 }

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/escape.h"
 #include "render/render.h"
@@ -25,6 +26,8 @@ static void add_cell(struct text *line, struct text *scratch, const struct colum
         return;
     if (column_is_text(column))
         add_text(line, scratch, cell.text);
+    else if (column->type == COLUMN_MARGIN)
+        text_printf(line, "%.0f", ceil(cell.real));
     else if (column_is_real(column))
         text_printf(line, column->type == COLUMN_CHANGE ? "%.0f" : "%.6g", cell.real);
     else

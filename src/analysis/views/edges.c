@@ -1,5 +1,5 @@
 #include "analysis/tally.h"
-#include "analysis/views/view.h"
+#include "analysis/views/choice.h"
 
 static void add_columns(struct table *table)
 {
@@ -14,6 +14,7 @@ static void add_columns(struct table *table)
     };
     table_add_columns(table, caller, COUNT_OF(caller));
     table_add_function_columns(table);
+    table->columns[table->column_count - 1].audience = FOR_PROGRAMS;
     table_add_columns(table, costs, COUNT_OF(costs));
 }
 
@@ -21,11 +22,13 @@ static bool build(const struct view_request *request, struct table *table, struc
 {
     const struct profile *profile = request->profile;
     edge_list edges = {0};
-    bool ok = tally_edges(profile, request->metric, &edges) || error_no_memory(error);
+    bool *is_chosen = choose_functions(request);
+    bool ok =
+        (is_chosen && tally_edges(profile, request->metric, &edges)) || error_no_memory(error);
     add_columns(table);
     for (size_t i = 0; ok && i < edges.count; i++) {
         const struct edge *edge = &edges.items[i];
-        if (tally_is_empty(&edge->tally))
+        if (tally_is_empty(&edge->tally) || !(is_chosen[edge->caller] || is_chosen[edge->callee]))
             continue;
         struct cell row[TABLE_MAX_COLUMNS];
         struct cell *cell = function_cells(row, profile, edge->caller);
@@ -35,8 +38,8 @@ static bool build(const struct view_request *request, struct table *table, struc
         table_add_row(table, row);
     }
     ARRAY_FREE(&edges);
-    table_sort_by_text(table);
-    table_sort(table, table_find_column(table, "total"));
+    free(is_chosen);
+    table_sort_by(table, &(size_t){table_find_column(table, "total")}, 1);
     return ok;
 }
 

@@ -1,34 +1,43 @@
-#include "analysis/tally.h"
-#include "analysis/views/view.h"
+#include "analysis/views/choice.h"
+#include "analysis/views/costs.h"
+
+/* With this much waiting, the top of the table no longer shows where work is done. */
+enum { NOTABLE_IDLE_PERCENT = 20 };
+
+static void remark_on_waiting(const struct view_request *request, struct table *table)
+{
+    struct profile *profile = request->profile;
+    bool can_show_waiting =
+        table->metric.accuracy != ACCURACY_EXACT || request->metric == profile_wall_metric(profile);
+    if (!can_show_waiting || table->total == 0)
+        return;
+    double percent = 100 * (double)idle_weight(profile, request->metric) / (double)table->total;
+    if (percent >= NOTABLE_IDLE_PERCENT)
+        table_remark(
+            table, table_printf(table, "%.0f%% is sleeping or waiting; --idle drop leaves it out.",
+                                percent));
+}
 
 static bool build(const struct view_request *request, struct table *table, struct error *error)
 {
-    static const struct column columns[] = {
-        {.key = "calls", .type = COLUMN_COUNT},
-        {.key = "self", .type = COLUMN_WEIGHT},
-        {.key = "total", .type = COLUMN_WEIGHT},
-    };
     const struct profile *profile = request->profile;
     struct tally *tallies = tally_functions(profile, request->metric);
-    if (!tallies)
-        return error_no_memory(error);
+    bool *is_chosen = choose_functions(request);
+    bool ok = (tallies && is_chosen) || error_no_memory(error);
     table_add_function_columns(table);
-    table_add_columns(table, columns, COUNT_OF(columns));
-    for (function_id id = 1; id < profile->names.functions.count; id++) {
-        if (tally_is_empty(&tallies[id]))
+    add_cost_columns(table);
+    for (function_id id = 1; ok && id < profile->names.functions.count; id++) {
+        if (tally_is_empty(&tallies[id]) || !is_chosen[id])
             continue;
         struct cell row[TABLE_MAX_COLUMNS];
-        struct cell *cell = function_cells(row, profile, id);
-        *cell++ = optional_cell(tallies[id].calls, profile->calls_metric != NO_METRIC);
-        *cell++ = number_cell(tallies[id].self);
-        *cell = number_cell(tallies[id].total);
+        cost_cells(function_cells(row, profile, id), profile, &tallies[id]);
         table_add_row(table, row);
     }
     free(tallies);
-    table_sort_by_text(table);
-    table_sort(table, table_find_column(table, "total"));
-    table_sort(table, table_find_column(table, "self"));
-    return true;
+    free(is_chosen);
+    sort_by_cost(table);
+    remark_on_waiting(request, table);
+    return ok;
 }
 
 const struct view flat_view = {

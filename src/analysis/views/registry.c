@@ -1,3 +1,4 @@
+#include "analysis/margin.h"
 #include "analysis/views/view.h"
 #include "base/text.h"
 
@@ -26,11 +27,51 @@ const struct view *view_find(const char *name, struct error *error)
     return NULL;
 }
 
+static bool sort_rows(const struct view *view, struct table *table, const char *key,
+                      struct error *error)
+{
+    if (table->is_sequence)
+        return error_set(
+            error, ERROR_USAGE,
+            "the rows of the view %s are in an order of their own, and cannot be sorted",
+            view->name);
+    struct text known = {0};
+    size_t found = SIZE_MAX;
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (table->columns[i].audience == FOR_PEOPLE)
+            continue;
+        found = strcmp(table->columns[i].key, key) == 0 ? i : found;
+        text_printf(&known, "%s%s", known.size ? ", " : "", table->columns[i].key);
+    }
+    if (found == SIZE_MAX)
+        error_record(error, ERROR_USAGE, "the view %s cannot be sorted by '%s'; choose from %s",
+                     view->name, key, text_string(&known));
+    else
+        table_sort(table, found);
+    text_free(&known);
+    return found != SIZE_MAX;
+}
+
+static void add_margins(const struct view_request *request, struct table *table)
+{
+    if (table->metric.accuracy == ACCURACY_EXACT || table->total == 0)
+        return;
+    uint64_t sample_count = samples_behind(request->profile, request->metric);
+    if (sample_count > 0)
+        table_add_margins(table, sample_count);
+    else
+        table_remark(table, "These are estimates from an unknown number of samples.");
+}
+
 bool view_run(const struct view *view, const struct view_request *request, struct table *table,
               struct error *error)
 {
+    const char *sort = view->sorts_itself ? NULL : request->options->sort;
     table_init(table, request->profile, request->metric);
     table->title = view->summary;
-    return view->build(request, table, error) && error_forward(error, &table->failure) &&
+    if (!view->build(request, table, error) || (sort && !sort_rows(view, table, sort, error)))
+        return false;
+    add_margins(request, table);
+    return error_forward(error, &table->failure) &&
            error_forward(error, &request->profile->failure);
 }

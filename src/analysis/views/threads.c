@@ -1,5 +1,13 @@
 #include "analysis/tally.h"
-#include "analysis/views/view.h"
+#include "analysis/views/choice.h"
+
+static bool has_losses(const struct profile *profile)
+{
+    for (thread_id id = 1; id < profile->threads.count; id++)
+        if (thread_at(profile, id)->lost_samples > 0)
+            return true;
+    return false;
+}
 
 static bool build(const struct view_request *request, struct table *table, struct error *error)
 {
@@ -11,11 +19,16 @@ static bool build(const struct view_request *request, struct table *table, struc
         {.key = "process"},
         {.key = "thread"},
         {.key = "self", .type = COLUMN_WEIGHT},
-        {.key = "lost", .type = COLUMN_COUNT, .title = "samples lost"},
+        {.key = "lost",
+         .type = COLUMN_COUNT,
+         .title = "samples lost",
+         .audience = has_losses(profile) ? FOR_ALL : FOR_PROGRAMS},
         {.key = "recording",
          .type = COLUMN_ID,
          .audience = profile->recordings.count > 1 ? FOR_ALL : FOR_PROGRAMS},
     };
+    if (!refuse_function_option(request, "threads", error))
+        return false;
     uint64_t *sums = tally_subtrees(profile, request->metric);
     if (!sums)
         return error_no_memory(error);
@@ -23,20 +36,16 @@ static bool build(const struct view_request *request, struct table *table, struc
     for (thread_id id = 1; id < profile->threads.count; id++) {
         const struct thread *thread = thread_at(profile, id);
         const struct cell row[] = {
-            optional_cell((uint64_t)thread->pid, thread->pid >= 0),
-            optional_cell((uint64_t)thread->tid, thread->tid >= 0),
-            text_cell(thread->process),
-            text_cell(thread->name),
-            number_cell(sums[thread->root]),
-            optional_cell(thread->lost_samples, is_sampled),
+            task_id_cell(thread->pid),          task_id_cell(thread->tid),
+            text_cell(thread->process),         text_cell(thread->name),
+            number_cell(sums[thread->root]),    optional_cell(thread->lost_samples, is_sampled),
             number_cell(thread->recording + 1),
         };
         if (sums[thread->root] > 0 || thread->lost_samples > 0)
             table_add_row(table, row);
     }
     free(sums);
-    table_sort_by_text(table);
-    table_sort(table, table_find_column(table, "self"));
+    table_sort_by(table, &(size_t){table_find_column(table, "self")}, 1);
     return true;
 }
 

@@ -11,6 +11,7 @@ struct view_options {
     string_list source_directories;
     struct quantity bucket; /* the length of a row of the timeline */
     bool by_task;           /* list the tasks that other time went to */
+    const char *sort;       /* the key of a column; NULL for the view's own order */
 };
 
 struct view_request {
@@ -25,6 +26,10 @@ struct view {
     const char *summary; /* the table's title, and the view's line in --help */
     unsigned needs;
     bool chooses_rows; /* see load_options.leaves_choosing_to_view */
+    bool sorts_itself; /* its rows are a sequence, whose parts it puts in the order asked for */
+    bool prefers_wall_time;   /* where the input has it, and the user chose no metric */
+    bool is_listing;          /* people see all of its rows by default */
+    uint64_t rows_for_people; /* its default row limit, if the usual one is too low */
     /* Adds columns and rows, the most important first. A question that this input cannot answer is
      * an ERROR_USAGE that says which inputs can. */
     bool (*build)(const struct view_request *request, struct table *table, struct error *error);

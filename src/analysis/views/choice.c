@@ -1,0 +1,61 @@
+#include "analysis/views/choice.h"
+
+#include "model/playback.h"
+
+bool *choose_functions(const struct view_request *request)
+{
+    struct profile *profile = request->profile;
+    const struct pattern *pattern = &request->options->function;
+    const struct load_options *load = request->load;
+    bool *is_chosen = calloc(profile->names.functions.count, sizeof *is_chosen);
+    bool has_matched = !pattern->source;
+    for (function_id id = 1; is_chosen && id < profile->names.functions.count; id++) {
+        const char *name = function_at(profile, id)->name;
+        if (pattern->source && !pattern_matches(pattern, name))
+            continue;
+        has_matched = true;
+        is_chosen[id] = !load->leaves_choosing_to_view || filters_accept(&load->filters, name);
+    }
+    if (is_chosen && !has_matched)
+        note_unmatched_pattern(profile, "--function", pattern);
+    return is_chosen;
+}
+
+bool *choose_stacks(const struct profile *profile, const bool *is_chosen)
+{
+    bool *is_inside = calloc(profile->tree.nodes.count, sizeof *is_inside);
+    for (node_id node = 1; is_inside && node < profile->tree.nodes.count; node++)
+        is_inside[node] =
+            is_inside[node_at(profile, node)->parent] || is_chosen[node_function(profile, node)];
+    return is_inside;
+}
+
+bool refuse_function_option(const struct view_request *request, const char *rows,
+                            struct error *error)
+{
+    return !request->options->function.source ||
+           error_set(error, ERROR_USAGE,
+                     "--function chooses rows, but these are %s; use --focus to keep the stacks "
+                     "that hold a function",
+                     rows);
+}
+
+bool require_timed_calls(const struct view_request *request, struct error *error)
+{
+    const struct profile *profile = request->profile;
+    if (!playback_has_calls(profile))
+        return error_set(error, ERROR_USAGE,
+                         "this input holds %s, and not single calls; a qtrace, a method trace or "
+                         "Perfetto's slices (--source slices) have those; try --view tree",
+                         profile->metrics[0].accuracy == ACCURACY_EXACT ? "sums" : "samples");
+    return request->metric != profile->calls_metric ||
+           error_set(error, ERROR_USAGE,
+                     "this view shows how long calls take, which --metric calls does not tell");
+}
+
+bool is_narrowed_by_time(const struct view_request *request)
+{
+    const struct load_options *load = request->load;
+    return window_is_set(
+        &(struct window){load->since, load->until, &load->read.during, &load->testrun.test});
+}
