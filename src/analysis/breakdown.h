@@ -1,0 +1,30 @@
+/* The cost of every function, or of every edge, in every metric: for each thread and for all. */
+#ifndef ANALYSIS_BREAKDOWN_H
+#define ANALYSIS_BREAKDOWN_H
+
+#include "analysis/tally.h"
+
+enum breakdown_kind { BY_FUNCTION, BY_EDGE };
+
+struct breakdown_row {
+    function_id caller; /* 0 unless it is an edge */
+    function_id function;
+    uint32_t next;   /* of the same thread; 0 after the last */
+    uint32_t pooled; /* the same row for all threads; 0 if this is that row */
+};
+
+/* Starts as {0}. */
+struct breakdown {
+    enum breakdown_kind kind;
+    ARRAY(struct breakdown_row) rows;     /* from 1 */
+    uint32_t *first_rows;                 /* by thread, where 0 is all of them */
+    uint32_t *row_counts;                 /* likewise */
+    struct tally *tallies[LIMIT_METRICS]; /* by metric, then by row */
+};
+
+/* False when memory runs out. Free the breakdown either way. */
+bool breakdown_build(struct breakdown *breakdown, const struct profile *profile,
+                     enum breakdown_kind kind);
+void breakdown_free(struct breakdown *breakdown);
+
+#endif

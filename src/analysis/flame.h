@@ -1,0 +1,66 @@
+/* The boxes of a flame graph: stacks merged by function, less those that are too narrow to see.
+ * Only the part of the tree that is kept is ever merged. */
+#ifndef ANALYSIS_FLAME_H
+#define ANALYSIS_FLAME_H
+
+#include "model/profile.h"
+
+enum { FLAME_USUAL_DEPTH = 256 };
+
+struct flame_box {
+    function_id function; /* 0 for the root, which stands for everything */
+    uint32_t depth;
+    double share; /* of the root, summed over the metrics that count */
+};
+
+/* Starts as {0}. */
+struct flame {
+    /* The root, then depth first, siblings by name. Each starts where its elder sibling ends. */
+    ARRAY(struct flame_box) boxes;
+    ARRAY(uint64_t) weights; /* box by box, one for each of the profile's metrics */
+    size_t metric_count;
+    double min_share; /* every box with this share in a metric that counts is there */
+    bool omits_narrow, omits_deep;
+};
+
+struct flame_options {
+    size_t metric;    /* the one that counts, or NO_METRIC for all */
+    thread_id thread; /* 0 for all */
+    double min_share; /* it rises if there would be more than `max_boxes` */
+    size_t max_boxes;
+    uint32_t max_depth;
+};
+
+/* What can be worked out once for many flames of one profile. */
+struct flame_builder {
+    const struct profile *profile;
+    bool is_inverted; /* stacks are merged from their innermost frames */
+
+    uint64_t *subtrees; /* node by node, for each metric */
+    struct tree_walk links;
+    node_id *next_member;
+    node_id *cursors;   /* when inverted, how far each stack has been followed */
+    uint32_t *group_of; /* by function: where among the pending groups it last was */
+};
+
+/* These two give false when memory runs out. Free the builder and the flame either way. */
+bool flame_builder_begin(struct flame_builder *builder, const struct profile *profile,
+                         bool is_inverted);
+bool flame_build(struct flame_builder *builder, const struct flame_options *options,
+                 struct flame *flame);
+
+void flame_builder_free(struct flame_builder *builder);
+void flame_free(struct flame *flame);
+
+/* These two are indexed by metric. */
+static inline const uint64_t *flame_subtree(const struct flame_builder *builder, node_id node)
+{
+    return &builder->subtrees[node * builder->profile->metric_count];
+}
+
+static inline const uint64_t *flame_weights(const struct flame *flame, size_t box)
+{
+    return &flame->weights.items[box * flame->metric_count];
+}
+
+#endif

@@ -1,0 +1,194 @@
+#include "cli/picture.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/path.h"
+
+#define FIELD(name) offsetof(struct picture_options, name)
+
+static const struct option_spec output_specs[] = {
+    {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "the file to write, or -"},
+    {"title", 0, OPTION_TEXT, FIELD(title), "TEXT", "the heading (the inputs and the filters)"},
+    {0},
+};
+
+static const struct option_spec comparing_specs[] = {
+    {"base", 0, OPTION_INPUTS, FIELD(base), "INPUT...", "draw growth in red and savings in blue"},
+    {"new", 0, OPTION_INPUTS, FIELD(new), "INPUT...", "the runs to compare with the base"},
+    {"normalize", 0, OPTION_FLAG, FIELD(normalizes), NULL, "compare shares, not amounts"},
+    {0},
+};
+
+static bool choose_format(const struct picture_command *command, struct error *error)
+{
+    struct picture_options *options = command->options;
+    const char *extension = strrchr(path_base_name(options->path), '.');
+    bool is_terminal = strcmp(options->path, "-") == 0 && isatty(STDOUT_FILENO);
+    struct span rest = span_of(command->formats);
+    for (int format = 0; rest.size > 0; format++) {
+        struct span name = span_take_field(&rest, '|');
+        bool is_implied = !extension || (strlen(extension + 1) == name.size &&
+                                         strncasecmp(extension + 1, name.data, name.size) == 0);
+        if (options->format == UNCHOSEN_PICTURE_FORMAT && is_implied)
+            options->format = format;
+        if (options->format == format)
+            return !(is_terminal && span_is(name, "png")) ||
+                   error_set(error, ERROR_USAGE,
+                             "png is binary, and standard output is a terminal");
+    }
+    return error_set(error, ERROR_USAGE, "the extension of %s is not one of %s; give --format",
+                     options->path, command->formats);
+}
+
+static bool check_request(const struct picture_command *command, struct session *session)
+{
+    const struct picture_options *options = command->options;
+    struct error *error = &session->error;
+    if (!options->path)
+        return error_set(error, ERROR_USAGE, "say where to write, with -o FILE");
+    if (options->base.count == 0 && (options->new.count > 0 || options->normalizes))
+        return error_set(error, ERROR_USAGE, "%s needs --base",
+                         options->normalizes ? "--normalize" : "--new");
+    if (options->new.count > 0 && session->inputs.count > 0)
+        return error_set(error, ERROR_USAGE, "%s is on neither side: put it after --base or --new",
+                         session->inputs.items[0]);
+    if (options->base.count > 0 && options->new.count + session->inputs.count == 0)
+        return error_set(error, ERROR_USAGE,
+                         "nothing is compared with the base: give inputs before --base, or --new");
+    return choose_format(command, error) && (!command->check || command->check(options, error));
+}
+
+static void name_inputs(struct text *title, const string_list *inputs)
+{
+    struct span path = span_of(inputs->count > 0 ? inputs->items[0] : "");
+    while (path.size > 1 && span_ends_with(path, "/"))
+        path.size--;
+    size_t slash = span_find_last(path, '/');
+    text_append(title, span_is(path, "-") ? span_of("standard input")
+                                          : span_after(path, slash == SPAN_ABSENT ? 0 : slash + 1));
+    if (inputs->count > 1)
+        text_printf(title, " and %zu more", inputs->count - 1);
+}
+
+/* A picture travels without its command line, so it says what was narrowed away. */
+static void name_filters(struct text *title, const struct load_options *load)
+{
+    const struct pattern *patterns = load->filters.patterns;
+    const char *const filters[][2] = {
+        {"focus", patterns[FILTER_FOCUS].source},
+        {"ignore", patterns[FILTER_IGNORE].source},
+        {"hide", patterns[FILTER_HIDE].source},
+        {"show", patterns[FILTER_SHOW].source},
+        {"since", load->since.source},
+        {"until", load->until.source},
+        {"during", load->read.during.source},
+        {"test", load->testrun.test.source},
+        {"idle", load->idle ? "drop" : NULL},
+    };
+    for (size_t i = 0; i < load->tasks.processes.count; i++)
+        text_printf(title, " --process %s", load->tasks.processes.items[i]);
+    for (size_t i = 0; i < load->tasks.threads.count; i++)
+        text_printf(title, " --thread %s", load->tasks.threads.items[i]);
+    for (size_t i = 0; i < COUNT_OF(filters); i++)
+        if (filters[i][1])
+            text_printf(title, " --%s %s", filters[i][0], filters[i][1]);
+}
+
+/* Each input that could be read is one run. */
+static struct profile *load_runs(struct session *session, const string_list *inputs, uint64_t *runs)
+{
+    struct input_list list = {0};
+    struct profile *sum =
+        input_list_add(&list, inputs, &session->error) ? session_load(session, inputs, 0) : NULL;
+    *runs = list.paths.count;
+    for (size_t i = 0; sum && i < sum->notes.count; i++)
+        *runs -= *runs > 1 && !*sum->notes.items[i].source &&
+                 strcmp(sum->notes.items[i].code, "unreadable-input") == 0;
+    input_list_free(&list);
+    return sum;
+}
+
+static bool load_subject(struct session *session, const struct picture_options *options,
+                         const string_list *inputs, struct subject *subject)
+{
+    struct error *error = &session->error;
+    if (options->base.count == 0 && !options->by_thread) {
+        *subject = (struct subject){.profile = session_load(session, inputs, 0), .resolution = 1};
+        return subject->profile &&
+               profile_choose_metric(subject->profile, session->metric, &subject->metric, error);
+    }
+    struct overlay_request request = {.metric = session->metric,
+                                      .normalizes = options->normalizes,
+                                      .by_thread = options->by_thread};
+    struct profile *base =
+        options->base.count > 0 ? load_runs(session, &options->base, &request.base.runs) : NULL;
+    struct profile *new =
+        error->kind == ERROR_NONE ? load_runs(session, inputs, &request.new.runs) : NULL;
+    request.base.sum = base;
+    request.new.sum = new;
+    bool ok = new &&overlay_build(&request, subject, error);
+    profile_free(base);
+    profile_free(new);
+    return ok;
+}
+
+static bool open_output(struct session *session, const struct picture_options *options,
+                        const string_list *inputs, struct output *output)
+{
+    string_list all = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < inputs->count + options->base.count; i++)
+        ok = ARRAY_PUSH(&all, i < inputs->count ? inputs->items[i]
+                                                : options->base.items[i - inputs->count]);
+    ok = ok ? session_open_output(session, &all, options->path, output)
+            : error_no_memory(&session->error);
+    ARRAY_FREE(&all);
+    return ok;
+}
+
+static void draw(const struct picture_command *command, struct session *session,
+                 struct subject *subject)
+{
+    struct picture_options *options = command->options;
+    const string_list *inputs = options->new.count > 0 ? &options->new : &session->inputs;
+    struct output output;
+    if (!open_output(session, options, inputs, &output))
+        return;
+    struct text title = {0};
+    name_inputs(&title, inputs);
+    if (options->base.count > 0) {
+        text_add(&title, " against ");
+        name_inputs(&title, &options->base);
+    }
+    name_filters(&title, &session->load);
+    options->title = options->title ? options->title : text_string(&title);
+    bool ok = (!title.failed || error_no_memory(&session->error)) &&
+              load_subject(session, options, inputs, subject) &&
+              command->draw(options, subject, output.stream, &session->error);
+    session_close_output(session, &output, ok);
+    text_free(&title);
+}
+
+int run_picture_command(const struct picture_command *command, int argc, char **argv)
+{
+    struct picture_options *options = command->options;
+    const struct option_group groups[] = {{"Output", output_specs, options},
+                                          {"Drawing", command->specs, options},
+                                          {"Comparing", comparing_specs, options}};
+    const struct command_line line = {
+        .program = command->program,
+        .usage = "INPUT... -o FILE [--base INPUT...] [OPTION]...",
+        .about = command->about,
+        .groups = groups,
+        .group_count = COUNT_OF(groups),
+    };
+    struct session session = {0};
+    struct subject subject = {0};
+    options->format = UNCHOSEN_PICTURE_FORMAT;
+    if (session_begin(&session, line, argc, argv) && check_request(command, &session))
+        draw(command, &session, &subject);
+    ARRAY_FREE(&options->base);
+    ARRAY_FREE(&options->new);
+    return session_end(&session, subject.profile);
+}

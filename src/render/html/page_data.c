@@ -1,0 +1,203 @@
+#include "render/html/page_data.h"
+
+#include <math.h>
+
+#include "analysis/breakdown.h"
+
+#define LEAST_BOX_SHARE 1e-5
+
+enum {
+    MOST_THREADS = 256,
+    /* For a profile with one metric. Each list has this many for all threads together, and as many
+     * again to share among the threads. */
+    MOST_ROWS = 40000,
+    LEAST_ROWS = 16,
+    /* Rows are left out by rank: one rank holds the shares from 2^-(rank + 1) to 2^-rank. */
+    RANK_COUNT = 66,
+};
+
+struct listed_thread {
+    thread_id id;
+    uint64_t total;
+};
+
+/* How many more boxes, functions and edges may be written. */
+struct allowance {
+    size_t boxes, rows[2];
+};
+
+struct survey {
+    const struct profile *profile;
+    struct script_data *data;
+    struct flame_builder flames;
+    struct breakdown tables[2];          /* by kind */
+    ARRAY(struct listed_thread) threads; /* the heaviest first */
+};
+
+static const uint64_t *thread_totals(const struct survey *survey, thread_id thread)
+{
+    return flame_subtree(&survey->flames, thread_at(survey->profile, thread)->root);
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    const struct listed_thread *a = left;
+    const struct listed_thread *b = right;
+    return a->total != b->total ? COMPARE(b->total, a->total) : COMPARE(a->id, b->id);
+}
+
+static bool list_threads(struct survey *survey, size_t metric)
+{
+    for (thread_id id = 1; id < survey->profile->threads.count; id++) {
+        bool has_weight = false;
+        for (size_t any = 0; any < survey->profile->metric_count; any++)
+            has_weight |= thread_totals(survey, id)[any] > 0;
+        struct listed_thread thread = {id, thread_totals(survey, id)[metric]};
+        if (has_weight && !ARRAY_PUSH(&survey->threads, thread))
+            return false;
+    }
+    ARRAY_SORT(&survey->threads, compare_threads);
+    return true;
+}
+
+/* By its largest share of the thread in any metric. RANK_COUNT if it has no weight. */
+static size_t rank_row(const struct survey *survey, const struct breakdown *table, uint32_t row,
+                       const uint64_t *totals)
+{
+    double share = 0;
+    for (size_t metric = 0; metric < survey->profile->metric_count; metric++)
+        if (table->tallies[metric][row].total > 0)
+            share = fmax(share, (double)table->tallies[metric][row].total / (double)totals[metric]);
+    return share > 0 ? (size_t)MAX_OF(-ilogb(share) - 1, 0) : RANK_COUNT;
+}
+
+static void add_row(const struct survey *survey, const struct breakdown *table, uint32_t row)
+{
+    if (table->kind == BY_EDGE)
+        script_data_add_function(survey->data, table->rows.items[row].caller);
+    script_data_add_function(survey->data, table->rows.items[row].function);
+    for (size_t metric = 0; metric < survey->profile->metric_count; metric++) {
+        const struct tally *tally = &table->tallies[metric][row];
+        if (table->kind == BY_FUNCTION)
+            script_data_add_number(survey->data, tally->self);
+        script_data_add_number(survey->data, tally->total);
+    }
+    script_data_add_number(survey->data, table->tallies[0][row].calls);
+}
+
+/* Returns how many rows it wrote. */
+static size_t add_table(const struct survey *survey, const struct breakdown *table,
+                        thread_id thread, size_t max_rows)
+{
+    const uint64_t *totals = thread_totals(survey, thread);
+    size_t counts[RANK_COUNT + 1] = {0};
+    for (uint32_t row = table->first_rows[thread]; row; row = table->rows.items[row].next)
+        counts[rank_row(survey, table, row, totals)]++;
+    size_t omitted = table->row_counts[thread] - counts[RANK_COUNT];
+    size_t written = MIN_OF(omitted, max_rows);
+    size_t last_rank = 0; /* only some of its rows may fit */
+    size_t room = written;
+    for (; last_rank + 1 < RANK_COUNT && counts[last_rank] <= room; last_rank++)
+        room -= counts[last_rank];
+    text_printf(&survey->data->text, "{\"omitted\":%zu,\"omittedShare\":%g,\"rows\":[",
+                omitted - written, ldexp(1, -(int)last_rank));
+    for (uint32_t row = table->first_rows[thread]; row; row = table->rows.items[row].next) {
+        size_t rank = rank_row(survey, table, row, totals);
+        if (rank > last_rank || (rank == last_rank && room == 0))
+            continue;
+        room -= rank == last_rank;
+        add_row(survey, table, row);
+    }
+    text_add(&survey->data->text, "]}");
+    return written;
+}
+
+/* Returns how many boxes it wrote. */
+static size_t add_flame(struct survey *survey, thread_id thread, size_t max_boxes)
+{
+    const struct flame_options options = {NO_METRIC, thread, LEAST_BOX_SHARE, max_boxes,
+                                          FLAME_USUAL_DEPTH};
+    struct flame flame;
+    if (flame_build(&survey->flames, &options, &flame))
+        script_data_add_flame(survey->data, &flame);
+    else
+        survey->data->text.failed = true;
+    size_t count = flame.boxes.count;
+    flame_free(&flame);
+    return count;
+}
+
+static void add_thread_name(const struct survey *survey, const struct thread *thread)
+{
+    struct text name = {0};
+    text_printf(&name, "%s%s%s", thread->process, *thread->process && *thread->name ? ": " : "",
+                thread->name);
+    if (thread->tid != NO_TASK_ID)
+        text_printf(&name, name.size ? " (%lld)" : "thread %lld", (long long)thread->tid);
+    if (survey->profile->recordings.count > 1)
+        text_printf(&name, ", recording %u", thread->recording + 1);
+    script_data_add_text(survey->data, name.size ? text_string(&name) : "unnamed thread");
+    survey->data->text.failed |= name.failed;
+    text_free(&name);
+}
+
+/* It may use its even part of the allowance. */
+static void add_thread(struct survey *survey, thread_id thread, struct allowance *left,
+                       size_t parts)
+{
+    static const char *const keys[] = {[BY_FUNCTION] = "\"functions\":", [BY_EDGE] = "\"edges\":"};
+    script_data_open(survey->data, "{\"name\":");
+    if (thread == 0)
+        script_data_add_text(survey->data, "All threads");
+    else
+        add_thread_name(survey, thread_at(survey->profile, thread));
+    script_data_open(survey->data, "\"flame\":");
+    size_t boxes = add_flame(survey, thread, left->boxes / parts);
+    left->boxes -= MIN_OF(boxes, left->boxes);
+    for (size_t kind = 0; kind < COUNT_OF(keys); kind++) {
+        script_data_open(survey->data, keys[kind]);
+        left->rows[kind] -=
+            add_table(survey, &survey->tables[kind], thread, left->rows[kind] / parts);
+    }
+    text_add_char(&survey->data->text, '}');
+}
+
+static bool write_data(struct survey *survey, size_t metric, size_t rows)
+{
+    const struct profile *profile = survey->profile;
+    size_t listed = MIN_OF(survey->threads.count, MIN_OF(rows / LEAST_ROWS, MOST_THREADS));
+    script_data_begin(survey->data, profile);
+    text_printf(&survey->data->text,
+                "\"metric\":%zu,\"hasCalls\":%s,\"threadCount\":%zu,\"threads\":[", metric,
+                profile->calls_metric == NO_METRIC ? "false" : "true", survey->threads.count);
+    const struct allowance whole = {rows, {rows, rows}};
+    struct allowance left = whole;
+    add_thread(survey, 0, &left, 1);
+    left = whole;
+    /* The lightest come first, and leave what they do not need to the others. */
+    for (size_t i = listed; survey->threads.count > 1 && i > 0; i--)
+        add_thread(survey, survey->threads.items[i - 1].id, &left, i);
+    text_add_char(&survey->data->text, ']');
+    return script_data_finish(survey->data);
+}
+
+bool page_data_build(struct script_data *data, const struct profile *profile, size_t metric,
+                     size_t max_bytes)
+{
+    struct survey survey = {.profile = profile, .data = data};
+    size_t rows = MOST_ROWS * 2 / (profile->metric_count + 1);
+    bool ok = flame_builder_begin(&survey.flames, profile, false) &&
+              breakdown_build(&survey.tables[BY_FUNCTION], profile, BY_FUNCTION) &&
+              breakdown_build(&survey.tables[BY_EDGE], profile, BY_EDGE) &&
+              list_threads(&survey, metric) && write_data(&survey, metric, rows);
+    while (ok && data->text.size > max_bytes && rows > LEAST_ROWS) {
+        rows = (size_t)((double)rows * 0.8 * (double)max_bytes / (double)data->text.size);
+        script_data_free(data);
+        ok = write_data(&survey, metric, rows);
+    }
+    flame_builder_free(&survey.flames);
+    breakdown_free(&survey.tables[BY_FUNCTION]);
+    breakdown_free(&survey.tables[BY_EDGE]);
+    ARRAY_FREE(&survey.threads);
+    return ok;
+}

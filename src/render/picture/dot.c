@@ -1,0 +1,243 @@
+#include "render/picture/dot.h"
+
+#include <math.h>
+
+#include "base/path.h"
+#include "render/picture/palette.h"
+#include "render/picture/wording.h"
+#include "render/short_name.h"
+
+#define FONT "Helvetica"
+
+enum {
+    NAME_CHARACTERS = 64,
+    LINE_CHARACTERS = 26,
+    TITLE_CHARACTERS = 100,
+    LEAST_FONT_POINTS = 11,
+    MOST_FONT_POINTS = 26,
+    MOST_PEN_POINTS = 7,
+    MOST_EDGE_WEIGHT = 100,
+};
+
+struct drawing {
+    const struct subject *subject;
+    const struct graph_options *options;
+    struct call_graph graph;
+    uint64_t total;
+    double largest_self;
+    struct text text; /* of the attribute that comes next */
+    FILE *stream;
+};
+
+/* How one attribute spells what Graphviz would otherwise take for an escape or an entity. */
+struct attribute {
+    const char *name, *backslash, *ampersand, *line_end;
+};
+
+static const struct attribute label = {"label", "\\\\", "&amp;", "\\n"};
+static const struct attribute left_label = {"label", "\\\\", "&amp;", "\\l"};
+/* Graphviz decodes a tooltip twice. */
+static const struct attribute tooltip = {"tooltip", "\\\\\\\\", "&amp;amp;", "\\n"};
+
+static void put_text(struct drawing *drawing, const struct attribute *attribute)
+{
+    const char *const spellings[] = {['\n'] = attribute->line_end,
+                                     ['"'] = "\\\"",
+                                     ['&'] = attribute->ampersand,
+                                     ['\\'] = attribute->backslash};
+    fprintf(drawing->stream, " %s=\"", attribute->name);
+    for (size_t i = 0; i < drawing->text.size; i++) {
+        unsigned char byte = (unsigned char)drawing->text.data[i];
+        if (byte < COUNT_OF(spellings) && spellings[byte])
+            fputs(spellings[byte], drawing->stream);
+        else
+            putc(byte, drawing->stream);
+    }
+    putc('"', drawing->stream);
+    text_clear(&drawing->text);
+}
+
+static void spell_omissions(const struct drawing *drawing, struct text *out)
+{
+    const struct call_graph *graph = &drawing->graph;
+    if (graph->light_nodes > 0)
+        text_printf(out, "Left out: %s under %g%% (--min-node).\n",
+                    spell_amount(graph->light_nodes, "functions").text,
+                    drawing->options->min_node_percent);
+    if (graph->surplus_nodes > 0)
+        text_printf(out, "Left out: %s of less interest than these %zu (--max-nodes).\n",
+                    spell_amount(graph->surplus_nodes, "functions").text, graph->nodes.count);
+    if (graph->light_edges > 0)
+        text_printf(out, "Left out: %s under %g%% (--min-edge).\n",
+                    spell_amount(graph->light_edges, "edges").text,
+                    drawing->options->min_edge_percent);
+    if (graph->implied_edges > 0)
+        text_printf(out, "Left out: %s beside a heavier path.\n",
+                    spell_amount(graph->implied_edges, "dashed edges").text);
+}
+
+static void write_caption(struct drawing *drawing, const char *title)
+{
+    struct text *text = &drawing->text;
+    shorten_text(text, title, TITLE_CHARACTERS);
+    text_add_char(text, '\n');
+    spell_caption(text, drawing->subject);
+    uint64_t shown = 0;
+    for (size_t i = 0; i < drawing->graph.nodes.count; i++)
+        shown += drawing->graph.nodes.items[i].cost.size.self;
+    if (drawing->subject->is_comparison) {
+        text_add(text, "Red grew and blue shrank. Larger text is more change in self cost.\n");
+    } else if (drawing->total > 0) {
+        text_add(text, "Self cost of the functions shown: ");
+        spell_cost(text, drawing->subject, shown, drawing->total);
+        text_add(text, ".\nLarger text is more self cost; deeper colour is more total cost.\n");
+    }
+    if (drawing->graph.light_nodes + drawing->graph.surplus_nodes > 0)
+        text_add(text, "A dashed edge passes through functions that are left out.\n");
+    spell_omissions(drawing, text);
+    fputs("  graph [fontname=" FONT " fontsize=14 labelloc=t labeljust=l pad=0.2 ranksep=0.3",
+          drawing->stream);
+    put_text(drawing, &left_label);
+    fputs("]\n", drawing->stream);
+}
+
+/* The size of the first line of a name: it ends after a scope, or after a word. */
+static size_t first_line_size(struct span name)
+{
+    size_t size = 0;
+    for (size_t i = 1; name.size > LINE_CHARACTERS && i + 1 < name.size; i++) {
+        bool may_end = name.data[i] == '.' || name.data[i] == ' ' ||
+                       span_ends_with(span_first(name, i + 1), "::");
+        if (may_end && (size == 0 || i < LINE_CHARACTERS))
+            size = i + 1;
+    }
+    return size ? size : name.size;
+}
+
+static void spell_node_name(struct text *out, const struct profile *profile, function_id id)
+{
+    const struct function *function = function_at(profile, id);
+    const char *module = path_base_name(module_at(profile, function->module)->path);
+    struct text name = {0};
+    spell_function(&name, function, NAME_CHARACTERS);
+    for (struct span rest = text_span(&name); rest.size > 0;) {
+        size_t size = function->is_unnamed ? rest.size : first_line_size(rest);
+        text_printf(out, "%.*s\n", (int)size, rest.data);
+        rest = span_after(rest, size);
+    }
+    out->failed |= name.failed;
+    text_free(&name);
+    if (*module && !function->is_unnamed && function->kind != FUNCTION_JAVA) {
+        text_add_char(out, '[');
+        shorten_text(out, module, LINE_CHARACTERS);
+        text_add(out, "]\n");
+    }
+}
+
+static void spell_part(struct drawing *drawing, const struct graph_cost *cost, bool is_self)
+{
+    if (drawing->subject->is_comparison)
+        spell_change(&drawing->text, drawing->subject, is_self ? cost->base.self : cost->base.total,
+                     is_self ? cost->new.self : cost->new.total);
+    else
+        spell_cost(&drawing->text, drawing->subject, is_self ? cost->size.self : cost->size.total,
+                   drawing->total);
+}
+
+static colour cost_colour(const struct drawing *drawing, const struct graph_cost *cost)
+{
+    return drawing->subject->is_comparison
+               ? change_colour(relative_change(cost->base.total, cost->new.total))
+               : heat_colour((double)cost->size.total / (double)drawing->total);
+}
+
+/* What the size of a node's text shows. */
+static double self_measure(const struct drawing *drawing, const struct graph_cost *cost)
+{
+    return drawing->subject->is_comparison ? fabs((double)cost->new.self - (double)cost->base.self)
+                                           : (double)cost->size.self;
+}
+
+static void write_node(struct drawing *drawing, size_t index)
+{
+    const struct graph_node *node = &drawing->graph.nodes.items[index];
+    const struct graph_cost *cost = &node->cost;
+    struct text *text = &drawing->text;
+    fprintf(drawing->stream, "  n%zu [", index);
+    spell_node_name(text, drawing->subject->profile, node->function);
+    if (cost->size.self > 0) {
+        text_add(text, "self ");
+        spell_part(drawing, cost, true);
+    }
+    if (cost->size.total > cost->size.self) {
+        text_add(text, cost->size.self > 0 ? "\ntotal " : "total ");
+        spell_part(drawing, cost, false);
+    }
+    if (cost->size.calls > 0)
+        text_printf(text, "\n%s", spell_amount(cost->size.calls, METRIC_CALLS).text);
+    put_text(drawing, &label);
+    spell_function_in_full(text, drawing->subject->profile, node->function);
+    put_text(drawing, &tooltip);
+    double emphasis = sqrt(self_measure(drawing, cost) / drawing->largest_self);
+    colour fill = cost_colour(drawing, cost);
+    fprintf(drawing->stream, " fontsize=%.0f fillcolor=\"#%06x\" color=\"#%06x\"]\n",
+            LEAST_FONT_POINTS + (MOST_FONT_POINTS - LEAST_FONT_POINTS) * emphasis, fill,
+            darker_colour(fill));
+}
+
+static void write_edge(struct drawing *drawing, const struct graph_edge *edge)
+{
+    const struct profile *profile = drawing->subject->profile;
+    const struct graph_node *nodes = drawing->graph.nodes.items;
+    struct text *text = &drawing->text;
+    fprintf(drawing->stream, "  n%u -> n%u [", edge->caller, edge->callee);
+    text_add_char(text, ' ');
+    spell_part(drawing, &edge->cost, false);
+    if (edge->direct_calls > 0)
+        text_printf(text, "\n %s",
+                    spell_amount(edge->direct_calls, edge->skips ? "direct calls" : "calls").text);
+    put_text(drawing, &label);
+    spell_function(text, function_at(profile, nodes[edge->caller].function), NAME_CHARACTERS);
+    text_add(text, edge->skips ? " leads to " : " calls ");
+    spell_function(text, function_at(profile, nodes[edge->callee].function), NAME_CHARACTERS);
+    put_text(drawing, &tooltip);
+    double share = (double)edge->cost.size.total / (double)drawing->total;
+    fprintf(drawing->stream, " weight=%.0f penwidth=%.1f color=\"#%06x\"%s]\n",
+            1 + MOST_EDGE_WEIGHT * share, 1 + (MOST_PEN_POINTS - 1) * share,
+            darker_colour(cost_colour(drawing, &edge->cost)), edge->skips ? " style=dashed" : "");
+}
+
+static void write_graph(struct drawing *drawing, const char *title)
+{
+    const struct call_graph *graph = &drawing->graph;
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        drawing->largest_self =
+            fmax(drawing->largest_self, self_measure(drawing, &graph->nodes.items[i].cost));
+    fputs("digraph \"Call graph\" {\n", drawing->stream);
+    write_caption(drawing, title);
+    fputs("  node [fontname=" FONT " shape=box style=\"filled,rounded\"]\n"
+          "  edge [fontname=" FONT " fontsize=10]\n",
+          drawing->stream);
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        write_node(drawing, i);
+    for (size_t i = 0; i < graph->edges.count; i++)
+        write_edge(drawing, &graph->edges.items[i]);
+    fputs("}\n", drawing->stream);
+}
+
+bool render_dot(const struct subject *subject, const struct graph_options *options,
+                const char *title, FILE *stream, struct error *error)
+{
+    struct drawing drawing = {.subject = subject,
+                              .options = options,
+                              .total = profile_total(subject->profile, subject->metric),
+                              .largest_self = subject->resolution,
+                              .stream = stream};
+    bool ok = call_graph_build(subject, options, &drawing.graph);
+    if (ok)
+        write_graph(&drawing, title);
+    ok = ok && !drawing.text.failed;
+    call_graph_free(&drawing.graph);
+    text_free(&drawing.text);
+    return ok || error_no_memory(error);
+}

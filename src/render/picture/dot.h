@@ -1,0 +1,12 @@
+/* A call graph in Graphviz's DOT language. */
+#ifndef RENDER_PICTURE_DOT_H
+#define RENDER_PICTURE_DOT_H
+
+#include <stdio.h>
+
+#include "analysis/call_graph.h"
+
+bool render_dot(const struct subject *subject, const struct graph_options *options,
+                const char *title, FILE *stream, struct error *error);
+
+#endif

@@ -1,0 +1,195 @@
+#include "render/picture/scene.h"
+
+#include "base/escape.h"
+#include "render/picture/wording.h"
+#include "render/short_name.h"
+
+#define CHARACTER_WIDTH 7.25
+#define LEAST_BOX_WIDTH 1.0
+#define LEAST_ZOOMABLE_SHARE 1e-5
+
+enum { MAX_BOXES = 20000, LEAST_LABEL_CHARACTERS = 4, SWATCH_PADDING_CHARACTERS = 2 };
+
+static double inner_width(const struct scene *scene)
+{
+    return scene->options->width - 2.0 * SCENE_MARGIN;
+}
+
+static size_t characters_in(double width)
+{
+    return (size_t)(MAX_OF(width - SCENE_TEXT_INSET - 2, 0) / CHARACTER_WIDTH);
+}
+
+/* Running out of memory is recorded in scene->text. */
+static void add_shape(struct scene *scene, struct shape shape, struct span text)
+{
+    uint32_t number = interner_add(&scene->strings, text);
+    shape.text = interner_get(&scene->strings, number).data;
+    scene->text.failed |= number == 0 || !ARRAY_PUSH(&scene->shapes, shape);
+}
+
+/* Adds the lines of scene->text, wrapped at spaces. */
+static void add_lines(struct scene *scene, colour ink)
+{
+    size_t room = characters_in(inner_width(scene));
+    for (struct span rest = text_span(&scene->text); rest.size > 0;) {
+        struct span line = span_take_field(&rest, '\n');
+        while (line.size > 0) {
+            size_t size = utf8_length(line) > room ? span_find_last(span_first(line, room), ' ')
+                                                   : SPAN_ABSENT;
+            size = MIN_OF(size, line.size);
+            struct shape shape = {.x = SCENE_MARGIN, .y = scene->height, .ink = ink};
+            add_shape(scene, shape, span_first(line, size));
+            scene->height += SCENE_ROW_HEIGHT;
+            line = span_after(line, size + 1);
+        }
+    }
+    text_clear(&scene->text);
+}
+
+static void add_swatch(struct scene *scene, double *x, const char *name, colour fill)
+{
+    text_printf(&scene->text, " %s", name);
+    double width =
+        (double)(strlen(name) + SWATCH_PADDING_CHARACTERS) * CHARACTER_WIDTH + 2 * SCENE_TEXT_INSET;
+    add_shape(scene, (struct shape){*x, width, scene->height, fill, COLOUR_INK, NULL, 0},
+              text_span(&scene->text));
+    text_clear(&scene->text);
+    *x += width + SCENE_TEXT_INSET;
+}
+
+static void add_legend(struct scene *scene)
+{
+    static const struct {
+        const char *name;
+        double change;
+    } changes[] = {{"gone", -1}, {"halved", -0.5}, {"same", 0}, {"doubled", 0.5}, {"new", 1}};
+    const struct profile *profile = scene->subject->profile;
+    double x = SCENE_MARGIN + SCENE_TEXT_INSET;
+    if (scene->subject->is_comparison) {
+        for (size_t i = 0; i < COUNT_OF(changes); i++)
+            add_swatch(scene, &x, changes[i].name, change_colour(changes[i].change));
+        return;
+    }
+    bool is_present[FUNCTION_KIND_COUNT] = {false};
+    for (size_t i = 1; i < scene->flame.boxes.count; i++)
+        is_present[function_at(profile, scene->flame.boxes.items[i].function)->kind] = true;
+    for (enum function_kind kind = 0; kind <= FUNCTION_MARKER; kind++)
+        if (is_present[kind])
+            add_swatch(scene, &x, kind_name(kind), kind_colour(kind));
+}
+
+static void spell_guide(struct scene *scene)
+{
+    struct text *text = &scene->text;
+    if (scene->subject->is_comparison)
+        text_add(text, "Each stack is as wide as on the side where it costs more.\n");
+    if (scene->options->is_inverted)
+        text_add(text, "Inverted: the first row is self cost, and callers hang below.\n");
+    if (scene->flame.omits_narrow)
+        text_printf(text, "Left out: boxes under %.2g%%; their cost is in the box they %s.\n",
+                    100 * scene->flame.min_share,
+                    scene->options->is_inverted ? "hang from" : "stand on");
+    if (scene->flame.omits_deep)
+        text_printf(text, "Left out: frames beyond a depth of %u (--max-depth).\n",
+                    scene->options->max_depth);
+}
+
+static void add_heading(struct scene *scene)
+{
+    scene->height = SCENE_MARGIN;
+    shorten_text(&scene->text, scene->options->title, characters_in(inner_width(scene)));
+    add_lines(scene, COLOUR_INK);
+    spell_caption(&scene->text, scene->subject);
+    spell_guide(scene);
+    add_lines(scene, COLOUR_FAINT_INK);
+    scene->height += SCENE_MARGIN / 2;
+    add_legend(scene);
+    scene->height += SCENE_ROW_HEIGHT + SCENE_MARGIN;
+    scene->controls_top = scene->height;
+    scene->height += scene->options->is_zoomable ? SCENE_ROW_HEIGHT + 2 * SCENE_MARGIN : 0;
+}
+
+colour scene_box_colour(const struct scene *scene, size_t box)
+{
+    const uint64_t *weights = flame_weights(&scene->flame, box);
+    if (scene->subject->is_comparison)
+        return change_colour(relative_change(weights[OVERLAY_BASE], weights[OVERLAY_NEW]));
+    function_id function = scene->flame.boxes.items[box].function;
+    return box ? function_colour(function_at(scene->subject->profile, function)) : COLOUR_NEUTRAL;
+}
+
+static void add_box(struct scene *scene, size_t box, double x, double width)
+{
+    function_id function = scene->flame.boxes.items[box].function;
+    if (box == 0)
+        text_add(&scene->text, "all");
+    else if (characters_in(width) >= LEAST_LABEL_CHARACTERS)
+        spell_function(&scene->text, function_at(scene->subject->profile, function),
+                       characters_in(width));
+    add_shape(scene,
+              (struct shape){x, width, 0, scene_box_colour(scene, box), COLOUR_INK, NULL, box},
+              text_span(&scene->text));
+    text_clear(&scene->text);
+}
+
+/* Returns the number of rows. */
+static uint32_t add_boxes(struct scene *scene)
+{
+    double next_x[SCENE_MOST_DEPTH + 2] = {SCENE_MARGIN}; /* by depth */
+    uint32_t rows = 1;
+    for (size_t i = 0; i < scene->flame.boxes.count; i++) {
+        const struct flame_box *box = &scene->flame.boxes.items[i];
+        double x = next_x[box->depth + 1] = next_x[box->depth];
+        double width = (i == 0 ? 1 : box->share) * inner_width(scene);
+        next_x[box->depth] += width;
+        if (width < LEAST_BOX_WIDTH)
+            continue;
+        add_box(scene, i, x, width);
+        rows = MAX_OF(rows, box->depth + 1);
+    }
+    return rows;
+}
+
+static void stack_rows(struct scene *scene, uint32_t rows)
+{
+    scene->flame_top = scene->height;
+    for (size_t i = scene->first_box; i < scene->shapes.count; i++) {
+        struct shape *shape = &scene->shapes.items[i];
+        uint32_t depth = scene->flame.boxes.items[shape->box].depth;
+        uint32_t row = scene->options->is_inverted ? depth : rows - 1 - depth;
+        shape->y = scene->flame_top + row * SCENE_ROW_HEIGHT;
+    }
+    scene->height += rows * SCENE_ROW_HEIGHT + SCENE_MARGIN;
+}
+
+bool scene_build(struct scene *scene, const struct subject *subject,
+                 const struct scene_options *options)
+{
+    *scene = (struct scene){.subject = subject, .options = options};
+    const struct flame_options pruning = {
+        .metric = subject->metric,
+        .min_share =
+            options->is_zoomable ? LEAST_ZOOMABLE_SHARE : LEAST_BOX_WIDTH / inner_width(scene),
+        .max_boxes = MAX_BOXES,
+        .max_depth = options->max_depth,
+    };
+    struct flame_builder builder;
+    bool ok = flame_builder_begin(&builder, subject->profile, options->is_inverted) &&
+              flame_build(&builder, &pruning, &scene->flame);
+    flame_builder_free(&builder);
+    if (!ok)
+        return false;
+    add_heading(scene);
+    scene->first_box = scene->shapes.count;
+    stack_rows(scene, add_boxes(scene));
+    return !scene->text.failed;
+}
+
+void scene_free(struct scene *scene)
+{
+    flame_free(&scene->flame);
+    ARRAY_FREE(&scene->shapes);
+    interner_free(&scene->strings);
+    text_free(&scene->text);
+}

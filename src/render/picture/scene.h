@@ -1,0 +1,60 @@
+/* A flame graph laid out as rectangles and lines of text, which SVG and PNG draw alike. */
+#ifndef RENDER_PICTURE_SCENE_H
+#define RENDER_PICTURE_SCENE_H
+
+#include "analysis/flame.h"
+#include "analysis/overlay.h"
+#include "base/text.h"
+#include "render/picture/palette.h"
+
+/* In pixels. All text is in a font of fixed width. web/flame.js has the same figures. */
+enum {
+    SCENE_MARGIN = 10,
+    SCENE_ROW_HEIGHT = 17,
+    SCENE_BASELINE = 12, /* from the top of a row */
+    SCENE_TEXT_INSET = 3,
+    SCENE_FONT_SIZE = 12,
+    SCENE_LEAST_WIDTH = 600,
+    SCENE_MOST_WIDTH = 10000,
+    SCENE_MOST_DEPTH = 2000,
+};
+
+struct scene_options {
+    const char *title;
+    uint32_t width, max_depth;
+    bool is_inverted;
+    bool is_zoomable; /* the flame keeps boxes that are too narrow for the scene */
+};
+
+/* It is one row high, less a pixel. Its text, which is printable, lies inside it. */
+struct shape {
+    double x, width; /* no width is text alone */
+    uint32_t y;
+    colour fill, ink;
+    const char *text;
+    size_t box; /* its index in the flame */
+};
+
+/* Starts as {0}. */
+struct scene {
+    const struct subject *subject;
+    const struct scene_options *options;
+    struct flame flame;
+    uint32_t height;
+    uint32_t controls_top; /* of a row that is left free in a zoomable scene */
+    uint32_t flame_top;
+    ARRAY(struct shape) shapes; /* the heading, and from `first_box` on the boxes */
+    size_t first_box;
+
+    struct interner strings;
+    struct text text;
+};
+
+/* False when memory runs out. Free the scene either way. */
+bool scene_build(struct scene *scene, const struct subject *subject,
+                 const struct scene_options *options);
+void scene_free(struct scene *scene);
+
+colour scene_box_colour(const struct scene *scene, size_t box);
+
+#endif

@@ -1,0 +1,102 @@
+#include "base/escape.h"
+#include "render/picture/scene_files.h"
+#include "render/picture/wording.h"
+#include "render/web/assets.h"
+#include "render/web/script_data.h"
+
+static void add_tooltip(struct text *out, const struct scene *scene, size_t box)
+{
+    const struct subject *subject = scene->subject;
+    const uint64_t *weights = flame_weights(&scene->flame, box);
+    struct text tooltip = {0};
+    if (box == 0)
+        text_add(&tooltip, "all");
+    else
+        spell_function_in_full(&tooltip, subject->profile, scene->flame.boxes.items[box].function);
+    text_add(&tooltip, ": ");
+    if (subject->is_comparison)
+        spell_change(&tooltip, subject, weights[OVERLAY_BASE], weights[OVERLAY_NEW]);
+    else
+        spell_cost(&tooltip, subject, weights[subject->metric],
+                   flame_weights(&scene->flame, 0)[subject->metric]);
+    text_add(out, "<title>");
+    escape_xml(out, text_string(&tooltip));
+    text_add(out, "</title>");
+    out->failed |= tooltip.failed;
+    text_free(&tooltip);
+}
+
+static void add_shape(struct text *out, const struct shape *shape)
+{
+    if (shape->width > 0)
+        text_printf(out, "<rect x=\"%.1f\" y=\"%u\" width=\"%.1f\" height=\"%d\" fill=\"#%06x\"/>",
+                    shape->x, shape->y, shape->width, SCENE_ROW_HEIGHT - 1, shape->fill);
+    if (!*shape->text)
+        return;
+    text_printf(out, "<text x=\"%.1f\" y=\"%u\" fill=\"#%06x\">", shape->x + SCENE_TEXT_INSET,
+                shape->y + SCENE_BASELINE, shape->ink);
+    escape_xml(out, shape->text);
+    text_add(out, "</text>");
+}
+
+static void add_still_picture(struct text *out, const struct scene *scene)
+{
+    text_printf(out, "<rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/>\n", COLOUR_PAPER);
+    for (size_t i = 0; i < scene->first_box; i++) {
+        add_shape(out, &scene->shapes.items[i]);
+        text_add_char(out, '\n');
+    }
+    text_add(out, "<g id=\"flame\" class=\"flame\">\n");
+    for (size_t i = scene->first_box; i < scene->shapes.count; i++) {
+        text_add(out, "<g>");
+        add_tooltip(out, scene, scene->shapes.items[i].box);
+        add_shape(out, &scene->shapes.items[i]);
+        text_add(out, "</g>\n");
+    }
+    text_add(out, "</g>\n");
+}
+
+static void add_data(struct script_data *data, const struct scene *scene)
+{
+    const struct subject *subject = scene->subject;
+    struct text *out = &data->text;
+    text_printf(out, "\"margin\":%d,\"controlsTop\":%u,\"top\":%u,\"hangs\":%s,", SCENE_MARGIN,
+                scene->controls_top, scene->flame_top,
+                scene->options->is_inverted ? "true" : "false");
+    text_printf(out, "\"metric\":%zu,\"flame\":", subject->metric);
+    script_data_add_flame(data, &scene->flame);
+    if (!subject->is_comparison)
+        return;
+    text_printf(out, ",\"comparison\":{\"base\":%d,\"new\":%d,\"resolution\":%.17g,\"fills\":[",
+                OVERLAY_BASE, OVERLAY_NEW, subject->resolution);
+    for (size_t box = 0; box < scene->flame.boxes.count; box++)
+        script_data_add_number(data, scene_box_colour(scene, box));
+    text_add(out, "]}");
+}
+
+bool render_scene_svg(const struct scene *scene, FILE *stream, struct error *error)
+{
+    struct text picture = {0};
+    text_printf(&picture,
+                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%u\" height=\"%u\" "
+                "viewBox=\"0 0 %u %u\" font-family=\"monospace\" font-size=\"%d\">\n<title>",
+                scene->options->width, scene->height, scene->options->width, scene->height,
+                SCENE_FONT_SIZE);
+    escape_xml(&picture, scene->options->title);
+    text_printf(&picture, "</title>\n<style><![CDATA[\n%s]]></style>\n", asset_flame_css);
+    add_still_picture(&picture, scene);
+    struct script_data data;
+    script_data_begin(&data, scene->subject->profile);
+    add_data(&data, scene);
+    bool ok = script_data_finish(&data) && !picture.failed;
+    if (ok)
+        fprintf(stream,
+                "%s<script id=\"data\" type=\"application/json\">%s</script>\n"
+                "<script><![CDATA[\n%s%s%s]]></script>\n</svg>\n",
+                text_string(&picture), text_string(&data.text), asset_common_js, asset_flame_js,
+                asset_picture_js);
+    script_data_free(&data);
+    text_free(&picture);
+    return ok || error_no_memory(error);
+}

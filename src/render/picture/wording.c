@@ -1,0 +1,116 @@
+#include "render/picture/wording.h"
+
+#include <math.h>
+
+#include "analysis/summary.h"
+#include "base/escape.h"
+#include "render/short_name.h"
+
+enum { LEAST_WHOLE_MEAN = 100, MAX_LOSS_CODES = 3 };
+
+void spell_function(struct text *out, const struct function *function, size_t max_characters)
+{
+    bool is_code = function->kind != FUNCTION_SLICE && function->kind != FUNCTION_MARKER &&
+                   !function->is_unnamed;
+    (is_code ? shorten_name : shorten_text)(out, function->name, max_characters);
+}
+
+void spell_function_in_full(struct text *out, const struct profile *profile, function_id id)
+{
+    const struct function *function = function_at(profile, id);
+    const char *module = module_at(profile, function->module)->path;
+    shorten_text(out, function->name, LONGEST_NAME_CHARACTERS);
+    shorten_text(out, function->signature, LONGEST_NAME_CHARACTERS);
+    if (*module) {
+        text_add(out, " in ");
+        shorten_text(out, module, LONGEST_NAME_CHARACTERS);
+    }
+}
+
+static void spell_weight(struct text *out, const struct subject *subject, uint64_t weight,
+                         bool names_unit)
+{
+    const char *unit = subject->profile->metrics[subject->metric].unit;
+    double amount = (double)weight / subject->resolution;
+    uint64_t whole = subject->is_comparison ? (uint64_t)round(amount) : weight;
+    if (amount < LEAST_WHOLE_MEAN && fabs(amount - (double)whole) >= 0.005 &&
+        strcmp(unit, UNIT_NS) != 0) {
+        text_printf(out, "%.2f%s", amount, names_unit ? " " : "");
+        escape_printable(out, names_unit ? unit : "");
+    } else {
+        escape_printable(out, (names_unit ? spell_amount : spell_number)(whole, unit).text);
+    }
+}
+
+void spell_cost(struct text *out, const struct subject *subject, uint64_t weight, uint64_t total)
+{
+    double percent = total ? 100 * (double)weight / (double)total : 0;
+    spell_weight(out, subject, weight, true);
+    text_printf(out, " (%.*f%%)", percent > 0 && percent < 1 ? 2 : 1, percent);
+}
+
+void spell_change(struct text *out, const struct subject *subject, uint64_t base, uint64_t new)
+{
+    double percent = base ? 100 * ((double)new - (double)base) / (double)base : 0;
+    spell_weight(out, subject, base, false);
+    text_add(out, " \xE2\x86\x92 ");
+    spell_weight(out, subject, new, true);
+    if (base != new && (base == 0 || new == 0))
+        text_add(out, base == 0 ? " (new)" : " (gone)");
+    else if (fabs(percent) < 0.05)
+        text_add(out, " (same)");
+    else
+        text_printf(out, " (%+.1f%%)", percent);
+}
+
+static void spell_totals(struct text *out, const struct subject *subject)
+{
+    const struct profile *profile = subject->profile;
+    const struct metric *metric = &profile->metrics[subject->metric];
+    text_add(out, "Total");
+    if (strcmp(metric->name, metric->unit) != 0) {
+        text_add_char(out, ' ');
+        escape_printable(out, metric->name);
+    }
+    text_add(out, metric->accuracy == ACCURACY_ESTIMATED ? ", estimated from samples: " : ": ");
+    if (!subject->is_comparison) {
+        spell_weight(out, subject, profile_total(profile, subject->metric), true);
+        return;
+    }
+    spell_change(out, subject, profile_total(profile, OVERLAY_BASE),
+                 profile_total(profile, OVERLAY_NEW));
+    if (subject->base_runs > 1 || subject->new_runs > 1)
+        text_printf(out, ", as means of %s and %s runs", spell_count(subject->base_runs).text,
+                    spell_count(subject->new_runs).text);
+    if (subject->is_normalized)
+        text_add(out, "; the base is scaled to the new total");
+}
+
+static void spell_losses(struct text *out, const struct profile *profile)
+{
+    const char *codes[MAX_LOSS_CODES];
+    size_t count = 0;
+    for (size_t i = 0; i < profile->notes.count && count < MAX_LOSS_CODES; i++) {
+        const struct note *note = &profile->notes.items[i];
+        bool is_news = note->kind == NOTE_LOSS;
+        for (size_t known = 0; known < count; known++)
+            is_news &= codes[known] != note->code;
+        if (!is_news)
+            continue;
+        text_add(out, count == 0 ? "Data was lost (" : ", ");
+        escape_printable(out, codes[count++] = note->code);
+    }
+    struct sample_count samples = count_samples(profile);
+    if (samples.lost > 0)
+        text_printf(out, ": %s%s", samples.has_loss_of_unknown_size ? "at least " : "",
+                    spell_amount(samples.lost, UNIT_SAMPLES).text);
+    if (count > 0)
+        text_add(out, "). See 'tracemill info'.\n");
+}
+
+void spell_caption(struct text *out, const struct subject *subject)
+{
+    spell_totals(out, subject);
+    text_add(out, ".\n");
+    spell_losses(out, subject->profile);
+}

@@ -1,0 +1,24 @@
+/* What pictures and pages say about a profile. All of it is printable text. */
+#ifndef RENDER_PICTURE_WORDING_H
+#define RENDER_PICTURE_WORDING_H
+
+#include "analysis/overlay.h"
+#include "base/text.h"
+
+/* Even a tooltip holds no more of a name. */
+enum { LONGEST_NAME_CHARACTERS = 500 };
+
+/* Appends the function's name, shortened to fit. */
+void spell_function(struct text *out, const struct function *function, size_t max_characters);
+/* Appends its name, its signature and its module. */
+void spell_function_in_full(struct text *out, const struct profile *profile, function_id id);
+
+/* Appends "1,200 samples (12.5%)". */
+void spell_cost(struct text *out, const struct subject *subject, uint64_t weight, uint64_t total);
+/* Appends "100 → 130 samples (+30.0%)". */
+void spell_change(struct text *out, const struct subject *subject, uint64_t base, uint64_t new);
+
+/* Appends lines that say what is measured, how much of it there is, and what was lost. */
+void spell_caption(struct text *out, const struct subject *subject);
+
+#endif
