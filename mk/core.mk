@@ -1,7 +1,10 @@
 libcore_la_SOURCES += formats/qtrace/batches.c
 libcore_la_SOURCES += formats/qtrace/blocks.c
+libcore_la_SOURCES += formats/qtrace/code_search.c
 libcore_la_SOURCES += formats/qtrace/file.c
+libcore_la_SOURCES += formats/qtrace/java_methods.c
 libcore_la_SOURCES += formats/qtrace/ordering.c
+libcore_la_SOURCES += formats/qtrace/placements.c
 libcore_la_SOURCES += formats/qtrace/records.c
 libcore_la_SOURCES += formats/qtrace/slot_times.c
 libcore_la_SOURCES += formats/qtrace/tasks.c

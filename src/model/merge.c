@@ -9,7 +9,7 @@ struct addition {
     struct merger *merger;
     struct profile *sum;
     const struct profile *part;
-    struct placement placement;
+    struct position position;
     size_t part_metrics[LIMIT_METRICS]; /* by the sum's metric */
     function_id *functions;
     frame_id *frames;
@@ -76,7 +76,7 @@ static void add_threads(struct addition *addition)
         struct thread *copy = thread_at(sum, addition->threads[id]);
         copy->process = profile_copy(sum, thread->process);
         copy->name = profile_copy(sum, thread->name);
-        copy->recording = placed_recording(&addition->placement, thread->recording);
+        copy->recording = placed_recording(&addition->position, thread->recording);
         copy->lost_samples += thread->lost_samples;
     }
     interner_free(&namesakes);
@@ -117,7 +117,7 @@ static void add_tree(struct addition *addition)
 static void add_steps(struct addition *addition)
 {
     struct profile *sum = addition->sum;
-    uint64_t shift = addition->placement.shift;
+    uint64_t shift = addition->position.shift;
     uint64_t weights[LIMIT_METRICS];
     struct replay replay;
     struct step step;
@@ -141,7 +141,7 @@ static void add_losses(struct addition *addition)
     struct loss loss;
     spool_read(&addition->part->timeline.losses, 0, &losses);
     while (timeline_next_loss(&losses, &loss)) {
-        loss.time += addition->placement.shift;
+        loss.time += addition->position.shift;
         loss.thread = addition->threads[loss.thread];
         spool_append(&addition->sum->timeline.losses, &loss, sizeof loss, &addition->sum->failure);
     }
@@ -176,7 +176,7 @@ static void add_part(struct merger *merger, const struct profile *part, bool is_
         .merger = merger,
         .sum = sum,
         .part = part,
-        .placement = merge_remarks(sum, part, is_first, merger->is_pooled),
+        .position = merge_remarks(sum, part, is_first, merger->is_pooled),
         .functions = matcher_match(&merger->matcher, part),
         .frames = calloc(part->names.frames.count, sizeof *addition.frames),
         .threads = calloc(part->threads.count, sizeof *addition.threads),

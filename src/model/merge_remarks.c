@@ -1,15 +1,15 @@
 #include "model/merge_remarks.h"
 
 static void add_recordings(struct profile *sum, const struct profile *part,
-                           const struct placement *placement, bool is_first)
+                           const struct position *position, bool is_first)
 {
     for (size_t i = 0; i < part->recordings.count; i++) {
         struct recording recording = part->recordings.items[i];
         recording.format = profile_copy(sum, recording.format);
-        recording.start += placement->shift;
-        recording.end += placement->shift;
+        recording.start += position->shift;
+        recording.end += position->shift;
         bool replaces_blank = is_first && i == 0;
-        if (placement->is_pooled && !replaces_blank) {
+        if (position->is_pooled && !replaces_blank) {
             struct recording *pool = latest_recording(sum);
             pool->count += recording.count;
             pool->end = recording.end;
@@ -38,12 +38,12 @@ static bool can_join(const struct note *known, const struct note *note, bool is_
                          strcmp(known->message, note->message) == 0);
 }
 
-static void add_note(struct profile *sum, struct note note, const struct placement *placement)
+static void add_note(struct profile *sum, struct note note, const struct position *position)
 {
     static const char pooled_preface[] = "In several recordings, such as this: ";
     for (size_t i = 0; i < sum->notes.count; i++) {
         struct note *known = &sum->notes.items[i];
-        if (!can_join(known, &note, placement->is_pooled))
+        if (!can_join(known, &note, position->is_pooled))
             continue;
         known->count += note.count;
         known->has_time = false;
@@ -56,55 +56,55 @@ static void add_note(struct profile *sum, struct note note, const struct placeme
         }
         return;
     }
-    note.start += placement->shift;
-    note.end += placement->shift;
+    note.start += position->shift;
+    note.end += position->shift;
     profile_note(sum, note, "%s", note.message);
 }
 
 static void add_facts(struct profile *sum, const struct profile *part,
-                      const struct placement *placement)
+                      const struct position *position)
 {
     for (size_t i = 0; i < part->facts.count; i++) {
         const struct fact *fact = &part->facts.items[i];
-        struct fact copy = {placed_recording(placement, fact->recording),
+        struct fact copy = {placed_recording(position, fact->recording),
                             profile_copy(sum, fact->label), profile_copy(sum, fact->value)};
         profile_check(sum, ARRAY_PUSH(&sum->facts, copy));
     }
 }
 
 static void add_timed_text(struct profile *sum, const struct profile *part,
-                           const struct placement *placement)
+                           const struct position *position)
 {
     for (size_t i = 0; i < part->log.count; i++) {
         struct log_line line = part->log.items[i];
-        line.time += placement->shift;
-        line.recording = placed_recording(placement, line.recording);
+        line.time += position->shift;
+        line.recording = placed_recording(position, line.recording);
         profile_add_log_line(sum, line);
     }
     for (size_t i = 0; i < part->marks.count; i++) {
         struct mark mark = part->marks.items[i];
-        mark.start += placement->shift;
-        mark.end += placement->shift;
+        mark.start += position->shift;
+        mark.end += position->shift;
         profile_add_mark(sum, mark);
     }
 }
 
-struct placement merge_remarks(struct profile *sum, const struct profile *part, bool is_first,
-                               bool is_pooled)
+struct position merge_remarks(struct profile *sum, const struct profile *part, bool is_first,
+                              bool is_pooled)
 {
-    struct placement placement = {.is_pooled = is_pooled};
+    struct position position = {.is_pooled = is_pooled};
     if (!is_first) {
         /* One tick apart, so that a sample at the very end stays in its own recording. */
-        placement.shift = profile_end(sum) + 1 - profile_start(part);
-        placement.first_recording = (uint32_t)sum->recordings.count;
+        position.shift = profile_end(sum) + 1 - profile_start(part);
+        position.first_recording = (uint32_t)sum->recordings.count;
     }
-    add_recordings(sum, part, &placement, is_first);
+    add_recordings(sum, part, &position, is_first);
     for (size_t i = 0; i < part->notes.count; i++)
-        add_note(sum, part->notes.items[i], &placement);
+        add_note(sum, part->notes.items[i], &position);
     if (!is_pooled)
-        add_facts(sum, part, &placement);
-    add_timed_text(sum, part, &placement);
+        add_facts(sum, part, &position);
+    add_timed_text(sum, part, &position);
     if (!*sum->suggested_config)
         sum->suggested_config = profile_copy(sum, part->suggested_config);
-    return placement;
+    return position;
 }

@@ -5,18 +5,18 @@
 #include "model/profile.h"
 
 /* Where a part lies in the sum. */
-struct placement {
+struct position {
     uint64_t shift; /* added to its times, modulo 2^64 */
     uint32_t first_recording;
     bool is_pooled;
 };
 
-static inline uint32_t placed_recording(const struct placement *placement, uint32_t recording)
+static inline uint32_t placed_recording(const struct position *position, uint32_t recording)
 {
-    return placement->is_pooled ? 0 : placement->first_recording + recording;
+    return position->is_pooled ? 0 : position->first_recording + recording;
 }
 
-struct placement merge_remarks(struct profile *sum, const struct profile *part, bool is_first,
-                               bool is_pooled);
+struct position merge_remarks(struct profile *sum, const struct profile *part, bool is_first,
+                              bool is_pooled);
 
 #endif
