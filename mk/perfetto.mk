@@ -1,1 +1,25 @@
-libcore_la_SOURCES += src/pending/perfetto.c
+libcore_la_SOURCES += \
+    formats/perfetto/atrace.c \
+    formats/perfetto/clocks.c \
+    formats/perfetto/config.c \
+    formats/perfetto/descriptors.c \
+    formats/perfetto/events.c \
+    formats/perfetto/expander.c \
+    formats/perfetto/ftrace.c \
+    formats/perfetto/labels.c \
+    formats/perfetto/losses.c \
+    formats/perfetto/packets.c \
+    formats/perfetto/reader.c \
+    formats/perfetto/renames.c \
+    formats/perfetto/roster.c \
+    formats/perfetto/sample_log.c \
+    formats/perfetto/samples.c \
+    formats/perfetto/sequence.c \
+    formats/perfetto/service.c \
+    formats/perfetto/session.c \
+    formats/perfetto/slices.c \
+    formats/perfetto/stacks.c \
+    formats/perfetto/track_event.c \
+    src/base/sorter.c \
+    src/pending/perfetto.c
+CLI_TESTS += tests/cli/perfetto-corpus.bats

@@ -1,6 +1,5 @@
 /* Parts that are not written yet. Each refuses, or does nothing. */
 #include "pending/pending.h"
 
-PENDING_READER(perfetto);
 PENDING_READER(zip);
 PENDING_VIEW(timeline);

@@ -1,0 +1,226 @@
+#include "formats/perfetto/clocks.h"
+
+#include "formats/perfetto/message.h"
+
+enum { SNAPSHOT_CLOCK = 1, SNAPSHOT_TRACE_CLOCK = 2 };
+enum { READING_ID = 1, READING_VALUE = 2, READING_IS_INCREMENTAL = 3, READING_UNIT_NS = 4 };
+/* Of clocks in a snapshot, of links from a clock, and of clocks that a search visits. */
+enum { MAX_CLOCKS = 32 };
+
+/* What two clocks read at one instant. */
+struct instant {
+    uint64_t from, to;
+};
+
+struct link {
+    uint32_t target;
+    ARRAY(struct instant) instants;
+};
+
+struct device_clock {
+    uint64_t unit_ns, total;
+    bool is_incremental, is_private;
+    ARRAY(struct link) links;
+};
+
+struct clock_reading {
+    uint32_t number;
+    uint64_t ns;
+};
+
+static uint64_t key_of(const struct clocks *clocks, uint32_t sequence, uint32_t clock)
+{
+    if (clock == TRACE_CLOCK)
+        return clocks->trace_clock ? clocks->trace_clock : BOOTTIME_CLOCK;
+    return map_pair(clock_is_private(clock) ? sequence : 0, clock);
+}
+
+/* Clocks are numbered from 1, and 0 is one that no snapshot has. */
+static uint32_t find_clock(const struct clocks *clocks, uint32_t sequence, uint32_t clock)
+{
+    return map_get(&clocks->numbers, key_of(clocks, sequence, clock));
+}
+
+static struct device_clock *clock_at(const struct clocks *clocks, uint32_t number)
+{
+    return &clocks->all.items[number - 1];
+}
+
+static uint32_t add_clock(struct clocks *clocks, uint32_t sequence, uint32_t clock)
+{
+    uint32_t number = find_clock(clocks, sequence, clock);
+    struct device_clock fresh = {.unit_ns = 1, .is_private = clock_is_private(clock)};
+    if (number == 0 && ARRAY_PUSH(&clocks->all, fresh) &&
+        map_put(&clocks->numbers, key_of(clocks, sequence, clock), (uint32_t)clocks->all.count))
+        return (uint32_t)clocks->all.count;
+    return number;
+}
+
+static bool add_instant(struct clocks *clocks, struct clock_reading from, struct clock_reading to)
+{
+    struct device_clock *clock = clock_at(clocks, from.number);
+    size_t at = 0;
+    while (at < clock->links.count && clock->links.items[at].target != to.number)
+        at++;
+    if (at == MAX_CLOCKS)
+        return true;
+    if (!ARRAY_EXTEND(&clock->links, at + 1))
+        return false;
+    struct link *link = &clock->links.items[at];
+    link->target = to.number;
+    /* After a clock is set back, its readings are taken to be the newer ones. */
+    while (link->instants.count > 0 && ARRAY_LAST(&link->instants).from >= from.ns)
+        link->instants.count--;
+    return ARRAY_PUSH(&link->instants, (struct instant){from.ns, to.ns});
+}
+
+/* Where the trace clock is among them, no other link is needed. None leads to a private clock
+ * from a shared one. */
+static bool link_all(struct clocks *clocks, const struct clock_reading *readings, size_t count)
+{
+    uint32_t trace = find_clock(clocks, 0, TRACE_CLOCK);
+    bool has_trace = false;
+    bool ok = true;
+    for (size_t i = 0; i < count; i++)
+        has_trace |= readings[i].number == trace;
+    for (size_t pair = 0; pair < count * count; pair++) {
+        struct clock_reading from = readings[pair / count];
+        struct clock_reading to = readings[pair % count];
+        if (from.number != to.number &&
+            (!has_trace || from.number == trace || to.number == trace) &&
+            (clock_at(clocks, from.number)->is_private || !clock_at(clocks, to.number)->is_private))
+            ok &= add_instant(clocks, from, to);
+    }
+    clocks->recent = (struct conversion){0};
+    return ok;
+}
+
+bool clocks_add_snapshot(struct clocks *clocks, uint32_t sequence, struct span snapshot)
+{
+    struct clock_reading readings[MAX_CLOCKS];
+    size_t count = 0;
+    struct message fields;
+    message_read(&fields, snapshot);
+    if (clocks->trace_clock == 0)
+        clocks->trace_clock = (uint32_t)message_number(&fields, SNAPSHOT_TRACE_CLOCK);
+    struct cursor in = cursor_over(snapshot);
+    for (struct span bytes; count < MAX_CLOCKS && next_bytes(&in, SNAPSHOT_CLOCK, &bytes);) {
+        message_read(&fields, bytes);
+        uint32_t number =
+            add_clock(clocks, sequence, (uint32_t)message_number(&fields, READING_ID));
+        if (number == 0)
+            return false;
+        struct device_clock *clock = clock_at(clocks, number);
+        clock->unit_ns = MAX_OF(message_number(&fields, READING_UNIT_NS), 1);
+        clock->is_incremental =
+            clock->is_private && message_number(&fields, READING_IS_INCREMENTAL);
+        clock->total = message_number(&fields, READING_VALUE) * clock->unit_ns;
+        readings[count++] = (struct clock_reading){number, clock->total};
+    }
+    return link_all(clocks, readings, count);
+}
+
+bool clocks_add_pair(struct clocks *clocks, uint32_t clock, uint64_t reading, uint64_t boottime)
+{
+    struct clock_reading pair[] = {{add_clock(clocks, 0, clock), reading}, {0, boottime}};
+    pair[1].number = add_clock(clocks, 0, BOOTTIME_CLOCK);
+    return pair[0].number && pair[1].number && link_all(clocks, pair, COUNT_OF(pair));
+}
+
+uint64_t snapshot_boottime(struct span snapshot)
+{
+    struct cursor in = cursor_over(snapshot);
+    struct message fields;
+    for (struct span bytes; next_bytes(&in, SNAPSHOT_CLOCK, &bytes);)
+        if (message_read(&fields, bytes) && message_number(&fields, READING_ID) == BOOTTIME_CLOCK)
+            return message_number(&fields, READING_VALUE);
+    return 0;
+}
+
+/* By the last snapshot that is not after `reading`, or else the first. */
+static struct conversion cross(const struct link *link, uint64_t reading)
+{
+    const struct instant *instants = link->instants.items;
+    size_t low = 0;
+    size_t high = link->instants.count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        *(instants[middle].from <= reading ? &low : &high) = middle;
+    }
+    return (struct conversion){low > 0 ? instants[low].from : 0,
+                               high < link->instants.count ? instants[high].from : UINT64_MAX,
+                               instants[low].to - instants[low].from};
+}
+
+/* Searches breadth first. Only a direct link gives a conversion that holds for other readings. */
+static bool find_conversion(const struct clocks *clocks, struct clock_reading start, uint32_t goal,
+                            struct conversion *found)
+{
+    struct clock_reading queue[MAX_CLOCKS];
+    size_t count = 0;
+    if (start.number != 0)
+        queue[count++] = start;
+    for (size_t at = 0; at < count; at++) {
+        const struct device_clock *clock = clock_at(clocks, queue[at].number);
+        for (size_t i = 0; i < clock->links.count; i++) {
+            const struct link *link = &clock->links.items[i];
+            struct conversion step = cross(link, queue[at].ns);
+            struct clock_reading next = {link->target, queue[at].ns + step.offset};
+            if (next.number == goal) {
+                *found = at == 0 ? step : (struct conversion){.offset = next.ns - start.ns};
+                return true;
+            }
+            size_t seen = 0;
+            while (seen < count && queue[seen].number != next.number)
+                seen++;
+            if (seen == count && count < MAX_CLOCKS)
+                queue[count++] = next;
+        }
+    }
+    return false;
+}
+
+bool clocks_convert_anew(struct clocks *clocks, uint32_t sequence, uint32_t clock, uint64_t *time)
+{
+    struct clock_reading reading = {find_clock(clocks, sequence, clock), *time};
+    bool is_plain = !clock_is_private(clock);
+    if (reading.number != 0 && clock != TRACE_CLOCK) {
+        struct device_clock *known = clock_at(clocks, reading.number);
+        reading.ns *= known->unit_ns;
+        if (known->is_incremental)
+            reading.ns = known->total += reading.ns;
+        is_plain &= known->unit_ns == 1;
+    }
+    struct conversion conversion = {.high = UINT64_MAX};
+    bool is_linked =
+        key_of(clocks, sequence, clock) == key_of(clocks, 0, TRACE_CLOCK) ||
+        find_conversion(clocks, reading, find_clock(clocks, 0, TRACE_CLOCK), &conversion);
+    if (is_linked && is_plain) {
+        clocks->recent_clock = clock;
+        clocks->recent = conversion;
+    }
+    *time = bounded_time(reading.ns + conversion.offset);
+    return is_linked;
+}
+
+bool clocks_convert_back(const struct clocks *clocks, uint32_t clock, uint64_t *time)
+{
+    struct clock_reading reading = {find_clock(clocks, 0, TRACE_CLOCK), *time};
+    struct conversion conversion = {0};
+    bool is_linked = key_of(clocks, 0, clock) == key_of(clocks, 0, TRACE_CLOCK) ||
+                     find_conversion(clocks, reading, find_clock(clocks, 0, clock), &conversion);
+    *time += conversion.offset;
+    return is_linked;
+}
+
+void clocks_free(struct clocks *clocks)
+{
+    for (size_t i = 0; i < clocks->all.count; i++) {
+        struct device_clock *clock = &clocks->all.items[i];
+        for (size_t link = 0; link < clock->links.count; link++)
+            ARRAY_FREE(&clock->links.items[link].instants);
+        ARRAY_FREE(&clock->links);
+    }
+    ARRAY_FREE(&clocks->all);
+    map_free(&clocks->numbers);
+}

@@ -1,0 +1,358 @@
+/* The kernel's events: the lives and names of threads, and the slices that are made of them. */
+#include <inttypes.h>
+
+#include "formats/perfetto/slices.h"
+
+enum {
+    BUNDLE_CPU = 1,
+    BUNDLE_EVENT = 2,
+    BUNDLE_LOST_EVENTS = 3,
+    BUNDLE_COMPACT_SCHED = 4,
+    BUNDLE_CLOCK = 5,
+    BUNDLE_CLOCK_READING = 6,
+    BUNDLE_BOOTTIME = 7,
+    BUNDLE_OLD_COMPLETE_FROM = 9,
+    BUNDLE_COMPLETE_FROM = 10,
+};
+enum { COMPACT_STEPS = 1, COMPACT_TIDS = 3, COMPACT_NAMES = 5, COMPACT_NAME_INDICES = 6 };
+enum {
+    FTRACE_TIME = 1,
+    FTRACE_TID = 2,
+    FTRACE_PRINT = 3,
+    FTRACE_SWITCH = 4,
+    FTRACE_BINDER_TRANSACTION = 50,
+    FTRACE_BINDER_RECEIVED = 51,
+    FTRACE_BINDER_LOCK = 53,
+    FTRACE_BINDER_LOCKED = 54,
+    FTRACE_BINDER_UNLOCK = 55,
+    FTRACE_WORK_END = 57,
+    FTRACE_WORK_START = 58,
+    FTRACE_NEW_TASK = 235,
+    FTRACE_RENAME = 236,
+    FTRACE_FREE = 240,
+    FTRACE_ZERO = 331,
+    FTRACE_FENCE_WAIT_START = 417,
+    FTRACE_FENCE_WAIT_END = 418,
+    FTRACE_BINDER_RETURN = 486,
+};
+enum { PRINT_TEXT = 2, WORK_FUNCTION = 2, RETURN_CODE = 1 };
+enum { SWITCH_OLD_NAME = 1, SWITCH_OLD_TID = 2, SWITCH_NEW_NAME = 5, SWITCH_NEW_TID = 6 };
+enum { TASK_TID = 1, TASK_NAME = 2, TASK_FLAGS = 3, RENAME_NAME = 3, FREE_TID = 2 };
+enum { BINDER_ID = 1, BINDER_SERVER = 3, BINDER_IS_REPLY = 5, BINDER_FLAGS = 7 };
+enum { REPLY_DEAD = 0x7205, REPLY_FAILED = 0x7211, REPLY_FROZEN = 0x7212, REPLY_PENDING = 0x7214 };
+enum { CLONE_THREAD_FLAG = 0x10000, BINDER_ONE_WAY_FLAG = 1, ZERO_BEGINS = 1, ZERO_ENDS = 2 };
+enum { BUNDLE_CLOCK_RAW = 4 };
+/* Ids for the kernel's own clocks, which no snapshot uses. */
+#define KERNEL_CLOCKS 0xF0000000U
+
+/* A driver's event that acts like atrace, and the numbers of its fields. */
+static const struct marker {
+    uint16_t event;
+    uint8_t letter, pid, name, begins;
+} markers[] = {
+    {FTRACE_ZERO, 1, 3, 2, 0},       {333, 3, 1, 2, 5} /* sde */,  {348, 5, 1, 4, 0} /* dpu */,
+    {349, 5, 1, 4, 0} /* g2d */,     {350, 3, 2, 1, 0} /* mali */, {467, 2, 3, 4, 0} /* lwis */,
+    {484, 4, 1, 2, 0} /* samsung */,
+};
+
+/* Every switch names its threads. Of a spell with one name, only the first and the last matter. */
+struct name_spell {
+    struct event latest;
+    bool is_added;
+};
+
+struct bundle {
+    struct trace *trace;
+    uint32_t source, clock;
+    struct event event; /* the time and thread of the one in hand */
+};
+
+static void end_spell(struct trace *trace, struct name_spell *spell)
+{
+    if (!spell->is_added)
+        add_event(trace, EVENT_THREAD, FROM_FIRST_CPU, spell->latest);
+    spell->is_added = true;
+}
+
+static void name_thread(const struct bundle *bundle, int32_t tid, uint32_t name)
+{
+    struct trace *trace = bundle->trace;
+    struct session_ftrace *ftrace = &trace->session.ftrace;
+    uint32_t number = map_get(&ftrace->name_numbers, (uint32_t)tid);
+    if (number == 0) {
+        number = (uint32_t)ftrace->names.count + 1;
+        if (tid == 0 ||
+            !profile_check(trace->profile,
+                           ARRAY_PUSH(&ftrace->names, (struct name_spell){.is_added = true}) &&
+                               map_put(&ftrace->name_numbers, (uint32_t)tid, number)))
+            return;
+    }
+    struct name_spell *spell = &ftrace->names.items[number - 1];
+    struct event event = {
+        .time = bundle->event.time, .tid = tid, .name = name, .value = RANK_FTRACE};
+    if (name != spell->latest.name) {
+        end_spell(trace, spell);
+        add_event(trace, EVENT_THREAD, bundle->source, event);
+        spell->latest = event;
+    } else if (event.time > spell->latest.time) {
+        *spell = (struct name_spell){event, false};
+    }
+}
+
+void flush_ftrace_names(struct trace *trace)
+{
+    for (size_t i = 0; i < trace->session.ftrace.names.count; i++)
+        end_spell(trace, &trace->session.ftrace.names.items[i]);
+}
+
+static uint32_t label_in(const struct bundle *bundle, const struct message *fields, unsigned field)
+{
+    return label_of(&bundle->trace->labels, message_bytes(fields, field));
+}
+
+static void read_task_event(const struct bundle *bundle, uint32_t kind, struct span bytes)
+{
+    struct message fields;
+    message_read(&fields, bytes);
+    struct event event = {.time = bundle->event.time, .tid = message_id(&fields, TASK_TID)};
+    if (kind == FTRACE_SWITCH) {
+        name_thread(bundle, message_id(&fields, SWITCH_OLD_TID),
+                    label_in(bundle, &fields, SWITCH_OLD_NAME));
+        name_thread(bundle, message_id(&fields, SWITCH_NEW_TID),
+                    label_in(bundle, &fields, SWITCH_NEW_NAME));
+    } else if (kind == FTRACE_NEW_TASK) {
+        bool is_thread = message_number(&fields, TASK_FLAGS) & CLONE_THREAD_FLAG;
+        event.name = label_in(bundle, &fields, TASK_NAME);
+        event.value = (uint32_t)bundle->event.tid;
+        add_event(bundle->trace, is_thread ? EVENT_NEW_THREAD : EVENT_NEW_PROCESS, bundle->source,
+                  event);
+    } else if (kind == FTRACE_RENAME) {
+        event.name = label_in(bundle, &fields, RENAME_NAME);
+        event.tid = event.tid ? event.tid : bundle->event.tid;
+        add_event(bundle->trace, EVENT_RENAME, bundle->source, event);
+    } else {
+        event.tid = message_id(&fields, FREE_TID);
+        add_event(bundle->trace, EVENT_THREAD_END, bundle->source, event);
+    }
+}
+
+static void add_slice(const struct bundle *bundle, enum event_kind kind, const char *name,
+                      const char *category)
+{
+    struct event event = bundle->event;
+    event.name = label_of(&bundle->trace->labels, span_of(name));
+    event.category = label_of(&bundle->trace->labels, span_of(category));
+    add_event(bundle->trace, kind, bundle->source, event);
+}
+
+static void read_marker(const struct bundle *bundle, const struct marker *marker,
+                        const struct message *fields)
+{
+    uint64_t letter = message_number(fields, marker->letter);
+    if (marker->event == FTRACE_ZERO && (letter & (ZERO_BEGINS | ZERO_ENDS)))
+        letter = letter & ZERO_BEGINS ? 'B' : 'E';
+    else if (letter == 0 && marker->begins != 0)
+        letter = message_number(fields, marker->begins) ? 'B' : 'E';
+    struct event event = bundle->event;
+    event.pid = MAX_OF(message_id(fields, marker->pid), 0);
+    if (letter == 'B')
+        event.name = slice_label(&bundle->trace->labels, message_bytes(fields, marker->name));
+    if (letter == 'B' || letter == 'E')
+        add_event(bundle->trace, letter == 'B' ? EVENT_BEGIN : EVENT_END, bundle->source, event);
+}
+
+static void read_binder(const struct bundle *bundle, uint32_t kind, const struct message *fields)
+{
+    struct event event = bundle->event;
+    enum event_kind event_kind = EVENT_BINDER_CALL;
+    event.value = (uint32_t)message_number(fields, BINDER_ID);
+    if (kind == FTRACE_BINDER_RECEIVED)
+        event_kind = EVENT_BINDER_RECEIVED;
+    else if (message_number(fields, BINDER_IS_REPLY) == 1)
+        event_kind = EVENT_BINDER_REPLY;
+    else if (message_number(fields, BINDER_FLAGS) & BINDER_ONE_WAY_FLAG)
+        event_kind = EVENT_BINDER_ONE_WAY;
+    if (event_kind == EVENT_BINDER_CALL || event_kind == EVENT_BINDER_ONE_WAY)
+        event.value |= (uint64_t)(uint32_t)message_id(fields, BINDER_SERVER) << 32;
+    add_event(bundle->trace, event_kind, bundle->source, event);
+}
+
+static void begin_work(const struct bundle *bundle, uint64_t function)
+{
+    struct trace *trace = bundle->trace;
+    struct span name;
+    text_clear(&trace->scratch);
+    if (sequence_string(trace->session.sequence, INTERNED_KERNEL_SYMBOLS, function, &name))
+        text_append(&trace->scratch, name);
+    else
+        text_printf(&trace->scratch, "%#" PRIx64, function);
+    add_slice(bundle, EVENT_BEGIN, text_string(&trace->scratch), "workqueue");
+}
+
+static void read_slice_event(const struct bundle *bundle, uint32_t kind, struct span bytes)
+{
+    struct message fields;
+    message_read(&fields, bytes);
+    uint64_t code = message_number(&fields, RETURN_CODE);
+    switch (kind) {
+    case FTRACE_PRINT:
+        add_atrace_text(bundle->trace, bundle->source, bundle->event,
+                        message_bytes(&fields, PRINT_TEXT));
+        break;
+    case FTRACE_BINDER_TRANSACTION:
+    case FTRACE_BINDER_RECEIVED:
+        read_binder(bundle, kind, &fields);
+        break;
+    case FTRACE_BINDER_RETURN:
+        if (code == REPLY_DEAD || code == REPLY_FAILED || code == REPLY_FROZEN ||
+            code == REPLY_PENDING)
+            add_slice(bundle, EVENT_END_TOP, BINDER_CALL_NAME, BINDER_CATEGORY);
+        break;
+    case FTRACE_BINDER_LOCK:
+        add_slice(bundle, EVENT_BEGIN, "binder lock waiting", BINDER_CATEGORY);
+        break;
+    case FTRACE_BINDER_LOCKED:
+        add_slice(bundle, EVENT_END, "binder lock waiting", BINDER_CATEGORY);
+        add_slice(bundle, EVENT_BEGIN, "binder lock held", BINDER_CATEGORY);
+        break;
+    case FTRACE_BINDER_UNLOCK:
+        add_slice(bundle, EVENT_END, "binder lock held", BINDER_CATEGORY);
+        break;
+    case FTRACE_WORK_START:
+        begin_work(bundle, message_number(&fields, WORK_FUNCTION));
+        break;
+    case FTRACE_WORK_END:
+        add_slice(bundle, EVENT_END, "", "workqueue");
+        break;
+    case FTRACE_FENCE_WAIT_START:
+        add_slice(bundle, EVENT_BEGIN, "dma_fence_wait", "");
+        break;
+    case FTRACE_FENCE_WAIT_END:
+        add_slice(bundle, EVENT_END, "", "");
+        break;
+    default:
+        for (size_t i = 0; i < COUNT_OF(markers); i++)
+            if (markers[i].event == kind)
+                read_marker(bundle, &markers[i], &fields);
+    }
+}
+
+static uint64_t convert_time(const struct bundle *bundle, uint64_t time)
+{
+    struct trace_session *session = &bundle->trace->session;
+    clocks_convert(&session->clocks, 0, bundle->clock, &time);
+    return time;
+}
+
+static void set_time(struct bundle *bundle, uint64_t time)
+{
+    bundle->event.time = convert_time(bundle, time);
+    incidents_add(&bundle->trace->session.ftrace.times, bundle->event.time, 1);
+}
+
+static void read_event(struct bundle *bundle, struct span bytes)
+{
+    struct cursor in = cursor_over(bytes);
+    struct payload body = {0};
+    uint64_t time = 0;
+    bundle->event.tid = 0;
+    for (struct proto_field field; proto_next(&in, &field);) {
+        if (field.type == WIRE_BYTES)
+            body = (struct payload){field.number, field.bytes};
+        else if (field.number == FTRACE_TIME)
+            time = field.value;
+        else if (field.number == FTRACE_TID)
+            bundle->event.tid = (int32_t)field.value;
+    }
+    if (in.overrun) {
+        bundle->trace->session.mishaps[MISHAP_EVENT_UNUSABLE].count++;
+        return;
+    }
+    set_time(bundle, time);
+    if (body.kind == FTRACE_SWITCH || body.kind == FTRACE_NEW_TASK || body.kind == FTRACE_RENAME ||
+        body.kind == FTRACE_FREE)
+        read_task_event(bundle, body.kind, body.bytes);
+    else if (bundle->trace->wants_slices)
+        read_slice_event(bundle, body.kind, body.bytes);
+}
+
+static void read_compact_switches(struct bundle *bundle, struct span bytes)
+{
+    struct trace *trace = bundle->trace;
+    ARRAY(uint32_t) names = {0};
+    struct cursor in = cursor_over(bytes);
+    for (struct span name; next_bytes(&in, COMPACT_NAMES, &name);)
+        profile_check(trace->profile, ARRAY_PUSH(&names, label_of(&trace->labels, name)));
+    struct numbers steps = numbers_in(bytes, COMPACT_STEPS);
+    struct numbers tids = numbers_in(bytes, COMPACT_TIDS);
+    struct numbers indices = numbers_in(bytes, COMPACT_NAME_INDICES);
+    for (uint64_t time = 0, step, tid, index;
+         next_number(&steps, &step) && next_number(&tids, &tid) && next_number(&indices, &index);) {
+        set_time(bundle, time += step);
+        if (index < names.count)
+            name_thread(bundle, (int32_t)tid, names.items[index]);
+    }
+    ARRAY_FREE(&names);
+}
+
+static uint32_t find_clock(struct trace *trace, const struct message *fields)
+{
+    uint8_t stated = (uint8_t)message_number(fields, BUNDLE_CLOCK);
+    if (stated == 0)
+        return BOOTTIME_CLOCK;
+    uint32_t clock = stated == BUNDLE_CLOCK_RAW ? MONOTONIC_RAW_CLOCK : KERNEL_CLOCKS + stated;
+    if (message_has(fields, BUNDLE_CLOCK_READING))
+        profile_check(trace->profile, clocks_add_pair(&trace->session.clocks, clock,
+                                                      message_number(fields, BUNDLE_CLOCK_READING),
+                                                      message_number(fields, BUNDLE_BOOTTIME)));
+    return clock;
+}
+
+/* Slices are made only from the time at which every CPU's events are there. */
+static void meet_cpu(const struct bundle *bundle, const struct message *fields)
+{
+    struct session_ftrace *ftrace = &bundle->trace->session.ftrace;
+    uint64_t time = message_number(fields, message_has(fields, BUNDLE_COMPLETE_FROM)
+                                               ? BUNDLE_COMPLETE_FROM
+                                               : BUNDLE_OLD_COMPLETE_FROM);
+    time = time ? convert_time(bundle, time) : 0;
+    ftrace->complete_from = MAX_OF(ftrace->complete_from, time);
+    profile_check(bundle->trace->profile, map_put(&ftrace->cpus_seen, bundle->source, 1));
+}
+
+void read_ftrace_bundle(struct trace *trace, struct span bytes)
+{
+    struct trace_session *session = &trace->session;
+    struct message fields;
+    if (!message_read(&fields, bytes))
+        session->mishaps[MISHAP_EVENT_UNUSABLE].count++;
+    struct bundle bundle = {.trace = trace,
+                            .source = FROM_FIRST_CPU +
+                                      (uint32_t)(message_number(&fields, BUNDLE_CPU) % MAX_CPUS),
+                            .clock = find_clock(trace, &fields)};
+    bool is_first = map_get(&session->ftrace.cpus_seen, bundle.source) == 0;
+    if (is_first)
+        meet_cpu(&bundle, &fields);
+    struct incidents before = session->ftrace.times;
+    session->ftrace.times = (struct incidents){0};
+    read_compact_switches(&bundle, message_bytes(&fields, BUNDLE_COMPACT_SCHED));
+    struct cursor in = cursor_over(bytes);
+    for (struct span event; next_bytes(&in, BUNDLE_EVENT, &event);)
+        read_event(&bundle, event);
+    session->sequence->has_slices = true;
+    if (session->ftrace.times.has_time) {
+        session->time = session->ftrace.times.first;
+        sequence_mark_use(session->sequence, session->ftrace.times.first);
+        sequence_mark_use(session->sequence, session->ftrace.times.last);
+    }
+    if (message_number(&fields, BUNDLE_LOST_EVENTS))
+        count_mishap(trace, MISHAP_FTRACE_GAP, 1);
+    incidents_merge(&session->ftrace.times, &before);
+}
+
+void session_ftrace_free(struct session_ftrace *ftrace)
+{
+    map_free(&ftrace->cpus_seen);
+    map_free(&ftrace->name_numbers);
+    ARRAY_FREE(&ftrace->names);
+}

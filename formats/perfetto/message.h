@@ -1,0 +1,102 @@
+/* A protobuf message taken apart, so that its fields can be looked up by number. */
+#ifndef FORMATS_PERFETTO_MESSAGE_H
+#define FORMATS_PERFETTO_MESSAGE_H
+
+#include "base/protobuf.h"
+
+enum { MESSAGE_FIELDS = 64 };
+
+/* Holds the last value of each field below MESSAGE_FIELDS. */
+struct message {
+    uint64_t has_number, has_bytes; /* a bit for each field */
+    uint64_t numbers[MESSAGE_FIELDS];
+    struct span bytes[MESSAGE_FIELDS];
+};
+
+/* False if it is malformed; the fields before the fault are kept. */
+static inline bool message_read(struct message *message, struct span bytes)
+{
+    struct cursor in = cursor_over(bytes);
+    struct proto_field field;
+    uint64_t has_number = 0;
+    uint64_t has_bytes = 0;
+    while (proto_next(&in, &field)) {
+        if (field.number >= MESSAGE_FIELDS)
+            continue;
+        if (field.type == WIRE_BYTES) {
+            has_bytes |= UINT64_C(1) << field.number;
+            message->bytes[field.number] = field.bytes;
+        } else {
+            has_number |= UINT64_C(1) << field.number;
+            message->numbers[field.number] = field.value;
+        }
+    }
+    message->has_number = has_number;
+    message->has_bytes = has_bytes;
+    return !in.overrun;
+}
+
+static inline bool message_has(const struct message *message, unsigned field)
+{
+    return (message->has_number | message->has_bytes) >> field & 1;
+}
+
+/* An absent field reads as 0, or as empty. */
+static inline uint64_t message_number(const struct message *message, unsigned field)
+{
+    return message->has_number >> field & 1 ? message->numbers[field] : 0;
+}
+
+static inline int32_t message_id(const struct message *message, unsigned field)
+{
+    return (int32_t)message_number(message, field);
+}
+
+static inline struct span message_bytes(const struct message *message, unsigned field)
+{
+    return message->has_bytes >> field & 1 ? message->bytes[field] : (struct span){"", 0};
+}
+
+/* Takes the next value of a repeated string or message. */
+static inline bool next_bytes(struct cursor *in, uint32_t number, struct span *bytes)
+{
+    struct proto_field field;
+    while (proto_next(in, &field)) {
+        if (field.number == number && field.type == WIRE_BYTES) {
+            *bytes = field.bytes;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The first value of a string or message, whatever its number, or empty. */
+static inline struct span first_bytes(struct span message, uint32_t number)
+{
+    struct cursor in = cursor_over(message);
+    struct span bytes = {"", 0};
+    next_bytes(&in, number, &bytes);
+    return bytes;
+}
+
+/* Goes through a repeated number, packed or not. */
+struct numbers {
+    struct cursor rest;
+    uint32_t number;
+    struct proto_field field;
+};
+
+static inline struct numbers numbers_in(struct span message, uint32_t number)
+{
+    return (struct numbers){cursor_over(message), number, {.type = WIRE_BYTES}};
+}
+
+static inline bool next_number(struct numbers *numbers, uint64_t *value)
+{
+    while (numbers->field.number != numbers->number || !proto_take_repeated(&numbers->field, value))
+        if (!proto_next(&numbers->rest, &numbers->field))
+            return false;
+    return true;
+}
+
+#endif

@@ -1,0 +1,81 @@
+/* The packets of a trace, one by one: unframed, decompressed, and found again after damage. */
+#ifndef FORMATS_PERFETTO_PACKETS_H
+#define FORMATS_PERFETTO_PACKETS_H
+
+#include "formats/format.h"
+#include "formats/perfetto/expander.h"
+#include "formats/perfetto/message.h"
+
+enum payload_kind {
+    PAYLOAD_FTRACE = 1,
+    PAYLOAD_PROCESS_TREE = 2,
+    PAYLOAD_CLOCK_SNAPSHOT = 6,
+    PAYLOAD_TRACK_EVENT = 11,
+    PAYLOAD_CONFIG = 33,
+    PAYLOAD_FTRACE_STATS = 34,
+    PAYLOAD_TRACE_STATS = 35,
+    PAYLOAD_SYNC_MARKER = 36,
+    PAYLOAD_HEAP_PROFILE = 37,
+    PAYLOAD_LOG = 39,
+    PAYLOAD_PROCESS_DESCRIPTOR = 43,
+    PAYLOAD_THREAD_DESCRIPTOR = 44,
+    PAYLOAD_SYSTEM_INFO = 45,
+    PAYLOAD_DEFLATED = 50,
+    PAYLOAD_STREAMING_PROFILE = 54,
+    PAYLOAD_HEAP_GRAPH = 56,
+    PAYLOAD_TRACK_DESCRIPTOR = 60,
+    PAYLOAD_MODULE_SYMBOLS = 61,
+    PAYLOAD_DEOBFUSCATION = 64,
+    PAYLOAD_PERF_SAMPLE = 66,
+    PAYLOAD_SERVICE_EVENT = 69,
+    PAYLOAD_TRANSLATIONS = 82,
+    PAYLOAD_UUID = 89,
+    PAYLOAD_ZSTD = 133,
+    PAYLOAD_STACK_SAMPLE = 135,
+};
+
+enum { PACKET_MAX_PAYLOADS = 4 };
+
+struct payload {
+    uint32_t kind;
+    struct span bytes;
+};
+
+/* Its spans last until the next packet is taken. */
+struct packet {
+    struct span whole, interned;
+    struct span defaults; /* its data is NULL if there are none */
+    uint64_t timestamp;
+    uint32_t clock, sequence, machine; /* 0 when absent */
+    bool has_timestamp, clears_state, needs_state, follows_loss;
+    uint32_t payload_count;
+    struct payload payloads[PACKET_MAX_PAYLOADS];
+};
+
+/* False if the bytes are not a packet. */
+bool packet_parse(struct packet *packet, struct span bytes);
+
+/* Bytes that had to be passed over. */
+struct tear {
+    uint64_t offset, bytes;
+    bool is_at_end, is_over_limit;
+};
+
+/* Set `file`, and leave the rest zero. A limit that is passed becomes the file's failure. */
+struct packet_stream {
+    struct input *file;
+    struct tear tear; /* the latest */
+    struct expander expander;
+    struct input expanded; /* the compressed packet that is being read */
+    bool is_expanding;
+    struct tear blob; /* where that packet lies */
+};
+
+enum packet_status { PACKET_READ, PACKET_TORN, PACKET_END };
+
+enum packet_status packet_next(struct packet_stream *stream, struct packet *packet);
+void packet_stream_close(struct packet_stream *stream);
+
+enum probe packets_probe(struct span head);
+
+#endif

@@ -1,0 +1,174 @@
+/* Reads a Perfetto trace, and finds where one session in it ends and the next begins. */
+#include "formats/perfetto/trace.h"
+#include "formats/registry.h"
+
+enum { SERVICE_SEQUENCE = 1, MAX_PREAMBLE_BYTES = 1 << 20 };
+
+static void next_session(struct trace *trace)
+{
+    struct trace_session *session = &trace->session;
+    /* A tear right before another session is where this one was cut off. */
+    session->last_tear.is_at_end |= session->tear_count > 0 && session->sequence == NULL;
+    trace_session_end(trace);
+    trace_session_free(trace);
+    profile_add_recording(trace->profile);
+    trace_session_begin(trace);
+}
+
+static void release_preamble(struct trace *trace)
+{
+    struct cursor in = cursor_over(text_span(&trace->preamble));
+    struct packet packet;
+    for (struct span bytes; !profile_failed(trace->profile) && next_bytes(&in, 1, &bytes);)
+        if (packet_parse(&packet, bytes))
+            trace_session_take(trace, &packet);
+    text_clear(&trace->preamble);
+}
+
+/* A session opens with these, before anything that proves it to be a new one. */
+static bool is_preamble(uint32_t kind)
+{
+    return kind == PAYLOAD_CLOCK_SNAPSHOT || kind == PAYLOAD_SYNC_MARKER ||
+           kind == PAYLOAD_CONFIG || kind == PAYLOAD_UUID || kind == PAYLOAD_SYSTEM_INFO;
+}
+
+static NOINLINE void take_at_seam(struct trace *trace, const struct packet *packet)
+{
+    const struct payload *payload = &packet->payloads[0];
+    uint64_t boottime = 0;
+    if (payload->kind == PAYLOAD_CLOCK_SNAPSHOT && packet->sequence <= SERVICE_SEQUENCE &&
+        packet->machine == 0)
+        boottime = snapshot_boottime(payload->bytes);
+    if (boottime != 0 && boottime < trace->session.latest_boottime) {
+        release_preamble(trace);
+        next_session(trace);
+    } else if (service_starts_again(&trace->session.service, payload)) {
+        next_session(trace);
+    }
+    trace->session.latest_boottime = MAX_OF(trace->session.latest_boottime, boottime);
+    if (is_preamble(payload->kind) && trace->preamble.size < MAX_PREAMBLE_BYTES) {
+        proto_put_bytes(&trace->preamble, 1, packet->whole);
+        return;
+    }
+    release_preamble(trace);
+    if (!profile_failed(trace->profile))
+        trace_session_take(trace, packet);
+}
+
+static void take_tear(struct trace *trace, const struct tear *tear)
+{
+    struct trace_session *session = &trace->session;
+    release_preamble(trace);
+    if (session->tear_count++ == 0)
+        session->first_tear = *tear;
+    session->last_tear = *tear;
+    session->torn_bytes += tear->bytes;
+    session->sequence = NULL; /* so that each is looked up again, and learns of the tear */
+}
+
+/* Returns the number of whole packets. */
+static uint64_t read_packets(struct trace *trace)
+{
+    struct packet_stream stream = {.file = trace->reading->input};
+    struct packet packet;
+    uint64_t count = 0;
+    for (enum packet_status status; !profile_failed(trace->profile) &&
+                                    (status = packet_next(&stream, &packet)) != PACKET_END;) {
+        count += status == PACKET_READ;
+        if (UNLIKELY(status == PACKET_TORN))
+            take_tear(trace, &stream.tear);
+        else if (trace->preamble.size > 0 || is_preamble(packet.payloads[0].kind) ||
+                 packet.payloads[0].kind == PAYLOAD_SERVICE_EVENT)
+            take_at_seam(trace, &packet);
+        else
+            trace_session_take(trace, &packet);
+    }
+    release_preamble(trace);
+    packet_stream_close(&stream);
+    return count;
+}
+
+static bool refuse_empty(const struct trace *trace)
+{
+    if (trace->session.first_tear.is_over_limit)
+        return error_set(trace->reading->error, ERROR_INPUT,
+                         "the first packet is longer than %u MiB, which is the limit",
+                         LIMIT_RECORD_BYTES >> 20);
+    return error_set(trace->reading->error, ERROR_INPUT,
+                     "this looks like a Perfetto trace, but it is cut off or damaged in its first "
+                     "packet");
+}
+
+/* For a trace that has neither samples nor slices of the kind that was asked for. */
+static bool conclude_without_stacks(struct trace *trace)
+{
+    const struct reading *reading = trace->reading;
+    if (trace->has_heap_profile)
+        return error_set(reading->error, ERROR_INPUT,
+                         "this Perfetto trace holds only a heap profile (heapprofd or a Java heap "
+                         "dump), which is not read; record CPU samples with linux.perf");
+    if (reading->options->source == SOURCE_SLICES)
+        add_slice_metrics(trace->profile);
+    else
+        profile_add_metric(trace->profile,
+                           (struct metric){METRIC_SAMPLES, UNIT_SAMPLES, ACCURACY_SAMPLED});
+    if (trace->profile->notes.count == 0)
+        profile_note(trace->profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = "no-stacks",
+                                   .advice = "Samples come from the data source linux.perf, and "
+                                             "slices from atrace_categories or track_event."},
+                     "The trace has no %s.",
+                     reading->options->source == SOURCE_DEFAULT ? "stack samples and no slices"
+                     : trace->wants_samples                     ? "stack samples"
+                                                                : "slices on threads");
+    return true;
+}
+
+static bool conclude(struct trace *trace)
+{
+    struct profile *profile = trace->profile;
+    if (trace->reading->options->source == SOURCE_METHODS && !trace->has_methods)
+        return error_set(
+            trace->reading->error, ERROR_INPUT,
+            "this Perfetto trace has no method trace in it; leave out --source methods");
+    if (profile->metric_count == 0 && !conclude_without_stacks(trace))
+        return false;
+    profile->timeline.kind = profile->calls_metric == NO_METRIC ? TIMELINE_SAMPLED : TIMELINE_EXACT;
+    if (trace->unfinished_slices > 0)
+        profile_note(profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = "unfinished-slices",
+                                   .count = trace->unfinished_slices},
+                     "Slices that never end: %s. They run to the end of the recording, and have "
+                     "\"(unfinished)\" after their names.",
+                     spell_count(trace->unfinished_slices).text);
+    renames_apply(&trace->renames, profile);
+    return profile_check(profile, !trace->scratch.failed && !trace->preamble.failed);
+}
+
+static bool read_trace(const struct reading *reading)
+{
+    const struct read_options *options = reading->options;
+    struct trace trace = {
+        .reading = reading,
+        .profile = reading->profile,
+        .labels = {.profile = reading->profile, .options = options},
+        .wants_samples = options->source == SOURCE_DEFAULT || options->source == SOURCE_SAMPLES,
+        .wants_slices = options->source != SOURCE_SAMPLES || options->during.source,
+    };
+    trace_session_begin(&trace);
+    bool ok = read_packets(&trace) > 0 || refuse_empty(&trace);
+    if (ok)
+        trace_session_end(&trace);
+    trace_session_free(&trace);
+    ok = ok && !profile_failed(trace.profile) && conclude(&trace);
+    text_free(&trace.preamble);
+    labels_free(&trace.labels);
+    renames_free(&trace.renames);
+    text_free(&trace.scratch);
+    ARRAY_FREE(&trace.frames);
+    return ok;
+}
+
+const struct reader perfetto_reader = {"perfetto", packets_probe, read_trace};

@@ -1,0 +1,183 @@
+/* Puts samples into the profile. Each goes at once to the thread with its pid and tid, and into a
+ * compact log. The log is sorted and read back only for a timeline, or if it turns out that two
+ * threads have had the same numbers. */
+#include "formats/perfetto/trace.h"
+#include "model/builder.h"
+
+/* An entry is varints: a node with these flags, a step in time, and a weight if that is new. For
+ * lost samples, the node is a thread's root and the weight is their number. */
+enum { ENTRY_IS_LOSS = 1, ENTRY_HAS_WEIGHT = 2, FLAG_BITS = 2 };
+enum { ENTRY_MAX_BYTES = 3 * VARINT_MAX_BYTES };
+
+struct logged_sample {
+    uint64_t time, node_and_flags, weight;
+};
+
+static NOINLINE thread_id add_thread(struct trace *trace, int32_t pid, int32_t tid, uint64_t key)
+{
+    struct session_samples *samples = &trace->session.samples;
+    thread_id thread = profile_add_thread(trace->profile, pid, tid);
+    if (samples->threads.count == 0) {
+        samples->first_thread = thread;
+        samples->first_node = thread_at(trace->profile, thread)->root;
+    }
+    bool ok = thread != 0 && ARRAY_PUSH(&samples->threads, (struct sampled_thread){0}) &&
+              map_put(&samples->by_numbers, key, thread);
+    return profile_check(trace->profile, ok) ? thread : 0;
+}
+
+thread_id sampled_thread(struct trace *trace, int32_t pid, int32_t tid)
+{
+    struct session_samples *samples = &trace->session.samples;
+    uint64_t key = map_pair((uint32_t)pid, (uint32_t)tid);
+    thread_id thread = map_get(&samples->by_numbers, key);
+    thread = thread ? thread : add_thread(trace, pid, tid, key);
+    if (thread != 0)
+        incidents_add(&samples->threads.items[thread - samples->first_thread].times,
+                      trace->session.time, 1);
+    return thread;
+}
+
+static inline void append(struct trace *trace, node_id node, unsigned flags, uint64_t weight)
+{
+    struct session_samples *samples = &trace->session.samples;
+    uint8_t *out = spool_reserve(&samples->log, ENTRY_MAX_BYTES, &trace->profile->failure);
+    if (!out)
+        return;
+    uint64_t step = trace->session.time - samples->logged_time;
+    flags |= weight != samples->logged_weight ? ENTRY_HAS_WEIGHT : 0;
+    out = store_varint(out, (uint64_t)node << FLAG_BITS | flags);
+    out = store_varint(out, step << 1 ^ (0 - (step >> 63)));
+    spool_commit(&samples->log, flags & ENTRY_HAS_WEIGHT ? store_varint(out, weight) : out);
+    samples->logged_time = trace->session.time;
+    samples->logged_weight = weight;
+}
+
+void log_sample(struct trace *trace, node_id node, uint64_t cpu_ns)
+{
+    struct profile *profile = trace->profile;
+    if (UNLIKELY(cpu_ns > 0 && profile->metric_count == 1))
+        profile_add_metric(profile, (struct metric){METRIC_CPU, UNIT_NS, ACCURACY_ESTIMATED});
+    builder_add_weights(profile, node, (const uint64_t[]){1, cpu_ns});
+    trace->session.samples.kept++;
+    append(trace, node, 0, cpu_ns);
+}
+
+void log_lost_samples(struct trace *trace, thread_id thread, uint64_t count)
+{
+    bool has_timeline = trace->profile->timeline.is_kept;
+    if (!has_timeline)
+        builder_add_loss(trace->profile, thread, 0, count);
+    if (has_timeline || thread != 0)
+        append(trace, thread_at(trace->profile, thread)->root, ENTRY_IS_LOSS, count);
+}
+
+void announce_sampled_threads(struct trace *trace)
+{
+    const struct session_samples *samples = &trace->session.samples;
+    for (size_t i = 0; i < samples->threads.count; i++) {
+        const struct thread *thread =
+            thread_at(trace->profile, samples->first_thread + (thread_id)i);
+        struct event event = {.tid = (int32_t)thread->tid, .pid = (int32_t)thread->pid};
+        event.time = samples->threads.items[i].times.first;
+        add_event(trace, EVENT_THREAD, FROM_PACKET, event);
+        event.time = samples->threads.items[i].times.last;
+        add_event(trace, EVENT_THREAD, FROM_PACKET, event);
+    }
+}
+
+/* Makes `heir` stand for whoever has the numbers of a sampled thread at that time. */
+static void appoint(struct trace *trace, struct sampled_thread *sampled, thread_id heir,
+                    uint64_t time)
+{
+    const struct thread *thread = thread_at(trace->profile, heir);
+    sampled->heir = heir;
+    name_profile_thread(trace, heir,
+                        roster_thread_at(&trace->session.roster, (int32_t)thread->tid,
+                                         (int32_t)thread->pid, time, &sampled->until));
+}
+
+static thread_id heir_at(struct trace *trace, thread_id id, uint64_t time)
+{
+    struct session_samples *samples = &trace->session.samples;
+    struct sampled_thread *sampled = &samples->threads.items[id - samples->first_thread];
+    if (time >= sampled->until) {
+        const struct thread *thread = thread_at(trace->profile, id);
+        appoint(trace, sampled, profile_add_thread(trace->profile, thread->pid, thread->tid), time);
+    }
+    return sampled->heir;
+}
+
+static node_id same_stack_on(struct trace *trace, thread_id thread, node_id node)
+{
+    struct profile *profile = trace->profile;
+    trace->frames.count = 0;
+    for (; node_at(profile, node)->depth > 0; node = node_at(profile, node)->parent)
+        profile_check(profile, ARRAY_PUSH(&trace->frames, node_at(profile, node)->frame));
+    for (node = thread_at(profile, thread)->root; trace->frames.count > 0;)
+        node = tree_child(profile, node, trace->frames.items[--trace->frames.count]);
+    return node;
+}
+
+static void deal_out(struct trace *trace, const struct logged_sample *sample)
+{
+    node_id node = (node_id)(sample->node_and_flags >> FLAG_BITS);
+    thread_id first = node_at(trace->profile, node)->thread;
+    thread_id heir = first ? heir_at(trace, first, sample->time) : 0;
+    uint64_t time = timeline_time(trace, sample->time);
+    if (sample->node_and_flags & ENTRY_IS_LOSS)
+        builder_add_loss(trace->profile, heir, time, sample->weight);
+    else
+        builder_add_sample(trace->profile, heir == first ? node : same_stack_on(trace, heir, node),
+                           time, (const uint64_t[]){1, sample->weight});
+}
+
+static void sort_log(struct trace *trace, struct sorter *sorter)
+{
+    struct input log;
+    struct logged_sample sample = {0};
+    spool_read(&trace->session.samples.log, 0, &log);
+    for (struct span ahead; (ahead = input_peek(&log, ENTRY_MAX_BYTES)).size > 0;) {
+        struct cursor in = cursor_over(ahead);
+        sample.node_and_flags = cursor_varint(&in);
+        uint64_t zigzag = cursor_varint(&in);
+        sample.time += zigzag >> 1 ^ (0 - (zigzag & 1));
+        if (sample.node_and_flags & ENTRY_HAS_WEIGHT)
+            sample.weight = cursor_varint(&in);
+        input_consume(&log, ahead.size - cursor_left(&in));
+        sorter_add(sorter, &sample);
+    }
+    error_forward(&sorter->failure, &log.failure);
+    input_close(&log);
+}
+
+static void deal_out_again(struct trace *trace)
+{
+    struct profile *profile = trace->profile;
+    const struct session_samples *samples = &trace->session.samples;
+    for (size_t i = 0; i < samples->threads.count; i++)
+        thread_at(profile, samples->first_thread + (thread_id)i)->lost_samples = 0;
+    if (samples->threads.count > 0)
+        memset(node_weights(profile, samples->first_node), 0,
+               (profile->tree.nodes.count - samples->first_node) * profile->metric_count *
+                   sizeof(uint64_t));
+    struct logged_sample sample;
+    struct sorter sorter = {.record_bytes = sizeof sample};
+    sort_log(trace, &sorter);
+    while (!profile_failed(profile) && sorter_next(&sorter, &sample))
+        deal_out(trace, &sample);
+    sorter_close(&sorter, &profile->failure);
+}
+
+void settle_samples(struct trace *trace)
+{
+    struct session_samples *samples = &trace->session.samples;
+    bool needs_times = trace->profile->timeline.is_kept;
+    for (size_t i = 0; i < samples->threads.count; i++) {
+        struct sampled_thread *sampled = &samples->threads.items[i];
+        appoint(trace, sampled, samples->first_thread + (thread_id)i, sampled->times.first);
+        needs_times |= sampled->until <= sampled->times.last;
+    }
+    if (needs_times && !profile_failed(trace->profile))
+        deal_out_again(trace);
+}

@@ -1,0 +1,169 @@
+/* What the tracing service and the device say about a session. */
+#include <xxhash.h>
+
+#include "formats/perfetto/trace.h"
+
+enum { SERVICE_ALL_SOURCES = 1, SERVICE_STARTED = 2, SERVICE_READ = 4, SERVICE_DISABLED = 5 };
+enum { STATS_BUFFER = 1 };
+enum {
+    BUFFER_WRITTEN_BYTES = 1,
+    BUFFER_OVERWRITTEN_CHUNKS = 3,
+    BUFFER_OVERWRITTEN_BYTES = 13,
+    BUFFER_DISCARDED_CHUNKS = 18,
+};
+enum {
+    FTRACE_STATS_PHASE = 1,
+    FTRACE_STATS_CPU = 2,
+    FTRACE_STATS_KEEPS_EARLIER = 8,
+    PHASE_END = 2
+};
+enum { CPU_OVERRUN = 3, CPU_COMMIT_OVERRUN = 4, CPU_DROPPED = 8 };
+enum { SYSTEM_UNAME = 1, SYSTEM_FINGERPRINT = 2 };
+enum { UNAME_SYSTEM = 1, UNAME_RELEASE = 3, UNAME_MACHINE = 4 };
+enum { LOG_EVENT = 1, LOG_PID = 2, LOG_TID = 3, LOG_TIME = 5, LOG_TAG = 6, LOG_MESSAGE = 8 };
+
+#define TEST_RUNNER_TAG "TestRunner"
+
+static uint64_t hash_of(struct span bytes)
+{
+    return XXH3_64bits(bytes.data, bytes.size);
+}
+
+bool service_starts_again(const struct service_record *service, const struct payload *payload)
+{
+    if (payload->kind == PAYLOAD_UUID)
+        return service->has_uuid && service->uuid_hash != hash_of(payload->bytes);
+    if (payload->kind != PAYLOAD_SERVICE_EVENT)
+        return false;
+    struct message fields;
+    message_read(&fields, payload->bytes);
+    /* Android 11 says only that all sources have started. */
+    return message_number(&fields, SERVICE_STARTED)
+               ? service->has_started || service->has_stats
+               : message_number(&fields, SERVICE_ALL_SOURCES) && service->has_all_sources &&
+                     !service->has_started;
+}
+
+static void read_event(struct service_record *service, struct span bytes, uint64_t time)
+{
+    struct message fields;
+    message_read(&fields, bytes);
+    if (message_number(&fields, SERVICE_STARTED)) {
+        service->has_started = true;
+        service->started = time;
+    }
+    if (message_number(&fields, SERVICE_DISABLED)) {
+        service->has_disabled = true;
+        service->disabled = time;
+    }
+    service->has_all_sources |= message_number(&fields, SERVICE_ALL_SOURCES) != 0;
+    service->has_final_read |= service->has_disabled && message_number(&fields, SERVICE_READ);
+}
+
+static void read_stats(struct service_record *service, struct span bytes)
+{
+    struct cursor in = cursor_over(bytes);
+    struct span buffer;
+    service->has_stats = true;
+    for (size_t i = 0; i < MAX_BUFFERS && next_bytes(&in, STATS_BUFFER, &buffer); i++) {
+        struct message fields;
+        message_read(&fields, buffer);
+        service->buffers[i] = (struct buffer_stats){
+            message_number(&fields, BUFFER_WRITTEN_BYTES),
+            message_number(&fields, BUFFER_OVERWRITTEN_BYTES),
+            message_number(&fields, BUFFER_OVERWRITTEN_CHUNKS),
+            message_number(&fields, BUFFER_DISCARDED_CHUNKS),
+        };
+    }
+}
+
+static void read_ftrace_stats(struct service_record *service, struct span bytes)
+{
+    struct message fields;
+    message_read(&fields, bytes);
+    service->keeps_earlier_ftrace |= message_number(&fields, FTRACE_STATS_KEEPS_EARLIER) != 0;
+    uint64_t *sum =
+        &service->ftrace_overruns[message_number(&fields, FTRACE_STATS_PHASE) == PHASE_END];
+    struct cursor in = cursor_over(bytes);
+    *sum = 0;
+    for (struct span cpu; next_bytes(&in, FTRACE_STATS_CPU, &cpu);) {
+        message_read(&fields, cpu);
+        *sum += message_number(&fields, CPU_OVERRUN) + message_number(&fields, CPU_COMMIT_OVERRUN) +
+                message_number(&fields, CPU_DROPPED);
+    }
+}
+
+static void read_system_info(struct trace *trace, struct span bytes)
+{
+    struct span uname = first_bytes(bytes, SYSTEM_UNAME);
+    struct span fingerprint = first_bytes(bytes, SYSTEM_FINGERPRINT);
+    if (trace->session.service.has_system_info)
+        return;
+    trace->session.service.has_system_info = true;
+    if (fingerprint.size > 0)
+        profile_fact(trace->profile, "Device", "%.*s", SPAN_ARGS(fingerprint));
+    else if (uname.size > 0)
+        profile_fact(trace->profile, "Device", "%.*s %.*s on %.*s",
+                     SPAN_ARGS(first_bytes(uname, UNAME_SYSTEM)),
+                     SPAN_ARGS(first_bytes(uname, UNAME_RELEASE)),
+                     SPAN_ARGS(first_bytes(uname, UNAME_MACHINE)));
+}
+
+/* The times stay on the trace clock until the session ends. */
+static void read_log(struct trace *trace, struct span bytes)
+{
+    struct cursor in = cursor_over(bytes);
+    for (struct span event; next_bytes(&in, LOG_EVENT, &event);) {
+        struct message fields;
+        message_read(&fields, event);
+        struct log_line line = {.time = message_number(&fields, LOG_TIME),
+                                .pid = message_id(&fields, LOG_PID),
+                                .tid = message_id(&fields, LOG_TID),
+                                .recording = (uint32_t)trace->profile->recordings.count - 1,
+                                .tag = TEST_RUNNER_TAG};
+        if (!span_is(message_bytes(&fields, LOG_TAG), TEST_RUNNER_TAG))
+            continue;
+        if (!clocks_convert(&trace->session.clocks, 0, REALTIME_CLOCK, &line.time)) {
+            trace->session.mishaps[MISHAP_CLOCK_UNKNOWN].count++;
+            line.time = trace->session.time;
+        }
+        line.message = profile_string(trace->profile, message_bytes(&fields, LOG_MESSAGE));
+        profile_add_log_line(trace->profile, line);
+    }
+}
+
+void read_service_payload(struct trace *trace, const struct payload *payload)
+{
+    struct trace_session *session = &trace->session;
+    switch (payload->kind) {
+    case PAYLOAD_SERVICE_EVENT:
+        read_event(&session->service, payload->bytes, session->time);
+        break;
+    case PAYLOAD_TRACE_STATS:
+        read_stats(&session->service, payload->bytes);
+        break;
+    case PAYLOAD_FTRACE_STATS:
+        read_ftrace_stats(&session->service, payload->bytes);
+        break;
+    case PAYLOAD_CONFIG:
+        trace_config_read(&session->config, payload->bytes);
+        profile_check(trace->profile, !session->config.bytes.failed);
+        break;
+    case PAYLOAD_SYSTEM_INFO:
+        read_system_info(trace, payload->bytes);
+        break;
+    case PAYLOAD_SYNC_MARKER:
+        session->service.has_marker = true;
+        break;
+    case PAYLOAD_UUID:
+        session->service.has_uuid = true;
+        session->service.uuid_hash = hash_of(payload->bytes);
+        break;
+    case PAYLOAD_LOG:
+        if (trace->reading->options->needs & NEED_TESTS)
+            read_log(trace, payload->bytes);
+        break;
+    default:
+        break;
+    }
+}

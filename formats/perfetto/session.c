@@ -1,0 +1,246 @@
+/* One tracing session: takes its packets in file order, and at its end makes a recording. */
+#include "formats/perfetto/trace.h"
+
+void trace_session_begin(struct trace *trace)
+{
+    trace->session = (struct trace_session){.events = {.record_bytes = sizeof(struct event)},
+                                            .first_log_line = trace->profile->log.count};
+    trace_config_read(&trace->session.config, span_of(""));
+    roster_init(&trace->session.roster, trace->profile);
+}
+
+static NOINLINE struct sequence *find_sequence(struct trace *trace, uint32_t id)
+{
+    struct trace_session *session = &trace->session;
+    uint32_t number = map_get(&session->sequence_numbers, id);
+    if (number == 0) {
+        /* One that is first met after a tear may have begun in it. */
+        struct sequence fresh = {.id = id,
+                                 .tears_seen = session->tear_count,
+                                 .outage = session->tear_count ? OUTAGE_TEAR : OUTAGE_AT_START};
+        number = (uint32_t)session->sequences.count + 1;
+        if (!profile_check(trace->profile, ARRAY_PUSH(&session->sequences, fresh) &&
+                                               map_put(&session->sequence_numbers, id, number)))
+            return NULL;
+    }
+    struct sequence *sequence = &session->sequences.items[number - 1];
+    if (sequence->tears_seen != session->tear_count)
+        sequence_interrupt(sequence, OUTAGE_TEAR);
+    sequence->tears_seen = session->tear_count;
+    return sequence;
+}
+
+static inline bool enter_sequence(struct trace *trace, const struct packet *packet)
+{
+    struct trace_session *session = &trace->session;
+    bool is_same = session->sequence && session->sequence->id == packet->sequence;
+    if (!is_same && !(session->sequence = find_sequence(trace, packet->sequence)))
+        return false;
+    if (is_same && packet->interned.size == 0 && !packet->clears_state && !packet->follows_loss &&
+        !packet->defaults.data)
+        return true;
+    return profile_check(trace->profile, sequence_update(session->sequence, packet));
+}
+
+/* False if the packet has no time of its own. */
+static inline bool set_time(struct trace *trace, const struct packet *packet)
+{
+    struct trace_session *session = &trace->session;
+    const struct sequence *sequence = session->sequence;
+    uint32_t clock = packet->clock ? packet->clock : sequence->state.default_clock;
+    /* The defaults that would have named the profiler's clock are lost. */
+    if (UNLIKELY(!sequence->is_valid) && clock == 0 && session->config.sampler_count > 0 &&
+        packet->payloads[0].kind == PAYLOAD_PERF_SAMPLE && packet->needs_state)
+        clock = session->config.sampler.timebase.clock;
+    uint64_t time = packet->timestamp;
+    session->time = session->latest_time;
+    if (!packet->has_timestamp)
+        return false;
+    if (UNLIKELY(!clocks_convert(&session->clocks, sequence->id, clock, &time))) {
+        if (clock_is_private(clock))
+            return false;
+        session->mishaps[MISHAP_CLOCK_UNKNOWN].count += session->clocks.all.count > 0;
+    }
+    session->time = time;
+    session->latest_time = MAX_OF(session->latest_time, time);
+    return true;
+}
+
+static void take_other(struct trace *trace, const struct payload *payload)
+{
+    switch (payload->kind) {
+    case PAYLOAD_FTRACE:
+        read_ftrace_bundle(trace, payload->bytes);
+        break;
+    case PAYLOAD_PROCESS_TREE:
+        read_process_tree(trace, payload->bytes);
+        break;
+    case PAYLOAD_PROCESS_DESCRIPTOR:
+        read_process_descriptor(trace, payload->bytes);
+        break;
+    case PAYLOAD_THREAD_DESCRIPTOR:
+        read_thread_descriptor(trace, payload->bytes);
+        break;
+    case PAYLOAD_TRACK_DESCRIPTOR:
+        read_track_descriptor(trace, payload->bytes);
+        break;
+    case PAYLOAD_MODULE_SYMBOLS:
+        renames_read_symbols(&trace->renames, trace->profile, payload->bytes);
+        break;
+    case PAYLOAD_DEOBFUSCATION:
+        renames_read_mapping(&trace->renames, trace->profile, payload->bytes);
+        break;
+    case PAYLOAD_TRANSLATIONS:
+        labels_read_translations(&trace->labels, payload->bytes);
+        break;
+    case PAYLOAD_HEAP_PROFILE:
+    case PAYLOAD_HEAP_GRAPH:
+        trace->has_heap_profile = true;
+        break;
+    default:
+        read_service_payload(trace, payload);
+    }
+}
+
+static inline void take_payload(struct trace *trace, const struct payload *payload, bool is_usable,
+                                bool has_time)
+{
+    struct sequence *sequence = trace->session.sequence;
+    if (payload->kind == PAYLOAD_PERF_SAMPLE) {
+        read_perf_sample(trace, payload->bytes, is_usable);
+    } else if (payload->kind == PAYLOAD_TRACK_EVENT) {
+        sequence->has_slices = true;
+        if (is_usable)
+            read_track_event(trace, payload->bytes, has_time);
+        else
+            sequence->unusable[sequence->outage].count += !shows_samples(trace);
+    } else if (payload->kind == PAYLOAD_STACK_SAMPLE) {
+        read_stack_sample(trace, payload->bytes, is_usable);
+    } else if (payload->kind == PAYLOAD_STREAMING_PROFILE) {
+        read_streaming_profile(trace, payload->bytes, is_usable);
+    } else {
+        take_other(trace, payload);
+    }
+}
+
+void trace_session_take(struct trace *trace, const struct packet *packet)
+{
+    struct trace_session *session = &trace->session;
+    if (UNLIKELY(session->packet_count++ == 0))
+        session->machine = packet->machine;
+    if (UNLIKELY(packet->machine != session->machine && packet->machine != 0)) {
+        session->mishaps[MISHAP_OTHER_MACHINE].count++;
+        return;
+    }
+    session->packet_bytes += packet->whole.size;
+    if (!enter_sequence(trace, packet))
+        return;
+    if (UNLIKELY(packet->payloads[0].kind == PAYLOAD_CLOCK_SNAPSHOT)) {
+        profile_check(trace->profile, clocks_add_snapshot(&session->clocks, packet->sequence,
+                                                          packet->payloads[0].bytes));
+        if (packet->payload_count == 1)
+            return;
+    }
+    bool has_time = set_time(trace, packet);
+    bool is_usable = session->sequence->is_valid || !packet->needs_state;
+    for (uint32_t i = 0; i < packet->payload_count; i++)
+        take_payload(trace, &packet->payloads[i], is_usable, has_time);
+}
+
+static struct incidents find_bounds(const struct trace_session *session)
+{
+    const struct service_record *service = &session->service;
+    struct incidents bounds = session->track_times;
+    struct incidents ftrace = session->ftrace.times;
+    if (!service->keeps_earlier_ftrace)
+        ftrace.first = MAX_OF(ftrace.first, service->started);
+    incidents_merge(&bounds, &ftrace);
+    for (size_t i = 0; i < session->samples.threads.count; i++)
+        incidents_merge(&bounds, &session->samples.threads.items[i].times);
+    incidents_merge(&bounds, &session->mishaps[MISHAP_KERNEL_RING]);
+    if (service->has_started)
+        incidents_add(&bounds, service->started, 0);
+    if (service->has_disabled)
+        incidents_add(&bounds, service->disabled, 0);
+    return bounds;
+}
+
+/* Sessions are laid end to end, since their clocks may have nothing to do with each other. */
+static void place_recording(struct trace *trace)
+{
+    struct trace_session *session = &trace->session;
+    struct profile *profile = trace->profile;
+    struct recording *recording = latest_recording(profile);
+    struct incidents bounds = find_bounds(session);
+    recording->start = profile->recordings.count == 1 ? bounds.first : recording->start + 1;
+    uint64_t room = LIMIT_WEIGHT - MIN_OF(recording->start - profile_start(profile), LIMIT_WEIGHT);
+    session->start = bounds.first;
+    session->end = MIN_OF(bounds.last, bounds.first + room);
+    recording->end = timeline_time(trace, session->end);
+    recording->sample_interval_ns = session->samples.timebase.interval_ns;
+    uint64_t unix_ns = session->start;
+    recording->has_unix_time =
+        bounds.has_time && clocks_convert_back(&session->clocks, REALTIME_CLOCK, &unix_ns);
+    recording->unix_start_ns = recording->has_unix_time ? unix_ns : 0;
+    for (size_t i = session->first_log_line; i < profile->log.count; i++)
+        profile->log.items[i].time = timeline_time(trace, profile->log.items[i].time);
+}
+
+static void add_facts(struct trace *trace)
+{
+    const struct trace_session *session = &trace->session;
+    const struct timebase *timebase = &session->samples.timebase;
+    struct profile *profile = trace->profile;
+    text_clear(&trace->scratch);
+    trace_config_list_sources(&session->config, &trace->scratch);
+    if (trace->scratch.size > 0)
+        profile_fact(profile, "Sources", "%s", text_string(&trace->scratch));
+    if (timebase->frequency > 0)
+        profile_fact(profile, "Rate", "%s Hz on each CPU, by %s",
+                     spell_count(timebase->frequency).text, timebase->event);
+    else if (timebase->interval_ns > 0)
+        profile_fact(profile, "Rate", "every %s of %s", spell_duration(timebase->interval_ns).text,
+                     timebase->event);
+    else if (timebase->period > 0)
+        profile_fact(profile, "Rate", "a sample for every %s of %s, so samples are not time",
+                     spell_count(timebase->period).text, timebase->event);
+    if (session->samples.out_of_scope > 0)
+        profile_fact(profile, "Not in scope",
+                     "%s ticks in other processes or idle, which is no loss",
+                     spell_count(session->samples.out_of_scope).text);
+    if (session->method_count > 0 && trace->reading->options->source != SOURCE_METHODS &&
+        session->method_count < session->slice_count)
+        profile_fact(profile, "Also holds", "a method trace, for --source methods");
+}
+
+void trace_session_end(struct trace *trace)
+{
+    if (profile_failed(trace->profile))
+        return;
+    place_recording(trace);
+    flush_ftrace_names(trace);
+    announce_sampled_threads(trace);
+    play_events(trace);
+    settle_samples(trace);
+    add_facts(trace);
+    note_session_losses(trace);
+}
+
+void trace_session_free(struct trace *trace)
+{
+    struct trace_session *session = &trace->session;
+    text_free(&session->config.bytes);
+    clocks_free(&session->clocks);
+    for (size_t i = 0; i < session->sequences.count; i++)
+        sequence_free(&session->sequences.items[i]);
+    ARRAY_FREE(&session->sequences);
+    map_free(&session->sequence_numbers);
+    map_free(&session->samples.by_numbers);
+    ARRAY_FREE(&session->samples.threads);
+    spool_free(&session->samples.log);
+    session_ftrace_free(&session->ftrace);
+    sorter_close(&session->events, &trace->profile->failure);
+    map_free(&session->track_numbers);
+    ARRAY_FREE(&session->tracks);
+    roster_free(&session->roster);
+}

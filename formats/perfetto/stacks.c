@@ -1,0 +1,210 @@
+/* From interned callstacks, frames and mappings to nodes of the call tree. */
+#include "formats/perfetto/trace.h"
+#include "symbols/java/java_symbols.h"
+
+enum { CALLSTACK_FRAMES = 2 };
+enum {
+    FRAME_NAME = 2,
+    FRAME_MAPPING = 3,
+    FRAME_ADDRESS = 4,
+    FRAME_SOURCE_PATH = 5,
+    FRAME_LINE = 6,
+    FRAME_KIND = 7,
+};
+enum { KIND_KERNEL = 2, KIND_INTERPRETED = 3, KIND_JIT = 4 };
+enum { MAPPING_BUILD_ID = 2, MAPPING_START = 4, MAPPING_END = 5, MAPPING_PATH = 7 };
+enum { INLINE_FRAME = 1, INLINE_FUNCTION = 1, INLINE_FILE = 2, INLINE_LINE = 3 };
+
+/* The stack that is being put together. */
+struct stack_query {
+    struct trace *trace;
+    struct sequence *sequence;
+    thread_id thread;
+    bool depends_on_time; /* a JIT map was asked, so the answer holds for this sample only */
+};
+
+/* Id 0 is the empty string, whether or not it is defined. */
+static bool find_string(const struct stack_query *query, enum interned_table table, uint64_t id,
+                        struct span *string)
+{
+    *string = span_of("");
+    return id == 0 || sequence_string(query->sequence, table, id, string);
+}
+
+static bool find_module(const struct stack_query *query, struct definition *mapping,
+                        module_id *module)
+{
+    if (mapping->meaning == 0) {
+        struct text *path = &query->trace->scratch;
+        struct span bytes = definition_bytes(query->sequence, mapping);
+        struct message fields;
+        struct span part;
+        text_clear(path);
+        struct numbers parts = numbers_in(bytes, MAPPING_PATH);
+        for (uint64_t id; path->size <= LIMIT_NAME_BYTES && next_number(&parts, &id) &&
+                          sequence_string(query->sequence, INTERNED_PATH_PARTS, id, &part);) {
+            text_add_char(path, '/');
+            text_append(path, part);
+        }
+        message_read(&fields, bytes);
+        if (!find_string(query, INTERNED_BUILD_IDS, message_number(&fields, MAPPING_BUILD_ID),
+                         &part))
+            return false;
+        struct span whole = span_after(text_span(path), span_starts_with(text_span(path), "//"));
+        mapping->meaning = mapping_module(query->trace->profile, whole, part) + 1;
+    }
+    *module = mapping->meaning - 1;
+    return true;
+}
+
+/* How managed code at that path runs, if there can be any. */
+static enum tier tier_of(struct span path)
+{
+    if (span_ends_with(path, ".so"))
+        return TIER_UNKNOWN;
+    if (span_ends_with(path, ".oat") || span_ends_with(path, ".odex"))
+        return TIER_AHEAD_OF_TIME;
+    if (span_starts_with(path, "/memfd:jit-") || span_starts_with(path, "/memfd:/jit-") ||
+        span_find(path, "jit-code-cache") != SPAN_ABSENT)
+        return TIER_JIT;
+    if (span_ends_with(path, "dex") || span_ends_with(path, ".jar") ||
+        span_ends_with(path, ".apk") || span_starts_with(path, "/[anon:dalvik-"))
+        return TIER_INTERPRETED;
+    return TIER_UNKNOWN;
+}
+
+static enum function_kind kind_of(struct span name, struct span path, enum tier tier)
+{
+    if (path.size == 0 && span_starts_with(name, "ERROR "))
+        return FUNCTION_MARKER;
+    if (span_is(path, "/kernel"))
+        return FUNCTION_KERNEL;
+    /* An APK holds native libraries too, and an OAT file the runtime's stubs. */
+    bool is_java = name.size > 0 ? span_find(name, ".") != SPAN_ABSENT && name.data[0] != '_'
+                                 : tier == TIER_INTERPRETED && !span_ends_with(path, ".apk");
+    return tier != TIER_UNKNOWN && is_java ? FUNCTION_JAVA : FUNCTION_NATIVE;
+}
+
+static frame_id ask_jit_maps(struct stack_query *query, const struct definition *mapping,
+                             module_id module, uint64_t address)
+{
+    struct trace *trace = query->trace;
+    struct span path = span_of(module_at(trace->profile, module)->path);
+    bool is_generated = path.size <= 1 || span_starts_with(path, "/[anon") ||
+                        span_starts_with(path, "/anon") || span_starts_with(path, "/memfd:") ||
+                        tier_of(path) == TIER_JIT;
+    struct java_symbols *java = trace->reading->symbols->java;
+    if (!is_generated || !java_has_jit_maps(java))
+        return 0;
+    struct message fields;
+    message_read(&fields, definition_bytes(query->sequence, mapping));
+    uint64_t start = message_number(&fields, MAPPING_START);
+    bool is_absolute = address >= start && address < message_number(&fields, MAPPING_END);
+    struct jit_query jit = {.pid = thread_at(trace->profile, query->thread)->pid,
+                            .address = is_absolute ? address : start + address,
+                            .monotonic_ns = trace->session.time,
+                            .module = module};
+    if (!clocks_convert_back(&trace->session.clocks, MONOTONIC_CLOCK, &jit.monotonic_ns))
+        jit.monotonic_ns = 0;
+    query->depends_on_time = true;
+    return java_jit_frame(java, trace->profile, &jit);
+}
+
+static frame_id make_frame(const struct stack_query *query, const struct message *fields,
+                           module_id module, struct span name)
+{
+    struct profile *profile = query->trace->profile;
+    struct span path = span_of(module_at(profile, module)->path);
+    struct span file;
+    find_string(query, INTERNED_SOURCE_PATHS, message_number(fields, FRAME_SOURCE_PATH), &file);
+    struct frame frame = {.address = message_number(fields, FRAME_ADDRESS),
+                          .file = profile_string(profile, file),
+                          .line = (uint32_t)message_number(fields, FRAME_LINE),
+                          .tier = tier_of(path)};
+    uint64_t stated = message_number(fields, FRAME_KIND);
+    if (stated == KIND_INTERPRETED || stated == KIND_JIT)
+        frame.tier = stated == KIND_JIT ? TIER_JIT : TIER_INTERPRETED;
+    struct function function = {.name = profile_string(profile, name),
+                                .module = module,
+                                .kind = stated == KIND_KERNEL ? FUNCTION_KERNEL
+                                                              : kind_of(name, path, frame.tier)};
+    if (function.kind != FUNCTION_JAVA && (name.size > 0 || frame.tier == TIER_INTERPRETED))
+        frame.tier = TIER_UNKNOWN;
+    frame.function = name.size > 0
+                         ? profile_function(profile, function)
+                         : profile_unnamed_function(profile, module, frame.address, function.kind);
+    return profile_frame(profile, frame);
+}
+
+/* 0 if any part of it is not defined. */
+static frame_id resolve_frame(struct stack_query *query, struct definition *definition)
+{
+    struct message fields;
+    struct span name;
+    module_id module = 0;
+    message_read(&fields, definition_bytes(query->sequence, definition));
+    uint64_t mapping_id = message_number(&fields, FRAME_MAPPING);
+    struct definition *mapping = sequence_find(query->sequence, INTERNED_MAPPINGS, mapping_id);
+    if (!(mapping ? find_module(query, mapping, &module) : mapping_id == 0) ||
+        !find_string(query, INTERNED_FUNCTION_NAMES, message_number(&fields, FRAME_NAME), &name))
+        return 0;
+    frame_id frame = 0;
+    if (name.size == 0)
+        frame = ask_jit_maps(query, mapping, module, message_number(&fields, FRAME_ADDRESS));
+    frame = frame ? frame : make_frame(query, &fields, module, name);
+    if (name.size > 0 || !query->depends_on_time)
+        definition->meaning = frame;
+    return frame;
+}
+
+static NOINLINE node_id resolve_stack(struct trace *trace, thread_id thread,
+                                      const struct definition *callstack, uint64_t key)
+{
+    struct stack_query query = {trace, trace->session.sequence, thread, false};
+    struct numbers ids = numbers_in(definition_bytes(query.sequence, callstack), CALLSTACK_FRAMES);
+    trace->frames.count = 0;
+    for (uint64_t id; trace->frames.count <= LIMIT_STACK_FRAMES && next_number(&ids, &id);) {
+        struct definition *definition = sequence_find(query.sequence, INTERNED_FRAMES, id);
+        if (!definition)
+            return 0;
+        frame_id frame =
+            definition->meaning ? definition->meaning : resolve_frame(&query, definition);
+        if (frame == 0 || !profile_check(trace->profile, ARRAY_PUSH(&trace->frames, frame)))
+            return 0;
+    }
+    node_id node = thread_at(trace->profile, thread)->root;
+    for (size_t i = 0; i < trace->frames.count; i++)
+        node = tree_child(trace->profile, node, trace->frames.items[i]);
+    if (node != 0 && !query.depends_on_time)
+        profile_check(trace->profile, map_put(&query.sequence->state.nodes, key, node));
+    return node;
+}
+
+node_id interned_stack_node(struct trace *trace, thread_id thread, uint64_t callstack_id)
+{
+    const struct sequence *sequence = trace->session.sequence;
+    const struct definition *callstack = sequence_find(sequence, INTERNED_CALLSTACKS, callstack_id);
+    if (!callstack)
+        return 0;
+    uint64_t key = map_pair(thread, (uint32_t)(callstack - sequence->state.definitions.items));
+    node_id node = map_get(&sequence->state.nodes, key);
+    return node ? node : resolve_stack(trace, thread, callstack, key);
+}
+
+node_id inline_stack_node(struct trace *trace, thread_id thread, struct span stack)
+{
+    struct profile *profile = trace->profile;
+    node_id node = thread_at(profile, thread)->root;
+    struct cursor in = cursor_over(stack);
+    for (struct span bytes; next_bytes(&in, INLINE_FRAME, &bytes);) {
+        struct message fields;
+        message_read(&fields, bytes);
+        const char *name = profile_string(profile, message_bytes(&fields, INLINE_FUNCTION));
+        struct frame frame = {
+            .function = profile_function(profile, (struct function){.name = *name ? name : "?"}),
+            .file = profile_string(profile, message_bytes(&fields, INLINE_FILE)),
+            .line = (uint32_t)message_number(&fields, INLINE_LINE)};
+        node = tree_child(profile, node, profile_frame(profile, frame));
+    }
+    return node;
+}

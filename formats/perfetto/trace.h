@@ -1,0 +1,191 @@
+/* The state of the Perfetto reader, and what its parts ask of each other.
+ *
+ * Packets are decoded in file order. Samples go straight into the call tree. Whatever depends on
+ * the order of time becomes an event, and events are sorted and played when the session ends. */
+#ifndef FORMATS_PERFETTO_TRACE_H
+#define FORMATS_PERFETTO_TRACE_H
+
+#include "base/sorter.h"
+#include "formats/perfetto/clocks.h"
+#include "formats/perfetto/events.h"
+#include "formats/perfetto/labels.h"
+#include "formats/perfetto/renames.h"
+#include "formats/perfetto/roster.h"
+#include "formats/perfetto/sequence.h"
+
+enum { NS_PER_US = 1000, MAX_CPUS = 4096 };
+
+/* What a session counts, beyond what its sequences do. */
+enum mishap {
+    MISHAP_KERNEL_RING,
+    MISHAP_PROCESS_UNREADABLE,
+    MISHAP_UNWINDER_BEHIND,
+    MISHAP_UNWIND_FAILED,
+    MISHAP_STACK_UNDEFINED,
+    MISHAP_NO_STACK,
+    MISHAP_PROFILER_STOPPED,
+    MISHAP_FTRACE_GAP,
+    MISHAP_CLOCK_UNKNOWN,
+    MISHAP_EVENT_UNUSABLE,
+    MISHAP_OTHER_MACHINE,
+    MISHAP_COUNT,
+};
+
+/* What the tracing service says of a session. */
+struct service_record {
+    uint64_t started, disabled; /* times, if the flags below are set */
+    bool has_started, has_all_sources, has_disabled, has_final_read;
+    bool has_marker, has_system_info, has_stats, has_uuid;
+    uint64_t uuid_hash;
+    struct buffer_stats {
+        uint64_t written_bytes, overwritten_bytes, overwritten_chunks, discarded_chunks;
+    } buffers[MAX_BUFFERS];
+    uint64_t ftrace_overruns[2]; /* at the start and at the end */
+    bool keeps_earlier_ftrace;
+};
+
+struct sampled_thread {
+    struct incidents times;
+    /* While samples are dealt out: who gets those up to `until`. */
+    thread_id heir;
+    uint64_t until;
+};
+
+struct session_samples {
+    thread_id first_thread;
+    node_id first_node;
+    struct map by_numbers;                /* of the profile's threads, by pid and tid */
+    ARRAY(struct sampled_thread) threads; /* from `first_thread` on */
+    struct spool log;                     /* every sample, in case its time comes to matter */
+    uint64_t logged_time, logged_weight;
+    uint64_t kept, out_of_scope, cpu_count;
+    struct timebase timebase; /* of the first */
+    bool has_timebase, has_mixed_timebases;
+};
+
+struct session_ftrace {
+    struct map cpus_seen, name_numbers;
+    ARRAY(struct name_spell) names;
+    struct incidents times;
+    uint64_t complete_from;
+};
+
+struct trace_session {
+    struct trace_config config;
+    struct service_record service;
+    struct clocks clocks;
+    struct map sequence_numbers;
+    ARRAY(struct sequence) sequences;
+    struct sequence *sequence; /* of the packet in hand */
+    uint64_t time;             /* likewise */
+    uint64_t latest_time, latest_boottime;
+    uint32_t machine;
+    uint64_t packet_count, packet_bytes;
+
+    struct session_samples samples;
+    struct session_ftrace ftrace;
+    struct incidents track_times;
+    struct sorter events;
+    uint64_t event_count, slice_count;
+    struct map track_numbers;
+    ARRAY(struct track) tracks;
+    uint64_t method_count; /* of the slices, those of an embedded method trace */
+    struct roster roster;
+    size_t first_log_line;
+
+    struct incidents mishaps[MISHAP_COUNT];
+    uint64_t tear_count, torn_bytes;
+    struct tear first_tear, last_tear;
+    uint64_t start, end; /* on the trace clock; known once the session has ended */
+};
+
+struct trace {
+    const struct reading *reading;
+    struct profile *profile;
+    struct trace_session session;
+    struct text preamble; /* packets that may turn out to open another session */
+    struct labels labels;
+    struct renames renames;
+    struct text scratch;
+    frame_list frames; /* of the stack in hand */
+
+    bool wants_samples, wants_slices;
+    bool has_samples, has_methods, has_heap_profile;
+    uint64_t unfinished_slices;
+};
+
+/* Turns trace time into time on the profile's timeline, once the session has ended. */
+static inline uint64_t timeline_time(const struct trace *trace, uint64_t time)
+{
+    const struct trace_session *session = &trace->session;
+    uint64_t inside = MIN_OF(MAX_OF(time, session->start), session->end);
+    return latest_recording(trace->profile)->start + (inside - session->start);
+}
+
+static inline void count_mishap(struct trace *trace, enum mishap mishap, uint64_t count)
+{
+    incidents_add(&trace->session.mishaps[mishap], trace->session.time, count);
+}
+
+/* Whether the profile is made of samples, as far as the trace has been read. */
+static inline bool shows_samples(const struct trace *trace)
+{
+    return trace->has_samples || trace->reading->options->source == SOURCE_SAMPLES;
+}
+
+/* session.c */
+void trace_session_begin(struct trace *trace);
+void trace_session_take(struct trace *trace, const struct packet *packet);
+/* Puts what the session held into the latest recording. */
+void trace_session_end(struct trace *trace);
+void trace_session_free(struct trace *trace);
+
+/* The readers of payloads. The session holds the packet's sequence and time. */
+void read_perf_sample(struct trace *trace, struct span bytes, bool is_usable);
+void read_stack_sample(struct trace *trace, struct span bytes, bool is_usable);
+void read_streaming_profile(struct trace *trace, struct span bytes, bool is_usable);
+void read_ftrace_bundle(struct trace *trace, struct span bytes);
+void read_process_tree(struct trace *trace, struct span bytes);
+void read_process_descriptor(struct trace *trace, struct span bytes);
+void read_thread_descriptor(struct trace *trace, struct span bytes);
+void read_track_descriptor(struct trace *trace, struct span bytes);
+void read_track_event(struct trace *trace, struct span bytes, bool has_time);
+void read_service_payload(struct trace *trace, const struct payload *payload);
+
+/* service.c: whether this payload shows that another session has begun. */
+bool service_starts_again(const struct service_record *service, const struct payload *payload);
+
+/* stacks.c: the node of a stack on a thread. It is the root for an empty one, and 0 for one that
+ * is not wholly defined. */
+node_id interned_stack_node(struct trace *trace, thread_id thread, uint64_t callstack_id);
+node_id inline_stack_node(struct trace *trace, thread_id thread, struct span stack);
+
+/* sample_log.c */
+thread_id sampled_thread(struct trace *trace, int32_t pid, int32_t tid);
+void log_sample(struct trace *trace, node_id node, uint64_t cpu_ns);
+void log_lost_samples(struct trace *trace, thread_id thread, uint64_t count);
+/* Before the events are played, and after. */
+void announce_sampled_threads(struct trace *trace);
+void settle_samples(struct trace *trace);
+
+/* events.c */
+void add_event(struct trace *trace, enum event_kind kind, uint32_t source, struct event event);
+/* The number of the track with that uuid, from 1, or 0 when memory runs out. */
+uint32_t track_number(struct trace *trace, uint64_t uuid);
+void play_events(struct trace *trace);
+/* Gives a thread of the profile the names of one of the roster. */
+void name_profile_thread(struct trace *trace, thread_id id, uint32_t thread);
+
+/* atrace.c: `event` has the time and the thread. */
+void add_atrace_text(struct trace *trace, uint32_t source, struct event event, struct span text);
+/* ftrace.c */
+void flush_ftrace_names(struct trace *trace);
+void session_ftrace_free(struct session_ftrace *ftrace);
+
+/* slices.c */
+void add_slice_metrics(struct profile *profile);
+
+/* losses.c */
+void note_session_losses(struct trace *trace);
+
+#endif

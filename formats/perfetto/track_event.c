@@ -1,0 +1,170 @@
+/* The slices that programs write with Perfetto's own library. */
+#include <xxhash.h>
+
+#include "formats/perfetto/trace.h"
+
+enum {
+    TRACK_EVENT_STEP_US = 1,
+    TRACK_EVENT_CATEGORY_IDS = 3,
+    TRACK_EVENT_LEGACY = 6,
+    TRACK_EVENT_TYPE = 9,
+    TRACK_EVENT_NAME_ID = 10,
+    TRACK_EVENT_TRACK = 11,
+    TRACK_EVENT_TIME_US = 16,
+    TRACK_EVENT_CATEGORIES = 22,
+    TRACK_EVENT_NAME = 23,
+};
+enum { TYPE_BEGIN = 1, TYPE_END = 2, TYPE_INSTANT = 3 };
+enum {
+    LEGACY_NAME_ID = 1,
+    LEGACY_PHASE = 2,
+    LEGACY_LENGTH_US = 3,
+    LEGACY_UNSCOPED_ID = 6,
+    LEGACY_LOCAL_ID = 10,
+    LEGACY_GLOBAL_ID = 11,
+    LEGACY_SCOPE = 14,
+    LEGACY_PID = 18,
+    LEGACY_TID = 19,
+};
+enum { SCOPE_GLOBAL = 1, SCOPE_PROCESS = 2 };
+
+struct track_event {
+    struct span bytes;
+    struct message fields, legacy;
+    enum event_kind kind;
+    bool is_async;
+};
+
+/* False if the event has no time. */
+static bool find_time(struct trace_session *session, const struct message *fields, bool has_time)
+{
+    struct sequence *sequence = session->sequence;
+    if (message_has(fields, TRACK_EVENT_STEP_US)) {
+        if (!sequence->has_reference_time)
+            return false;
+        sequence->reference_ns += message_number(fields, TRACK_EVENT_STEP_US) * NS_PER_US;
+        session->time = sequence->reference_ns;
+    } else if (message_number(fields, TRACK_EVENT_TIME_US) != 0) {
+        session->time = message_number(fields, TRACK_EVENT_TIME_US) * NS_PER_US;
+    } else {
+        return has_time;
+    }
+    clocks_convert(&session->clocks, sequence->id, MONOTONIC_CLOCK, &session->time);
+    return true;
+}
+
+static bool is_one_of(uint64_t phase, const char *letters)
+{
+    return phase > 0 && phase <= 'z' && strchr(letters, (int)phase);
+}
+
+/* False if the event makes no slice. */
+static bool find_kind(struct track_event *event)
+{
+    uint64_t type = message_number(&event->fields, TRACK_EVENT_TYPE);
+    uint64_t phase = message_number(&event->legacy, LEGACY_PHASE);
+    uint64_t scope = message_number(&event->legacy, LEGACY_SCOPE);
+    if (phase == 0 && type <= TYPE_INSTANT)
+        phase = (uint8_t) "?BEI"[type];
+    event->is_async = is_one_of(phase, "beSF");
+    event->kind = is_one_of(phase, "BbS") ? EVENT_BEGIN : EVENT_COMPLETE;
+    event->kind = is_one_of(phase, "EeF") ? EVENT_END : event->kind;
+    if (is_one_of(phase, "iIR"))
+        return scope != SCOPE_GLOBAL && scope != SCOPE_PROCESS;
+    return event->is_async || is_one_of(phase, "BEX");
+}
+
+static uint32_t find_name(struct trace *trace, const struct track_event *event)
+{
+    const struct sequence *sequence = trace->session.sequence;
+    uint64_t id = message_number(&event->fields, TRACK_EVENT_NAME_ID);
+    id = id ? id : message_number(&event->legacy, LEGACY_NAME_ID);
+    if (id == 0)
+        return slice_label(&trace->labels, message_bytes(&event->fields, TRACK_EVENT_NAME));
+    struct span name;
+    sequence_string(sequence, INTERNED_EVENT_NAMES, id, &name);
+    return slice_label(&trace->labels, name);
+}
+
+static void add_category(struct text *list, struct span category)
+{
+    if (list->size > 0)
+        text_add_char(list, ',');
+    text_append(list, category);
+}
+
+static uint32_t find_category(struct trace *trace, const struct track_event *event)
+{
+    struct text *list = &trace->scratch;
+    struct span category;
+    if (!message_has(&event->fields, TRACK_EVENT_CATEGORY_IDS) &&
+        !message_has(&event->fields, TRACK_EVENT_CATEGORIES))
+        return 0;
+    text_clear(list);
+    struct numbers ids = numbers_in(event->bytes, TRACK_EVENT_CATEGORY_IDS);
+    for (uint64_t id; list->size <= LIMIT_NAME_BYTES && next_number(&ids, &id);)
+        if (sequence_string(trace->session.sequence, INTERNED_CATEGORIES, id, &category))
+            add_category(list, category);
+    struct cursor in = cursor_over(event->bytes);
+    while (next_bytes(&in, TRACK_EVENT_CATEGORIES, &category))
+        add_category(list, category);
+    return label_of(&trace->labels, text_span(list));
+}
+
+static void put_on_track(struct trace *trace, uint64_t uuid, struct event *out)
+{
+    out->pid = ON_TRACK;
+    out->tid = (int32_t)track_number(trace, uuid);
+}
+
+/* False if it has no place that is of use. */
+static bool find_place(struct trace *trace, const struct track_event *event, struct event *out)
+{
+    const struct sequence *sequence = trace->session.sequence;
+    const struct message *legacy = &event->legacy;
+    if (event->is_async) {
+        const uint64_t key[] = {out->category, message_number(legacy, LEGACY_UNSCOPED_ID),
+                                message_number(legacy, LEGACY_LOCAL_ID),
+                                message_number(legacy, LEGACY_GLOBAL_ID)};
+        if (trace->reading->options->during.source)
+            put_on_track(trace, XXH3_64bits(key, sizeof key), out);
+        return out->pid == ON_TRACK;
+    }
+    bool has_track = message_has(&event->fields, TRACK_EVENT_TRACK);
+    uint64_t uuid = has_track ? message_number(&event->fields, TRACK_EVENT_TRACK)
+                              : sequence->state.default_track;
+    if (uuid != 0 || (has_track && message_has(&event->fields, TRACK_EVENT_TYPE)) ||
+        (!sequence->has_thread && !message_has(legacy, LEGACY_TID))) {
+        put_on_track(trace, uuid, out);
+        return true;
+    }
+    bool has_pid = message_has(legacy, LEGACY_PID);
+    out->pid = MAX_OF(has_pid ? message_id(legacy, LEGACY_PID) : sequence->pid, 0);
+    out->tid = message_has(legacy, LEGACY_TID) ? message_id(legacy, LEGACY_TID) : sequence->tid;
+    return !has_pid || message_has(legacy, LEGACY_TID);
+}
+
+void read_track_event(struct trace *trace, struct span bytes, bool has_time)
+{
+    struct trace_session *session = &trace->session;
+    struct track_event event;
+    event.bytes = bytes;
+    if (!message_read(&event.fields, bytes) || !find_time(session, &event.fields, has_time)) {
+        session->mishaps[MISHAP_EVENT_UNUSABLE].count++;
+        return;
+    }
+    sequence_mark_use(session->sequence, session->time);
+    incidents_add(&session->track_times, session->time, 1);
+    message_read(&event.legacy, message_bytes(&event.fields, TRACK_EVENT_LEGACY));
+    if (!trace->wants_slices || !find_kind(&event))
+        return;
+    struct event out = {.time = session->time,
+                        .name = find_name(trace, &event),
+                        .category = find_category(trace, &event)};
+    if (message_number(&event.legacy, LEGACY_PHASE) == 'X') {
+        out.value = bounded_time(message_number(&event.legacy, LEGACY_LENGTH_US) * NS_PER_US);
+        incidents_add(&session->track_times, bounded_time(out.time + out.value), 0);
+    }
+    if (find_place(trace, &event, &out))
+        add_event(trace, event.kind, FROM_PACKET, out);
+}
