@@ -16,3 +16,6 @@ libcore_la_SOURCES += \
 	src/analysis/views/trees.c \
 	src/render/markdown.c \
 	src/render/short_name.c
+
+UNIT_TESTS += tests/unit/latency tests/unit/short_name tests/unit/views
+CLI_TESTS += tests/cli/tables.bats tests/cli/views.bats

@@ -18,11 +18,12 @@ enum column_type {
     COLUMN_ID,
     COLUMN_ADDRESS, /* people see it in hex */
     COLUMN_COUNT,
-    COLUMN_AMOUNT, /* in the column's unit */
-    COLUMN_WEIGHT, /* an amount of the table's metric; people also see its share of the total */
-    COLUMN_DEPTH,  /* people see the row's last function indented by it */
-    COLUMN_LINE,   /* in the file of the column before, and shown with it */
-    COLUMN_GROUP,  /* people see a gap between rows where it changes */
+    COLUMN_AMOUNT,  /* in the column's unit */
+    COLUMN_INSTANT, /* a time from the start, likewise */
+    COLUMN_WEIGHT,  /* an amount of the table's metric; people also see its share of the total */
+    COLUMN_DEPTH,   /* people see the row's last function indented by it */
+    COLUMN_LINE,    /* in the file of the column before, and shown with it */
+    COLUMN_GROUP,   /* people see a gap between rows where it changes */
     /* Cells of real numbers. */
     COLUMN_CHANGE,  /* an amount with a sign; it is whole */
     COLUMN_MARGIN,  /* of error of a weight: people see it as a share, programs rounded up */

@@ -42,7 +42,8 @@ static void add_weight_fields(struct layout *layout, size_t weight)
     layout->fields[layout->field_count++] = (struct field){weight, true, false, "%", 0};
     for (size_t i = 0; i < table->column_count; i++)
         if (table->columns[i].type == COLUMN_MARGIN && table->columns[i].weight == weight)
-            layout->fields[layout->field_count++] = (struct field){i, false, true, "", 0};
+            layout->fields[layout->field_count++] =
+                (struct field){i, false, true, table->columns[i].title, 0};
 }
 
 static void add_fields(struct layout *layout, size_t index)
@@ -127,14 +128,20 @@ static void spell_text(const struct layout *layout, const struct field *field,
     const char *string = row[field->column].text;
     struct cell signature = companion(layout, field, row, COLUMN_SIGNATURE);
     struct cell line = companion(layout, field, row, COLUMN_LINE);
-    struct text whole = {0};
-    text_add(&whole, type == COLUMN_PATH ? path_base_name(string) : string);
-    text_add(&whole, signature.is_set ? signature.text : "");
+    struct spelled suffix = {""};
     if (line.is_set)
-        text_printf(&whole, ":%" PRIu64, line.number);
-    size_t taken = indent(layout, field, row, out);
+        snprintf(suffix.text, sizeof suffix.text, ":%" PRIu64, line.number);
+    size_t taken = indent(layout, field, row, out) + strlen(suffix.text);
     size_t room = field->room ? field->room - MIN_OF(field->room, taken) : SIZE_MAX;
-    (type == COLUMN_FUNCTION ? shorten_name : shorten_text)(out, text_string(&whole), room);
+    if (type != COLUMN_FUNCTION) {
+        shorten_text(out, type == COLUMN_PATH ? path_base_name(string) : string, room);
+        text_add(out, suffix.text);
+        return;
+    }
+    struct text whole = {0};
+    text_add(&whole, string);
+    text_add(&whole, signature.is_set ? signature.text : "");
+    shorten_name(out, text_string(&whole), room);
     out->failed |= whole.failed;
     text_free(&whole);
 }
@@ -144,6 +151,16 @@ static void spell_margin(const struct table *table, double margin, struct text *
 {
     double points = 100 * margin / (double)table->total;
     text_printf(out, PLUS_MINUS "%.1f", MAX_OF(points, 0.1));
+}
+
+/* Unlike a duration, it needs all its digits to be told from the next. */
+static void spell_instant(uint64_t time, const char *unit, struct text *out)
+{
+    if (strcmp(unit, UNIT_NS) == 0)
+        text_printf(out, "%s.%03" PRIu64 " ms", spell_count(time / 1000000).text,
+                    time / 1000 % 1000);
+    else
+        text_add(out, spell_count(time).text);
 }
 
 static void spell_ratio(double ratio, struct text *out)
@@ -166,6 +183,9 @@ static void spell_value(const struct column *column, struct cell cell, struct te
     case COLUMN_COUNT:
         text_add(out, spell_count(cell.number).text);
         break;
+    case COLUMN_INSTANT:
+        spell_instant(cell.number, column->unit, out);
+        break;
     case COLUMN_CHANGE:
         text_printf(out, "%s%s", cell.real < 0 ? "-" : "+",
                     spell_number((uint64_t)llround(fabs(cell.real)), column->unit).text);
@@ -180,7 +200,7 @@ static void spell_value(const struct column *column, struct cell cell, struct te
         text_add(out, cell.number ? column->title : "");
         break;
     default:
-        text_add(out, spell_number(cell.number, column->unit).text);
+        text_add(out, cell.number ? spell_number(cell.number, column->unit).text : "0");
     }
 }
 
@@ -190,7 +210,7 @@ void layout_spell(const struct layout *layout, const struct field *field, const 
     const struct table *table = layout->rendering->table;
     const struct column *column = &table->columns[field->column];
     struct cell cell = row[field->column];
-    if (!cell.is_set)
+    if (!cell.is_set || (field->is_share && cell.number == 0))
         return;
     if (field->is_share)
         text_printf(out, "%.1f%%",
@@ -221,7 +241,8 @@ void layout_omission(const struct rendering *rendering, struct text *out)
     if (rendering->table->has_more_rows)
         text_add(out, "There are more rows; --limit 0 shows all.");
     else if (omitted > 0)
-        text_printf(out, "%s more; --limit 0 shows all.", spell_amount(omitted, "rows").text);
+        text_printf(out, "%s more row%s; --limit 0 shows all.", spell_count(omitted).text,
+                    omitted > 1 ? "s" : "");
 }
 
 const char *layout_remark(const struct layout *layout, size_t index)

@@ -145,6 +145,15 @@ static void drop_middle(struct text *out, struct span name, size_t excess)
     text_append(out, span_after(name, bytes_of_characters(name, head + excess + 1)));
 }
 
+static void drop_end(struct text *out, struct span name, size_t excess)
+{
+    size_t kept = utf8_length(name) - excess;
+    if (kept == 0)
+        return;
+    text_append(out, span_first(name, bytes_of_characters(name, kept - 1)));
+    text_add(out, ELLIPSIS);
+}
+
 static void shorten(struct text *out, const char *string, size_t max_characters,
                     shortening *const *steps)
 {
@@ -171,6 +180,6 @@ void shorten_name(struct text *out, const char *name, size_t max_characters)
 
 void shorten_text(struct text *out, const char *string, size_t max_characters)
 {
-    static shortening *const steps[] = {drop_middle, NULL};
+    static shortening *const steps[] = {drop_end, NULL};
     shorten(out, string, max_characters, steps);
 }

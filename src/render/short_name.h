@@ -9,7 +9,7 @@
  * its packages or namespaces, and then its middle. */
 void shorten_name(struct text *out, const char *name, size_t max_characters);
 
-/* The same for text that is not a function's name, which only gives up its middle. */
+/* The same for text that is not a function's name, which only gives up its end. */
 void shorten_text(struct text *out, const char *string, size_t max_characters);
 
 #endif

@@ -6,8 +6,8 @@ enum {
     /* Off a terminal names are whole, but one long name does not widen a column for all rows. */
     WIDEST_COLUMN = 64,
     /* On a terminal, optional columns go before text is made narrower than this. */
-    COMFORTABLE_FUNCTION = 40,
-    COMFORTABLE_TEXT = 16,
+    COMFORTABLE_FUNCTION = 36,
+    COMFORTABLE_TEXT = 20,
     NARROWEST_TEXT = 10,
 };
 
@@ -75,7 +75,7 @@ static bool fits(const struct page *page, size_t (*width_of)(const struct page *
     return sum <= page->layout.rendering->options.terminal_width;
 }
 
-/* From the right. */
+/* From the right, so text goes before numbers. */
 static void drop_optional_fields(struct page *page)
 {
     struct layout *layout = &page->layout;

@@ -102,7 +102,7 @@ static void add_columns(const struct sequence *sequence, struct table *table)
     const struct metric *wall = &profile->metrics[sequence->wall_metric];
     bool is_repeated = sequence->wall_metric == sequence->request->metric;
     const struct column task[] = {
-        {.key = "start", .type = COLUMN_AMOUNT, .unit = profile->timeline.unit},
+        {.key = "start", .type = COLUMN_INSTANT, .unit = profile->timeline.unit},
         {.key = "pid", .type = COLUMN_ID, .audience = FOR_PROGRAMS},
         {.key = "tid", .type = COLUMN_ID},
         {.key = "thread", .is_optional = true},

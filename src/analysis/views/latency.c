@@ -48,7 +48,7 @@ static void add_columns(struct table *table, bool is_split)
         {.key = "server"},
     };
     const struct column sums[] = {
-        {.key = "total", .type = COLUMN_AMOUNT, .is_optional = true},
+        {.key = "total", .type = COLUMN_AMOUNT, .is_optional = is_split},
         {.key = "per_call", .type = COLUMN_AMOUNT, .title = "per call", .is_optional = !is_split},
         {.key = "ratio",
          .type = COLUMN_RATIO,
