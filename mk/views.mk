@@ -19,3 +19,5 @@ libcore_la_SOURCES += \
 
 UNIT_TESTS += tests/unit/latency tests/unit/short_name tests/unit/views
 CLI_TESTS += tests/cli/tables.bats tests/cli/views.bats
+
+MANUAL += man/tracemill-accuracy.7 man/tracemill-report.1

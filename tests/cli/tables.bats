@@ -7,7 +7,7 @@ LONG='com.example.shop.checkout.payment.gateway.internal.RetryingPaymentGatewayC
 
 write_hostile_names() {
     # shellcheck disable=SC2016 # the backquotes are a name
-    printf '%b 1\n' '<script>x</script>' '"a\\b"' '=cmd' 'a|b' 'a\tb' 'a\033[31mb' 'a\377b' \
+    printf 'main;%b 1\n' '<script>x</script>' '"a\\b"' '=cmd' 'a|b' 'a\tb' 'a\033[31mb' 'a\377b' \
         '*a*_b_`c`[d](e)&amp' >hostile.folded
 }
 
@@ -36,13 +36,13 @@ widest() {
 
 @test "JSON gives names back as they were" {
     write_hostile_names
-    same "$(query '.rows[].function' hostile.folded | grep -v xff | sort)" "$(grep -av $'\377' hostile.folded | sed 's/ 1$//' | sort)"
+    same "$(query '.rows[].function' hostile.folded | grep -v 'xff\|^main$' | sort)" "$(grep -av $'\377' hostile.folded | sed 's/^main;//; s/ 1$//' | sort)"
 }
 
 @test "TSV keeps its columns, and starts no formula or quoted field" {
     write_hostile_names
     tracemill report hostile.folded -o out.tsv
-    same "$(awk -F '\t' '{ print NF }' out.tsv | uniq -c | xargs)" '9 9'
+    same "$(awk -F '\t' '{ print NF }' out.tsv | uniq -c | xargs)" '10 9'
     run -1 grep -E '^[="]' out.tsv
     grep -qF 'a\tb' out.tsv
     grep -qF 'a\\b' out.tsv
@@ -53,7 +53,7 @@ widest() {
     write_hostile_names
     tracemill report hostile.folded -o out.md
     # shellcheck disable=SC2016 # the backquotes are a name
-    same "$(cmark-gfm --unsafe -e table -e autolink -e strikethrough out.md | sed -n 's|^<td align="left">\(.*\)</td>$|\1|p' | grep -v '^few$\|^±' | sort)" \
+    same "$(cmark-gfm --unsafe -e table -e autolink -e strikethrough out.md | sed -n 's|^<td align="left">\(.*\)</td>$|\1|p' | grep -v '^few$\|^±\|^main$\|^$' | sort)" \
         "$(printf '%s\n' '&lt;script&gt;x&lt;/script&gt;' '&quot;a\b&quot;' '=cmd' 'a|b' 'a\tb' 'a\x1b[31mb' 'a\xffb' '*a*_b_`c`[d](e)&amp;amp' | sort)"
 }
 
