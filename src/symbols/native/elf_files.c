@@ -99,7 +99,7 @@ struct elf_image *elf_files_open(struct elf_files *files, const char *path, cons
     struct opened_file *file = entry_for(files, span_of(path));
     if (file && is_new(file)) {
         struct error error = {0};
-        struct elf_handle handle;
+        struct elf_handle handle = {0};
         if (!get_handle(files, path, &handle, &error) ||
             !(file->image = elf_image_new(path, handle, &error)))
             refuse(files, file, &error);
