@@ -52,8 +52,9 @@ static struct method_fields split_fields(struct span rest)
     return (struct method_fields){field[0], field[1], field[2], field[3], field[4]};
 }
 
-/* Dalvik parts a class's packages with slashes. */
-static struct function java_function(struct method_log *log, const struct method_fields *fields)
+/* class.name, where Dalvik parts the class's packages with slashes. */
+static struct function qualified_function(struct method_log *log,
+                                          const struct method_fields *fields)
 {
     struct text *name = &log->scratch;
     append_name(name, fields->class);
@@ -61,34 +62,37 @@ static struct function java_function(struct method_log *log, const struct method
         if (name->data[i] == '/')
             name->data[i] = '.';
     text_add(name, name->size > 0 ? "." : "");
-    struct function function = {.name = keep_name(log, fields->name), .kind = FUNCTION_JAVA};
+    struct function function = {.name = keep_name(log, fields->name)};
     function.signature = keep_name(log, fields->signature);
-    log->has_java = true;
     return function;
 }
 
-/* q2dm gives a bare name. Others put the module in place of the class. */
+/* q2dm gives a bare name. Others put the module in place of the class, and () for a signature. */
 static struct function native_function(struct method_log *log, struct method_fields fields)
 {
     static const char kernel_mark[] = " [kernel]";
     struct function function = {0};
-    if (fields.class.size > 0)
-        function.module = profile_module(log->profile, keep_name(log, fields.class), NULL);
-    if (span_ends_with(fields.name, kernel_mark)) {
-        function.kind = FUNCTION_KERNEL;
-        fields.name.size -= log->read->is_raw ? 0 : strlen(kernel_mark);
+    bool is_kernel = span_ends_with(fields.name, kernel_mark);
+    if (log->read->is_raw) {
+        function = qualified_function(log, &fields);
+    } else {
+        fields.name.size -= is_kernel ? strlen(kernel_mark) : 0;
+        function.name = keep_name(log, fields.name);
     }
-    function.name = keep_name(log, fields.name);
+    function.kind = is_kernel ? FUNCTION_KERNEL : FUNCTION_NATIVE;
+    function.module = profile_module(log->profile, keep_name(log, fields.class), NULL);
     return function;
 }
 
 static struct function parse_function(struct method_log *log, struct span text)
 {
     struct method_fields fields = split_fields(text);
-    bool is_native =
-        (fields.class.size == 0 && fields.signature.size == 0) || span_is(fields.signature, "()");
+    bool is_java =
+        !span_is(fields.signature, "()") && (fields.class.size > 0 || fields.signature.size > 0);
     struct function function =
-        is_native ? native_function(log, fields) : java_function(log, &fields);
+        is_java ? qualified_function(log, &fields) : native_function(log, fields);
+    function.kind = is_java ? FUNCTION_JAVA : function.kind;
+    log->has_java |= is_java;
     uint64_t line;
     if (!span_is(fields.source, "?"))
         function.file = keep_name(log, fields.source);
