@@ -1,4 +1,3 @@
-libcore_la_SOURCES += src/pending/readers.c
 libcore_la_SOURCES += formats/folded/frames.c formats/folded/reader.c formats/folded/writer.c
 libcore_la_SOURCES += src/base/modified_utf8.c
 libcore_la_SOURCES += formats/hprof/binary.c formats/hprof/conclude.c formats/hprof/dump.c \
@@ -6,3 +5,8 @@ libcore_la_SOURCES += formats/hprof/binary.c formats/hprof/conclude.c formats/hp
 libcore_la_SOURCES += formats/dmtrace/calls.c formats/dmtrace/key_reader.c \
 	formats/dmtrace/log_notes.c formats/dmtrace/packets.c formats/dmtrace/reader.c \
 	formats/dmtrace/records.c
+libcore_la_SOURCES += formats/simpleperf/reader.c formats/simpleperf/samples.c
+libcore_la_SOURCES += formats/pprof/encoder.c formats/pprof/entries.c formats/pprof/foreign.c \
+	formats/pprof/gperftools.c formats/pprof/message.c formats/pprof/own.c \
+	formats/pprof/reader.c formats/pprof/samples.c formats/pprof/writer.c
+libcore_la_SOURCES += formats/export.c formats/perfetto/writer.c formats/speedscope/writer.c
