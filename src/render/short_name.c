@@ -139,10 +139,25 @@ static void drop_middle(struct text *out, struct span name, size_t excess)
         return;
     if (span_take_prefix(&name, ELLIPSIS))
         excess--;
+    size_t class_size = scope_size(name) > 0 ? strcspn(name.data, ".:") : 0;
+    size_t method = utf8_length(span_after(name, class_size));
     size_t head = (kept - 1) * 2 / 5;
+    if (method < kept)
+        head = MIN_OF(head, kept - 1 - method);
     text_append(out, span_first(name, bytes_of_characters(name, head)));
     text_add(out, ELLIPSIS);
     text_append(out, span_after(name, bytes_of_characters(name, head + excess + 1)));
+}
+
+static void drop_directories(struct text *out, struct span name, size_t excess)
+{
+    size_t last_slash = span_find_last(name, '/');
+    if (name.data[0] == '/' && last_slash > 0) {
+        size_t enough = bytes_of_characters(name, excess + 1);
+        text_add(out, ELLIPSIS);
+        name = span_after(name, MIN_OF(enough, last_slash));
+    }
+    text_append(out, name);
 }
 
 static void drop_end(struct text *out, struct span name, size_t excess)
@@ -180,6 +195,6 @@ void shorten_name(struct text *out, const char *name, size_t max_characters)
 
 void shorten_text(struct text *out, const char *string, size_t max_characters)
 {
-    static shortening *const steps[] = {drop_end, NULL};
+    static shortening *const steps[] = {drop_directories, drop_end, NULL};
     shorten(out, string, max_characters, steps);
 }

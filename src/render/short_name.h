@@ -9,7 +9,8 @@
  * its packages or namespaces, and then its middle. */
 void shorten_name(struct text *out, const char *name, size_t max_characters);
 
-/* The same for text that is not a function's name, which only gives up its end. */
+/* The same for text that is not a function's name, which gives up its end, or if it is a path
+ * first its directories. */
 void shorten_text(struct text *out, const char *string, size_t max_characters);
 
 #endif

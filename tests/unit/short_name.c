@@ -18,6 +18,7 @@ static const struct {
     {JAVA, 10, "…List.draw"},
     {JAVA, 9, "Lis….draw"},
     {JAVA, 1, "…"},
+    {"hal::ComposerClient::executeCommands(int)", 22, "Comp…::executeCommands"},
     {JAVA, 0, ""},
     {"java.lang.Object.<init>()V", 20, "j.lang.Object.<init>"},
     {TEMPLATE, 60, "void geo::detail::Grid<std::pair<int, int> >::fill<char>"},
@@ -29,7 +30,7 @@ static const struct {
     {"Box<int>::operator<<(int)", 18, "Box::operator<<"},
     {"Box<int>::operator->() const", 18, "Box::operator->"},
     {"run(int)::{lambda(char)#1}::operator()(char) const", 30, "run::{lambda#1}::operator()"},
-    {"libandroid_runtime.so+0x1a2c", 16, "liband…so+0x1a2c"},
+    {"libandroid_runtime.so+0x1a2c", 16, "liban….so+0x1a2c"},
     {"tab\there\x1b[0m", 40, "tab\\there\\x1b[0m"},
     {"éééééééééé", 6, "éé…ééé"},
 };
@@ -48,6 +49,10 @@ START_TEST(other_text_gives_up_its_end)
     shorten_text(&out, "libart(1).so", 9);
     shorten_text(&out, "nothing", 0);
     ck_assert_str_eq(text_string(&out), "libart(1…");
+    text_clear(&out);
+    shorten_text(&out, "/system/lib/libc.so", 12);
+    shorten_text(&out, "/system/lib/libandroid.so", 9);
+    ck_assert_str_eq(text_string(&out), "…lib/libc.so…/liband…");
     text_free(&out);
 }
 

@@ -12,7 +12,7 @@ static void remark_on_waiting(const struct view_request *request, struct table *
     if (!can_show_waiting || table->total == 0)
         return;
     double percent = 100 * (double)idle_weight(profile, request->metric) / (double)table->total;
-    if (percent >= NOTABLE_IDLE_PERCENT)
+    if (percent >= NOTABLE_IDLE_PERCENT && percent < 100)
         table_remark(
             table, table_printf(table, "%.0f%% is sleeping or waiting; --idle drop leaves it out.",
                                 percent));

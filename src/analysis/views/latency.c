@@ -42,7 +42,7 @@ static void add_columns(struct table *table, bool is_split)
     };
     static const struct column spread[] = {
         {.key = "median", .type = COLUMN_AMOUNT},
-        {.key = "p90", .type = COLUMN_AMOUNT},
+        {.key = "p90", .type = COLUMN_AMOUNT, .is_optional = true},
         {.key = "p99", .type = COLUMN_AMOUNT},
         {.key = "max", .type = COLUMN_AMOUNT},
         {.key = "server"},
