@@ -118,6 +118,17 @@ static void add_context(struct listing *listing, uint64_t end)
         add_line(listing, listing->next_line, NULL);
 }
 
+/* After a function's last line with a cost, a blank line is likely to be past its end. */
+static uint64_t end_of_paragraph(const struct listing *listing)
+{
+    const struct source_file *source = listing->source;
+    uint64_t end = listing->next_line;
+    while (source && end < listing->next_line + CONTEXT_LINES && end <= source->lines.count &&
+           *source->lines.items[end - 1])
+        end++;
+    return end;
+}
+
 static void advance_to(struct listing *listing, uint64_t line)
 {
     if (listing->source && line > listing->next_line + LONGEST_FULL_GAP) {
@@ -199,7 +210,7 @@ static const struct spot *list_file(struct listing *listing, const struct subjec
         if (spot->is_instruction)
             add_instruction(listing, spot);
     }
-    add_context(listing, listing->next_line + CONTEXT_LINES);
+    add_context(listing, end_of_paragraph(listing));
     return spot;
 }
 
@@ -336,4 +347,5 @@ static bool build(const struct view_request *request, struct table *table, struc
 const struct view annotate_view = {.name = "annotate",
                                    .summary = "Source and instructions, with the cost of each line",
                                    .needs = NEED_LINES | NEED_INSTRUCTIONS,
+                                   .is_listing = true,
                                    .build = build};

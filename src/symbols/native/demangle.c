@@ -1,9 +1,8 @@
 #include "symbols/native/demangle.h"
 
-#include "model/remap.h"
-#include "symbols/native/symbolize.h"
+#include "base/array.h"
 
-static bool looks_mangled(const char *name)
+bool looks_mangled(const char *name)
 {
     return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R');
 }
@@ -12,14 +11,21 @@ static bool looks_mangled(const char *name)
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
-/* Back references let a short name expand without bound. */
-enum { MOST_DEMANGLED_BYTES = 1 << 16 };
+/* Back references let a short name stand for an enormous one. */
+enum { MOST_DEMANGLED_BYTES = 1 << 16, MOST_COMPONENTS = 1 << 18, FEW_REFERENCES = 22 };
+/* libiberty's own limit of 1024 turns real templates away. Its use of the stack is in proportion.
+ */
+enum { LONGEST_CXX_BYTES = 4096 };
+enum {
+    RUST_OPTIONS = DMGL_PARAMS | DMGL_ANSI,
+    CXX_OPTIONS = RUST_OPTIONS | DMGL_NO_RECURSE_LIMIT,
+};
 
 typedef int demangler(const char *name, int options, demangle_callbackref emit, void *context);
 
 struct sink {
     struct text *out;
-    size_t size_limit;
+    size_t start;
     jmp_buf escape; /* the demanglers have no other way to be stopped */
 };
 
@@ -27,52 +33,122 @@ static void emit(const char *piece, size_t size, void *context)
 {
     struct sink *sink = context;
     text_append(sink->out, (struct span){piece, size});
-    if (sink->out->failed || sink->out->size > sink->size_limit)
+    if (sink->out->failed || sink->out->size - sink->start > MOST_DEMANGLED_BYTES)
         longjmp(sink->escape, 1);
 }
 
-static bool run_demangler(demangler *run, struct sink *sink, const char *name)
+static bool run(demangler *demangle, int options, const char *name, struct sink *sink)
 {
-    if (setjmp(sink->escape))
+    if (setjmp(sink->escape) == 0) {
+        if (demangle(name, options, emit, sink))
+            return true;
+    }
+    text_cut(sink->out, sink->start);
+    return false;
+}
+
+/* "G" and a number bind that many lifetimes, which libiberty counts through even where it prints
+ * nothing. A name that still parses with each such "G" spoiled has them only inside words. */
+static bool is_tame_rust(const char *name, struct sink *sink)
+{
+    if (name[1] != 'R' || (!strstr(name, "FG") && !strstr(name, "DG")))
+        return true;
+    char *spoiled = strdup(name);
+    for (char *at = spoiled; at && (at = strchr(at, 'G')); at++)
+        if ((at[-1] == 'F' || at[-1] == 'D') && at[1] && at[1] != '_' && at[2] != '_')
+            *at = 'H';
+    bool is_tame = spoiled && run(rust_demangle_callback, RUST_OPTIONS, spoiled, sink);
+    text_cut(sink->out, sink->start);
+    sink->out->failed |= !spoiled;
+    free(spoiled);
+    return is_tame;
+}
+
+/* The kinds of component through which types can nest. */
+static bool has_operands(const struct demangle_component *component)
+{
+    switch (component->type) {
+    case DEMANGLE_COMPONENT_NAME:
+    case DEMANGLE_COMPONENT_TEMPLATE_PARAM:
+    case DEMANGLE_COMPONENT_FUNCTION_PARAM:
+    case DEMANGLE_COMPONENT_CTOR:
+    case DEMANGLE_COMPONENT_DTOR:
+    case DEMANGLE_COMPONENT_SUB_STD:
+    case DEMANGLE_COMPONENT_BUILTIN_TYPE:
+    case DEMANGLE_COMPONENT_FIXED_TYPE:
+    case DEMANGLE_COMPONENT_OPERATOR:
+    case DEMANGLE_COMPONENT_EXTENDED_OPERATOR:
+    case DEMANGLE_COMPONENT_CHARACTER:
+    case DEMANGLE_COMPONENT_NUMBER:
+    case DEMANGLE_COMPONENT_LAMBDA:
+    case DEMANGLE_COMPONENT_DEFAULT_ARG:
+    case DEMANGLE_COMPONENT_UNNAMED_TYPE:
         return false;
-    return run(name, DMGL_PARAMS | DMGL_ANSI, emit, sink) != 0;
+    default:
+        return true;
+    }
+}
+
+static bool has_few_components(const char *name, struct sink *sink)
+{
+    size_t size = strlen(name);
+    void *pool = NULL;
+    const struct demangle_component *root = cplus_demangle_v3_components(name, CXX_OPTIONS, &pool);
+    ARRAY(const struct demangle_component *) waiting = {0};
+    bool ok = !root || ARRAY_PUSH(&waiting, root);
+    for (size_t seen = 0; ok && waiting.count > 0 && seen < MOST_COMPONENTS; seen++) {
+        const struct demangle_component *next = waiting.items[--waiting.count];
+        /* The pool has two components for each byte. Newer kinds of leaf point elsewhere. */
+        if ((uintptr_t)next - (uintptr_t)pool < 2 * size * sizeof *next && has_operands(next))
+            ok = ARRAY_PUSH(&waiting, next->u.s_binary.left) &&
+                 ARRAY_PUSH(&waiting, next->u.s_binary.right);
+    }
+    bool is_tame = ok && root && waiting.count == 0;
+    sink->out->failed |= !ok;
+    ARRAY_FREE(&waiting);
+    free(pool);
+    return is_tame;
+}
+
+/* Each of "S_", "S0_" and so on can at most double what the name stands for. */
+static bool has_few_references(const char *name)
+{
+    unsigned count = 0;
+    for (const char *at = name; (at = strchr(at, 'S')); at++)
+        count += at[1 + strspn(at + 1, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")] == '_';
+    return count <= FEW_REFERENCES;
+}
+
+/* To expand a parameter pack, libiberty searches a type in full before it prints any of it. */
+static bool is_tame_cxx(const char *name, struct sink *sink)
+{
+    if (strlen(name) > LONGEST_CXX_BYTES)
+        return false;
+    bool has_pack =
+        strstr(name, "Dp") || strstr(name, "sp") || strstr(name, "sZ") || strstr(name, "sP");
+    /* Its tree of components is not reliable for a name with an unresolved scope, "sr". */
+    return !has_pack || has_few_references(name) ||
+           (!strstr(name, "sr") && has_few_components(name, sink));
 }
 
 static bool append_demangled(struct text *out, const char *name)
 {
+    struct sink sink = {.out = out, .start = out->size};
     /* Rust comes first, because its older names are valid C++ names too. */
-    static demangler *const demanglers[] = {rust_demangle_callback, cplus_demangle_v3_callback};
-    size_t start = out->size;
-    struct sink sink = {.out = out, .size_limit = start + MOST_DEMANGLED_BYTES};
-    for (size_t i = 0; i < COUNT_OF(demanglers); i++) {
-        if (run_demangler(demanglers[i], &sink, name))
-            return true;
-        text_cut(out, start);
-    }
-    return false;
+    return (is_tame_rust(name, &sink) && run(rust_demangle_callback, RUST_OPTIONS, name, &sink)) ||
+           (is_tame_cxx(name, &sink) && run(cplus_demangle_v3_callback, CXX_OPTIONS, name, &sink));
 }
 
-static void note_mangled(struct profile *profile, uint64_t count)
+bool can_demangle(void)
 {
-    (void)profile;
-    (void)count;
+    return true;
 }
 #else
-static bool append_demangled(struct text *out, const char *name)
-{
-    (void)out;
-    (void)name;
-    return false;
-}
+#define append_demangled(out, name) false
 
-static void note_mangled(struct profile *profile, uint64_t count)
+bool can_demangle(void)
 {
-    profile_note(profile,
-                 (struct note){.kind = NOTE_CAVEAT,
-                               .code = "names-mangled",
-                               .count = count,
-                               .advice = "Build tracemill with libiberty, or use c++filt."},
-                 "C++ and Rust names stay mangled, because this build has no demangler.");
+    return false;
 }
 #endif
 
@@ -90,44 +166,4 @@ bool demangle_name(struct text *out, const char *name)
     out->failed |= stem.failed;
     text_free(&stem);
     return is_demangled;
-}
-
-static void rename_frame(struct profile *profile, frame_id id, frame_list *out, void *context)
-{
-    const function_id *renamed = context;
-    struct frame frame = *frame_at(profile, id);
-    if (renamed[frame.function]) {
-        frame.function = renamed[frame.function];
-        id = profile_frame(profile, frame);
-    }
-    remap_put(profile, out, id);
-}
-
-bool demangle_functions(struct profile *profile)
-{
-    size_t count = profile->names.functions.count;
-    function_id *renamed = calloc(count, sizeof *renamed);
-    if (!renamed)
-        return error_no_memory(&profile->failure);
-    struct text name = {0};
-    uint64_t changed = 0;
-    uint64_t mangled = 0;
-    for (function_id id = 1; id < count; id++) {
-        struct function function = *function_at(profile, id);
-        text_clear(&name);
-        if (function.kind == FUNCTION_SLICE || !demangle_name(&name, function.name)) {
-            mangled += function.kind != FUNCTION_SLICE && looks_mangled(function.name);
-            continue;
-        }
-        function.name = text_string(&name);
-        renamed[id] = profile_function(profile, function);
-        changed++;
-    }
-    if (mangled > 0)
-        note_mangled(profile, mangled);
-    if (profile_check(profile, !name.failed) && changed > 0)
-        remap_frames(profile, rename_frame, renamed);
-    text_free(&name);
-    free(renamed);
-    return !profile_failed(profile);
 }

@@ -4,8 +4,12 @@
 
 #include "base/text.h"
 
+/* False in a build without libiberty. */
+bool can_demangle(void);
+bool looks_mangled(const char *name);
+
 /* Appends `name`, demangled with its parameter types if it can be, and else as it is.
- * Returns whether it was demangled, which it never is in a build without libiberty. */
+ * Returns whether it was demangled. */
 bool demangle_name(struct text *out, const char *name);
 
 #endif

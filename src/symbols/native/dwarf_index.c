@@ -9,6 +9,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "symbols/native/elf_details.h"
+#include "symbols/native/line_table.h"
 
 /* A function's own code, or one inlined copy of it. */
 struct scope {
@@ -24,6 +25,7 @@ struct unit {
     bool is_indexed;
     ARRAY(struct scope) scopes; /* number n is at n - 1 */
     range_list ranges;          /* of the scopes */
+    struct line_table lines;
 };
 
 struct dwarf_index {
@@ -95,6 +97,21 @@ static Dwarf_Die root_of(struct unit *unit)
     return is_split ? split : unit->die;
 }
 
+static void index_lines(struct dwarf_index *index, struct unit *unit)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word offset;
+    if (dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &attribute), &offset) != 0)
+        return;
+    /* libdw has expanded the section, if it was compressed. */
+    const Elf_Data *data = elf_getdata(index->image->details->debug_line, NULL);
+    struct span section =
+        data && data->d_buf ? (struct span){data->d_buf, data->d_size} : span_of("");
+    check(index, line_table_read(&unit->lines, span_after(section, (size_t)offset), index->image));
+    if (unit->lines.is_damaged)
+        index->trouble = "a line table is damaged";
+}
+
 static void index_scopes(struct dwarf_index *index, struct unit *unit)
 {
     ARRAY(struct visit) path = {0};
@@ -117,7 +134,13 @@ static void index_scopes(struct dwarf_index *index, struct unit *unit)
     if (status < 0)
         report_trouble(index);
     ARRAY_FREE(&path);
-    ranges_seal(&unit->ranges);
+    ranges_seal(&unit->ranges, TIE_HIGHEST);
+}
+
+static void index_unit(struct dwarf_index *index, struct unit *unit)
+{
+    index_scopes(index, unit);
+    index_lines(index, unit);
     unit->is_indexed = true;
 }
 
@@ -127,14 +150,14 @@ static void add_unit(struct dwarf_index *index, Dwarf_Die die)
         return;
     struct unit *unit = &ARRAY_LAST(&index->units);
     uint32_t number = (uint32_t)index->units.count;
-    if (add_ranges(index, &index->ranges, &die, number) ||
-        !(dwarf_hasattr(&die, DW_AT_stmt_list) && dwarf_tag(&die) == DW_TAG_compile_unit))
+    if (add_ranges(index, &index->ranges, &die, number) || dwarf_tag(&die) != DW_TAG_compile_unit)
         return;
     /* Old compilers do not say where a unit lies if it is in several pieces. */
-    index_scopes(index, unit);
-    for (size_t i = 0; i < unit->ranges.count; i++)
-        check(index, ranges_add(&index->ranges, unit->ranges.items[i].start,
-                                unit->ranges.items[i].end, number));
+    index_unit(index, unit);
+    const range_list *sequences = &unit->lines.ranges;
+    for (size_t i = 0; i < sequences->count; i++)
+        check(index, ranges_add(&index->ranges, sequences->items[i].start, sequences->items[i].end,
+                                number));
 }
 
 static struct dwarf_index *index_units(const struct elf_image *image)
@@ -154,10 +177,8 @@ static struct dwarf_index *index_units(const struct elf_image *image)
         report_trouble(index);
     else if (index->units.count == 0)
         index->trouble = "it has no compilation unit that can be read";
-    /* Where the linker folded equal functions, the first unit is the one that other tools name. */
-    for (size_t i = 0; i < index->ranges.count; i++)
-        index->ranges.items[i].number = ~index->ranges.items[i].number;
-    ranges_seal(&index->ranges);
+    /* Of the copies of a template or an inline function, the linker keeps the first. */
+    ranges_seal(&index->ranges, TIE_LOWEST);
     return index;
 }
 
@@ -187,6 +208,20 @@ static const char *full_path(struct dwarf_index *index, Dwarf_Die *unit, const c
     return interner_get(&index->paths, number).data;
 }
 
+static const char *file_path(struct dwarf_index *index, Dwarf_CU *cu, uint64_t number)
+{
+    Dwarf_Die unit;
+    Dwarf_Half version;
+    Dwarf_Files *files;
+    if (!dwarf_cu_die(cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (number == 0 && version < 5))
+        return NULL;
+    if (dwarf_getsrcfiles(&unit, &files, NULL) == 0)
+        return full_path(index, &unit, dwarf_filesrc(files, number, NULL, NULL));
+    report_trouble(index);
+    return NULL;
+}
+
 static struct source_place place_in_attributes(struct dwarf_index *index, Dwarf_Die *die,
                                                unsigned file_name, unsigned line_name)
 {
@@ -196,13 +231,8 @@ static struct source_place place_in_attributes(struct dwarf_index *index, Dwarf_
     if (dwarf_formudata(dwarf_attr_integrate(die, line_name, &attribute), &value) == 0)
         place.line = (uint32_t)value;
     /* The attribute may have come from another unit, with a table of files of its own. */
-    Dwarf_Die unit;
-    Dwarf_Half version;
-    Dwarf_Files *files;
-    if (dwarf_formudata(dwarf_attr_integrate(die, file_name, &attribute), &value) == 0 &&
-        dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) &&
-        (value > 0 || version >= 5) && dwarf_getsrcfiles(&unit, &files, NULL) == 0)
-        place.file = full_path(index, &unit, dwarf_filesrc(files, value, NULL, NULL));
+    if (dwarf_formudata(dwarf_attr_integrate(die, file_name, &attribute), &value) == 0)
+        place.file = file_path(index, attribute.cu, value);
     return place;
 }
 
@@ -217,27 +247,15 @@ static void describe(struct dwarf_index *index, struct scope *scope)
     scope->is_described = true;
 }
 
-static struct source_place place_in_line_table(struct dwarf_index *index, struct unit *unit,
-                                               uint64_t address)
-{
-    Dwarf_Lines *lines;
-    size_t count;
-    if (dwarf_getsrclines(&unit->die, &lines, &count) != 0)
-        report_trouble(index);
-    Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
-    int line;
-    if (dwarf_lineno(row, &line) != 0)
-        return (struct source_place){0};
-    return (struct source_place){full_path(index, &unit->die, dwarf_linesrc(row, NULL, NULL)),
-                                 (uint32_t)line};
-}
-
 static void locate_in_unit(struct dwarf_index *index, struct unit *unit, uint64_t address,
                            source_stack *stack)
 {
     if (!unit->is_indexed)
-        index_scopes(index, unit);
-    struct source_place place = place_in_line_table(index, unit, address);
+        index_unit(index, unit);
+    const struct line_row *row = line_table_find(&unit->lines, address);
+    struct source_place place = {0};
+    if (row)
+        place = (struct source_place){file_path(index, unit->die.cu, row->file), row->line};
     uint32_t number = ranges_find(&unit->ranges, address);
     if (number == 0)
         check(index, ARRAY_PUSH(stack, (struct source_frame){.place = place}));
@@ -254,7 +272,7 @@ static void locate_in_unit(struct dwarf_index *index, struct unit *unit, uint64_
 
 static const struct elf_image *holder_of_lines(const struct elf_image *image)
 {
-    return image->details->has_lines || !elf_has_lines(image) ? image : image->details->debug_file;
+    return image->details->debug_line || !elf_has_lines(image) ? image : image->details->debug_file;
 }
 
 bool dwarf_locate(const struct elf_image *image, uint64_t address, source_stack *stack)
@@ -262,12 +280,12 @@ bool dwarf_locate(const struct elf_image *image, uint64_t address, source_stack 
     image = holder_of_lines(image);
     struct elf_details *details = image->details;
     stack->count = 0;
-    if (details->has_lines && !details->dwarf && !(details->dwarf = index_units(image)))
+    if (details->debug_line && !details->dwarf && !(details->dwarf = index_units(image)))
         return false;
     struct dwarf_index *index = details->dwarf;
     uint32_t found = index ? ranges_find(&index->ranges, address) : 0;
     if (found)
-        locate_in_unit(index, &index->units.items[~found - 1], address, stack);
+        locate_in_unit(index, &index->units.items[found - 1], address, stack);
     return !(index && index->is_out_of_memory) &&
            (found || ARRAY_PUSH(stack, (struct source_frame){0}));
 }
@@ -285,6 +303,7 @@ void dwarf_index_free(struct dwarf_index *index)
     for (size_t i = 0; i < index->units.count; i++) {
         ARRAY_FREE(&index->units.items[i].scopes);
         ARRAY_FREE(&index->units.items[i].ranges);
+        line_table_free(&index->units.items[i].lines);
     }
     ARRAY_FREE(&index->units);
     ARRAY_FREE(&index->ranges);

@@ -19,8 +19,8 @@ struct elf_details {
     struct elf_handle file;
     struct elf_handle mini_debug_info; /* .gnu_debugdata, once expanded */
     struct text host_path, build_id;
-    Elf_Scn *symtab, *dynsym, *gnu_debugdata;
-    bool has_lines, has_code;
+    Elf_Scn *symtab, *dynsym, *gnu_debugdata, *debug_line;
+    bool has_code, has_debuglink;
     unsigned machine;
     struct elf_image *debug_file; /* its separate one, or NULL */
     bool is_loaded;               /* its symbols have been read */

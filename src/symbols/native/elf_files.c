@@ -48,8 +48,7 @@ static bool map_file(const char *path, struct elf_handle *handle, struct error *
     if (descriptor < 0)
         return error_set(error, ERROR_INPUT, "%s",
                          errno == ENOENT ? "there is no such file" : strerror(errno));
-    /* Private, because libdw expands compressed sections by editing their headers. */
-    handle->elf = elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
+    handle->elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     /* A symbols tree has more files than a process may keep open. */
     elf_cntl(handle->elf, ELF_C_FDREAD);
     close(descriptor);

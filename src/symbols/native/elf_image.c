@@ -46,28 +46,35 @@ static bool add_code_section(struct elf_image *image, Elf_Scn *section, const GE
     return ARRAY_PUSH(&image->sections, added);
 }
 
+static void remember_section(struct elf_details *details, Elf_Scn *section, unsigned type,
+                             const char *name)
+{
+    if (type == SHT_SYMTAB)
+        details->symtab = section;
+    else if (type == SHT_DYNSYM)
+        details->dynsym = section;
+    else if (strcmp(name, ".gnu_debugdata") == 0)
+        details->gnu_debugdata = section;
+    else if (strcmp(name, ".gnu_debuglink") == 0)
+        details->has_debuglink = true;
+    else if (strcmp(name, ".debug_line") == 0 || strcmp(name, ".zdebug_line") == 0)
+        details->debug_line = section;
+}
+
 static bool read_sections(struct elf_image *image)
 {
-    struct elf_details *details = image->details;
-    Elf *elf = details->file.elf;
+    Elf *elf = image->details->file.elf;
     size_t names = SHN_UNDEF;
     elf_getshdrstrndx(elf, &names);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; gelf_getshdr(section = elf_nextscn(elf, section), &header);) {
         const char *name = elf_strptr(elf, names, header.sh_name);
         name = name ? name : "";
-        if (header.sh_flags & SHF_EXECINSTR) {
-            if (header.sh_size > 0 && !add_code_section(image, section, &header, name))
-                return false;
-        } else if (header.sh_type == SHT_SYMTAB) {
-            details->symtab = section;
-        } else if (header.sh_type == SHT_DYNSYM) {
-            details->dynsym = section;
-        } else if (header.sh_type != SHT_NOBITS && strcmp(name, ".gnu_debugdata") == 0) {
-            details->gnu_debugdata = section;
-        } else if (header.sh_type != SHT_NOBITS) {
-            details->has_lines |= !strcmp(name, ".debug_line") || !strcmp(name, ".zdebug_line");
-        }
+        bool is_code = (header.sh_flags & SHF_EXECINSTR) && header.sh_size > 0;
+        if (is_code && !add_code_section(image, section, &header, name))
+            return false;
+        if (header.sh_type != SHT_NOBITS)
+            remember_section(image->details, section, header.sh_type, name);
     }
     ARRAY_SORT(&image->sections, compare_sections);
     return true;
@@ -94,6 +101,8 @@ static bool read_layout(struct elf_image *image, const char *host_path, struct e
         return error_set(error, ERROR_INPUT, "it is not an ELF file");
     if (header.e_shoff != 0 && !elf_nextscn(elf, NULL))
         return error_set(error, ERROR_INPUT, "it is cut short: its table of sections is missing");
+    if (header.e_ident[EI_DATA] != ELFDATA2LSB)
+        return error_set(error, ERROR_INPUT, "it is big-endian, which Android never is");
     if (header.e_type == ET_REL)
         return error_set(error, ERROR_INPUT, "it is not linked, so its code has no addresses");
     image->details->machine = header.e_machine;
@@ -172,5 +181,5 @@ bool elf_check_build(const struct elf_image *image, const char *build_id, struct
 bool elf_has_lines(const struct elf_image *image)
 {
     const struct elf_image *debug_file = image->details->debug_file;
-    return image->details->has_lines || (debug_file && debug_file->details->has_lines);
+    return image->details->debug_line || (debug_file && debug_file->details->debug_line);
 }

@@ -5,36 +5,25 @@
 
 #include "base/path.h"
 #include "symbols/native/elf_details.h"
-#include "symbols/native/elf_files.h"
+#include "symbols/native/elf_shelf.h"
 
-/* Where a file was found, in order of trust. */
-enum place {
-    PLACE_DEVICE_PATH,
-    PLACE_NAMESAKE,
-    PLACE_ARCHIVE,
-    PLACE_ANYWHERE, /* it has another name, and only its build id tells */
-};
-
-/* What lies below one directory. */
-struct tree {
-    struct file_index files, archived;
-    bool are_archives_listed;
-};
+/* In a .build-id tree, the first digits of an id are the name of a directory. */
+enum { DIRECTORY_DIGITS = 2 };
 
 struct elf_store {
     const string_list *directories;
     struct elf_files files;
     struct interner roots;
-    ARRAY(struct tree) trees; /* by number of root */
+    ARRAY(struct elf_shelf) shelves; /* by number of root */
 };
 
 struct search {
     struct elf_store *store;
     const struct elf_query *query;
     const char *name; /* the module's base name */
-    ARRAY(struct elf_image *) accepted;
-    struct interner tried;
-    struct text path, *diagnosis;
+    image_list accepted;
+    struct interner accepted_paths, reasons;
+    struct text path, reason;
 };
 
 struct elf_store *elf_store_new(const string_list *directories)
@@ -49,11 +38,9 @@ void elf_store_free(struct elf_store *store)
 {
     if (!store)
         return;
-    for (size_t i = 0; i < store->trees.count; i++) {
-        file_index_free(&store->trees.items[i].files);
-        file_index_free(&store->trees.items[i].archived);
-    }
-    ARRAY_FREE(&store->trees);
+    for (size_t i = 0; i < store->shelves.count; i++)
+        elf_shelf_free(&store->shelves.items[i]);
+    ARRAY_FREE(&store->shelves);
     interner_free(&store->roots);
     elf_files_free(&store->files);
     free(store);
@@ -66,155 +53,163 @@ static bool check(struct elf_store *store, bool is_allocated)
 }
 
 /* Valid until the next call. NULL when memory runs out. */
-static struct tree *tree_of(struct elf_store *store, const char *root)
+static struct elf_shelf *shelf_of(struct elf_store *store, const char *root)
 {
-    static const char *const hidden[] = {".build-id", ".debug", NULL};
     uint32_t number = interner_add(&store->roots, span_of(root));
-    if (number && number < store->trees.count)
-        return &store->trees.items[number];
-    bool ok = number && ARRAY_EXTEND(&store->trees, (size_t)number + 1) &&
-              file_index_add_tree(&store->trees.items[number].files, root, hidden);
-    return check(store, ok) ? &store->trees.items[number] : NULL;
+    if (!check(store, number && ARRAY_EXTEND(&store->shelves, (size_t)number + 1)))
+        return NULL;
+    struct elf_shelf *shelf = &store->shelves.items[number];
+    shelf->root = interner_get(&store->roots, number).data;
+    shelf->files = &store->files;
+    return shelf;
 }
 
-static void consider(struct search *search, const char *path, bool explains)
+/* The directories of a search, in order. NULL after the last. */
+static struct elf_shelf *shelf_at(const struct search *search, size_t position)
 {
-    if (interner_find(&search->tried, span_of(path)) ||
-        !check(search->store, interner_add(&search->tried, span_of(path))))
-        return;
+    const string_list *own = search->store->directories;
+    const char *extra = position == own->count ? search->query->extra_directory : NULL;
+    const char *root = position < own->count ? own->items[position] : extra;
+    return root ? shelf_of(search->store, root) : NULL;
+}
+
+/* Moves the reason that has been written into the diagnosis, unless it is there already. */
+static void file_reason(struct search *search)
+{
+    if (search->reason.size > 0)
+        check(search->store, interner_add(&search->reasons, text_span(&search->reason)));
+    text_clear(&search->reason);
+}
+
+static void admit(struct search *search, struct elf_image *image)
+{
+    uint32_t number = interner_add(&search->accepted_paths, span_of(image->host_path));
+    check(search->store,
+          number && (number <= search->accepted.count || ARRAY_PUSH(&search->accepted, image)));
+}
+
+/* NULL, with a reason filed, unless it is an ELF file of that build. */
+static struct elf_image *open_build(struct search *search, const char *path, const char *build_id)
+{
     const char *refusal;
     struct elf_image *image = elf_files_open(&search->store->files, path, &refusal);
-    if (image &&
-        elf_check_build(image, search->query->build_id, explains ? search->diagnosis : NULL))
-        check(search->store, ARRAY_PUSH(&search->accepted, image));
-    else if (!image && explains)
-        text_printf(search->diagnosis, "%s: %s\n", path, refusal);
+    if (!image)
+        text_printf(&search->reason, "%s: %s\n", path, refusal);
+    else if (!elf_check_build(image, build_id, &search->reason))
+        image = NULL;
+    file_reason(search);
+    return image;
 }
 
-static void consider_named(struct search *search, const struct file_index *index, const char *stem,
-                           const char *extension)
+static void consider(struct search *search, const char *path)
+{
+    struct elf_image *image = open_build(search, path, search->query->build_id);
+    if (image)
+        admit(search, image);
+}
+
+static const char *compose_name(struct search *search, const char *stem, const char *extension)
 {
     text_clear(&search->path);
     text_printf(&search->path, "%s%s", stem, extension);
-    const struct indexed_file *file = file_index_first(index, text_string(&search->path));
-    for (; file; file = file_index_next(index, file))
-        consider(search, file->path, true);
+    return text_string(&search->path);
 }
 
-static void consider_namesakes(struct search *search, const struct file_index *index)
+static void consider_named(struct search *search, const struct file_index *index, const char *stem)
 {
     static const char *const extensions[] = {"", ".debug", ".dbg", ".sym"};
-    const char *build_id = search->query->build_id;
     for (size_t i = 0; i < COUNT_OF(extensions); i++) {
-        if (!is_archive_name(search->name))
-            consider_named(search, index, search->name, extensions[i]);
-        /* In a .build-id tree, the first two digits are the directory. */
-        if (strlen(build_id) > 2)
-            consider_named(search, index, build_id + 2, extensions[i]);
+        const struct indexed_file *file =
+            file_index_first(index, compose_name(search, stem, extensions[i]));
+        for (; file; file = file_index_next(index, file))
+            consider(search, file->path);
     }
 }
 
-static void list_archives(struct search *search, struct tree *tree)
+static void search_device_paths(struct search *search)
 {
-    for (size_t i = 0; !tree->are_archives_listed && i < tree->files.files.count; i++) {
-        const char *path = tree->files.files.items[i].path;
-        const char *refusal = is_archive_name(path) ? elf_files_list_archive(&search->store->files,
-                                                                             path, &tree->archived)
-                                                    : NULL;
-        if (refusal)
-            text_printf(search->diagnosis, "%s: %s\n", path, refusal);
-    }
-    tree->are_archives_listed = true;
-}
-
-static void consider_all(struct search *search, const struct file_index *index)
-{
-    for (size_t i = 0; i < index->files.count; i++)
-        if (!is_archive_name(index->files.items[i].path))
-            consider(search, index->files.items[i].path, false);
-}
-
-static void search_in(struct search *search, const char *root, enum place place)
-{
-    const char *device_path = search->query->device_path;
-    if (place == PLACE_DEVICE_PATH) {
-        if (*search->name && !strchr(device_path, '!') && !is_archive_name(device_path))
-            consider(search, path_join(&search->path, root, device_path), true);
+    const char *path = search->query->device_path;
+    if (!*search->name || strchr(path, '!') || is_archive_name(path))
         return;
+    const struct elf_shelf *shelf;
+    for (size_t i = 0; (shelf = shelf_at(search, i)); i++)
+        consider(search, path_join(&search->path, shelf->root, path));
+}
+
+static void search_names(struct search *search, enum shelf_part part)
+{
+    const char *build_id = search->query->build_id;
+    struct elf_shelf *shelf;
+    for (size_t i = 0; (shelf = shelf_at(search, i)); i++) {
+        const struct file_index *index = elf_shelf_paths(shelf, part);
+        if (!is_archive_name(search->name))
+            consider_named(search, index, search->name);
+        if (strlen(build_id) > DIRECTORY_DIGITS)
+            consider_named(search, index, build_id + DIRECTORY_DIGITS);
     }
-    struct tree *tree = tree_of(search->store, root);
-    if (tree && place == PLACE_NAMESAKE) {
-        consider_namesakes(search, &tree->files);
-    } else if (tree && place == PLACE_ARCHIVE) {
-        list_archives(search, tree);
-        consider_namesakes(search, &tree->archived);
-    } else if (tree) {
-        consider_all(search, &tree->files);
-        consider_all(search, &tree->archived);
+}
+
+static void accept_builds(struct search *search, const image_list *images)
+{
+    for (size_t i = 0; i < images->count; i++)
+        if (elf_check_build(images->items[i], search->query->build_id, NULL))
+            admit(search, images->items[i]);
+}
+
+/* The last resort, for a file that has been renamed or a library that is known only by its APK. */
+static void search_build_ids(struct search *search)
+{
+    struct elf_shelf *shelf;
+    for (size_t i = 0; (shelf = shelf_at(search, i)); i++) {
+        accept_builds(search, elf_shelf_images(shelf, SHELF_FILES));
+        if (search->accepted.count == 0 && is_archive_name(search->name))
+            accept_builds(search, elf_shelf_images(shelf, SHELF_ARCHIVED));
     }
-}
-
-/* NULL after the last. */
-static const char *root_at(const struct search *search, size_t position)
-{
-    const string_list *own = search->store->directories;
-    if (position < own->count)
-        return own->items[position];
-    return position == own->count ? search->query->extra_directory : NULL;
-}
-
-static void search_roots(struct search *search, enum place place)
-{
-    for (size_t i = 0; root_at(search, i); i++)
-        search_in(search, root_at(search, i), place);
-}
-
-static bool has_found_lines(const struct search *search)
-{
-    for (size_t i = 0; i < search->accepted.count; i++)
-        if (elf_has_lines(search->accepted.items[i]))
-            return true;
-    return false;
 }
 
 static unsigned debug_worth(const struct elf_image *image)
 {
-    return 2U * image->details->has_lines + (image->details->symtab != NULL);
+    return 2U * (image->details->debug_line != NULL) + (image->details->symtab != NULL);
 }
 
-/* Makes `other` the debug file of `image`, if it is of the same build and tells more. */
+static unsigned best_worth(const struct elf_image *image)
+{
+    return debug_worth(image->details->debug_file ? image->details->debug_file : image);
+}
+
+/* `other` is of the same build. */
 static void offer_debug_file(struct elf_image *image, struct elf_image *other)
 {
-    struct elf_details *details = image->details;
-    if (details->is_loaded || !other ||
-        debug_worth(other) <= debug_worth(details->debug_file ? details->debug_file : image))
-        return;
-    GElf_Word wanted_crc;
+    if (debug_worth(other) > best_worth(image))
+        image->details->debug_file = other;
+}
+
+static bool has_checksum(struct search *search, const struct elf_image *image, GElf_Word checksum)
+{
     size_t size;
-    if (*image->build_id) {
-        if (strcmp(image->build_id, other->build_id) == 0)
-            details->debug_file = other;
-    } else if (dwelf_elf_gnu_debuglink(details->file.elf, &wanted_crc)) {
-        const char *bytes = elf_rawfile(other->details->file.elf, &size);
-        if (bytes && crc32_z(0, (const Bytef *)bytes, size) == wanted_crc)
-            details->debug_file = other;
-    }
+    const char *bytes = elf_rawfile(image->details->file.elf, &size);
+    if (bytes && crc32_z(0, (const Bytef *)bytes, size) == checksum)
+        return true;
+    text_printf(&search->reason, "%s: its checksum is not the one in the debug link\n",
+                image->host_path);
+    file_reason(search);
+    return false;
 }
 
-static void offer_path(struct search *search, struct elf_image *image, const char *path)
+/* The checksum is what vouches for a debug file when there is no build id. */
+static void offer_named(struct search *search, struct elf_image *image, const char *name,
+                        GElf_Word checksum)
 {
-    const char *refusal;
-    if (!elf_has_lines(image))
-        offer_debug_file(image, elf_files_open(&search->store->files, path, &refusal));
-}
-
-static void offer_named(struct search *search, struct elf_image *image, const char *name)
-{
-    for (size_t i = 0; root_at(search, i); i++) {
-        const struct tree *tree = tree_of(search->store, root_at(search, i));
-        const struct indexed_file *file = tree ? file_index_first(&tree->files, name) : NULL;
-        for (; file; file = file_index_next(&tree->files, file))
-            offer_path(search, image, file->path);
+    struct elf_shelf *shelf;
+    for (size_t i = 0; (shelf = shelf_at(search, i)); i++) {
+        const struct file_index *index = elf_shelf_paths(shelf, SHELF_FILES);
+        const struct indexed_file *file = file_index_first(index, name);
+        for (; file && !elf_has_lines(image); file = file_index_next(index, file)) {
+            struct elf_image *other = open_build(search, file->path, image->build_id);
+            if (other && other != image &&
+                (*image->build_id || has_checksum(search, other, checksum)))
+                offer_debug_file(image, other);
+        }
     }
 }
 
@@ -222,38 +217,58 @@ static void find_debug_file(struct search *search, struct elf_image *image)
 {
     if (image->details->is_loaded || elf_has_lines(image))
         return;
-    for (size_t i = 0; i < search->accepted.count; i++)
-        offer_debug_file(image, search->accepted.items[i]);
-    GElf_Word crc;
-    const char *link = dwelf_elf_gnu_debuglink(image->details->file.elf, &crc);
+    for (size_t i = 0; *image->build_id && i < search->accepted.count; i++)
+        if (strcmp(image->build_id, search->accepted.items[i]->build_id) == 0)
+            offer_debug_file(image, search->accepted.items[i]);
+    GElf_Word checksum = 0;
+    const char *link = dwelf_elf_gnu_debuglink(image->details->file.elf, &checksum);
     if (link)
-        offer_named(search, image, path_base_name(link));
-    if (*image->build_id) {
-        text_clear(&search->path);
-        text_printf(&search->path, "%s.debug", image->build_id + 2);
-        offer_named(search, image, text_string(&search->path));
-    }
+        offer_named(search, image, path_base_name(link), checksum);
+    if (*image->build_id)
+        offer_named(search, image,
+                    compose_name(search, image->build_id + DIRECTORY_DIGITS, ".debug"), checksum);
 }
 
-static void find_debug_files(struct search *search)
+/* Pairs what was accepted with its debug files. Returns whether any is more than stripped. */
+static bool settle(struct search *search)
 {
-    for (size_t i = 0; i < search->accepted.count; i++)
+    bool is_enough = false;
+    for (size_t i = 0; i < search->accepted.count; i++) {
         find_debug_file(search, search->accepted.items[i]);
+        is_enough |= best_worth(search->accepted.items[i]) > 0;
+    }
+    return is_enough;
 }
 
-/* Hands over what was accepted, and ends the search. */
-static bool deliver(struct search *search, elf_image_list *found)
+/* Hands over what was accepted, and ends the search. `diagnosis` may be NULL. */
+static bool deliver(struct search *search, elf_image_list *found, struct text *diagnosis)
 {
     struct elf_store *store = search->store;
-    find_debug_files(search);
+    settle(search);
     for (size_t i = 0; i < search->accepted.count; i++)
         check(store, elf_load_symbols(search->accepted.items[i]) &&
                          ARRAY_PUSH(found, search->accepted.items[i]));
-    check(store, !search->path.failed && !(search->diagnosis && search->diagnosis->failed));
+    for (uint32_t i = 1; diagnosis && i <= search->reasons.entries.count; i++)
+        text_append(diagnosis, interner_get(&search->reasons, i));
+    check(store,
+          !search->path.failed && !search->reason.failed && !(diagnosis && diagnosis->failed));
     ARRAY_FREE(&search->accepted);
-    interner_free(&search->tried);
+    interner_free(&search->accepted_paths);
+    interner_free(&search->reasons);
     text_free(&search->path);
+    text_free(&search->reason);
     return !store->files.is_out_of_memory;
+}
+
+static void explain_absence(struct search *search)
+{
+    const struct elf_shelf *shelf;
+    for (size_t i = 0; (shelf = shelf_at(search, i)); i++) {
+        text_append(&search->reason, text_span(&shelf->broken_archives));
+        text_printf(&search->reason, "%s: no other file below it has this name%s\n", shelf->root,
+                    *search->query->build_id ? " or build id" : "");
+        file_reason(search);
+    }
 }
 
 /* Of "/data/app/base.apk!libfoo.so" too. */
@@ -267,34 +282,30 @@ static const char *library_name(const char *device_path)
 bool elf_store_find(struct elf_store *store, const struct elf_query *query, elf_image_list *found,
                     struct text *diagnosis)
 {
-    struct search search = {.store = store,
-                            .query = query,
-                            .name = library_name(query->device_path),
-                            .diagnosis = diagnosis};
-    search_roots(&search, PLACE_DEVICE_PATH);
-    if (!*query->build_id || !has_found_lines(&search))
-        search_roots(&search, PLACE_NAMESAKE);
-    find_debug_files(&search);
-    if (!has_found_lines(&search))
-        search_roots(&search, PLACE_ARCHIVE);
-    if (*query->build_id && !has_found_lines(&search))
-        search_roots(&search, PLACE_ANYWHERE);
-    for (size_t i = 0; search.accepted.count == 0 && root_at(&search, i); i++)
-        text_printf(diagnosis, "%s: nothing else below it has this name%s\n", root_at(&search, i),
-                    *query->build_id ? " or build id" : "");
-    return deliver(&search, found);
+    struct search search = {
+        .store = store, .query = query, .name = library_name(query->device_path)};
+    search_device_paths(&search);
+    if (!*query->build_id || search.accepted.count == 0 || !elf_has_lines(search.accepted.items[0]))
+        search_names(&search, SHELF_FILES);
+    if (!settle(&search))
+        search_names(&search, SHELF_ARCHIVED);
+    if (*query->build_id && !settle(&search))
+        search_build_ids(&search);
+    if (search.accepted.count == 0)
+        explain_absence(&search);
+    return deliver(&search, found, diagnosis);
 }
 
 const struct elf_image *elf_store_open(struct elf_store *store, const char *host_path,
                                        struct error *error)
 {
-    const struct elf_query query = {.device_path = host_path, .build_id = ""};
-    struct search search = {.store = store, .query = &query};
+    struct search search = {.store = store, .query = &(struct elf_query){host_path, "", NULL}};
     const char *refusal;
     struct elf_image *image = elf_files_open(&store->files, host_path, &refusal);
+    if (image)
+        admit(&search, image);
     elf_image_list found = {0};
-    check(store, !image || ARRAY_PUSH(&search.accepted, image));
-    bool ok = deliver(&search, &found) || error_no_memory(error);
+    bool ok = deliver(&search, &found, NULL) || error_no_memory(error);
     ARRAY_FREE(&found);
     if (ok && !image)
         error_record(error, ERROR_INPUT, "%s: %s", host_path, refusal);
@@ -303,10 +314,9 @@ const struct elf_image *elf_store_open(struct elf_store *store, const char *host
 
 bool elf_store_list(struct elf_store *store, const char *directory, elf_image_list *found)
 {
-    const struct elf_query query = {"", "", directory};
-    struct search search = {.store = store, .query = &query};
-    const struct tree *tree = tree_of(store, directory);
-    if (tree)
-        consider_all(&search, &tree->files);
-    return deliver(&search, found);
+    struct search search = {.store = store, .query = &(struct elf_query){"", "", directory}};
+    struct elf_shelf *shelf = shelf_of(store, directory);
+    if (shelf)
+        accept_builds(&search, elf_shelf_images(shelf, SHELF_FILES));
+    return deliver(&search, found, NULL);
 }

@@ -149,7 +149,7 @@ static bool index_functions(struct elf_image *image)
         if (!ranges_add(functions, image->symbols.items[i].address, end, i + 1))
             return false;
     }
-    ranges_seal(functions);
+    ranges_seal(functions, TIE_HIGHEST);
     return true;
 }
 

@@ -168,6 +168,10 @@ static bool is_copy(const struct elf_image *a, const struct elf_image *b)
 {
     if (*a->build_id || *b->build_id || a->sections.count != b->sections.count)
         return *a->build_id && strcmp(a->build_id, b->build_id) == 0;
+    /* A file that has a debug link accepts only the debug file whose checksum it holds. */
+    if (a->details->has_code != b->details->has_code &&
+        (a->details->has_debuglink || b->details->has_debuglink))
+        return a->details->debug_file == b || b->details->debug_file == a;
     for (size_t i = 0; i < a->sections.count; i++) {
         const struct elf_section *first = &a->sections.items[i];
         const struct elf_section *second = &b->sections.items[i];

@@ -26,14 +26,16 @@ static int compare_ranges(const void *a, const void *b)
     return COMPARE(first->number, second->number);
 }
 
-void ranges_seal(range_list *ranges)
+void ranges_seal(range_list *ranges, enum range_tie tie)
 {
     ARRAY_SORT(ranges, compare_ranges);
-    for (uint32_t i = 0; i < ranges->count; i++) {
-        uint32_t outer = i;
-        while (outer && ranges->items[outer - 1].end <= ranges->items[i].end)
-            outer = ranges->items[outer - 1].outer;
-        ranges->items[i].outer = outer;
+    for (uint32_t i = 1; i < ranges->count; i++) {
+        struct range *range = &ranges->items[i];
+        if (tie == TIE_LOWEST && range->start == range[-1].start && range->end == range[-1].end)
+            range->number = range[-1].number;
+        range->outer = i;
+        while (range->outer && ranges->items[range->outer - 1].end <= range->end)
+            range->outer = ranges->items[range->outer - 1].outer;
     }
 }
 
