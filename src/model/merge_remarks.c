@@ -46,6 +46,7 @@ static void add_note(struct profile *sum, struct note note, const struct positio
         if (!can_join(known, &note, position->is_pooled))
             continue;
         known->count += note.count;
+        known->is_at_least |= note.is_at_least;
         known->has_time = false;
         if (note.count == 0 && strcmp(known->message, note.message) == 0) {
             known->source = profile_copy(sum, NULL);

@@ -20,6 +20,7 @@ struct note {
     const char *code;    /* lower case with hyphens; scripts rely on it, so it never changes */
     uint64_t count;      /* 0 when unknown */
     bool counts_samples; /* `count` is a number of samples that are missing from the totals */
+    bool is_at_least;    /* more are missing, but nothing says how many */
     bool has_time;
     uint64_t start, end; /* on the timeline's clock */
     const char *message; /* what happened, in whole sentences */

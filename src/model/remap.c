@@ -144,6 +144,22 @@ bool remap_frames(struct profile *profile, frame_rule *rule, void *context)
     return finish(&remap);
 }
 
+bool remap_nodes(struct profile *profile, node_rule *rule, void *context)
+{
+    struct remap remap = {.profile = profile};
+    if (!profile_failed(profile) && begin(&remap)) {
+        for (node_id id = 1; id < remap.old.nodes.count; id++) {
+            const struct node *node = &remap.old.nodes.items[id];
+            if (node->depth == 0)
+                continue;
+            node_id below = remap.fates[node->parent].now;
+            node_id heir = remap.fates[id].now = rule(profile, id, node->frame, below, context);
+            move_weights(&remap, id, heir != below ? heir : 0);
+        }
+    }
+    return finish(&remap);
+}
+
 bool remap_drop(struct profile *profile, const bool *is_dropped)
 {
     struct remap remap = {.profile = profile};
