@@ -1,0 +1,80 @@
+#include "formats/dmtrace/clock_plan.h"
+
+#include "model/playback.h"
+
+/* Times start at 1, and old versions of traceview take them as signed. */
+#define LATEST_TIME ((uint64_t)INT32_MAX - 1)
+
+static bool choose_metrics(struct profile *profile, const struct write_options *options,
+                           struct clock_plan *plan, struct error *error)
+{
+    size_t cpu = profile_cpu_metric(profile);
+    size_t wall = profile_wall_metric(profile);
+    size_t wanted = options->clock == CLOCK_WALL ? wall : cpu;
+    size_t other = options->clock == CLOCK_WALL ? cpu : wall;
+    plan->cpu_metric = NO_METRIC;
+    if (options->metric && options->clock != CLOCK_DEFAULT)
+        return error_set(error, ERROR_USAGE,
+                         "--clock and --metric both choose the clock; give one");
+    if (options->metric)
+        return profile_choose_metric(profile, options->metric, &plan->metric, error);
+    plan->metric = wanted != NO_METRIC ? wanted : other;
+    plan->metric = plan->metric != NO_METRIC ? plan->metric : 0;
+    if (options->clock != CLOCK_DEFAULT && wanted == NO_METRIC)
+        profile_note(profile, (struct note){.kind = NOTE_CAVEAT, .code = "clock-unavailable"},
+                     "This input has no %s clock, so the file's times are its metric %s.",
+                     options->clock == CLOCK_WALL ? "wall" : "CPU",
+                     profile->metrics[plan->metric].name);
+    if (options->clock == CLOCK_DEFAULT && cpu != NO_METRIC && wall != NO_METRIC &&
+        profile->metrics[cpu].unit == profile->metrics[wall].unit) {
+        plan->metric = wall;
+        plan->cpu_metric = cpu;
+    }
+    return true;
+}
+
+static bool see_time(void *context, const struct call_event *event)
+{
+    struct clock_plan *plan = context;
+    plan->length = MAX_OF(plan->length, event->time);
+    if (plan->cpu_metric != NO_METRIC)
+        plan->length = MAX_OF(plan->length, event->spent[plan->cpu_metric]);
+    return true;
+}
+
+/* An emulator's threads share one counter, so no clock passes its end, and the timeline need not be
+ * played twice to find the latest time. */
+static bool is_on_one_processor(const struct profile *profile, const char *unit)
+{
+    return profile->timeline.kind == TIMELINE_EXACT &&
+           strcmp(profile->timeline.unit, UNIT_CYCLES) == 0 && strcmp(unit, UNIT_CYCLES) == 0;
+}
+
+bool plan_clocks(struct profile *profile, const struct write_options *options,
+                 struct clock_plan *plan, struct error *error)
+{
+    *plan = (struct clock_plan){.scale = 1};
+    if (!choose_metrics(profile, options, plan, error))
+        return false;
+    const char *unit = profile->metrics[plan->metric].unit;
+    bool is_time = strcmp(unit, UNIT_NS) == 0;
+    if (is_on_one_processor(profile, unit))
+        plan->length = profile_end(profile) - profile_start(profile);
+    else if (!playback_run(profile, &(struct playback){plan->metric, see_time, NULL, plan}, error))
+        return false;
+    for (plan->divisor = is_time ? 1000 : 1; plan->length / plan->divisor > LATEST_TIME;
+         plan->divisor *= 10)
+        plan->scale *= 10;
+    if (plan->scale > 1 || !is_time)
+        profile_note(profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = plan->scale > 1 ? "times-scaled" : "times-are-counts",
+                                   .advice = profile->timeline.kind == TIMELINE_NONE &&
+                                                     strcmp(unit, UNIT_SAMPLES) == 0
+                                                 ? "With --interval, samples become times."
+                                                 : NULL},
+                     "In the dmtrace file, one microsecond stands for %s%s.",
+                     spell_amount(plan->divisor, unit).text,
+                     plan->scale > 1 ? ", because longer times do not fit it" : "");
+    return true;
+}

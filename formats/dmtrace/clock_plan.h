@@ -1,0 +1,19 @@
+/* Which metrics become the times of a dmtrace file, and how they are made to fit it. */
+#ifndef FORMATS_DMTRACE_CLOCK_PLAN_H
+#define FORMATS_DMTRACE_CLOCK_PLAN_H
+
+#include "formats/format.h"
+
+struct clock_plan {
+    size_t metric;     /* the wall clock, or the only one */
+    size_t cpu_metric; /* NO_METRIC in a file with one clock */
+    uint64_t scale;    /* the power of ten by which times are shrunk to fit */
+    uint64_t divisor;  /* from the metric's unit to the file's microseconds, scale included */
+    uint64_t length;   /* in the metric's unit; no record is later */
+};
+
+/* Notes what a reader of the file has to know about its times. */
+bool plan_clocks(struct profile *profile, const struct write_options *options,
+                 struct clock_plan *plan, struct error *error);
+
+#endif

@@ -1,0 +1,166 @@
+#include "formats/qtrace/remarks.h"
+
+#define END_CLEANLY \
+    "The emulator completes its files only when it exits cleanly: close its window, or use " \
+    "'kill' in its console, and do not send it SIGKILL."
+
+enum { MOST_LISTED_FILES = 6 };
+
+static void note_damage(const struct machine *machine, enum trace_file index, const char *code,
+                        const char *consequence)
+{
+    const struct qtrace_file *file = &machine->trace->files[index];
+    if (!qtrace_file_is_damaged(file))
+        return;
+    uint64_t end = profile_end(machine->profile);
+    struct text cause = {0};
+    qtrace_file_describe(file, &cause);
+    profile_check(machine->profile, !cause.failed);
+    profile_note(machine->profile,
+                 (struct note){.kind = NOTE_LOSS,
+                               .code = code,
+                               .has_time = true,
+                               .start = index <= BB_FILE ? end : MIN_OF(file->time, end),
+                               .end = end,
+                               .advice = file->state == FILE_CUT ? END_CLEANLY
+                                                                 : "Copy the trace again, whole."},
+                 "%s. %s", text_string(&cause), consequence);
+    text_free(&cause);
+}
+
+static void note_losses(const struct machine *machine)
+{
+    const struct trace *trace = machine->trace;
+    bool is_ended_by_code = trace->unknown_block != 0;
+    if (is_ended_by_code)
+        profile_note(
+            machine->profile,
+            (struct note){.kind = NOTE_LOSS,
+                          .code = "trace-cut",
+                          .has_time = true,
+                          .start = trace->time,
+                          .advice = END_CLEANLY},
+            "The trace is cut off: qtrace.bb runs block %u, but qtrace.static stops at block "
+            "%zu. Whatever ran from then on is missing.",
+            trace->unknown_block, trace->table.blocks.count - 1);
+    else
+        note_damage(machine, BB_FILE, "trace-cut", "Whatever ran after that is missing.");
+    note_damage(
+        machine, PID_FILE, "task-events-cut",
+        "From then on tasks and stacks are unknown: cycles go to \"(unknown task)\", functions "
+        "lie under \"(stack unknown)\", and some calls are not counted.");
+    note_damage(
+        machine, EXC_FILE, "exceptions-cut",
+        "From then on functions lie under \"(stack unknown)\", and some calls are not counted.");
+    if (machine->follower.meter.mode != FRAMES_NATIVE)
+        note_damage(machine, METHOD_FILE, "methods-cut",
+                    "Any Java methods that ran from then on are missing.");
+}
+
+static void note_recovery(const struct machine *machine)
+{
+    const struct routines *routines = &machine->follower.routines;
+    struct text list = {0};
+    uint64_t count = 0;
+    for (size_t i = 0; i < routines->modules.count; i++) {
+        const struct guest_file *file = routines->placements.files.items[i];
+        if (file->is_recovered && routines->modules.items[i] && count++ < MOST_LISTED_FILES)
+            text_printf(&list, "%s%s", count > 1 ? ", " : "", file->path);
+    }
+    profile_check(machine->profile, !list.failed);
+    if (count > 0)
+        profile_note(machine->profile,
+                     (struct note){.kind = NOTE_REPAIR, .code = "paths-recovered", .count = count},
+                     "The trace lacks the paths of mapped files. %s recovered from exec arguments "
+                     "and by matching the recorded instructions against ELF files: %s%s.",
+                     count == 1 ? "One was" : "These were", text_string(&list),
+                     count > MOST_LISTED_FILES ? ", and more" : "");
+    text_free(&list);
+}
+
+static void note_wrong_builds(const struct machine *machine)
+{
+    const struct placements *placements = &machine->follower.routines.placements;
+    for (size_t i = 0; i < placements->files.count; i++) {
+        const struct guest_file *file = placements->files.items[i];
+        if (file->different_count == 0)
+            continue;
+        profile_note(
+            machine->profile,
+            (struct note){.kind = NOTE_CAVEAT,
+                          .code = "wrong-build",
+                          .count = file->different_count,
+                          .advice = "Give the files of the build that was traced."},
+            "%s is the wrong build for %s: its code differs from the recorded instructions "
+            "in %s of %s, first at 0x%x. %s",
+            file->image->host_path, file->path, spell_count(file->different_count).text,
+            spell_amount(file->compared_count, "blocks").text, file->first_difference,
+            is_other_build(file) ? "Its names are not used."
+                                 : "Its names are used, and may be wrong there.");
+    }
+}
+
+static void note_methods(const struct machine *machine)
+{
+    struct profile *profile = machine->profile;
+    uint64_t count = machine->follower.unmatched_method_count;
+    const struct dexlist_damage *damage = &machine->methods.java.damage;
+    if (count > 0)
+        profile_note(
+            profile,
+            (struct note){.kind = NOTE_REPAIR, .code = "method-exit-without-entry", .count = count},
+            "Dropped %s from Java methods whose entry was not recorded, mostly because they "
+            "were running when tracing began.",
+            spell_amount(count, "returns").text);
+    if (damage->count > 0)
+        profile_note(profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = "dexlist-damaged",
+                                   .count = damage->count,
+                                   .advice = "Make the list again, or remove it and give --dex."},
+                     "Passed over %s in qtrace.dexlist that cannot be understood, first line %s.",
+                     spell_amount(damage->count, "lines").text,
+                     spell_count(damage->first_line).text);
+    uint64_t outside =
+        profile_end(profile) - profile_start(profile) - profile_total(profile, CYCLES);
+    if (machine->follower.meter.mode == FRAMES_JAVA && outside > 0)
+        profile_note(profile,
+                     (struct note){.kind = NOTE_CAVEAT, .code = "outside-java", .count = outside},
+                     "The total leaves out %s during which no Java method was running.",
+                     spell_amount(outside, UNIT_CYCLES).text);
+}
+
+void qtrace_remark(const struct machine *machine)
+{
+    struct profile *profile = machine->profile;
+    const struct trace *trace = machine->trace;
+    const struct qtrace_header *header = &trace->table.header;
+    if (trace->execution_count == 0)
+        profile_note(
+            profile,
+            (struct note){.kind = NOTE_LOSS,
+                          .code = "never-traced",
+                          .advice = "-trace only prepares the files. Switch tracing on with F9 in "
+                                    "the emulator's window, with Debug.startNativeTracing() in the "
+                                    "app, or with: adb shell 'echo 1 > /sys/qemu_trace/state'"},
+            "Tracing was never switched on, so the trace is empty.");
+    note_losses(machine);
+    note_recovery(machine);
+    note_wrong_builds(machine);
+    note_methods(machine);
+    if (machine->restart_count > 0)
+        profile_note(
+            profile,
+            (struct note){
+                .kind = NOTE_CAVEAT, .code = "tracing-restarted", .count = machine->restart_count},
+            "Tracing was switched off and on again %s. The clock stood still meanwhile, and "
+            "stacks start afresh.",
+            spell_amount(machine->restart_count, "times").text);
+    if (header->date_bcd != 0)
+        profile_fact(profile, "Started", "%04x-%02x-%02x %02x:%02x, by the host's clock",
+                     header->date_bcd >> 16, header->date_bcd >> 8 & 0xFF, header->date_bcd & 0xFF,
+                     header->time_bcd >> 16, header->time_bcd >> 8 & 0xFF);
+    profile_fact(profile, "Blocks", "%s run, of %s translated",
+                 spell_count(trace->execution_count).text,
+                 spell_count(trace->table.blocks.count - 1).text);
+}

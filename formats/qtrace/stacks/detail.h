@@ -1,0 +1,42 @@
+/* The cost of single blocks and instructions, for the commands that ask for it. */
+#ifndef FORMATS_QTRACE_STACKS_DETAIL_H
+#define FORMATS_QTRACE_STACKS_DETAIL_H
+
+#include "formats/qtrace/slot_times.h"
+#include "formats/qtrace/stacks/native.h"
+
+enum { NEEDS_DETAIL = NEED_LINES | NEED_BLOCKS | NEED_INSTRUCTIONS };
+
+/* One block, as part of one function in one thread. */
+struct block_use {
+    function_id function;
+    thread_id thread;
+    uint32_t block_index;       /* in profile->code, with NEED_BLOCKS */
+    uint32_t first_instruction; /* in `instructions` */
+};
+
+struct detail {
+    unsigned needs;
+    struct slot_times times;
+    uint64_t estimated_count; /* executions whose cycles were shared out evenly */
+    ARRAY(struct block_use) uses;
+    struct interner use_keys;
+    uint32_t *latest_use; /* by block */
+    ARRAY(struct instruction) instructions;
+    ARRAY(uint64_t) starts;
+};
+
+/* Close it either way. */
+bool detail_open(struct detail *detail, const struct trace *trace, unsigned needs,
+                 struct error *error);
+
+/* Accounts for one execution, of which `slot_count` slots were begun, and moves the meter past it.
+ */
+void detail_observe(struct detail *detail, struct follower *follower, struct execution execution,
+                    uint32_t slot_count);
+
+/* Hands the instructions over to the profile, and notes what is only estimated. */
+void detail_finish(struct detail *detail, struct profile *profile);
+void detail_close(struct detail *detail);
+
+#endif
