@@ -11,8 +11,13 @@ enum code_match compare_loaded(const struct block_table *table, const struct blo
                         : CODE_UNKNOWN;
 }
 
+static uint32_t page_of(uint64_t address)
+{
+    return (uint32_t)(address - address % QTRACE_PAGE_BYTES);
+}
+
 /* One rule covers executables, libraries, and libraries that are prelinked or linked at their
- * address: the segment that the mapping's offset falls in keeps its distance from that offset. */
+ * address: the page of the file in which the mapped segment starts is the page of its address. */
 struct loaded_image load_at_mapping(const struct elf_image *image, const struct mapping *mapping)
 {
     const struct elf_segment *best = NULL;
@@ -24,7 +29,7 @@ struct loaded_image load_at_mapping(const struct elf_image *image, const struct 
         if (overlaps && (!best || (segment->is_executable && !best->is_executable)))
             best = segment;
     }
-    uint32_t shift = best ? (uint32_t)(best->address - best->offset) : 0;
+    uint32_t shift = best ? page_of(best->address) - page_of(best->offset) : 0;
     return (struct loaded_image){image, mapping->original_start - mapping->original_offset - shift};
 }
 
