@@ -43,7 +43,7 @@ fetch_libzip() {
 build_libzip() {
     command -v cmake >/dev/null || fail "cmake is needed to build libzip"
     [ -n "${LIBZIP_SOURCE:-}" ] || fetch_libzip
-    cmake -S "$LIBZIP_SOURCE" -B "$libzip/objects" --no-warn-unused-cli \
+    cmake -S "$LIBZIP_SOURCE" -B "$libzip/objects" --no-warn-unused-cli -Wno-dev --log-level=ERROR \
         -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$libzip" -DCMAKE_INSTALL_LIBDIR=lib \
         -DBUILD_{SHARED_LIBS,TOOLS,REGRESS,EXAMPLES,DOC,OSSFUZZ}=OFF \
         -DENABLE_{GNUTLS,MBEDTLS,OPENSSL,BZIP2,LZMA,ZSTD}=OFF >/dev/null

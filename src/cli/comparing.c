@@ -70,8 +70,7 @@ bool comparing_render(struct comparing *comparing, const struct table *table,
     struct rendering rendering = {
         table, comparing->runs.shared, {comparing->row_limit, terminal_width(stream)}, stream};
     if (comparing->row_limit == UNCHOSEN_LIMIT)
-        rendering.options.row_limit =
-            format == FORMAT_TEXT || format == FORMAT_MARKDOWN ? ROWS_FOR_PEOPLE : 0;
+        rendering.options.row_limit = format_is_for_people(format) ? ROWS_FOR_PEOPLE : 0;
     if (format == FORMAT_JSON)
         return render_json_with(&rendering, extra, &comparing->session.error);
     json_decref(extra);

@@ -16,6 +16,11 @@ struct comparing {
     struct runs runs;
 };
 
+static inline bool format_is_for_people(enum table_format format)
+{
+    return format == FORMAT_TEXT || format == FORMAT_MARKDOWN;
+}
+
 /* As session_begin(), where `line` has one group. End it either way. */
 bool comparing_begin(struct comparing *comparing, struct command_line line, int argc, char **argv);
 

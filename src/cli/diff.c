@@ -50,7 +50,8 @@ static void compare(struct comparing *comparing, const struct diff_options *opti
         &comparing->runs,
         session->metric,
         &options->benchmark,
-        {(enum weight_choice)options->of, comparing->normalizes, options->threshold_percent / 100}};
+        {(enum weight_choice)options->of, comparing->normalizes, options->threshold_percent / 100},
+        format_is_for_people((enum table_format)comparing->format)};
     struct diff diff = {0};
     bool ok = comparing_load(comparing) && diff_build(&request, &diff, &session->error) &&
               comparing_render(comparing, &diff.table, (enum table_format)comparing->format,

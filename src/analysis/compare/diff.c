@@ -54,7 +54,9 @@ static bool add_entries(struct builder *builder, const struct cohort *cohort, st
     diff->table.total += comparison.totals[SIDE_NEW];
     diff->base_total += comparison.totals[SIDE_BASE];
     for (function_id id = 1; ok && id < shared->names.functions.count; id++) {
-        if (!comparison.is_present[id])
+        const uint64_t *medians = comparison.changes[id].medians;
+        if (!comparison.is_present[id] ||
+            (builder->request->is_brief && medians[SIDE_BASE] + medians[SIDE_NEW] == 0))
             continue;
         const struct function *function = function_at(shared, id);
         struct entry entry = {function, id, cohort->benchmark,
@@ -173,8 +175,8 @@ bool diff_build(const struct diff_request *request, struct diff *diff, struct er
     struct table *table = &diff->table;
     bool ok = add_benchmarks(&builder, error);
     if (ok) {
-        table->title = request->options.of == OF_SELF ? "Changes in self cost; a new run"
-                                                      : "Changes in total cost; a new run";
+        table->title = request->options.of == OF_SELF ? "Changes in self cost. Median new run"
+                                                      : "Changes in total cost. Median new run";
         table_add_columns(table, &verdict_for_people, 1);
         table_add_function_columns(table);
         table_add_columns(table, columns, COUNT_OF(columns));

@@ -9,6 +9,7 @@ struct diff_request {
     const char *metric; /* NULL for the default */
     const struct pattern *benchmark;
     struct comparison_options options;
+    bool is_brief; /* leaves out the functions that cost nothing on either side */
 };
 
 /* Starts as {0}. */

@@ -91,9 +91,8 @@ static const char *spell_title(struct findings *findings)
     for (enum status status = STATUS_SKIPPED; status <= STATUS_FAILED; status++)
         count += findings_count_cases(findings, status);
     size_t failed = findings_count_cases(findings, STATUS_FAILED);
-    if (failed == 0)
-        return table_printf(&findings->table, "Budgets, none of %zu broken; a run", count);
-    return table_printf(&findings->table, "Budgets, %zu of %zu broken; a run", failed, count);
+    return table_printf(&findings->table, "%zu of %s broken. Median run", failed,
+                        spell_amount(count, "budgets").text);
 }
 
 void findings_tabulate(struct findings *findings)

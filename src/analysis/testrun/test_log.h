@@ -1,0 +1,59 @@
+/* What the logs of a device and of a host say about tests. */
+#ifndef ANALYSIS_TESTRUN_TEST_LOG_H
+#define ANALYSIS_TESTRUN_TEST_LOG_H
+
+#include "analysis/testrun/stamp.h"
+#include "base/input.h"
+#include "base/interner.h"
+
+#define RUNNER_TAG "TestRunner"
+
+enum event_kind {
+    EVENT_NONE,
+    /* These name a test, as "package.Class#method". */
+    EVENT_STARTED,
+    EVENT_FINISHED,
+    EVENT_FAILED,
+    EVENT_SKIPPED,
+    EVENT_BETWEEN_TESTS, /* a run of tests begins or ends */
+    EVENT_MODULE,        /* it names the module that starts */
+    EVENT_DISCONNECT,
+};
+
+struct event {
+    enum event_kind kind;
+    uint32_t name; /* in the interner that the log was read with */
+    int64_t pid;   /* -1 if unknown */
+    struct stamp stamp;
+    int64_t time_ns; /* from the start of a recording, once the log is aligned with it */
+};
+
+typedef ARRAY(struct event) event_list;
+
+/* Starts as {0}. Free its events. */
+struct test_log {
+    const char *path;
+    event_list events;
+    bool has_stamps;
+    struct event first_line, last_line; /* only their times are used */
+    bool is_sharded;                    /* the lines of several devices are mixed */
+};
+
+/* Tells the log of one more line that has a time. */
+static inline void test_log_extend(struct test_log *log, struct stamp stamp)
+{
+    log->first_line.stamp = log->has_stamps ? log->first_line.stamp : stamp;
+    log->last_line.stamp = stamp;
+    log->has_stamps = true;
+}
+
+/* Sets the kind and name from the message of a TestRunner line. False when memory runs out. */
+bool runner_parse(struct span message, struct interner *names, struct event *event);
+
+/* These fail if the file is no such log. What comes before input->damage is kept. */
+bool logcat_read(struct input *input, struct interner *names, struct test_log *log,
+                 struct error *error);
+bool host_log_read(struct input *input, struct interner *names, struct test_log *log,
+                   struct error *error);
+
+#endif
