@@ -1,52 +1,183 @@
 #include "formats/qtrace/slot_times.h"
 
-static bool refill(struct slot_times *times)
+enum {
+    USUAL_RUN = 16,
+    /* More IT instructions than this in one block are not searched. */
+    MOST_IT_GROUPS = 10,
+};
+
+static bool read_pair(struct slot_times *times)
 {
     struct qtrace_file *file = &times->file;
     if (file->state != FILE_READING)
         return false;
     struct cursor cursor = qtrace_file_peek(file, 2 * QTRACE_VARINT_MAX_BYTES);
     if (cursor_left(&cursor) == 0)
-        return qtrace_file_end(file, FILE_COMPLETE);
+        return qtrace_file_end(file, *file->input.damage ? FILE_CUT : FILE_COMPLETE);
     uint64_t period = qtrace_unsigned(&cursor);
     uint64_t repeats = qtrace_unsigned(&cursor);
+    if (!cursor.overrun && period == 0)
+        return qtrace_file_refuse(file, "time stands still");
     if (period > INT32_MAX || repeats > UINT32_MAX)
         return qtrace_file_refuse(file, "a time or a count is impossible");
     if (!qtrace_file_accept(file, &cursor))
         return false;
     times->period = period;
     times->left = repeats + 1;
-    times->next = file->time + period;
-    file->time += period * times->left;
     file->record_count++;
     return true;
 }
 
-/* Passes over the entries of the present pair that lie before `time`, and counts them. */
+/* Nearly all pairs are two single bytes that stand for a few entries. A store of a fixed size,
+ * which the next pair partly overwrites, expands one without a branch on its length. */
+static void expand_short_pairs(struct slot_times *times)
+{
+    struct cursor cursor = qtrace_file_peek(&times->file, 0);
+    const uint8_t *pair = cursor.at;
+    const uint8_t *last = pair + cursor_left(&cursor) / 2 * 2;
+    uint8_t *out = times->gaps + times->end;
+    for (; pair < last && out < times->gaps + GAP_CAPACITY; pair += 2) {
+        uint8_t period = pair[0];
+        uint8_t repeats = pair[1];
+        if (UNLIKELY(period == 0 || (period | repeats) >= USUAL_RUN))
+            break;
+        uint64_t eight = period * UINT64_C(0x0101010101010101);
+        memcpy(out, &eight, sizeof eight);
+        memcpy(out + sizeof eight, &eight, sizeof eight);
+        out += repeats + 1;
+    }
+    times->end = (size_t)(out - times->gaps);
+    times->file.record_count += (size_t)(pair - cursor.at) / 2;
+    input_consume(&times->file.input, (size_t)(pair - cursor.at));
+}
+
+/* Stops early at a period that does not fit in a byte. */
+static void refill(struct slot_times *times)
+{
+    times->at = times->end = 0;
+    while (times->end < GAP_CAPACITY && (times->left > 0 || read_pair(times)) &&
+           times->period <= UINT8_MAX) {
+        size_t count = (size_t)MIN_OF(times->left, GAP_CAPACITY - times->end);
+        memset(times->gaps + times->end, (int)times->period, count);
+        times->end += count;
+        times->left -= count;
+        if (times->left == 0)
+            expand_short_pairs(times);
+    }
+}
+
+static inline void advance(struct slot_times *times)
+{
+    if (UNLIKELY(times->at == times->end))
+        refill(times);
+    if (times->at < times->end) {
+        times->next += times->gaps[times->at++];
+    } else if (times->left > 0) {
+        times->next += times->period;
+        times->left--;
+    } else {
+        times->file.time = times->next;
+        times->next = UINT64_MAX;
+    }
+}
+
+/* Passes over the entries before `time`, and counts them. */
 static uint64_t skip_until(struct slot_times *times, uint64_t time)
 {
-    uint64_t count = times->left;
-    if (times->file.time >= time)
-        count = (time - times->next + times->period - 1) / times->period;
-    times->next += count * times->period;
-    times->left -= count;
+    uint64_t count = 0;
+    for (; times->next < time; count++) {
+        if (times->at == times->end && times->left > 0) {
+            uint64_t leap = MIN_OF(times->left, (time - 1 - times->next) / times->period);
+            times->next += leap * times->period;
+            times->left -= leap;
+            count += leap;
+        }
+        advance(times);
+    }
     return count;
 }
 
 size_t slot_times_take(struct slot_times *times, uint64_t start, uint64_t end, uint64_t *starts,
                        size_t capacity)
 {
+    skip_until(times, MAX_OF(start, 1));
     size_t count = 0;
-    while ((times->left > 0 || refill(times)) && times->next < end) {
-        if (times->next < start) {
-            skip_until(times, start);
-        } else if (count >= capacity) {
-            count += (size_t)skip_until(times, end);
-        } else {
-            starts[count++] = times->next;
-            times->next += times->period;
-            times->left--;
+    for (; count < capacity && times->next < end; advance(times))
+        starts[count++] = times->next;
+    return count + (size_t)skip_until(times, end);
+}
+
+static bool is_it(uint32_t halfword)
+{
+    return (halfword & 0xFF00) == 0xBF00 && (halfword & 0xF) != 0;
+}
+
+/* Marks the slots that are skipped if the nth IT finds its condition as bit n of `failures` says,
+ * and counts them. `group_count` gets the number of IT instructions. */
+static uint32_t mark_skipped(const uint32_t *slots, uint32_t count, unsigned failures,
+                             bool *is_skipped, unsigned *group_count)
+{
+    uint32_t skipped_count = 0;
+    /* As in the processor: bit 4 tells "then" from "else", and the low bits run out at the end. */
+    uint32_t state = 0;
+    uint32_t running_side = 0;
+    *group_count = 0;
+    for (uint32_t i = 0; i < count;) {
+        uint32_t halfword = slots[i];
+        bool skips = (state & 0xF) != 0 && (state >> 4 & 1) != running_side;
+        uint32_t after = MIN_OF(count, i + 1 + thumb_opens_pair(halfword));
+        for (; i < after; i++) {
+            is_skipped[i] = skips;
+            skipped_count += skips;
+        }
+        state = state << 1 & 0x1F;
+        if (is_it(halfword)) {
+            state = halfword & 0x1F;
+            running_side = (state >> 4 ^ failures) & 1;
+            failures >>= 1;
+            ++*group_count;
         }
     }
-    return count;
+    return skipped_count;
+}
+
+/* The trace does not say which instructions were skipped, only how many slots. This takes the
+ * first outcome of the conditions that explains the number. */
+static bool spread_over_it_groups(const uint32_t *slots, struct slot_schedule *schedule)
+{
+    bool is_skipped[QTRACE_PAGE_BYTES];
+    size_t entry = schedule->entry_count;
+    unsigned group_count = 0;
+    unsigned failures = 0;
+    while (mark_skipped(slots, schedule->count, failures, is_skipped, &group_count) !=
+           schedule->count - entry)
+        if (++failures >> MIN_OF(group_count, MOST_IT_GROUPS) != 0)
+            return false;
+    for (uint32_t i = schedule->count; i-- > 0;)
+        schedule->starts[i] = schedule->starts[is_skipped[i] ? i + 1 : --entry];
+    return true;
+}
+
+void slot_times_schedule(struct slot_times *times, const struct block_table *table,
+                         const struct block *block, uint32_t slot_count, uint64_t start,
+                         uint64_t end, struct slot_schedule *schedule)
+{
+    uint64_t *starts = schedule->starts;
+    size_t found = slot_times_take(times, start, end, starts, slot_count);
+    schedule->count = slot_count;
+    schedule->entry_count = found;
+    schedule->agrees = found >= slot_count && found <= block->slot_count;
+    starts[slot_count] = end;
+    if (found == 0) {
+        for (uint32_t i = 0; i < slot_count; i++)
+            starts[i] = start;
+    } else if (found < slot_count) {
+        schedule->agrees =
+            block->is_thumb && spread_over_it_groups(block_slots(table, block), schedule);
+        /* Otherwise an exception cut the block short, and its record is lost. */
+        schedule->count = schedule->agrees ? slot_count : (uint32_t)found;
+        starts[schedule->count] = end;
+    }
+    schedule->agrees &= starts[0] == start;
+    starts[0] = start;
 }

@@ -3,18 +3,37 @@
 #ifndef FORMATS_QTRACE_SLOT_TIMES_H
 #define FORMATS_QTRACE_SLOT_TIMES_H
 
-#include "formats/qtrace/file.h"
+#include "formats/qtrace/blocks.h"
+
+enum { GAP_CAPACITY = 4096, GAP_SPARE_BYTES = 16 };
 
 /* Starts as {0}, with `file` then opened. */
 struct slot_times {
     struct qtrace_file file;
-    /* The next `left` entries are `period` apart, and the first of them is at `next`. */
-    uint64_t next, period, left;
+    uint64_t next; /* the time of the next entry: 0 at first, and UINT64_MAX after the last */
+    /* The cycles from each entry to the one after it: gaps[at..end), then `left` times `period`. */
+    size_t at, end;
+    uint64_t period, left;
+    uint8_t gaps[GAP_CAPACITY + GAP_SPARE_BYTES];
 };
 
 /* Stores the times of the first `capacity` entries in [start, end), and passes over all others
  * before `end`. Returns how many there were in all: 0 once the file has ended. */
 size_t slot_times_take(struct slot_times *times, uint64_t start, uint64_t end, uint64_t *starts,
                        size_t capacity);
+
+/* One execution, slot by slot. */
+struct slot_schedule {
+    uint32_t count;     /* of the slots that were reached */
+    size_t entry_count; /* in qtrace.insn */
+    bool agrees;        /* the entries are the ones that these slots should have */
+    /* Slot i lasts from starts[i] to starts[i + 1], which is no time at all if it was skipped. */
+    uint64_t starts[QTRACE_PAGE_BYTES + 1];
+};
+
+/* Times the first `slot_count` slots of a block that ran during [start, end). */
+void slot_times_schedule(struct slot_times *times, const struct block_table *table,
+                         const struct block *block, uint32_t slot_count, uint64_t start,
+                         uint64_t end, struct slot_schedule *schedule);
 
 #endif

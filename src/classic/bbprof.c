@@ -1,0 +1,67 @@
+#include "classic/listing.h"
+#include "formats/qtrace/classic/block_costs.h"
+
+static bool print_piece(struct classic *classic, struct listing *listing, const struct piece *piece,
+                        const uint64_t *cycles)
+{
+    const struct block *block = &classic->trace.table.blocks.items[piece->block];
+    printf("bb %u addr: 0x%x, insns: %u freq: %" PRIu64 " elapsed: %" PRIu64 "\n", piece->block,
+           piece->address, piece->slot_count, piece->runs, piece->cycles);
+    struct listed instruction;
+    for (uint32_t slot = 0; slot < piece->slot_count; slot += instruction.slot_count) {
+        if (!listing_get(listing, block, slot, piece->slot_count, &instruction))
+            return error_no_memory(&classic->error);
+        bool adds_second_half = classic->options.is_exact && instruction.slot_count == 2;
+        struct line line;
+        line_begin(&line);
+        line_add(&line, "  ");
+        line_add_decimal(&line, cycles[slot] + (adds_second_half ? cycles[slot + 1] : 0), 4);
+        listed_add_code(&instruction, &line);
+        line_add(&line, instruction.text);
+        line_print(&line);
+    }
+    return true;
+}
+
+static bool run(struct classic *classic)
+{
+    struct block_costs costs;
+    struct listing listing;
+    bool ok = listing_open(&listing, classic);
+    ok =
+        (block_costs_measure(&costs, &classic->trace, &classic->times, classic->options.is_exact) ||
+         error_no_memory(&classic->error)) &&
+        ok;
+    classic_heading(classic, "cycles address  code     instruction");
+    for (size_t i = 0; ok && i < costs.pieces.count; i++) {
+        const struct piece *piece = &costs.pieces.items[i];
+        ok = print_piece(classic, &listing, piece, costs.slot_cycles.items + piece->first_slot);
+    }
+    listing_close(&listing);
+    block_costs_free(&costs);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct option_spec options[] = {
+        {"exact", 0, OPTION_FLAG, offsetof(struct classic_options, is_exact), NULL,
+         "keep blocks whole and apart, and show every cycle"},
+        {0},
+    };
+    static const struct classic_program program = {
+        .name = "bbprof",
+        .about = "Lists the basic blocks of an emulator trace, the costliest first.\n\n"
+                 "  bb, addr  the block's number and address\n"
+                 "  insns     its length; a 32-bit Thumb instruction counts as two\n"
+                 "  freq      how many times it ran\n"
+                 "  elapsed   the cycles of all those times\n\n"
+                 "Under it is each instruction: its cycles in all, address, code and meaning.\n"
+                 "A block is cut off where the next one starts, and the rest counts for that one,\n"
+                 "even if it is another program's code at the same address: see --exact.",
+        .needs = NEEDS_SLOT_TIMES,
+        .own_options = options,
+        .run = run,
+    };
+    return classic_main(&program, argc, argv);
+}

@@ -1,0 +1,74 @@
+/* The frame of a classic program: its command line, its trace, its remarks and its exit status. */
+#ifndef CLASSIC_PROGRAM_H
+#define CLASSIC_PROGRAM_H
+
+#include <inttypes.h>
+
+#include "cli/options.h"
+#include "cli/terminal.h"
+#include "formats/qtrace/classic/namer.h"
+#include "formats/qtrace/classic/walk.h"
+#include "formats/qtrace/slot_times.h"
+
+/* What a program reads, and so which operands and options it takes. */
+enum classic_need {
+    NEEDS_ONE_FILE = 1 << 0,   /* it opens a file itself, and `trace` stays closed */
+    NEEDS_SLOT_TIMES = 1 << 1, /* `times` */
+    NEEDS_NAMES = 1 << 2,      /* `namer`; the kernel's ELF file is a second operand */
+    TAKES_NAME_OPTIONS = 1 << 3,
+};
+
+struct classic_options {
+    const char *root;
+    struct selection selection;
+    bool keeps_mangled;
+    /* These are only for programs that list them in `own_options`. */
+    bool is_exact;
+    const char *start;
+};
+
+struct classic {
+    const struct classic_program *program;
+    struct classic_options options;
+    const char *directory, *kernel;
+    bool is_on_terminal;
+    struct trace trace;
+    struct slot_times times;
+    struct namer namer;
+    struct text shown;
+    struct error error;
+};
+
+struct classic_program {
+    const char *name;
+    const char *about; /* with the meaning of each column */
+    unsigned needs;
+    const struct option_spec *own_options; /* in struct classic_options; may be NULL */
+    bool tells_faults_itself;
+    /* False with classic->error set, or after saying what is wrong. */
+    bool (*run)(struct classic *classic);
+};
+
+/* Gives 0, or 1 for any failure, as the old programs do. */
+int classic_main(const struct classic_program *program, int argc, char **argv);
+
+/* Prints a line on standard error, after the program's name. */
+void classic_remark(const struct classic *classic, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Prints a line only on a terminal. */
+void classic_heading(const struct classic *classic, const char *heading);
+
+/* A string from the trace: as it is for scripts, but made safe for a terminal. It is valid until
+ * the next call. */
+const char *classic_shown(struct classic *classic, const char *string);
+
+/* For NEEDS_ONE_FILE: opens a file of the trace, has it listed, and says if it was damaged. */
+bool classic_list_file(struct classic *classic, const char *name,
+                       void (*list)(struct classic *classic, struct qtrace_file *file));
+
+static inline double percent_of(uint64_t part, uint64_t whole)
+{
+    return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+#endif
