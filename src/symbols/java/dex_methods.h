@@ -6,12 +6,15 @@
 
 #include "base/array.h"
 
+typedef ARRAY(uint64_t) offset_list;
+
 struct dex_method {
     uint32_t offset, size; /* of its bytecode in the dex file */
     const char *name;      /* package.Class.method */
     const char *signature;
-    const char *file; /* "" when unknown */
-    uint32_t line;    /* its first, or 0 */
+    const char *file;    /* "" when unknown */
+    uint32_t line;       /* its first, or 0 */
+    uint32_t debug_info; /* where its line table lies in the dex file, or 0 */
 };
 
 /* In order of offset. */

@@ -19,6 +19,11 @@ void java_symbols_free(struct java_symbols *java);
 const struct dex_methods *java_find_dex(struct java_symbols *java, const char *archive_path,
                                         const char *extra_directory, struct text *diagnosis);
 
+/* Tells where the dex files begin within a file on the device, such as base.vdex, so that an apk
+ * can stand in for it. */
+void java_set_dex_offsets(struct java_symbols *java, const char *device_path,
+                          const offset_list *offsets);
+
 /* An address in a process, as it was at one moment. */
 struct jit_query {
     int64_t pid;

@@ -1,0 +1,48 @@
+/* The events that a perf.data file samples, and the layout that each gives its records. */
+#ifndef FORMATS_PERFDATA_EVENTS_H
+#define FORMATS_PERFDATA_EVENTS_H
+
+#include "base/cursor.h"
+#include "model/profile.h"
+
+struct perf_event {
+    uint32_t type;
+    uint64_t config, period;
+    uint64_t sample_fields, read_fields, branch_fields, user_registers;
+    bool is_frequency; /* `period` is a number of samples each second */
+    bool times_all_records, is_monotonic;
+    const char *name; /* as the recorder spelled it, or NULL */
+    uint64_t sample_count;
+    size_t metric;   /* that adds up its periods, or NO_METRIC */
+    bool is_primary; /* the metric `samples` counts it */
+};
+
+struct perf_events {
+    ARRAY(struct perf_event) list;
+    struct map by_id; /* an index plus one */
+};
+
+struct perf_sample {
+    uint64_t address, time, period;
+    uint32_t pid, tid, event;
+    struct span chain;  /* 64-bit addresses and marks, the leaf first */
+    bool has_raw_stack; /* a copy of the stack's bytes */
+};
+
+/* `attributes` is a perf_event_attr, and `ids` are the 64-bit ids of its records.
+ * These two are false when memory runs out. */
+bool perf_events_add(struct perf_events *events, struct span attributes, struct span ids);
+bool perf_events_add_id(struct perf_events *events, uint64_t id, uint64_t index);
+void perf_events_free(struct perf_events *events);
+
+/* False if the record is too short for its event, or is of none. */
+bool perf_parse_sample(const struct perf_events *events, struct span body,
+                       struct perf_sample *sample);
+/* The time at the end of any other record, or 0. */
+uint64_t perf_record_time(const struct perf_events *events, struct span body);
+bool perf_times_all_records(const struct perf_events *events);
+
+/* Adds `samples`, then a metric for each event that has any. */
+void perf_add_metrics(struct perf_events *events, struct profile *profile);
+
+#endif

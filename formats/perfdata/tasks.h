@@ -1,0 +1,72 @@
+/* The threads of a perf.data file, and what their processes had mapped at each moment.
+ *
+ * Each CPU writes its own records, so they come out of order. Add them all, seal, then ask.
+ * A moment is any number that puts records in order. Start it as {.profile = profile}. */
+#ifndef FORMATS_PERFDATA_TASKS_H
+#define FORMATS_PERFDATA_TASKS_H
+
+#include "base/history.h"
+#include "model/profile.h"
+
+#define KERNEL_PID UINT32_MAX
+
+enum task_change_kind { TASK_FORKED, TASK_RENAMED };
+
+struct task_change {
+    enum task_change_kind kind;
+    uint64_t moment;
+    size_t position; /* among the changes as they were read */
+    uint32_t pid, tid, parent_pid, parent_tid;
+    const char *name;
+    bool starts_empty; /* by exec, or because its mappings are told one by one */
+};
+
+struct perf_region {
+    uint64_t start, size, file_offset, moment;
+    uint32_t pid;      /* or KERNEL_PID */
+    size_t binary;     /* an index */
+    bool is_absolute;  /* its symbols have the addresses of the process */
+    struct map frames; /* those made so far, by address */
+};
+
+/* One thread, from its birth until its number is used again. */
+struct task_life {
+    uint32_t pid;
+    const char *name; /* its last, or NULL */
+    thread_id thread; /* 0 until it has a sample */
+};
+
+struct address_space {
+    struct history regions;
+    bool is_forked; /* it began as a copy of its parent's */
+    uint32_t parent_pid;
+    uint64_t since;
+};
+
+struct perf_tasks {
+    struct profile *profile;
+    ARRAY(struct task_change) changes;
+    ARRAY(struct perf_region) regions;
+
+    ARRAY(struct task_life) lives;
+    ARRAY(struct address_space) spaces;
+    struct history lives_by_tid, spaces_by_pid;
+    struct map first_spaces; /* by pid: from before any fork or exec that was recorded */
+    struct map strangers;    /* the threads that only samples tell of, by pid and tid */
+};
+
+/* False, with the profile's failure set, when memory runs out. */
+bool perf_tasks_seal(struct perf_tasks *tasks);
+void perf_tasks_free(struct perf_tasks *tasks);
+
+/* Adds the thread to the profile if it is new. */
+thread_id perf_thread_at(struct perf_tasks *tasks, uint32_t pid, uint32_t tid, uint64_t moment);
+
+/* These two give NULL if there is none, and the second takes that. */
+const struct address_space *perf_space_at(const struct perf_tasks *tasks, uint32_t pid,
+                                          uint64_t moment);
+struct perf_region *perf_region_at(const struct perf_tasks *tasks,
+                                   const struct address_space *space, uint64_t address,
+                                   uint64_t moment);
+
+#endif

@@ -1,0 +1,95 @@
+/* Notes on what a perf.data file lacks. */
+#include "formats/perfdata/perfdata.h"
+#include "model/builder.h"
+
+#define COPY_AGAIN "Copy the file again, once the recorder has ended."
+
+static void note_lost_samples(struct perfdata *perf)
+{
+    const struct perf_troubles *troubles = &perf->troubles;
+    uint64_t count =
+        MAX_OF(troubles->lost_in_kernel, troubles->lost_in_summary) + troubles->lost_in_recorder;
+    if (count > troubles->lost_in_kernel)
+        builder_add_loss(perf->profile, 0, perf->last_time, count - troubles->lost_in_kernel);
+    if (count > 0)
+        profile_note(perf->profile,
+                     (struct note){.kind = NOTE_LOSS,
+                                   .code = "perf-samples-lost",
+                                   .count = count,
+                                   .counts_samples = true,
+                                   .advice = "Record with larger buffers (-m) or at a lower rate."},
+                     "The recorder fell behind, and samples were lost: %s, against %s kept.",
+                     spell_count(count).text, spell_count(perf->sample_count).text);
+    if (troubles->throttles > 0)
+        profile_note(perf->profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = "perf-throttled",
+                                   .count = troubles->throttles,
+                                   .advice = "Record at a lower rate, or raise "
+                                             "kernel.perf_event_max_sample_rate."},
+                     "The kernel paused sampling now and then, since it took too long.");
+}
+
+static void note_missing_stacks(struct perfdata *perf)
+{
+    const char *advice =
+        perf->is_simpleperf
+            ? "Record again with 'simpleperf record -g' and without --no-unwind, so that the "
+              "device unwinds them, or with --call-graph fp."
+            : "Record again with 'perf record --call-graph fp', or have perf unwind them and give "
+              "the folded stacks: perf script | stackcollapse-perf.pl";
+    if (perf->troubles.raw_stacks > 0)
+        profile_note(perf->profile,
+                     (struct note){.kind = NOTE_LOSS,
+                                   .code = "perf-stacks-not-unwound",
+                                   .count = perf->troubles.raw_stacks,
+                                   .advice = advice},
+                     "Samples that hold a raw copy of the stack, not yet unwound, lack their "
+                     "callers: %s of %s.",
+                     spell_count(perf->troubles.raw_stacks).text,
+                     spell_count(perf->sample_count).text);
+    else if (perf->chain_count == 0)
+        profile_note(perf->profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = "perf-no-call-chains",
+                                   .advice = "Record with -g."},
+                     "The samples have no call chains, so each function's total is its self.");
+}
+
+static void note_damage(struct perfdata *perf)
+{
+    const struct perf_troubles *troubles = &perf->troubles;
+    struct note note = {.kind = NOTE_LOSS, .code = "perf-data-cut", .advice = COPY_AGAIN};
+    if (troubles->has_stopped)
+        profile_note(perf->profile, note,
+                     "The records are cut off or damaged at byte %s; all later ones are missing.",
+                     spell_count(troubles->stop_offset).text);
+    else if (troubles->is_unfinished)
+        profile_note(perf->profile, note,
+                     "The recorder was stopped before it completed the file, so the last samples "
+                     "and the build ids are missing.");
+    note.code = "perf-names-missing";
+    if (troubles->lacks_features)
+        profile_note(perf->profile, note,
+                     "The end of the file, which holds %s, is cut off or damaged.",
+                     perf->is_simpleperf ? "the symbols" : "the build ids");
+    note.code = "perf-bad-records";
+    note.count = troubles->bad_records;
+    if (note.count > 0)
+        profile_note(perf->profile, note,
+                     "Malformed records are left out: %s, the first being at byte %s.",
+                     spell_count(note.count).text, spell_count(troubles->first_bad_offset).text);
+}
+
+void perf_note_troubles(struct perfdata *perf)
+{
+    note_damage(perf);
+    note_lost_samples(perf);
+    note_missing_stacks(perf);
+    if (perf->troubles.late_samples > 0)
+        profile_note(perf->profile,
+                     (struct note){.kind = NOTE_REPAIR,
+                                   .code = "perf-samples-out-of-order",
+                                   .count = perf->troubles.late_samples},
+                     "Samples that are far out of order are given the time of those around them.");
+}

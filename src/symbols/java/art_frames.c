@@ -1,0 +1,132 @@
+#include "symbols/java/art_frames.h"
+
+#include "base/path.h"
+#include "model/remap.h"
+
+enum role { ROLE_OTHER, ROLE_JAVA, ROLE_RUNTIME, ROLE_TRAMPOLINE };
+
+/* What is known of one node. A run is a row of ART's frames in a stack. */
+struct standing {
+    enum role role;
+    node_id parent;
+    bool follows_java;   /* a Java method called its run */
+    bool leads_to_java;  /* in some stack, its run calls one */
+    bool leads_to_other; /* in some stack, it does not */
+    node_id support;     /* in the new tree: what is left of the stack up to it if its run goes */
+};
+
+static bool is_art_module(const struct module *module)
+{
+    const char *name = path_base_name(module->path);
+    return strcmp(name, "libart.so") == 0 || strcmp(name, "libartd.so") == 0;
+}
+
+static const char *name_of(const struct profile *profile, frame_id frame)
+{
+    return function_at(profile, frame_at(profile, frame)->function)->name;
+}
+
+static enum role role_of(const struct profile *profile, const struct frame *frame)
+{
+    const struct function *function = function_at(profile, frame->function);
+    if (function->kind == FUNCTION_JAVA && frame->tier != TIER_AHEAD_OF_TIME &&
+        frame->tier != TIER_UNKNOWN)
+        return ROLE_JAVA;
+    if (span_ends_with(span_of(function->name), "jni_trampoline"))
+        return ROLE_TRAMPOLINE;
+    return is_art_module(module_at(profile, function->module)) ? ROLE_RUNTIME : ROLE_OTHER;
+}
+
+static bool is_in_run(const struct standing *standing)
+{
+    return standing->role == ROLE_RUNTIME || standing->role == ROLE_TRAMPOLINE;
+}
+
+/* A report that is tidy already has lost its trampolines, so a second tidying would take the native
+ * methods that they called. This tells whether a node proves that the profile is no such report. */
+static bool is_untidy(const struct profile *profile, const struct standing *standings, node_id node)
+{
+    const struct standing *own = &standings[node], *caller = &standings[own->parent];
+    if (own->role == ROLE_TRAMPOLINE)
+        return caller->role == ROLE_JAVA;
+    return own->role == ROLE_JAVA && is_in_run(caller) &&
+           (is_in_run(&standings[caller->parent]) ||
+            strstr(name_of(profile, node_at(profile, own->parent)->frame), "terp"));
+}
+
+static bool survey_callers(const struct profile *profile, struct standing *standings)
+{
+    bool has_work = false;
+    for (node_id id = 1; id < profile->tree.nodes.count; id++) {
+        const struct node *node = node_at(profile, id);
+        const struct standing *caller = &standings[node->parent];
+        standings[id] = (struct standing){
+            .role = role_of(profile, frame_at(profile, node->frame)),
+            .parent = node->parent,
+            .follows_java = is_in_run(caller) ? caller->follows_java : caller->role == ROLE_JAVA};
+        has_work = has_work || is_untidy(profile, standings, id);
+    }
+    return has_work;
+}
+
+static void survey_callees(const struct profile *profile, struct standing *standings)
+{
+    for (node_id id = (node_id)profile->tree.nodes.count - 1; id > 0; id--) {
+        struct standing *own = &standings[id], *caller = &standings[own->parent];
+        for (size_t metric = 0; metric < profile->metric_count; metric++)
+            own->leads_to_other |= node_weights(profile, id)[metric] > 0;
+        caller->leads_to_java |= is_in_run(own) ? own->leads_to_java : own->role == ROLE_JAVA;
+        caller->leads_to_other |= is_in_run(own) ? own->leads_to_other : own->role == ROLE_OTHER;
+    }
+}
+
+static bool is_compiled_copy(const struct profile *profile, frame_id frame, frame_id caller)
+{
+    return frame_at(profile, frame)->tier == TIER_JIT &&
+           frame_at(profile, caller)->tier == TIER_INTERPRETED &&
+           name_of(profile, frame) == name_of(profile, caller);
+}
+
+static node_id place_node(struct profile *profile, node_id old, frame_id frame, node_id below,
+                          void *context)
+{
+    struct standing *standings = context, *own = &standings[old];
+    const struct standing *caller = &standings[own->parent];
+    node_id support = is_in_run(caller) ? caller->support : below;
+    if (own->role == ROLE_OTHER)
+        return tree_child(profile, below, frame);
+    if (own->role == ROLE_JAVA) {
+        struct node rest = *node_at(profile, support);
+        return tree_child(
+            profile, is_compiled_copy(profile, frame, rest.frame) ? rest.parent : support, frame);
+    }
+    bool is_native_method = caller->role == ROLE_TRAMPOLINE;
+    own->support = is_native_method && (own->follows_java || own->leads_to_java)
+                       ? tree_child(profile, support, frame)
+                       : support;
+    return own->leads_to_other && !own->follows_java ? tree_child(profile, below, frame)
+                                                     : own->support;
+}
+
+static bool has_art(const struct profile *profile)
+{
+    for (module_id id = 1; id < profile->names.modules.count; id++)
+        if (is_art_module(module_at(profile, id)))
+            return true;
+    return false;
+}
+
+bool hide_art_frames(struct profile *profile)
+{
+    if (profile->timeline.kind == TIMELINE_EXACT || !has_art(profile))
+        return true;
+    struct standing *standings = calloc(profile->tree.nodes.count, sizeof *standings);
+    if (!standings)
+        return profile_check(profile, false);
+    if (survey_callers(profile, standings)) {
+        survey_callees(profile, standings);
+        remap_nodes(profile, place_node, standings);
+    }
+    free(standings);
+    return !profile_failed(profile);
+}

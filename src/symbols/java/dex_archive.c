@@ -1,0 +1,160 @@
+#include "symbols/java/dex_archive.h"
+
+#include <stdio.h>
+#include <zip.h>
+
+#include "base/limits.h"
+
+#define COMPACT_MAGIC "cdex001"
+#define USE_THE_APK "; give the apk or jar that it was made from"
+
+enum { MOST_PARTS = 1024, ENTRY_NAME_BYTES = 48 };
+
+/* Room for a part of `size` bytes, or NULL. */
+static struct dex_part *add_part(struct dex_archive *archive, uint64_t size, struct error *error)
+{
+    uint64_t total = MIN_OF(size, (uint64_t)LIMIT_EXPANDED_BYTES + 1);
+    for (size_t i = 0; i < archive->count; i++)
+        total += archive->items[i].dex.bytes.size;
+    if (total > LIMIT_EXPANDED_BYTES || archive->count == MOST_PARTS) {
+        error_record(error, ERROR_INPUT,
+                     "it holds more than %d dex files or %u MiB of them, which is the limit",
+                     MOST_PARTS, LIMIT_EXPANDED_BYTES >> 20);
+        return NULL;
+    }
+    struct dex_part part = {.bytes = malloc((size_t)size + 1), .file_offset = DEX_COMPRESSED};
+    if (part.bytes && ARRAY_PUSH(archive, part))
+        return &ARRAY_LAST(archive);
+    free(part.bytes);
+    error_no_memory(error);
+    return NULL;
+}
+
+static bool copy_part(struct dex_archive *archive, struct span bytes, uint64_t file_offset,
+                      struct error *error)
+{
+    struct dex_part *part = add_part(archive, bytes.size, error);
+    if (!part)
+        return false;
+    memcpy(part->bytes, bytes.data, bytes.size);
+    part->file_offset = file_offset;
+    return dex_read(&part->dex, (struct span){part->bytes, bytes.size}, error);
+}
+
+/* The layout around them changes with each release of Android, but they keep their magic. */
+static bool find_embedded_parts(struct dex_archive *archive, struct span bytes, struct error *error)
+{
+    for (struct span rest = bytes; rest.size > 0;) {
+        rest = span_after(rest, span_find(rest, "dex\n0"));
+        uint32_t size = dex_size(rest);
+        if (size > 0 && !copy_part(archive, span_first(rest, size), bytes.size - rest.size, error))
+            return false;
+        rest = span_after(rest, MAX_OF(size, 1));
+    }
+    if (archive->count > 0)
+        return true;
+    return error_set(error, ERROR_INPUT, "this is ART's or Dalvik's cache of an app, and it %s",
+                     span_find(bytes, COMPACT_MAGIC) != SPAN_ABSENT
+                         ? "holds compact dex, which is not read" USE_THE_APK
+                         : "holds no dex file" USE_THE_APK);
+}
+
+static bool fail_as_zip(zip_error_t *cause, struct error *error)
+{
+    if (zip_error_code_zip(cause) == ZIP_ER_MEMORY)
+        return error_no_memory(error);
+    return error_set(error, ERROR_INPUT, "the archive is damaged or cut short: %s",
+                     zip_error_strerror(cause));
+}
+
+static bool extract(zip_t *zip, const zip_stat_t *entry, char *bytes, struct error *error)
+{
+    zip_file_t *file = zip_fopen_index(zip, entry->index, 0);
+    if (!file)
+        return fail_as_zip(zip_get_error(zip), error);
+    /* The checksum is compared only when a read meets the end. */
+    bool ok = (zip_fread(file, bytes, entry->size) == (zip_int64_t)entry->size &&
+               zip_fread(file, bytes + entry->size, 1) == 0) ||
+              fail_as_zip(zip_file_get_error(file), error);
+    zip_fclose(file);
+    return ok;
+}
+
+static bool add_entry(struct dex_archive *archive, zip_t *zip, const zip_stat_t *entry,
+                      struct span whole, struct error *error)
+{
+    struct dex_part *part = add_part(archive, entry->size, error);
+    if (!part || !extract(zip, entry, part->bytes, error) ||
+        !dex_read(&part->dex, (struct span){part->bytes, (size_t)entry->size}, error)) {
+        error_add_context(error, entry->name);
+        return false;
+    }
+    /* libzip does not tell where an entry lies, but a dex header holds a hash of all the rest. */
+    const char *stored = entry->comp_method == ZIP_CM_STORE
+                             ? memmem(whole.data, whole.size, part->bytes, DEX_HEADER_BYTES)
+                             : NULL;
+    part->file_offset = stored ? (uint64_t)(stored - whole.data) : DEX_COMPRESSED;
+    return true;
+}
+
+static bool find_entry(zip_t *zip, size_t number, zip_stat_t *entry)
+{
+    static const char *const directories[] = {"", "base/dex/"};
+    for (size_t i = 0; i < COUNT_OF(directories); i++) {
+        char name[ENTRY_NAME_BYTES];
+        /* With a precision of zero, the number 0 is not printed. */
+        snprintf(name, sizeof name, "%sclasses%.0zu.dex", directories[i], number > 1 ? number : 0);
+        if (zip_stat(zip, name, 0, entry) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool read_zip(struct dex_archive *archive, struct span bytes, struct error *error)
+{
+    zip_error_t cause;
+    zip_error_init(&cause);
+    zip_source_t *source = zip_source_buffer_create(bytes.data, bytes.size, 0, &cause);
+    zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, &cause) : NULL;
+    bool ok = zip || fail_as_zip(&cause, error);
+    for (zip_stat_t entry; ok && find_entry(zip, archive->count + 1, &entry);)
+        ok = add_entry(archive, zip, &entry, bytes, error);
+    if (zip)
+        zip_discard(zip);
+    else
+        zip_source_free(source);
+    zip_error_fini(&cause);
+    return ok && (archive->count > 0 ||
+                  error_set(error, ERROR_INPUT,
+                            "the archive has no classes.dex: it holds class files or resources "
+                            "only, or its code was moved to an odex or vdex file"));
+}
+
+bool dex_archive_read(struct dex_archive *archive, struct span bytes, struct error *error)
+{
+    *archive = (struct dex_archive){0};
+    if (span_starts_with(bytes, "dex\n"))
+        return copy_part(archive, bytes, 0, error);
+    if (span_starts_with(bytes, "PK"))
+        return read_zip(archive, bytes, error);
+    if (span_starts_with(bytes, "vdex") || span_starts_with(bytes, "dey\n"))
+        return find_embedded_parts(archive, bytes, error);
+    if (span_starts_with(bytes, COMPACT_MAGIC))
+        return error_set(error, ERROR_INPUT,
+                         "this is compact dex, ART's own form of a dex file, which is not "
+                         "read" USE_THE_APK);
+    if (span_starts_with(bytes, "\177ELF"))
+        return error_set(error, ERROR_INPUT,
+                         "this is an ELF file, as ART's odex and oat files are: machine code and "
+                         "no bytecode; give its directory as --symbols");
+    return error_set(error, ERROR_INPUT, "this is not a dex, jar or apk file");
+}
+
+void dex_archive_free(struct dex_archive *archive)
+{
+    for (size_t i = 0; i < archive->count; i++) {
+        dex_free(&archive->items[i].dex);
+        free(archive->items[i].bytes);
+    }
+    ARRAY_FREE(archive);
+}

@@ -1,0 +1,251 @@
+#include "symbols/java/mapping.h"
+
+#include "base/attributes.h"
+#include "base/lines.h"
+
+#define ARROW " -> "
+
+static struct span take_line(struct span *rest)
+{
+    struct span line = span_take_field(rest, '\n');
+    while (line.size > 0 && line.data[line.size - 1] == '\r')
+        line.size--;
+    return span_trim(line);
+}
+
+/* Cuts `line` at its arrow, and gives what follows. That is empty if there is no arrow. */
+static struct span take_new_name(struct span *line)
+{
+    for (size_t end = line->size; end >= strlen(ARROW); end--) {
+        if (line->data[end - 1] == ' ' && span_ends_with(span_first(*line, end), ARROW)) {
+            struct span new_name = span_after(*line, end);
+            *line = span_trim(span_first(*line, end - strlen(ARROW)));
+            return span_trim(new_name);
+        }
+    }
+    return (struct span){"", 0};
+}
+
+/* If a class is listed twice, the later one counts. */
+static bool add_class(struct mapping *mapping, struct span name, struct span new_name,
+                      struct span body, struct mapped_class **added)
+{
+    uint32_t number = interner_add(&mapping->new_names, new_name);
+    uint32_t name_number = interner_add(&mapping->names, name);
+    if (!number || !name_number || !ARRAY_EXTEND(&mapping->classes, number) ||
+        !ARRAY_EXTEND(&mapping->by_name, (size_t)name_number + 1))
+        return false;
+    mapping->by_name.items[name_number] = number - 1;
+    *added = &mapping->classes.items[number - 1];
+    **added = (struct mapped_class){.name = name, .body = body};
+    return true;
+}
+
+static bool list_classes(struct mapping *mapping, struct span rest)
+{
+    struct mapped_class *owner = NULL;
+    span_take_prefix(&rest, "\xEF\xBB\xBF");
+    for (uint64_t number = 1; rest.size > 0; number++) {
+        const char *start = rest.data;
+        struct span line = take_line(&rest);
+        if (line.size == 0 || line.data[0] == '#')
+            continue;
+        struct span new_name = take_new_name(&line);
+        if (span_ends_with(new_name, ":")) {
+            if (owner)
+                owner->body.size = (size_t)(start - owner->body.data);
+            if (!add_class(mapping, line, span_first(new_name, new_name.size - 1), rest, &owner))
+                return false;
+        } else if ((new_name.size == 0 || !owner) && mapping->bad_line_count++ == 0) {
+            mapping->first_bad_line = number;
+        }
+    }
+    return true;
+}
+
+bool mapping_read(struct mapping *mapping, struct input input, struct error *error)
+{
+    *mapping = (struct mapping){.path = input.name, .input = input};
+    struct span text;
+    if (!input_take_all(&mapping->input, &text, error))
+        return false;
+    if (lines_look_like_utf16(text))
+        return error_set(error, ERROR_INPUT, "the text is UTF-16; save it as UTF-8");
+    if (!list_classes(mapping, text))
+        return error_no_memory(error);
+    return mapping->classes.count > 0 || mapping->bad_line_count == 0 ||
+           error_set(error, ERROR_INPUT,
+                     "this is not an R8 or ProGuard mapping: no line reads like "
+                     "'com.example.Cart -> a.b:'");
+}
+
+void mapping_free(struct mapping *mapping)
+{
+    for (size_t i = 0; i < mapping->classes.count; i++)
+        ARRAY_FREE(&mapping->classes.items[i].methods);
+    ARRAY_FREE(&mapping->classes);
+    ARRAY_FREE(&mapping->by_name);
+    interner_free(&mapping->new_names);
+    interner_free(&mapping->names);
+    input_close(&mapping->input);
+}
+
+struct mapped_class *mapping_find_renamed(const struct mapping *mapping, struct span new_name)
+{
+    uint32_t number = interner_find(&mapping->new_names, new_name);
+    return number ? &mapping->classes.items[number - 1] : NULL;
+}
+
+struct mapped_class *mapping_find_original(const struct mapping *mapping, struct span name)
+{
+    uint32_t number = interner_find(&mapping->names, name);
+    return number ? &mapping->classes.items[mapping->by_name.items[number]] : NULL;
+}
+
+static bool take_number(struct span *rest, uint32_t *number)
+{
+    struct span after = *rest;
+    uint64_t value;
+    if (!span_to_decimal(span_take_field(&after, ':'), &value) || value > UINT32_MAX)
+        return false;
+    *number = (uint32_t)value;
+    *rest = after;
+    return true;
+}
+
+/* Takes "3:5:", "3:5" or "3". */
+static struct line_range take_range(struct span *rest)
+{
+    struct line_range range = {0};
+    range.is_given = take_number(rest, &range.first);
+    if (!take_number(rest, &range.last))
+        range.last = range.first;
+    return range;
+}
+
+/* False for a field. */
+static bool parse_method(struct span line, struct mapped_method *method)
+{
+    *method = (struct mapped_method){.new_name = take_new_name(&line)};
+    if (method->new_name.size == 0 || span_find(line, "(") == SPAN_ABSENT)
+        return false;
+    method->new_lines = take_range(&line);
+    method->result = span_take_word(&line);
+    method->name = span_trim(span_take_field(&line, '('));
+    size_t dot = span_find_last(method->name, '.');
+    if (dot != SPAN_ABSENT) {
+        method->class_name = span_first(method->name, dot);
+        method->name = span_after(method->name, dot + 1);
+    }
+    method->parameters = span_take_field(&line, ')');
+    span_take_prefix(&line, ":");
+    method->lines = take_range(&line);
+    return true;
+}
+
+/* An inlined call is told by lines with one new range, the callee first. */
+static bool is_caller_of(const struct mapped_method *caller, const struct mapped_method *callee)
+{
+    return caller->new_lines.is_given && caller->lines.is_given && callee->new_lines.is_given &&
+           caller->new_lines.first == callee->new_lines.first &&
+           caller->new_lines.last == callee->new_lines.last &&
+           span_same(caller->new_name, callee->new_name);
+}
+
+/* The string that follows `key` in one of R8's comments, or `otherwise`. */
+static struct span value_in(struct span comment, const char *key, struct span otherwise)
+{
+    size_t at = span_find(comment, key);
+    if (at == SPAN_ABSENT)
+        return otherwise;
+    struct span rest = span_after(comment, at + strlen(key));
+    span_take_field(&rest, '"');
+    return span_take_field(&rest, '"');
+}
+
+/* A comment is about the line before it. `method` is NULL unless that was a method. */
+static void read_comment(struct mapped_class *owner, struct mapped_method *method,
+                         struct span comment)
+{
+    owner->file = value_in(comment, "\"fileName\"", owner->file);
+    if (!method)
+        return;
+    method->new_signature = value_in(comment, "\"signature\"", method->new_signature);
+    method->is_synthesized |= span_find(comment, "com.android.tools.r8.synthesized") != SPAN_ABSENT;
+}
+
+static int compare_names(struct span a, struct span b)
+{
+    return a.size != b.size ? COMPARE(a.size, b.size) : memcmp(a.data, b.data, a.size);
+}
+
+static int compare_methods(const void *left, const void *right)
+{
+    struct span a = ((const struct mapped_method *)left)->new_name;
+    struct span b = ((const struct mapped_method *)right)->new_name;
+    int order = compare_names(a, b);
+    return order ? order : COMPARE(a.data, b.data);
+}
+
+static bool is_same_method(const struct mapped_method *a, const struct mapped_method *b)
+{
+    return span_same(a->new_name, b->new_name) && span_same(a->name, b->name) &&
+           span_same(a->class_name, b->class_name) && span_same(a->parameters, b->parameters);
+}
+
+/* R8 comments on the first range of a method only. */
+static void share_comments(struct mapped_class *owner)
+{
+    const struct mapped_method *previous = NULL;
+    for (size_t i = 0; i < owner->methods.count; i++) {
+        struct mapped_method *method = &owner->methods.items[i];
+        if (method->is_inlined)
+            continue;
+        if (previous && is_same_method(previous, method)) {
+            method->is_synthesized |= previous->is_synthesized;
+            if (method->new_signature.size == 0)
+                method->new_signature = previous->new_signature;
+        }
+        previous = method;
+    }
+}
+
+bool mapped_class_read(struct mapped_class *owner)
+{
+    if (owner->is_read)
+        return true;
+    owner->is_read = true;
+    struct mapped_method *previous = NULL, method;
+    for (struct span rest = owner->body; rest.size > 0;) {
+        struct span line = take_line(&rest);
+        if (line.size == 0 || line.data[0] == '#') {
+            read_comment(owner, previous, line);
+        } else if (parse_method(line, &method)) {
+            if (previous)
+                previous->is_inlined = is_caller_of(&method, previous);
+            if (!ARRAY_PUSH(&owner->methods, method)) {
+                ARRAY_FREE(&owner->methods);
+                return false;
+            }
+            previous = &ARRAY_LAST(&owner->methods);
+        } else {
+            previous = NULL;
+        }
+    }
+    ARRAY_SORT(&owner->methods, compare_methods);
+    share_comments(owner);
+    return true;
+}
+
+size_t mapped_class_find(const struct mapped_class *owner, struct span new_name)
+{
+    size_t low = 0;
+    for (size_t high = owner->methods.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_names(owner->methods.items[middle].new_name, new_name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
