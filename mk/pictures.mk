@@ -16,6 +16,9 @@ libcore_la_SOURCES += src/render/web/script_data.c
 tracemill_SOURCES += src/cli/flame.c
 tracemill_SOURCES += src/cli/graph.c
 tracemill_SOURCES += src/cli/picture.c
+UNIT_TESTS += tests/unit/pictures
+CLI_TESTS += tests/cli/flame.bats tests/cli/graph.bats tests/cli/page.bats
+MANUAL += man/tracemill-flame.1 man/tracemill-graph.1 man/tracemill-html.7
 
 # The scripts and styles of pictures and pages are built into the library.
 WEB_ASSETS = \

@@ -10,7 +10,6 @@
 #define FONT "Helvetica"
 
 enum {
-    NAME_CHARACTERS = 64,
     LINE_CHARACTERS = 26,
     TITLE_CHARACTERS = 100,
     LEAST_FONT_POINTS = 11,
@@ -119,7 +118,7 @@ static void spell_node_name(struct text *out, const struct profile *profile, fun
     const struct function *function = function_at(profile, id);
     const char *module = path_base_name(module_at(profile, function->module)->path);
     struct text name = {0};
-    spell_function(&name, function, NAME_CHARACTERS);
+    spell_function(&name, function, BRIEF_NAME_CHARACTERS);
     for (struct span rest = text_span(&name); rest.size > 0;) {
         size_t size = function->is_unnamed ? rest.size : first_line_size(rest);
         text_printf(out, "%.*s\n", (int)size, rest.data);
@@ -197,9 +196,9 @@ static void write_edge(struct drawing *drawing, const struct graph_edge *edge)
         text_printf(text, "\n %s",
                     spell_amount(edge->direct_calls, edge->skips ? "direct calls" : "calls").text);
     put_text(drawing, &label);
-    spell_function(text, function_at(profile, nodes[edge->caller].function), NAME_CHARACTERS);
+    spell_function(text, function_at(profile, nodes[edge->caller].function), BRIEF_NAME_CHARACTERS);
     text_add(text, edge->skips ? " leads to " : " calls ");
-    spell_function(text, function_at(profile, nodes[edge->callee].function), NAME_CHARACTERS);
+    spell_function(text, function_at(profile, nodes[edge->callee].function), BRIEF_NAME_CHARACTERS);
     put_text(drawing, &tooltip);
     double share = (double)edge->cost.size.total / (double)drawing->total;
     fprintf(drawing->stream, " weight=%.0f penwidth=%.1f color=\"#%06x\"%s]\n",

@@ -6,9 +6,11 @@
 
 #define CHARACTER_WIDTH 7.25
 #define LEAST_BOX_WIDTH 1.0
+#define SPIRE_WIDTH 12.0
+#define ELLIPSIS "\xE2\x80\xA6"
 #define LEAST_ZOOMABLE_SHARE 1e-5
 
-enum { MAX_BOXES = 20000, LEAST_LABEL_CHARACTERS = 4, SWATCH_PADDING_CHARACTERS = 2 };
+enum { MAX_BOXES = 20000, LEAST_LABEL_CHARACTERS = 4, SPIRE_ROWS = 4 };
 
 static double inner_width(const struct scene *scene)
 {
@@ -49,12 +51,9 @@ static void add_lines(struct scene *scene, colour ink)
 
 static void add_swatch(struct scene *scene, double *x, const char *name, colour fill)
 {
-    text_printf(&scene->text, " %s", name);
-    double width =
-        (double)(strlen(name) + SWATCH_PADDING_CHARACTERS) * CHARACTER_WIDTH + 2 * SCENE_TEXT_INSET;
+    double width = (double)strlen(name) * CHARACTER_WIDTH + 2 * SCENE_TEXT_INSET;
     add_shape(scene, (struct shape){*x, width, scene->height, fill, COLOUR_INK, NULL, 0},
-              text_span(&scene->text));
-    text_clear(&scene->text);
+              span_of(name));
     *x += width + SCENE_TEXT_INSET;
 }
 
@@ -90,6 +89,10 @@ static void spell_guide(struct scene *scene)
         text_printf(text, "Left out: boxes under %.2g%%; their cost is in the box they %s.\n",
                     100 * scene->flame.min_share,
                     scene->options->is_inverted ? "hang from" : "stand on");
+    if (scene->cut_rows > 0)
+        text_printf(text, "%s: %u more rows, with no box over %.2g%%.\n",
+                    scene->options->is_zoomable ? "Shown on zooming or searching" : "Left out",
+                    scene->cut_rows, 100 * SPIRE_WIDTH / inner_width(scene));
     if (scene->flame.omits_deep)
         text_printf(text, "Left out: frames beyond a depth of %u (--max-depth).\n",
                     scene->options->max_depth);
@@ -119,48 +122,77 @@ colour scene_box_colour(const struct scene *scene, size_t box)
     return box ? function_colour(function_at(scene->subject->profile, function)) : COLOUR_NEUTRAL;
 }
 
-static void add_box(struct scene *scene, size_t box, double x, double width)
+/* Appends the name, if it can keep its class or scope whole, and else the start of its last part.
+ */
+static void spell_label(struct text *out, const struct function *function, size_t room)
 {
-    function_id function = scene->flame.boxes.items[box].function;
-    if (box == 0)
+    spell_function(out, function, room);
+    if (!strstr(span_after(text_span(out), 1).data, ELLIPSIS) || function->is_unnamed)
+        return;
+    text_clear(out);
+    struct text brief = {0};
+    spell_function(&brief, function, BRIEF_NAME_CHARACTERS);
+    struct span name = text_span(&brief);
+    const char *separator = function->kind == FUNCTION_JAVA ? "." : "::";
+    for (size_t at; (at = span_find(name, separator)) < span_find(name, "(");)
+        name = span_after(name, at + strlen(separator));
+    bool is_cut = utf8_length(name) > room;
+    while (utf8_length(name) > room - is_cut) /* it ends just before a character's first byte */
+        name.size--;
+    text_printf(out, "%.*s%s", SPAN_ARGS(name), is_cut ? ELLIPSIS : "");
+    out->failed |= brief.failed;
+    text_free(&brief);
+}
+
+static void add_box(struct scene *scene, size_t index, double x, double width)
+{
+    const struct flame_box *box = &scene->flame.boxes.items[index];
+    if (index == 0)
         text_add(&scene->text, "all");
     else if (characters_in(width) >= LEAST_LABEL_CHARACTERS)
-        spell_function(&scene->text, function_at(scene->subject->profile, function),
-                       characters_in(width));
-    add_shape(scene,
-              (struct shape){x, width, 0, scene_box_colour(scene, box), COLOUR_INK, NULL, box},
-              text_span(&scene->text));
+        spell_label(&scene->text, function_at(scene->subject->profile, box->function),
+                    characters_in(width));
+    uint32_t row = scene->options->is_inverted ? box->depth : scene->rows - 1 - box->depth;
+    struct shape shape = {.x = x,
+                          .width = width,
+                          .y = scene->flame_top + row * SCENE_ROW_HEIGHT,
+                          .fill = scene_box_colour(scene, index),
+                          .ink = COLOUR_INK,
+                          .box = index};
+    add_shape(scene, shape, text_span(&scene->text));
     text_clear(&scene->text);
 }
 
-/* Returns the number of rows. */
-static uint32_t add_boxes(struct scene *scene)
+static void add_boxes(struct scene *scene)
 {
     double next_x[SCENE_MOST_DEPTH + 2] = {SCENE_MARGIN}; /* by depth */
-    uint32_t rows = 1;
+    scene->first_box = scene->shapes.count;
+    scene->flame_top = scene->height;
+    scene->height += scene->rows * SCENE_ROW_HEIGHT + SCENE_MARGIN;
     for (size_t i = 0; i < scene->flame.boxes.count; i++) {
         const struct flame_box *box = &scene->flame.boxes.items[i];
         double x = next_x[box->depth + 1] = next_x[box->depth];
         double width = (i == 0 ? 1 : box->share) * inner_width(scene);
         next_x[box->depth] += width;
-        if (width < LEAST_BOX_WIDTH)
-            continue;
-        add_box(scene, i, x, width);
-        rows = MAX_OF(rows, box->depth + 1);
+        if (width >= LEAST_BOX_WIDTH && box->depth < scene->rows)
+            add_box(scene, i, x, width);
     }
-    return rows;
 }
 
-static void stack_rows(struct scene *scene, uint32_t rows)
+/* One thin spire would otherwise make most of the picture blank. */
+static void count_rows(struct scene *scene)
 {
-    scene->flame_top = scene->height;
-    for (size_t i = scene->first_box; i < scene->shapes.count; i++) {
-        struct shape *shape = &scene->shapes.items[i];
-        uint32_t depth = scene->flame.boxes.items[shape->box].depth;
-        uint32_t row = scene->options->is_inverted ? depth : rows - 1 - depth;
-        shape->y = scene->flame_top + row * SCENE_ROW_HEIGHT;
+    uint32_t visible = 1;
+    uint32_t substantial = 1;
+    for (size_t i = 0; i < scene->flame.boxes.count; i++) {
+        const struct flame_box *box = &scene->flame.boxes.items[i];
+        double width = box->share * inner_width(scene);
+        visible = width >= LEAST_BOX_WIDTH ? MAX_OF(visible, box->depth + 1) : visible;
+        substantial = width >= SPIRE_WIDTH ? MAX_OF(substantial, box->depth + 1) : substantial;
     }
-    scene->height += rows * SCENE_ROW_HEIGHT + SCENE_MARGIN;
+    bool is_worth_cutting = visible > substantial + 2 * SPIRE_ROWS;
+    scene->rows = is_worth_cutting ? substantial + SPIRE_ROWS : visible;
+    scene->cut_rows = visible - scene->rows;
 }
 
 bool scene_build(struct scene *scene, const struct subject *subject,
@@ -180,9 +212,9 @@ bool scene_build(struct scene *scene, const struct subject *subject,
     flame_builder_free(&builder);
     if (!ok)
         return false;
+    count_rows(scene);
     add_heading(scene);
-    scene->first_box = scene->shapes.count;
-    stack_rows(scene, add_boxes(scene));
+    add_boxes(scene);
     return !scene->text.failed;
 }
 

@@ -43,6 +43,7 @@ struct scene {
     uint32_t height;
     uint32_t controls_top; /* of a row that is left free in a zoomable scene */
     uint32_t flame_top;
+    uint32_t rows, cut_rows;
     ARRAY(struct shape) shapes; /* the heading, and from `first_box` on the boxes */
     size_t first_box;
 

@@ -63,7 +63,7 @@ static void add_data(struct script_data *data, const struct scene *scene)
     text_printf(out, "\"margin\":%d,\"controlsTop\":%u,\"top\":%u,\"hangs\":%s,", SCENE_MARGIN,
                 scene->controls_top, scene->flame_top,
                 scene->options->is_inverted ? "true" : "false");
-    text_printf(out, "\"metric\":%zu,\"flame\":", subject->metric);
+    text_printf(out, "\"rows\":%u,\"metric\":%zu,\"flame\":", scene->rows, subject->metric);
     script_data_add_flame(data, &scene->flame);
     if (!subject->is_comparison)
         return;

@@ -35,7 +35,7 @@ static void spell_weight(struct text *out, const struct subject *subject, uint64
     uint64_t whole = subject->is_comparison ? (uint64_t)round(amount) : weight;
     if (amount < LEAST_WHOLE_MEAN && fabs(amount - (double)whole) >= 0.005 &&
         strcmp(unit, UNIT_NS) != 0) {
-        text_printf(out, "%.2f%s", amount, names_unit ? " " : "");
+        text_printf(out, "%g%s", round(amount * 100) / 100, names_unit ? " " : "");
         escape_printable(out, names_unit ? unit : "");
     } else {
         escape_printable(out, (names_unit ? spell_amount : spell_number)(whole, unit).text);

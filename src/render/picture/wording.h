@@ -5,8 +5,10 @@
 #include "analysis/overlay.h"
 #include "base/text.h"
 
-/* Even a tooltip holds no more of a name. */
-enum { LONGEST_NAME_CHARACTERS = 500 };
+enum {
+    BRIEF_NAME_CHARACTERS = 60,
+    LONGEST_NAME_CHARACTERS = 500, /* even a tooltip holds no more */
+};
 
 /* Appends the function's name, shortened to fit. */
 void spell_function(struct text *out, const struct function *function, size_t max_characters);

@@ -22,6 +22,8 @@ function fitLabel(fn, width) {
     let label = fn.label;
     while (label.length > room && scope.test(label))
         label = label.replace(scope, "…");
+    if (!scope.test(label))
+        label = label.replace(/^…/, "");
     return label.length <= room ? label : `${[...label].slice(0, room - 1).join("")}…`;
 }
 
@@ -48,8 +50,8 @@ function readBoxes(numbers, metric) {
 }
 
 class Flame {
-    /* `view` has `left`, `top`, `hangs`, `width()` and `onDraw(height)`. It may have
-     * `onClick(box)`, and `describe(box)` and `fill(box)` to replace the usual ones. */
+    /* `view` has `left`, `top`, `hangs`, `width()` and `onDraw(height)`. It may have `rows`,
+     * the most to draw at rest, `onClick(box)`, and its own `describe(box)` and `fill(box)`. */
     constructor(element, view) {
         this.element = element;
         this.view = view;
@@ -125,12 +127,13 @@ class Flame {
     placeBoxes() {
         const width = this.view.width();
         const scale = width / (this.focus.weight || 1);
+        const rows = (!this.isZoomed && !this.matches && this.view.rows) || Infinity;
         const places = [];
         for (let box = this.focus; box; box = box.parent)
             places.unshift({ box, x: 0, width });
         for (let index = this.focus.index + 1; index < this.focus.end;) {
             const box = this.boxes[index];
-            const isVisible = box.weight * scale >= LEAST_BOX_WIDTH;
+            const isVisible = box.weight * scale >= LEAST_BOX_WIDTH && box.depth < rows;
             if (isVisible)
                 places.push({ box, x: (box.start - this.focus.start) * scale, width: box.weight * scale });
             index = isVisible ? index + 1 : box.end;

@@ -5,10 +5,18 @@
 
 const ROWS_AT_A_TIME = 100;
 const MOST_NEIGHBOURS = 200;
+const LONGEST_LISTED_NAME = 120;
+/* As in analysis/margin.c. */
+const DEVIATIONS = 1.959964;
+const ENOUGH_SAMPLES = 10;
 
 const byId = id => document.getElementById(id);
 /* All threads together, and then each, the heaviest first. */
 const threads = [data.threads[0], ...data.threads.slice(1).reverse()];
+
+/* Only these names need a signature to tell their functions apart. */
+const overloaded = new Set(Object.values(data.functions).map(([name]) => name).sort()
+    .filter((name, index, names) => name === names[index + 1]));
 
 const state = {
     thread: threads[0],
@@ -22,7 +30,7 @@ const state = {
 
 const unit = () => data.metrics[state.metric].unit;
 /* The first box is the root: a depth, a function, and then its weights. */
-const totalOf = thread => thread.flame.boxes[2 + state.metric];
+const totalOf = (thread, metric = state.metric) => thread.flame.boxes[2 + metric];
 const spellLimit = share => `${Number((100 * share).toPrecision(2))}%`;
 
 const flame = new Flame(byId("flame"), {
@@ -85,14 +93,15 @@ const nameColumn = {
     isText: true,
     valueOf: row => row.fn.name,
     cells({ fn }) {
-        const name = fn.name.length > 120 ? fn.label : fn.name;
+        const name = fn.name.length > LONGEST_LISTED_NAME ? fn.label : fn.name;
         const button = html("button", { type: "button", title: fn.inFull }, name);
         button.addEventListener("click", () => {
             choose(fn);
             flame.draw();
             byId("details").scrollIntoView({ block: "nearest" });
         });
-        return [html("td", { class: "name" }, button, html("span", { class: "faint" }, fn.signature))];
+        const signature = html("span", { class: "faint" }, overloaded.has(fn.name) ? fn.signature : "");
+        return [html("td", { class: "name" }, button, signature)];
     },
 };
 
@@ -176,6 +185,21 @@ function neighbours(title, near, far, whole) {
         rows.slice(0, MOST_NEIGHBOURS), column => headerCell(column, column.title)))];
 }
 
+/* A sampled share has the margin of Wilson's 95% interval. */
+function describeCost(label, weight) {
+    const total = totalOf(state.thread);
+    const cost = `${label} ${spellCost(weight, total, unit())}`;
+    const n = totalOf(state.thread, data.metrics[state.metric].samples || 0);
+    if (!("samples" in data.metrics[state.metric]) || weight === 0 || n === 0)
+        return `${cost}.`;
+    const p = weight / total;
+    const pull = DEVIATIONS ** 2 / n;
+    const margin = Math.abs((p + pull / 2) / (1 + pull) - p) +
+        DEVIATIONS * Math.sqrt((p * (1 - p) + pull / 4) / n) / (1 + pull);
+    const warning = Math.round(p * n) < ENOUGH_SAMPLES ? ", from too few samples to trust" : "";
+    return `${cost} ±${spellShare(margin, 1)}${warning}.`;
+}
+
 function drawDetails() {
     const fn = state.chosen;
     if (!fn) {
@@ -185,11 +209,11 @@ function drawDetails() {
     const total = totalOf(state.thread);
     const row = state.rows.find(candidate => candidate.fn === fn);
     const costs = row
-        ? `Self ${spellCost(row.self, total, unit())}, total ${spellCost(row.total, total, unit())}.`
+        ? `${describeCost("Self", row.self)} ${describeCost("Total", row.total)}`
         : "It is not in the table for this thread and metric.";
     byId("details").replaceChildren(
-        html("h2", {}, fn.name + fn.signature),
-        html("p", { class: "faint" }, fn.module),
+        html("h2", {}, fn.name),
+        html("p", { class: "faint" }, `${fn.signature} ${fn.module}`),
         html("p", {}, costs),
         ...neighbours("Callers", "callee", "caller", total),
         ...neighbours("Callees", "caller", "callee", total),

@@ -14,6 +14,7 @@ const status = html("span", { id: "status", role: "status" });
 const flame = new Flame(document.getElementById("flame"), {
     left: data.margin,
     top: data.top,
+    rows: data.rows,
     hangs: data.hangs,
     width: () => pictureWidth - 2 * data.margin,
     fill: comparison && (box => cssColour(comparison.fills[box.index])),

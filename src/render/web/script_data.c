@@ -4,8 +4,6 @@
 #include "render/picture/wording.h"
 #include "render/short_name.h"
 
-enum { LABEL_CHARACTERS = 60 };
-
 void script_data_begin(struct script_data *data, const struct profile *profile)
 {
     *data = (struct script_data){.profile = profile,
@@ -93,20 +91,24 @@ static void describe_function(struct script_data *data, function_id id)
     script_data_add_text(data, module_at(data->profile, function->module)->path);
     script_data_add_number(data, function->kind);
     script_data_add_number(data, function_colour(function));
-    if (strlen(function->name) > LABEL_CHARACTERS) {
+    if (strlen(function->name) > BRIEF_NAME_CHARACTERS) {
         struct text label = {0};
-        spell_function(&label, function, LABEL_CHARACTERS);
+        spell_function(&label, function, BRIEF_NAME_CHARACTERS);
         add_printable(data, &label);
     }
     text_add_char(&data->text, ']');
 }
 
+/* `samples` is the metric that counts the samples behind this one. */
 static void describe_metric(struct script_data *data, const struct metric *metric)
 {
+    size_t samples = profile_find_metric(data->profile, METRIC_SAMPLES);
     script_data_open(data, "{\"name\":");
     script_data_add_text(data, metric->name);
     script_data_open(data, "\"unit\":");
     script_data_add_text(data, metric->unit);
+    if (metric->accuracy != ACCURACY_EXACT && samples != NO_METRIC)
+        text_printf(&data->text, ",\"samples\":%zu", samples);
     text_add_char(&data->text, '}');
 }
 

@@ -1,0 +1,21 @@
+#!/bin/sh
+# Lints the scripts, styles and markup of pictures and pages, and the scripts that test them.
+# It needs ESLint, css-tree and xmllint: on Debian, eslint, node-css-tree and libxml2-utils.
+set -eu
+cd "$(dirname "$0")/.."
+
+# Debian's modules, for a Node.js that is not Debian's own.
+NODE_PATH=${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs:/usr/lib/nodejs
+export NODE_PATH
+
+eslint --max-warnings 0 --no-eslintrc --config scripts/eslint.json --env browser src/render/web/*.js
+eslint --max-warnings 0 --no-eslintrc --config scripts/eslint.json --env node \
+    scripts/lint-css.js tests/browser/*.js
+node scripts/lint-css.js src/render/web/*.css
+xmllint --noout src/render/web/*.html
+
+# Each is written into a <script>, a <style> or a CDATA section, which these would end.
+if grep -niE '</(script|style)|<!--|]]>' src/render/web/*.js src/render/web/*.css; then
+    echo "lint-web: the lines above cannot be embedded" >&2
+    exit 1
+fi

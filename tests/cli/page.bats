@@ -1,0 +1,122 @@
+load common
+load pictures
+
+# browse FILE STEP...: see drive.js.
+browse() {
+    node "$ROOT/tests/browser/drive.js" "$@"
+}
+
+need_browser() {
+    need node "${CHROMIUM:-chromium}"
+}
+
+# page_rows FILE THREAD METRIC: "function self total calls" for each row, by position in the data.
+page_rows() {
+    script_data "$1" | jq -r --argjson thread "$2" --argjson metric "$3" '. as $data
+        | (2 + 2 * (.metrics | length)) as $stride | .threads[$thread].functions.rows
+        | range(0; length; $stride) as $at | .[$at:$at + $stride]
+        | "\($data.functions["\(.[0])"][0]) \(.[1 + 2 * $metric]) \(.[2 + 2 * $metric]) \(.[-1])"' |
+        sort
+}
+
+@test "the table has the flat report's numbers, for every metric" {
+    need jq
+    local trace=$DATA/dalvik/orders.trace metric index=0
+    tracemill report "$trace" -o page.html
+    for metric in $(script_data page.html | jq -r '.metrics[].name'); do
+        same "$(page_rows page.html 0 $((index++)))" \
+            "$(query '.rows[] | "\(.function) \(.self) \(.total) \(.calls)"' "$trace" \
+                --metric "$metric" | sort)"
+    done
+    ((index > 1))
+}
+
+@test "a large profile gives a small page whose rows are the heaviest, and exact" {
+    need jq
+    awk 'BEGIN { pad = sprintf("%0200d", 0)
+                 for (i = 1; i <= 30000; i++) print "main;f" i "_" pad ";leaf", i }' >in.folded
+    tracemill report in.folded -o page.html
+    (($(wc -c <page.html) < 5000000))
+    page_rows page.html 0 0 >rows
+    has_lines "$(grep -v ^f rows)" "leaf 450015000 450015000 0" "main 0 450015000 0"
+    same "$(awk -F '[f_ ]' '/^f/ && $2 != $(NF - 1)' rows)" ""
+    same "$(script_data page.html | jq '.threads[0].functions.omitted')" $((30002 - $(wc -l <rows)))
+    grep -q '^f30000_' rows
+}
+
+@test "the page zooms, searches, sorts, and lists callers and callees" {
+    need_browser
+    write_small
+    tracemill report small.folded -o page.html
+    local names='read #functions td.name'
+    same "$(browse page.html "$names" 'click #sort-total' "$names" 'click #sort-total' "$names" \
+        'click #sort-name' "$names" 'box walk' 'widths .flame g' 'read #details h2, #details td' \
+        'click #callees td button' 'read #callers td' 'click #reset' 'press /' 'type ^(re|par)' \
+        'widths .match' "$names" 'read #status')" "read|walk|main|parse
+main|walk|read|parse
+parse|read|walk|main
+main|parse|read|walk
+all 100|main 100|walk 100|read 57|walk 43|walk 43
+walk|70|70.0%|main|30|30.0%|walk|40|40.0%|read|30|30.0%|walk
+40|40.0%|walk|20|20.0%|parse
+parse 20|read 20|read 40
+parse|read
+Matches: 60 samples (60.0%)"
+}
+
+@test "the page shows the summary and notes, and offers threads and metrics" {
+    need_browser
+    need jq
+    local input=$DATA/hprof/gallery-text.hprof.txt samples
+    samples=$(query .total "$input" --thread main)
+    tracemill report "$input" --interval 2ms -o page.html
+    run -0 browse page.html 'read #summary dd' 'read #notes code' 'choose thread=main' \
+        'read .focus title' 'choose metric=wall' 'read .focus title' 'read #details p'
+    contains "${lines[0]}" gallery-text.hprof.txt
+    contains "${lines[1]}" "$(query '.notes[0].code' "$input")"
+    same "${lines[2]}" "all: $samples samples (100.0%)"
+    same "${lines[3]}" "all: $((2 * samples)) ms (100.0%)"
+    contains "${lines[4]}" "±"
+}
+
+@test "awkward names stay text in the page" {
+    need_browser
+    write_awkward
+    mv awkward.folded '<i>&amp;.folded'
+    tracemill report ./*.folded -o page.html
+    run -0 browse page.html 'read #functions td.name' 'read h1' 'read img, i' 'click #search' \
+        'type (1' 'read #functions td.name'
+    has_lines "${lines[0]//|/$'\n'}" "${AWKWARD_SHOWN[@]}"
+    same "${lines[*]:1}" '<i>&amp;.folded <script>alert(1)</script>'
+}
+
+@test "a page with nothing in it still works" {
+    need_browser
+    write_small
+    tracemill report small.folded --focus absent -o page.html
+    same "$(browse page.html 'read #notes code' 'read #table-omissions')" "pattern-matches-nothing
+Showing 0 of 0."
+}
+
+@test "the SVG zooms and searches, and reveals what was too narrow to draw" {
+    need_browser
+    printf '%s\n' 'main;big 9000' 'main;small;a]]></script> 999' 'main;small;tiny 1' >in.folded
+    tracemill flame in.folded -o in.svg
+    same "$(browse in.svg 'widths .flame g' 'box small' 'widths .flame g' 'press Escape' \
+        'click #search' 'type SMALL|big' 'read #status' 'widths .match')" \
+        "all 100|main 100|big 90|small 10|a]]></script> 10
+all 100|main 100|small 100|a]]></script> 100|tiny 0
+Matches: 9,000 samples (90.0%)
+big 90"
+}
+
+@test "the script draws a comparison as the still picture does" {
+    need_browser
+    need xmllint
+    write_small
+    write_changed
+    tracemill flame changed.folded small.folded --base small.folded --inverted -o in.svg
+    same "$(browse in.svg 'read .flame title' 'click #search' 'type draw' 'read #status')" \
+        "$(texts in.svg title | tail -n +2 | paste -sd '|')
+Matches: 0 → 7.5 samples (new)"
+}
