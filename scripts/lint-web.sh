@@ -8,9 +8,13 @@ cd "$(dirname "$0")/.."
 NODE_PATH=${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs:/usr/lib/nodejs
 export NODE_PATH
 
-eslint --max-warnings 0 --no-eslintrc --config scripts/eslint.json --env browser src/render/web/*.js
-eslint --max-warnings 0 --no-eslintrc --config scripts/eslint.json --env node \
-    scripts/lint-css.js tests/browser/*.js
+# lint_scripts ENVIRONMENT FILE...
+lint_scripts() {
+    eslint --format unix --max-warnings 0 --no-eslintrc --config scripts/eslint.json --env "$@"
+}
+
+lint_scripts browser src/render/web/*.js
+lint_scripts node scripts/lint-css.js tests/browser/*.js
 node scripts/lint-css.js src/render/web/*.css
 xmllint --noout src/render/web/*.html
 

@@ -125,9 +125,10 @@ main: 40 samples (40.0%)"
 
 @test "a narrow box shows the method, and is cut between characters" {
     need xmllint
-    printf '%s\n' 'com.example.LongClassName.decode_[j] 7' 'ääääääääääääääää 7' 'rest 86' >in.folded
+    printf '%s\n' 'a.LongClassName.decode_[j] 7' 'a.LongClassName.run_[j] 10' \
+        'ääääääääääääääää 7' 'a::(anonymous namespace)::f(int, char*) 4' 'rest 72' >in.folded
     tracemill flame in.folded --width 1020 -o in.svg
-    has_lines "$(texts in.svg text)" decode "äääääää…"
+    has_lines "$(texts in.svg text)" decode LongClass…run f "äääääää…"
 }
 
 @test "very deep and very many stacks give small pictures that say what is left out" {

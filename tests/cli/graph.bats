@@ -9,6 +9,7 @@ nodes() {
 edges() {
     gvpr 'E { printf("%s\t%s\t%s\t%s\n", tail.label, head.label, label, aget($, "style")) }' "$1" \
         2>/dev/null | awk -F '\t' '{ sub(/\\n.*/, "", $1); sub(/\\n.*/, "", $2); gsub(/\\n/, ",", $3)
+                                     gsub(/  /, " ", $3)
                                      print $1 " -> " $2 ":" $3 ($4 ? " " $4 : "") }' | sort
 }
 

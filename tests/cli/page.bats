@@ -24,9 +24,10 @@ page_rows() {
     local trace=$DATA/dalvik/orders.trace metric index=0
     tracemill report "$trace" -o page.html
     for metric in $(script_data page.html | jq -r '.metrics[].name'); do
-        same "$(page_rows page.html 0 $((index++)))" \
+        same "$(page_rows page.html 0 "$index")" \
             "$(query '.rows[] | "\(.function) \(.self) \(.total) \(.calls)"' "$trace" \
                 --metric "$metric" | sort)"
+        index=$((index + 1))
     done
     ((index > 1))
 }
@@ -108,6 +109,13 @@ Showing 0 of 0."
 all 100|main 100|small 100|a]]></script> 100|tiny 0
 Matches: 9,000 samples (90.0%)
 big 90"
+}
+
+@test "the script labels boxes as the still picture does" {
+    need_browser
+    need xmllint
+    tracemill flame "$DATA/hprof/gallery-text.hprof.txt" -o in.svg
+    same "$(browse in.svg 'read .flame text')" "$(texts in.svg text | sed -n '/^all$/,$p' | paste -sd '|')"
 }
 
 @test "the script draws a comparison as the still picture does" {

@@ -19,7 +19,7 @@ AWKWARD=('<script>alert(1)</script>' '</script><img src=x>' 'a]]>b' '<!--' '"a\b
 AWKWARD_SHOWN=("${AWKWARD[@]:0:8}" 'tab\there' 'esc\x1b[31m' 'bad\xff\xfe' 'größe→')
 
 write_awkward() {
-    printf '%s 10\n' "${AWKWARD[@]}" >awkward.folded
+    printf 'main;%s 10\n' "${AWKWARD[@]}" >awkward.folded
 }
 
 # texts FILE ELEMENT: the text of each such element of an SVG file, one to a line.

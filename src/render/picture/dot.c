@@ -118,7 +118,7 @@ static void spell_node_name(struct text *out, const struct profile *profile, fun
     const struct function *function = function_at(profile, id);
     const char *module = path_base_name(module_at(profile, function->module)->path);
     struct text name = {0};
-    spell_function(&name, function, BRIEF_NAME_CHARACTERS);
+    spell_brief_name(&name, function);
     for (struct span rest = text_span(&name); rest.size > 0;) {
         size_t size = function->is_unnamed ? rest.size : first_line_size(rest);
         text_printf(out, "%.*s\n", (int)size, rest.data);
@@ -190,15 +190,15 @@ static void write_edge(struct drawing *drawing, const struct graph_edge *edge)
     const struct graph_node *nodes = drawing->graph.nodes.items;
     struct text *text = &drawing->text;
     fprintf(drawing->stream, "  n%u -> n%u [", edge->caller, edge->callee);
-    text_add_char(text, ' ');
+    text_add(text, "  ");
     spell_part(drawing, &edge->cost, false);
     if (edge->direct_calls > 0)
-        text_printf(text, "\n %s",
+        text_printf(text, "\n  %s",
                     spell_amount(edge->direct_calls, edge->skips ? "direct calls" : "calls").text);
     put_text(drawing, &label);
-    spell_function(text, function_at(profile, nodes[edge->caller].function), BRIEF_NAME_CHARACTERS);
+    spell_brief_name(text, function_at(profile, nodes[edge->caller].function));
     text_add(text, edge->skips ? " leads to " : " calls ");
-    spell_function(text, function_at(profile, nodes[edge->callee].function), BRIEF_NAME_CHARACTERS);
+    spell_brief_name(text, function_at(profile, nodes[edge->callee].function));
     put_text(drawing, &tooltip);
     double share = (double)edge->cost.size.total / (double)drawing->total;
     fprintf(drawing->stream, " weight=%.0f penwidth=%.1f color=\"#%06x\"%s]\n",

@@ -7,7 +7,6 @@
 #define CHARACTER_WIDTH 7.25
 #define LEAST_BOX_WIDTH 1.0
 #define SPIRE_WIDTH 12.0
-#define ELLIPSIS "\xE2\x80\xA6"
 #define LEAST_ZOOMABLE_SHARE 1e-5
 
 enum { MAX_BOXES = 20000, LEAST_LABEL_CHARACTERS = 4, SPIRE_ROWS = 4 };
@@ -120,28 +119,6 @@ colour scene_box_colour(const struct scene *scene, size_t box)
         return change_colour(relative_change(weights[OVERLAY_BASE], weights[OVERLAY_NEW]));
     function_id function = scene->flame.boxes.items[box].function;
     return box ? function_colour(function_at(scene->subject->profile, function)) : COLOUR_NEUTRAL;
-}
-
-/* Appends the name, if it can keep its class or scope whole, and else the start of its last part.
- */
-static void spell_label(struct text *out, const struct function *function, size_t room)
-{
-    spell_function(out, function, room);
-    if (!strstr(span_after(text_span(out), 1).data, ELLIPSIS) || function->is_unnamed)
-        return;
-    text_clear(out);
-    struct text brief = {0};
-    spell_function(&brief, function, BRIEF_NAME_CHARACTERS);
-    struct span name = text_span(&brief);
-    const char *separator = function->kind == FUNCTION_JAVA ? "." : "::";
-    for (size_t at; (at = span_find(name, separator)) < span_find(name, "(");)
-        name = span_after(name, at + strlen(separator));
-    bool is_cut = utf8_length(name) > room;
-    while (utf8_length(name) > room - is_cut) /* it ends just before a character's first byte */
-        name.size--;
-    text_printf(out, "%.*s%s", SPAN_ARGS(name), is_cut ? ELLIPSIS : "");
-    out->failed |= brief.failed;
-    text_free(&brief);
 }
 
 static void add_box(struct scene *scene, size_t index, double x, double width)

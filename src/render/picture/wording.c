@@ -6,13 +6,66 @@
 #include "base/escape.h"
 #include "render/short_name.h"
 
-enum { LEAST_WHOLE_MEAN = 100, MAX_LOSS_CODES = 3 };
+#define ELLIPSIS "\xE2\x80\xA6"
 
-void spell_function(struct text *out, const struct function *function, size_t max_characters)
+enum {
+    BRIEF_NAME_CHARACTERS = 60,
+    LEAST_CLASS_CHARACTERS = 5,
+    LEAST_WHOLE_MEAN = 100,
+    MAX_LOSS_CODES = 3,
+};
+
+void spell_brief_name(struct text *out, const struct function *function)
 {
-    bool is_code = function->kind != FUNCTION_SLICE && function->kind != FUNCTION_MARKER &&
-                   !function->is_unnamed;
-    (is_code ? shorten_name : shorten_text)(out, function->name, max_characters);
+    if (function->kind == FUNCTION_SLICE || function->kind == FUNCTION_MARKER ||
+        function->is_unnamed) {
+        shorten_text(out, function->name, BRIEF_NAME_CHARACTERS);
+        return;
+    }
+    /* Parameters are what a name gives up first, however little too long it is. */
+    struct span name = span_of(function->name);
+    size_t bracket = span_find_last(name, '(');
+    bool has_parameters = bracket != SPAN_ABSENT && bracket > 0 && name.data[bracket - 1] != ' ' &&
+                          (span_ends_with(name, ")") || span_ends_with(name, ") const"));
+    size_t limit = has_parameters ? utf8_length(name) - 1 : SIZE_MAX;
+    shorten_name(out, function->name, MIN_OF(limit, (size_t)BRIEF_NAME_CHARACTERS));
+}
+
+/* Appends valid UTF-8, whose end gives way to an ellipsis if it is too long. */
+static void spell_start(struct text *out, struct span text, size_t max_characters)
+{
+    bool is_cut = utf8_length(text) > max_characters;
+    while (utf8_length(text) > max_characters - is_cut)
+        text.size--;
+    text_printf(out, "%.*s%s", SPAN_ARGS(text), is_cut ? ELLIPSIS : "");
+}
+
+/* Gives up scopes from the left, and then the end of the class. As fitLabel() in web/flame.js. */
+static void spell_innermost(struct text *out, struct span name, const char *separator, size_t room)
+{
+    struct span scope = {0};
+    for (size_t at; utf8_length(name) > room && (at = span_find(name, separator)) != SPAN_ABSENT;) {
+        scope = span_first(name, at + strlen(separator));
+        name = span_after(name, scope.size);
+    }
+    size_t spare = room - MIN_OF(room, utf8_length(name));
+    if (spare >= LEAST_CLASS_CHARACTERS && span_find(name, separator) == SPAN_ABSENT)
+        spell_start(out, scope, spare);
+    spell_start(out, name, room);
+}
+
+void spell_label(struct text *out, const struct function *function, size_t max_characters)
+{
+    struct text name = {0};
+    shorten_text(&name, function->name, LONGEST_NAME_CHARACTERS);
+    if (utf8_length(text_span(&name)) > max_characters) {
+        text_clear(&name);
+        spell_brief_name(&name, function);
+    }
+    spell_innermost(out, text_span(&name),
+                    function->kind == FUNCTION_JAVA ? "." : "::", max_characters);
+    out->failed |= name.failed;
+    text_free(&name);
 }
 
 void spell_function_in_full(struct text *out, const struct profile *profile, function_id id)

@@ -5,13 +5,13 @@
 #include "analysis/overlay.h"
 #include "base/text.h"
 
-enum {
-    BRIEF_NAME_CHARACTERS = 60,
-    LONGEST_NAME_CHARACTERS = 500, /* even a tooltip holds no more */
-};
+/* Even a tooltip holds no more of a name. */
+enum { LONGEST_NAME_CHARACTERS = 500 };
 
-/* Appends the function's name, shortened to fit. */
-void spell_function(struct text *out, const struct function *function, size_t max_characters);
+/* Appends the function's name with no parameters, and shorter still if it is long. */
+void spell_brief_name(struct text *out, const struct function *function);
+/* Appends as much of it as fits, which in the end is the start of the method's own name. */
+void spell_label(struct text *out, const struct function *function, size_t max_characters);
 /* Appends its name, its signature and its module. */
 void spell_function_in_full(struct text *out, const struct profile *profile, function_id id);
 

@@ -1,7 +1,7 @@
 /* What the picture and the page both need: the data, numbers as people read them, and elements.
  * Names reach the document only as text nodes. */
-/* exported data, functionAt, cssColour, spellNumber, spellCost, spellChange, spellShare, matcherFor,
-   html, svg */
+/* exported data, functionAt, cssColour, spellNumber, spellCost, spellChange, spellShare,
+   matcherFor, html, svg */
 "use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
@@ -61,7 +61,8 @@ function spellCost(amount, total, unit) {
 
 function spellChange(before, after, unit) {
     const percent = before > 0 ? 100 * (after - before) / before : 0;
-    let change = Math.abs(percent) < 0.05 ? "same" : `${percent > 0 ? "+" : ""}${percent.toFixed(1)}%`;
+    const sign = percent > 0 ? "+" : "";
+    let change = Math.abs(percent) < 0.05 ? "same" : `${sign}${percent.toFixed(1)}%`;
     if (before !== after && (before === 0 || after === 0))
         change = before === 0 ? "new" : "gone";
     return `${spellNumber(before, unit)} → ${spellAmount(after, unit)} (${change})`;

@@ -10,21 +10,28 @@ const TEXT_INSET = 3;
 const CHARACTER_WIDTH = 7.25;
 const LEAST_BOX_WIDTH = 1;
 const LEAST_LABEL_CHARACTERS = 4;
+const LEAST_CLASS_CHARACTERS = 5;
 
-/* Gives up packages and scopes from the left, and then the end. */
+function cutEnd(text, room) {
+    return text.length <= room ? text : `${[...text].slice(0, room - 1).join("")}…`;
+}
+
+/* Gives up scopes from the left, and then the end of the class. As in picture/wording.c. */
 function fitLabel(fn, width) {
     const room = Math.floor((width - TEXT_INSET - 2) / CHARACTER_WIDTH);
     if (room < LEAST_LABEL_CHARACTERS)
         return "";
     if (fn.name.length <= room)
         return fn.name;
-    const scope = fn.kind.name === "Java" ? /^…?[^.]+\.(?=.)/ : /^…?[^:<(]+::(?=.)/;
-    let label = fn.label;
-    while (label.length > room && scope.test(label))
-        label = label.replace(scope, "…");
-    if (!scope.test(label))
-        label = label.replace(/^…/, "");
-    return label.length <= room ? label : `${[...label].slice(0, room - 1).join("")}…`;
+    const separator = fn.kind.name === "Java" ? "." : "::";
+    const parts = fn.label.split(separator);
+    let scope = "";
+    while (parts.length > 1 && parts.join(separator).length > room)
+        scope = parts.shift() + separator;
+    const name = parts.join(separator);
+    const spare = room - name.length;
+    const showsClass = spare >= LEAST_CLASS_CHARACTERS && parts.length === 1;
+    return (showsClass ? cutEnd(scope, spare) : "") + cutEnd(name, room);
 }
 
 /* Boxes come depth first, so the descendants of each are those from `index` to `end`. */
@@ -112,7 +119,7 @@ class Flame {
     describeMatches(metric) {
         if (!this.matches)
             return "";
-        const cost = spellCost(this.matchedWeight(metric), this.boxes[0].weights[metric], this.unit);
+        const cost = spellCost(this.matchedWeight(metric), this.boxes[0].weight, this.unit);
         return `Matches: ${this.isPruned ? "at least " : ""}${cost}`;
     }
 
@@ -134,8 +141,9 @@ class Flame {
         for (let index = this.focus.index + 1; index < this.focus.end;) {
             const box = this.boxes[index];
             const isVisible = box.weight * scale >= LEAST_BOX_WIDTH && box.depth < rows;
+            const x = (box.start - this.focus.start) * scale;
             if (isVisible)
-                places.push({ box, x: (box.start - this.focus.start) * scale, width: box.weight * scale });
+                places.push({ box, x, width: box.weight * scale });
             index = isVisible ? index + 1 : box.end;
         }
         return places;

@@ -1,6 +1,7 @@
 /* The page: a thread and a metric choose the numbers for a flame graph, a table of functions, and
  * the callers and callees of one of them. html/page_data.c writes what is read here. */
-/* global data, Flame, cssColour, functionAt, html, matcherFor, spellCost, spellNumber, spellShare */
+/* global data, Flame, cssColour, functionAt, html, matcherFor, spellCost, spellNumber,
+   spellShare */
 "use strict";
 
 const ROWS_AT_A_TIME = 100;
@@ -74,8 +75,8 @@ function weightColumn(key, title, whole) {
     const cells = row => {
         const share = spellShare(row[key], whole);
         const bar = html("td", { class: "share", style: `--share: ${share}` }, share);
-        const amount = html("td", { title: `${row[key]} ${unit()}` }, spellNumber(row[key], unit()));
-        return [amount, bar];
+        const exact = `${row[key]} ${unit()}`;
+        return [html("td", { title: exact }, spellNumber(row[key], unit())), bar];
     };
     return { key, title, span: 2, valueOf: row => row[key], cells };
 }
@@ -100,8 +101,8 @@ const nameColumn = {
             flame.draw();
             byId("details").scrollIntoView({ block: "nearest" });
         });
-        const signature = html("span", { class: "faint" }, overloaded.has(fn.name) ? fn.signature : "");
-        return [html("td", { class: "name" }, button, signature)];
+        const signature = overloaded.has(fn.name) ? fn.signature : "";
+        return [html("td", { class: "name" }, button, html("span", { class: "faint" }, signature))];
     },
 };
 
@@ -147,8 +148,8 @@ function sortRows(rows, valueOf, isDescending) {
 }
 
 function describeOmitted({ omitted, omittedShare }, what) {
-    return omitted === 0 ? "" : `Left out: ${spellNumber(omitted, "")} ${what}, none with a total ` +
-        `over ${spellLimit(omittedShare)}. The numbers shown are exact.`;
+    return omitted === 0 ? "" : `Left out: ${spellNumber(omitted, "")} ${what}, none with a ` +
+        `total over ${spellLimit(omittedShare)}. The numbers shown are exact.`;
 }
 
 function markChosenRow() {
@@ -159,7 +160,9 @@ function markChosenRow() {
 function drawTable() {
     const total = totalOf(state.thread);
     const columns = [weightColumn("self", "Self", total), weightColumn("total", "Total", total),
-        ...callsColumns, nameColumn, ...state.rows.some(row => row.fn.module) ? [moduleColumn] : []];
+        ...callsColumns, nameColumn];
+    if (state.rows.some(row => row.fn.module))
+        columns.push(moduleColumn);
     const sorted = columns.find(column => column.key === state.sort.key) || columns[0];
     const rows = sortRows(state.rows.filter(row => !flame.matches || flame.matches(row.fn)),
         sorted.valueOf, state.sort.isDescending);
@@ -217,7 +220,7 @@ function drawDetails() {
         html("p", {}, costs),
         ...neighbours("Callers", "callee", "caller", total),
         ...neighbours("Callees", "caller", "callee", total),
-        html("p", { class: "faint" }, describeOmitted(state.thread.edges, "caller and callee pairs")));
+        html("p", { class: "faint" }, describeOmitted(state.thread.edges, "pairs of neighbours")));
 }
 
 function choose(fn) {
@@ -234,7 +237,7 @@ function drawThreadChoice() {
     const unlisted = data.threadCount > 1 ? data.threadCount - (threads.length - 1) : 0;
     if (unlisted > 0)
         options.push(html("option", { disabled: "" },
-            `Left out: ${spellNumber(unlisted, "")} lighter threads, which "All threads" includes`));
+            `Left out: ${spellNumber(unlisted, "")} lighter threads, counted in "All threads"`));
     byId("thread").replaceChildren(...options);
 }
 
@@ -256,7 +259,7 @@ function load() {
     state.edges = readEdges(state.thread.edges);
     state.rowLimit = ROWS_AT_A_TIME;
     if (!state.rows.some(row => row.fn === state.chosen))
-        state.chosen = state.rows.length > 0 ? sortRows(state.rows, row => row.self, true)[0].fn : null;
+        [state.chosen] = sortRows(state.rows, row => row.self, true).map(row => row.fn);
     flame.load(state.thread.flame, state.metric);
     flame.draw();
     drawThreadChoice();

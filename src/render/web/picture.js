@@ -9,7 +9,7 @@ const { comparison } = data;
 const search = html("input", { id: "search", type: "search", size: 30, placeholder: "Search  /",
     "aria-label": "Search" });
 const reset = html("button", { id: "reset" }, "Reset zoom");
-const status = html("span", { id: "status", role: "status" });
+const statusLine = html("span", { id: "status", role: "status" });
 
 const flame = new Flame(document.getElementById("flame"), {
     left: data.margin,
@@ -24,7 +24,7 @@ const flame = new Flame(document.getElementById("flame"), {
         picture.setAttribute("height", height);
         picture.setAttribute("viewBox", `0 0 ${pictureWidth} ${height}`);
         reset.disabled = !flame.isZoomed;
-        status.textContent = describeMatches();
+        statusLine.textContent = describeMatches();
         if (flame.isZoomed && document.activeElement !== search)
             picture.querySelector(".focus").scrollIntoView({ block: "nearest" });
     },
@@ -52,6 +52,6 @@ flame.listenForKeys(search);
 
 picture.append(svg("foreignObject",
     { x: data.margin, y: data.controlsTop, width: "100%", height: data.top - data.controlsTop },
-    html("div", { class: "flame-controls" }, search, reset, status)));
+    html("div", { class: "flame-controls" }, search, reset, statusLine)));
 flame.load(data.flame, data.metric);
 flame.draw();
