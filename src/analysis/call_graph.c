@@ -147,7 +147,7 @@ static bool rate_nodes(struct call_graph *graph)
 {
     struct {
         struct spread in, out;
-    } *sides = calloc(graph->nodes.count, sizeof *sides);
+    } *sides = calloc(graph->nodes.count + 1, sizeof *sides);
     if (!sides)
         return false;
     for (size_t i = 0; i < graph->edges.count; i++) {

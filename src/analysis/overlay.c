@@ -5,7 +5,7 @@
 #include "model/matcher.h"
 
 #define FINEST_RESOLUTION 0x1p20
-#define INTERVAL_TOLERANCE 0.02
+#define INTERVAL_TOLERANCE 0.1
 #define LARGEST_EXACT_DOUBLE 0x1p53
 
 struct layer {

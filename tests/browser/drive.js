@@ -51,6 +51,12 @@ class Browser {
         return reply.result;
     }
 
+    async openTab() {
+        const { targetId } = await this.send("Target.createTarget", { url: "about:blank" });
+        const session = await this.send("Target.attachToTarget", { targetId, flatten: true });
+        this.sessionId = session.sessionId;
+    }
+
     async evaluate(expression) {
         const reply = await this.send("Runtime.evaluate", { expression, returnByValue: true });
         return reply.result.value;
@@ -103,9 +109,7 @@ function isComplaint({ method, params }, url) {
 }
 
 async function drive(browser, url, script) {
-    const { targetId } = await browser.send("Target.createTarget", { url: "about:blank" });
-    const session = await browser.send("Target.attachToTarget", { targetId, flatten: true });
-    browser.sessionId = session.sessionId;
+    await browser.openTab();
     for (const domain of ["Runtime", "Log", "Network", "Page"])
         await browser.send(`${domain}.enable`);
     await browser.send("Page.navigate", { url });
