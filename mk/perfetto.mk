@@ -2,14 +2,16 @@ libcore_la_SOURCES += \
     formats/perfetto/atrace.c \
     formats/perfetto/clocks.c \
     formats/perfetto/config.c \
+    formats/perfetto/config_schema.c \
     formats/perfetto/descriptors.c \
     formats/perfetto/events.c \
     formats/perfetto/expander.c \
     formats/perfetto/ftrace.c \
     formats/perfetto/labels.c \
-    formats/perfetto/losses.c \
     formats/perfetto/packets.c \
+    formats/perfetto/profiler_losses.c \
     formats/perfetto/reader.c \
+    formats/perfetto/remedies.c \
     formats/perfetto/renames.c \
     formats/perfetto/roster.c \
     formats/perfetto/sample_log.c \
@@ -19,7 +21,14 @@ libcore_la_SOURCES += \
     formats/perfetto/session.c \
     formats/perfetto/slices.c \
     formats/perfetto/stacks.c \
+    formats/perfetto/suggest.c \
     formats/perfetto/track_event.c \
+    formats/perfetto/transport_losses.c \
+    formats/zip/archive.c \
+    formats/zip/reader.c \
+    src/analysis/overview.c \
+    src/analysis/views/timeline.c \
     src/base/sorter.c \
-    src/pending/perfetto.c
+    src/render/summary.c
+
 CLI_TESTS += tests/cli/perfetto-corpus.bats

@@ -14,7 +14,6 @@ enum {
 };
 enum { TRACEPOINT_NAME = 1 };
 enum { COUNTER_CPU_CLOCK = 1, COUNTER_TASK_CLOCK = 3 };
-enum { STATE_CLEAR_PERIOD_MS = 1 };
 enum { CALLSTACKS_USER_FRAMES = 3, USER_FRAMES_NONE = 1, USER_FRAMES_BY_KERNEL = 4 };
 enum { POLICY_DISCARD = 2 };
 enum {
@@ -138,6 +137,7 @@ void trace_config_read(struct trace_config *config, struct span bytes)
         .sampler = read_sampler((struct span){0}),
         .duration_ms = setting(&fields, CONFIG_DURATION_MS, 0),
         .write_period_ms = setting(&fields, CONFIG_WRITE_PERIOD_MS, DEFAULT_WRITE_PERIOD_MS),
+        .flush_period_ms = setting(&fields, CONFIG_FLUSH_PERIOD_MS, 0),
         .max_file_bytes = message_number(&fields, CONFIG_MAX_FILE_BYTES),
         .writes_into_file = message_number(&fields, CONFIG_WRITE_INTO_FILE),
     };

@@ -14,9 +14,9 @@ enum {
     CONFIG_MAX_FILE_BYTES = 10,
     CONFIG_FLUSH_PERIOD_MS = 13,
     CONFIG_STATE = 21,
-    CONFIG_SESSION_NAME = 22,
 };
 enum { BUFFER_SIZE_KB = 1, BUFFER_POLICY = 4 };
+enum { STATE_CLEAR_PERIOD_MS = 1 };
 enum { DATA_SOURCE_CONFIG = 1 };
 enum { DATA_SOURCE_NAME = 1, DATA_SOURCE_BUFFER = 2, DATA_SOURCE_SAMPLER = 111 };
 enum {
@@ -62,7 +62,7 @@ struct trace_config {
     size_t buffer_count;
     size_t sampler_count;
     struct sampler_config sampler; /* the first */
-    uint64_t duration_ms, write_period_ms, max_file_bytes, clear_period_ms;
+    uint64_t duration_ms, write_period_ms, max_file_bytes, clear_period_ms, flush_period_ms;
     bool writes_into_file;
 };
 

@@ -2,7 +2,7 @@
 #include "formats/perfetto/trace.h"
 #include "formats/registry.h"
 
-enum { SERVICE_SEQUENCE = 1, MAX_PREAMBLE_BYTES = 1 << 20 };
+enum { MAX_PREAMBLE_BYTES = 1 << 20 };
 
 static void next_session(struct trace *trace)
 {
@@ -36,8 +36,9 @@ static NOINLINE void take_at_seam(struct trace *trace, const struct packet *pack
 {
     const struct payload *payload = &packet->payloads[0];
     uint64_t boottime = 0;
-    if (payload->kind == PAYLOAD_CLOCK_SNAPSHOT && packet->sequence <= SERVICE_SEQUENCE &&
-        packet->machine == 0)
+    if (payload->kind == PAYLOAD_CLOCK_SNAPSHOT &&
+        (trace->session.latest_boottime == 0 ||
+         packet->sequence == trace->session.boottime_sequence))
         boottime = snapshot_boottime(payload->bytes);
     if (boottime != 0 && boottime < trace->session.latest_boottime) {
         release_preamble(trace);
@@ -45,7 +46,10 @@ static NOINLINE void take_at_seam(struct trace *trace, const struct packet *pack
     } else if (service_starts_again(&trace->session.service, payload)) {
         next_session(trace);
     }
-    trace->session.latest_boottime = MAX_OF(trace->session.latest_boottime, boottime);
+    if (boottime != 0) {
+        trace->session.latest_boottime = boottime;
+        trace->session.boottime_sequence = packet->sequence;
+    }
     if (is_preamble(payload->kind) && trace->preamble.size < MAX_PREAMBLE_BYTES) {
         proto_put_bytes(&trace->preamble, 1, packet->whole);
         return;
@@ -143,6 +147,13 @@ static bool conclude(struct trace *trace)
                      "Slices that never end: %s. They run to the end of the recording, and have "
                      "\"(unfinished)\" after their names.",
                      spell_count(trace->unfinished_slices).text);
+    if (trace->untimed_samples > 0 && profile_find_metric(profile, METRIC_CPU) != NO_METRIC)
+        profile_note(profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = "cpu-incomplete",
+                                   .count = trace->untimed_samples},
+                     "The metric cpu leaves out %s whose timebase is not time.",
+                     spell_amount(trace->untimed_samples, UNIT_SAMPLES).text);
     renames_apply(&trace->renames, profile);
     return profile_check(profile, !trace->scratch.failed && !trace->preamble.failed);
 }

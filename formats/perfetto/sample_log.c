@@ -13,7 +13,7 @@ struct logged_sample {
     uint64_t time, node_and_flags, weight;
 };
 
-static NOINLINE thread_id add_thread(struct trace *trace, int32_t pid, int32_t tid, uint64_t key)
+static NOINLINE thread_id add_thread(struct trace *trace, int64_t pid, int64_t tid, uint64_t key)
 {
     struct session_samples *samples = &trace->session.samples;
     thread_id thread = profile_add_thread(trace->profile, pid, tid);
@@ -26,7 +26,7 @@ static NOINLINE thread_id add_thread(struct trace *trace, int32_t pid, int32_t t
     return profile_check(trace->profile, ok) ? thread : 0;
 }
 
-thread_id sampled_thread(struct trace *trace, int32_t pid, int32_t tid)
+thread_id sampled_thread(struct trace *trace, int64_t pid, int64_t tid)
 {
     struct session_samples *samples = &trace->session.samples;
     uint64_t key = map_pair((uint32_t)pid, (uint32_t)tid);
@@ -59,7 +59,7 @@ void log_sample(struct trace *trace, node_id node, uint64_t cpu_ns)
     if (UNLIKELY(cpu_ns > 0 && profile->metric_count == 1))
         profile_add_metric(profile, (struct metric){METRIC_CPU, UNIT_NS, ACCURACY_ESTIMATED});
     builder_add_weights(profile, node, (const uint64_t[]){1, cpu_ns});
-    trace->session.samples.kept++;
+    trace->untimed_samples += cpu_ns == 0;
     append(trace, node, 0, cpu_ns);
 }
 

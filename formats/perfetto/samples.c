@@ -104,6 +104,13 @@ static inline uint64_t perf_interval_ns(struct trace_session *session)
     return timebase->interval_ns;
 }
 
+/* The kernel gives a thread that is exiting the highest tid. */
+static inline thread_id perf_thread(struct trace *trace, const struct message *fields)
+{
+    return sampled_thread(trace, (uint32_t)message_number(fields, PERF_PID),
+                          (uint32_t)message_number(fields, PERF_TID));
+}
+
 static void read_skipped(struct trace *trace, const struct message *fields)
 {
     struct trace_session *session = &trace->session;
@@ -115,15 +122,13 @@ static void read_skipped(struct trace *trace, const struct message *fields)
     if (reason == SKIP_NOT_IN_SCOPE)
         session->samples.out_of_scope++;
     else
-        lose(trace, &session->mishaps[mishap],
-             sampled_thread(trace, message_id(fields, PERF_PID), message_id(fields, PERF_TID)), 1);
+        lose(trace, &session->mishaps[mishap], perf_thread(trace, fields), 1);
 }
 
 static inline void read_perf_stack(struct trace *trace, const struct message *fields,
                                    bool is_usable, uint64_t cpu_ns)
 {
-    thread_id thread =
-        sampled_thread(trace, message_id(fields, PERF_PID), message_id(fields, PERF_TID));
+    thread_id thread = perf_thread(trace, fields);
     uint64_t callstack = message_number(fields, PERF_CALLSTACK);
     node_id node = is_usable ? interned_stack_node(trace, thread, callstack) : 0;
     if (UNLIKELY(node == 0) &&

@@ -55,9 +55,11 @@ struct sequence {
     enum outage outage; /* the latest */
     bool is_in_gap;     /* nothing has been of use since one */
     bool has_samples, has_perf_samples, has_slices;
-    struct incidents used;                   /* the times of what was of use */
-    struct incidents gaps;                   /* each from the last use before to the first after */
-    struct incidents unusable[OUTAGE_COUNT]; /* samples or events that needed the lost state */
+    struct incidents used; /* the times of what was of use */
+    struct incidents gaps; /* each from the last use before to the first after */
+    /* Samples, and other events, that needed the lost state. */
+    struct incidents unusable[OUTAGE_COUNT];
+    uint64_t unusable_events[OUTAGE_COUNT];
 };
 
 /* Applies a packet's flags, defaults and interned data. False when memory runs out. */

@@ -1,5 +1,5 @@
 /* One tracing session: takes its packets in file order, and at its end makes a recording. */
-#include "formats/perfetto/trace.h"
+#include "formats/perfetto/losses.h"
 
 void trace_session_begin(struct trace *trace)
 {
@@ -113,7 +113,7 @@ static inline void take_payload(struct trace *trace, const struct payload *paylo
         if (is_usable)
             read_track_event(trace, payload->bytes, has_time);
         else
-            sequence->unusable[sequence->outage].count += !shows_samples(trace);
+            sequence->unusable_events[sequence->outage]++;
     } else if (payload->kind == PAYLOAD_STACK_SAMPLE) {
         read_stack_sample(trace, payload->bytes, is_usable);
     } else if (payload->kind == PAYLOAD_STREAMING_PROFILE) {
@@ -202,8 +202,8 @@ static void add_facts(struct trace *trace)
         profile_fact(profile, "Rate", "every %s of %s", spell_duration(timebase->interval_ns).text,
                      timebase->event);
     else if (timebase->period > 0)
-        profile_fact(profile, "Rate", "a sample for every %s of %s, so samples are not time",
-                     spell_count(timebase->period).text, timebase->event);
+        profile_fact(profile, "Rate", "a sample for every %s (%s), so samples do not measure time",
+                     spell_amount(timebase->period, "events").text, timebase->event);
     if (session->samples.out_of_scope > 0)
         profile_fact(profile, "Not in scope",
                      "%s ticks in other processes or idle, which is no loss",
@@ -223,7 +223,11 @@ void trace_session_end(struct trace *trace)
     play_events(trace);
     settle_samples(trace);
     add_facts(trace);
-    note_session_losses(trace);
+    struct remedies remedies = find_remedies(trace);
+    note_profiler_losses(trace, &remedies);
+    note_transport_losses(trace, &remedies);
+    if (trace->reading->options->needs & NEED_CONFIG)
+        suggest_config(trace, &remedies);
 }
 
 void trace_session_free(struct trace *trace)

@@ -12,7 +12,13 @@ enum {
     FRAME_KIND = 7,
 };
 enum { KIND_KERNEL = 2, KIND_INTERPRETED = 3, KIND_JIT = 4 };
-enum { MAPPING_BUILD_ID = 2, MAPPING_START = 4, MAPPING_END = 5, MAPPING_PATH = 7 };
+enum {
+    MAPPING_BUILD_ID = 2,
+    MAPPING_START = 4,
+    MAPPING_END = 5,
+    MAPPING_LOAD_BIAS = 6,
+    MAPPING_PATH = 7
+};
 enum { INLINE_FRAME = 1, INLINE_FUNCTION = 1, INLINE_FILE = 2, INLINE_LINE = 3 };
 
 /* The stack that is being put together. */
@@ -51,7 +57,11 @@ static bool find_module(const struct stack_query *query, struct definition *mapp
                          &part))
             return false;
         struct span whole = span_after(text_span(path), span_starts_with(text_span(path), "//"));
-        mapping->meaning = mapping_module(query->trace->profile, whole, part) + 1;
+        module_id id = mapping_module(query->trace->profile, whole, part);
+        module_at(query->trace->profile, id)->load_bias =
+            message_number(&fields, MAPPING_LOAD_BIAS);
+        module_at(query->trace->profile, id)->has_load_bias = id != 0;
+        mapping->meaning = id + 1;
     }
     *module = mapping->meaning - 1;
     return true;

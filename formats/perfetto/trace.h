@@ -58,7 +58,7 @@ struct session_samples {
     ARRAY(struct sampled_thread) threads; /* from `first_thread` on */
     struct spool log;                     /* every sample, in case its time comes to matter */
     uint64_t logged_time, logged_weight;
-    uint64_t kept, out_of_scope, cpu_count;
+    uint64_t out_of_scope, cpu_count;
     struct timebase timebase; /* of the first */
     bool has_timebase, has_mixed_timebases;
 };
@@ -79,6 +79,7 @@ struct trace_session {
     struct sequence *sequence; /* of the packet in hand */
     uint64_t time;             /* likewise */
     uint64_t latest_time, latest_boottime;
+    uint32_t boottime_sequence; /* whose snapshots are watched for a reboot */
     uint32_t machine;
     uint64_t packet_count, packet_bytes;
 
@@ -111,7 +112,8 @@ struct trace {
 
     bool wants_samples, wants_slices;
     bool has_samples, has_methods, has_heap_profile;
-    uint64_t unfinished_slices;
+    uint64_t unfinished_slices, untimed_samples;
+    bool has_config_for_loss; /* the suggested config is that of a session that lost data */
 };
 
 /* Turns trace time into time on the profile's timeline, once the session has ended. */
@@ -161,7 +163,7 @@ node_id interned_stack_node(struct trace *trace, thread_id thread, uint64_t call
 node_id inline_stack_node(struct trace *trace, thread_id thread, struct span stack);
 
 /* sample_log.c */
-thread_id sampled_thread(struct trace *trace, int32_t pid, int32_t tid);
+thread_id sampled_thread(struct trace *trace, int64_t pid, int64_t tid);
 void log_sample(struct trace *trace, node_id node, uint64_t cpu_ns);
 void log_lost_samples(struct trace *trace, thread_id thread, uint64_t count);
 /* Before the events are played, and after. */
@@ -184,8 +186,5 @@ void session_ftrace_free(struct session_ftrace *ftrace);
 
 /* slices.c */
 void add_slice_metrics(struct profile *profile);
-
-/* losses.c */
-void note_session_losses(struct trace *trace);
 
 #endif

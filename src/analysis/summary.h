@@ -12,6 +12,11 @@ struct sample_count {
 
 struct sample_count count_samples(const struct profile *profile);
 
+enum { LOSS_CODE, LOSS_SAMPLES, LOSS_IS_AT_LEAST };
+
+/* Fills an initialized table with the lost samples, by the code of their notes. */
+void tabulate_losses(const struct profile *profile, struct table *table);
+
 /* Fills an initialized table with the columns `label` and `value`, both text. A row with an empty
  * label goes on from the one before. */
 void summarize(const struct profile *profile, struct table *table);

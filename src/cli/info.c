@@ -1,49 +1,80 @@
 #include "analysis/summary.h"
-#include "base/escape.h"
 #include "cli/commands.h"
 #include "cli/session.h"
-#include "render/json.h"
-#include "render/notes.h"
+#include "render/summary.h"
 
 enum info_format { INFO_TEXT, INFO_TSV, INFO_JSON };
 
 struct info_options {
     int format;
+    const char *path;
+    bool suggests_config;
 };
 
+#define FIELD(name) offsetof(struct info_options, name)
+
 static const struct option_spec specs[] = {
-    {"format", 0, OPTION_CHOICE, offsetof(struct info_options, format), "text|tsv|json",
+    {"format", 0, OPTION_CHOICE, FIELD(format), "text|tsv|json",
      "for people (the default) or for programs"},
+    {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "write here, not to standard output"},
+    {"suggest-config", 0, OPTION_FLAG, FIELD(suggests_config), NULL,
+     "print a Perfetto config that would lose nothing"},
     {0},
 };
 
-static bool write_text(const struct rendering *rendering, struct error *error)
+static bool write_summary(struct session *session, const struct profile *profile, int format,
+                          FILE *stream)
 {
-    struct text value = {0};
-    struct row_reader rows;
-    const struct cell *row;
-    rows_open(&rows, rendering->table);
-    while ((row = rows_next(&rows))) {
-        text_clear(&value);
-        escape_printable(&value, row[1].text);
-        printf("%-11s %s\n", row[0].text, text_string(&value));
-    }
-    text_free(&value);
-    render_notes(rendering->profile, terminal_width(stdout), stdout);
-    return rows_close(&rows, error);
+    struct error *error = &session->error;
+    size_t metric;
+    if (!profile_choose_metric(profile, session->metric, &metric, error))
+        return false;
+    struct table table;
+    table_init(&table, profile, metric);
+    summarize(profile, &table);
+    const struct rendering rendering = {.table = &table,
+                                        .profile = profile,
+                                        .options = {.terminal_width = terminal_width(stream)},
+                                        .stream = stream};
+    bool ok = error_forward(error, &table.failure);
+    if (ok && format == INFO_TEXT)
+        ok = render_summary_text(&rendering, error);
+    else if (ok)
+        ok = format == INFO_JSON ? render_summary_json(&rendering, error)
+                                 : render_tsv(&rendering, error);
+    table_free(&table);
+    return ok;
 }
 
-static void describe(const struct profile *profile, int format, struct error *error)
+static bool write_config(const struct profile *profile, FILE *stream, struct error *error)
 {
-    struct table table;
-    table_init(&table, profile, 0);
-    summarize(profile, &table);
-    const struct rendering rendering = {.table = &table, .profile = profile, .stream = stdout};
-    if (error_forward(error, &table.failure) && format == INFO_TEXT)
-        write_text(&rendering, error);
-    else if (error->kind == ERROR_NONE)
-        render_table(format == INFO_JSON ? FORMAT_JSON : FORMAT_TSV, &rendering, error);
-    table_free(&table);
+    if (!*profile->suggested_config)
+        return error_set(error, ERROR_USAGE,
+                         "--suggest-config needs a Perfetto trace that has its config in it");
+    fputs(profile->suggested_config, stream);
+    return true;
+}
+
+/* Returns the profile if its notes are still to be printed. */
+static struct profile *describe(struct session *session, const struct info_options *options)
+{
+    struct output output;
+    if (options->suggests_config && options->format != INFO_TEXT) {
+        error_record(&session->error, ERROR_USAGE, "--suggest-config has no --format but text");
+        return NULL;
+    }
+    if (!session_open_output(session, &session->inputs, options->path, &output))
+        return NULL;
+    struct profile *profile =
+        session_load(session, &session->inputs, options->suggests_config ? NEED_CONFIG : 0);
+    bool ok = profile && (options->suggests_config
+                              ? write_config(profile, output.stream, &session->error)
+                              : write_summary(session, profile, options->format, output.stream));
+    bool is_kept = session_close_output(session, &output, ok);
+    if (!is_kept || options->suggests_config || options->format == INFO_TSV)
+        return profile;
+    profile_free(profile);
+    return NULL;
 }
 
 int command_info(int argc, char **argv)
@@ -57,11 +88,6 @@ int command_info(int argc, char **argv)
         .groups = &(struct option_group){"Output", specs, &options},
         .group_count = 1,
     };
-    if (session_begin(&session, line, argc, argv)) {
-        struct profile *profile = session_load(&session, &session.inputs, 0);
-        if (profile)
-            describe(profile, options.format, &session.error);
-        profile_free(profile);
-    }
-    return session_end(&session, NULL);
+    bool has_work = session_begin(&session, line, argc, argv);
+    return session_end(&session, has_work ? describe(&session, &options) : NULL);
 }

@@ -1,5 +1,0 @@
-#include "formats/perfetto/trace.h"
-void note_session_losses(struct trace *trace)
-{
-    (void)trace;
-}

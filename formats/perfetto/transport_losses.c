@@ -1,0 +1,259 @@
+/* Notes on data that was recorded, and then lost in a buffer, in the file or in its copy. */
+#include <inttypes.h>
+
+#include "formats/perfetto/losses.h"
+
+enum { CAUSE_BYTES = 384 };
+
+/* What one kind of outage cost the sequences that the profile is made of. */
+struct toll {
+    struct incidents stackless;
+    uint64_t events;
+    bool is_for_good; /* the state never came back, since it is never cleared */
+};
+
+/* The losses of those sequences and of their buffers. */
+struct damage {
+    struct toll tolls[OUTAGE_COUNT];
+    struct incidents gaps, used;
+    struct buffer_stats stats;
+    size_t buffer; /* the one that lost most */
+};
+
+static bool matters(const struct trace *trace, bool has_samples, bool has_slices)
+{
+    return (has_samples && shows_samples(trace)) || (has_slices && trace->wants_slices);
+}
+
+static void add_sequence(const struct trace *trace, const struct sequence *sequence,
+                         struct damage *damage)
+{
+    incidents_merge(&damage->gaps, &sequence->gaps);
+    incidents_merge(&damage->used, &sequence->used);
+    for (enum outage outage = 0; outage < OUTAGE_COUNT; outage++) {
+        struct toll *toll = &damage->tolls[outage];
+        uint64_t events = trace->wants_slices ? sequence->unusable_events[outage] : 0;
+        incidents_merge(&toll->stackless, &sequence->unusable[outage]);
+        toll->events += events;
+        toll->is_for_good |= sequence->unusable[outage].count + events > 0 && !sequence->is_valid &&
+                             sequence->outage == outage &&
+                             trace->session.config.clear_period_ms == 0;
+    }
+}
+
+static struct damage assess(const struct trace *trace)
+{
+    const struct trace_session *session = &trace->session;
+    struct damage damage = {0};
+    for (size_t i = 0; i < session->sequences.count; i++) {
+        const struct sequence *sequence = &session->sequences.items[i];
+        if (matters(trace, sequence->has_samples, sequence->has_slices))
+            add_sequence(trace, sequence, &damage);
+    }
+    bool is_chosen = false;
+    for (size_t i = 0; i < MAX_BUFFERS; i++) {
+        const struct buffer_config *buffer = &session->config.buffers[i];
+        const struct buffer_stats *stats = &session->service.buffers[i];
+        if (session->config.buffer_count > 0 &&
+            !matters(trace, buffer->holds_samples, buffer->holds_slices))
+            continue;
+        if (!is_chosen || stats->overwritten_chunks + stats->discarded_chunks >
+                              damage.stats.overwritten_chunks + damage.stats.discarded_chunks)
+            damage.buffer = i;
+        is_chosen = true;
+        damage.stats.overwritten_bytes += stats->overwritten_bytes;
+        damage.stats.overwritten_chunks += stats->overwritten_chunks;
+        damage.stats.discarded_chunks += stats->discarded_chunks;
+    }
+    return damage;
+}
+
+static void advise_on_buffer(struct trace *trace, const struct remedies *remedies, size_t buffer)
+{
+    const struct trace_config *config = &trace->session.config;
+    struct text *advice = &trace->scratch;
+    if (config->buffer_count == 0) {
+        advise(trace, "Use a larger buffer, write_into_file and a clear_period_ms.");
+        return;
+    }
+    advise(trace, "The buffer has size_kb: %" PRIu64, config->buffers[buffer].size_kb);
+    if (config->writes_into_file)
+        text_printf(advice, ", and file_write_period_ms is %" PRIu64 ". Set",
+                    config->write_period_ms);
+    else
+        text_add(advice, ", and is read only at the end. Set write_into_file: true,");
+    text_printf(advice, " size_kb: %" PRIu64, remedies->buffer_kb[buffer]);
+    if (!config->writes_into_file || remedies->write_period_ms != config->write_period_ms)
+        text_printf(advice, " and file_write_period_ms: %" PRIu64, remedies->write_period_ms);
+    text_add_char(advice, '.');
+    if (config->clear_period_ms == 0 && !config->buffers[buffer].discards)
+        text_printf(advice,
+                    " Add incremental_state_config { clear_period_ms: %" PRIu64
+                    " }, so that a loss does not cost all later stacks.",
+                    remedies->clear_period_ms);
+}
+
+/* `missing` is the time from which nothing at all is left. */
+static void note_outage(struct trace *trace, const char *code, const struct toll *toll,
+                        struct incidents missing, const char *cause)
+{
+    struct text consequence = {0};
+    incidents_merge(&missing, &toll->stackless);
+    missing.count = shows_samples(trace) ? toll->stackless.count : toll->events;
+    if (missing.count > 0)
+        text_printf(
+            &consequence, " That also cost %s %s%s.",
+            shows_samples(trace) ? "the stacks of" : "the names of",
+            spell_amount(missing.count, shows_samples(trace) ? "later samples" : "later events")
+                .text,
+            toll->is_for_good ? ", since the state was never cleared" : "");
+    struct note note = loss_note(trace, code, &missing);
+    note.counts_samples = shows_samples(trace);
+    note.is_at_least = true;
+    profile_note(trace->profile, note, "%s%s", cause, text_string(&consequence));
+    profile_check(trace->profile, !consequence.failed);
+    text_free(&consequence);
+}
+
+static void note_buffers(struct trace *trace, const struct damage *damage)
+{
+    const struct trace_session *session = &trace->session;
+    const struct toll *at_start = &damage->tolls[OUTAGE_AT_START];
+    const struct toll *in_gaps = &damage->tolls[OUTAGE_GAP];
+    bool is_overwritten = damage->stats.overwritten_bytes + damage->stats.overwritten_chunks > 0;
+    char cause[CAUSE_BYTES];
+    char amount[96] = "";
+    if (damage->stats.overwritten_bytes > 0)
+        snprintf(amount, sizeof amount, " (%s overwritten)",
+                 spell_amount(damage->stats.overwritten_bytes, "bytes").text);
+    if (at_start->stackless.count + at_start->events > 0 ||
+        (is_overwritten && !damage->gaps.count)) {
+        snprintf(cause, sizeof cause, "The trace buffer wrapped, and the start is gone%s.", amount);
+        uint64_t until = damage->used.has_time ? damage->used.first : session->end;
+        note_outage(trace, at_start->is_for_good ? "buffer-wrapped-no-clear" : "buffer-wrapped",
+                    at_start, (struct incidents){0, session->start, until, true}, cause);
+    }
+    if (damage->gaps.count > 0) {
+        snprintf(cause, sizeof cause,
+                 "The trace buffer was overrun before it was read, which left %s%s.",
+                 spell_amount(damage->gaps.count, "gaps").text, amount);
+        note_outage(trace, in_gaps->is_for_good ? "buffer-overrun-no-clear" : "buffer-overrun",
+                    in_gaps, damage->gaps, cause);
+    }
+    if (damage->stats.discarded_chunks > 0) {
+        struct incidents rest = {0, damage->used.last, session->end, true};
+        profile_note(trace->profile, loss_note(trace, "buffer-full", &rest),
+                     "The trace buffer filled up, and with fill_policy DISCARD it took nothing "
+                     "more (%s discarded).",
+                     spell_amount(damage->stats.discarded_chunks, "chunks").text);
+    }
+}
+
+static void note_ftrace(struct trace *trace)
+{
+    const struct trace_session *session = &trace->session;
+    const uint64_t *overruns = session->service.ftrace_overruns;
+    struct incidents lost = session->mishaps[MISHAP_FTRACE_GAP];
+    bool has_gaps = lost.count > 0;
+    lost.count = overruns[1] - MIN_OF(overruns[0], overruns[1]);
+    advise(
+        trace,
+        "In ftrace_config, raise buffer_size_kb, lower drain_period_ms, or ask for fewer events.");
+    if (has_gaps || lost.count > 0)
+        profile_note(trace->profile, loss_note(trace, "ftrace-buffer-full", &lost),
+                     "The kernel's trace buffer was full, and %s were lost. Slices that began or "
+                     "ended then are missing, or too long.",
+                     lost.count ? spell_amount(lost.count, "events").text : "events");
+    advise(trace, "%s", "");
+    const struct incidents *unusable = &session->mishaps[MISHAP_EVENT_UNUSABLE];
+    if (unusable->count > 0)
+        profile_note(trace->profile, loss_note(trace, "events-unusable", unusable),
+                     "Left out as malformed, or for want of a time: %s.",
+                     spell_amount(unusable->count, "events").text);
+}
+
+static void note_tears(struct trace *trace, const struct damage *damage)
+{
+    const struct trace_session *session = &trace->session;
+    uint64_t count = session->tear_count - is_cut_off(session);
+    uint64_t bytes = session->torn_bytes - (is_cut_off(session) ? session->last_tear.bytes : 0);
+    char cause[CAUSE_BYTES];
+    advise(trace, "Copy the file from the device again, with adb pull.");
+    snprintf(cause, sizeof cause,
+             "The file is damaged in %s, from byte %s on%s; %s were passed over.",
+             spell_amount(count, "places").text, spell_count(session->first_tear.offset).text,
+             session->first_tear.is_over_limit ? ", where a packet's length is over the limit" : "",
+             spell_amount(bytes, "bytes").text);
+    if (count > 0)
+        note_outage(trace, "trace-damaged", &damage->tolls[OUTAGE_TEAR], (struct incidents){0},
+                    cause);
+}
+
+/* The service ends a trace with its statistics, or with word that it has read the buffers. */
+static bool lacks_its_end(const struct trace_session *session)
+{
+    const struct service_record *service = &session->service;
+    bool is_from_service = service->has_marker && session->config.bytes.size > 0;
+    return is_from_service && (session->config.writes_into_file && service->has_stats
+                                   ? service->has_disabled && !service->has_final_read
+                                   : !service->has_stats);
+}
+
+static void advise_on_ending(struct trace *trace, const struct remedies *remedies)
+{
+    const struct trace_config *config = &trace->session.config;
+    if (config->writes_into_file)
+        advise(trace,
+               "file_write_period_ms is %" PRIu64 ", so little that was recorded is missing. "
+               "Look for a reboot or a crash of traced in the device's log.",
+               config->write_period_ms);
+    else
+        advise(trace,
+               "Set write_into_file: true and file_write_period_ms: %" PRIu64
+               ", so that data is saved as it comes.",
+               remedies->write_period_ms);
+    if (config->max_file_bytes > 0)
+        text_printf(&trace->scratch,
+                    " The file may also have reached max_file_size_bytes: %" PRIu64 ".",
+                    config->max_file_bytes);
+}
+
+static void note_ending(struct trace *trace, const struct remedies *remedies,
+                        const struct damage *damage)
+{
+    const struct trace_session *session = &trace->session;
+    struct input *input = trace->reading->input;
+    struct incidents rest = {0, damage->used.last, session->end, true};
+    advise(trace, "Copy the file again once perfetto has exited, and compare the sizes.");
+    if (is_cut_off(session)) {
+        bool is_last = input_peek(input, 1).size == 0 && *input->damage;
+        profile_note(trace->profile, loss_note(trace, "trace-cut", &rest),
+                     "The trace is cut off in the packet at byte %s%s%s, and the rest is missing.",
+                     spell_count(session->last_tear.offset).text, is_last ? ", since " : "",
+                     is_last ? input->damage : "");
+        if (is_last)
+            *input->damage = '\0';
+    } else if (session->service.has_started && !session->service.has_disabled) {
+        advise_on_ending(trace, remedies);
+        if (session->config.duration_ms > 0)
+            text_printf(&trace->scratch, " The config asks for duration_ms: %" PRIu64 ".",
+                        session->config.duration_ms);
+        profile_note(trace->profile, loss_note(trace, "session-not-ended", &rest),
+                     "The session has no end: the service or the device died, or the file was "
+                     "copied while it was still growing.");
+    } else if (lacks_its_end(session)) {
+        profile_note(trace->profile, loss_note(trace, "trace-cut", &rest),
+                     "The trace is cut off between two packets, and the rest is missing.");
+    }
+}
+
+void note_transport_losses(struct trace *trace, const struct remedies *remedies)
+{
+    struct damage damage = assess(trace);
+    advise_on_buffer(trace, remedies, damage.buffer);
+    note_buffers(trace, &damage);
+    if (trace->wants_slices)
+        note_ftrace(trace);
+    note_tears(trace, &damage);
+    note_ending(trace, remedies, &damage);
+}

@@ -1,0 +1,104 @@
+#include "analysis/overview.h"
+
+#include "analysis/tally.h"
+
+struct process {
+    thread_id first_thread;
+    uint64_t thread_count, self, lost;
+};
+
+typedef ARRAY(struct process) process_list;
+
+static bool gather_processes(const struct profile *profile, const uint64_t *sums,
+                             process_list *processes)
+{
+    struct interner keys = {0};
+    bool ok = true;
+    for (thread_id id = 1; ok && id < profile->threads.count; id++) {
+        const struct thread *thread = thread_at(profile, id);
+        if (sums[thread->root] == 0 && thread->lost_samples == 0)
+            continue;
+        const uint64_t key[] = {(uint64_t)thread->pid, (uintptr_t)thread->process,
+                                thread->recording};
+        uint32_t number = interner_add(&keys, INTERNER_KEY(key));
+        ok = number != 0 && ARRAY_EXTEND(processes, number);
+        if (ok) {
+            struct process *process = &processes->items[number - 1];
+            process->first_thread = process->thread_count++ ? process->first_thread : id;
+            process->self += sums[thread->root];
+            process->lost += thread->lost_samples;
+        }
+    }
+    interner_free(&keys);
+    return ok;
+}
+
+void tabulate_processes(const struct profile *profile, struct table *table)
+{
+    static const struct column columns[PROCESS_COLUMNS] = {
+        [PROCESS_PID] = {.key = "pid", .type = COLUMN_ID},
+        [PROCESS_NAME] = {.key = "process"},
+        [PROCESS_THREADS] = {.key = "threads", .type = COLUMN_COUNT},
+        [PROCESS_SELF] = {.key = "self", .type = COLUMN_WEIGHT},
+        [PROCESS_LOST] = {.key = "lost", .type = COLUMN_COUNT},
+    };
+    process_list processes = {0};
+    uint64_t *sums = tally_subtrees(profile, profile_find_metric(profile, table->metric.name));
+    if (!sums || !gather_processes(profile, sums, &processes))
+        error_no_memory(&table->failure);
+    table_add_columns(table, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < processes.count; i++) {
+        const struct process *process = &processes.items[i];
+        const struct thread *thread = thread_at(profile, process->first_thread);
+        table_add_row(
+            table, (struct cell[]){optional_cell((uint64_t)thread->pid, thread->pid >= 0),
+                                   text_cell(thread->process), number_cell(process->thread_count),
+                                   number_cell(process->self), number_cell(process->lost)});
+    }
+    table_sort(table, PROCESS_LOST);
+    table_sort(table, PROCESS_SELF);
+    ARRAY_FREE(&processes);
+    free(sums);
+}
+
+static struct tally *tally_unnamed(const struct profile *profile, size_t metric)
+{
+    uint32_t *groups = calloc(profile->tree.nodes.count, sizeof *groups);
+    if (!groups)
+        return NULL;
+    for (node_id node = 1; node < profile->tree.nodes.count; node++) {
+        const struct function *function = function_at(profile, node_function(profile, node));
+        groups[node] = function->is_unnamed ? function->module : 0;
+    }
+    struct tally *tallies = tally_groups(profile, metric, groups, profile->names.modules.count);
+    free(groups);
+    return tallies;
+}
+
+void tabulate_unnamed_modules(const struct profile *profile, struct table *table)
+{
+    static const struct column columns[] = {
+        [UNNAMED_MODULE] = {.key = "module"},
+        [UNNAMED_BUILD_ID] = {.key = "build_id"},
+        [UNNAMED_DIAGNOSIS] = {.key = "diagnosis"},
+        [UNNAMED_SELF] = {.key = "self", .type = COLUMN_WEIGHT},
+        [UNNAMED_TOTAL] = {.key = "total", .type = COLUMN_WEIGHT},
+    };
+    struct tally *tallies =
+        tally_unnamed(profile, profile_find_metric(profile, table->metric.name));
+    if (!tallies)
+        error_no_memory(&table->failure);
+    table_add_columns(table, columns, COUNT_OF(columns));
+    for (module_id id = 1; tallies && id < profile->names.modules.count; id++) {
+        const struct module *module = module_at(profile, id);
+        if (tallies[id].total > 0)
+            table_add_row(
+                table, (struct cell[]){text_cell(module->path), text_cell(module->build_id),
+                                       text_cell(module->diagnosis), number_cell(tallies[id].self),
+                                       number_cell(tallies[id].total)});
+    }
+    table_sort_by_text(table);
+    table_sort(table, UNNAMED_SELF);
+    table_sort(table, UNNAMED_TOTAL);
+    free(tallies);
+}
