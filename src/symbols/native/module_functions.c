@@ -25,12 +25,15 @@ void module_functions_learn(struct module_functions *functions, function_id func
 {
     if (symbol && !map_get(&functions->by_symbol, symbol->address))
         put(functions, &functions->by_symbol, symbol->address, function);
+    if (map_get(&functions->is_learned, function))
+        return;
+    put(functions, &functions->is_learned, function, true);
     struct span name = spell(functions, function_at(functions->profile, function));
     uint32_t number = interner_add(&functions->names, name);
     function_id known = map_get(&functions->by_name, number);
     if (profile_check(functions->profile, number != 0))
         put(functions, &functions->by_name, number,
-            known && known != function ? SEVERAL_FUNCTIONS : function);
+            known ? SEVERAL_FUNCTIONS : function);
 }
 
 static bool has_namesake(struct module_functions *functions, const struct elf_symbol *symbol)
@@ -97,6 +100,7 @@ void module_functions_free(struct module_functions *functions)
     map_free(&functions->by_symbol);
     map_free(&functions->by_pointer);
     map_free(&functions->by_name);
+    map_free(&functions->is_learned);
     map_free(&functions->is_repeated);
     interner_free(&functions->names);
     interner_free(&functions->symbol_names);

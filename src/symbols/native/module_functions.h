@@ -15,6 +15,7 @@ struct module_functions {
 
     struct map by_symbol;  /* from its address */
     struct map by_pointer; /* from a name in the debug information */
+    struct map is_learned; /* by function */
     struct interner names; /* demangled */
     struct map by_name;
     struct interner symbol_names;
