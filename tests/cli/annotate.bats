@@ -110,3 +110,27 @@ write_dump() {
     [ -n "$rows" ]
     same "$(sort -u <<<"$rows" | comm -23 - <(awk '{ print NR "\t" $0 }' "$DATA/hprof/Gallery.java" | sort))" ''
 }
+
+@test "a qtrace lists instructions that add up to the function's own cost" {
+    local trace=$DATA/qtrace-bare metric
+    for metric in cycles:cycles instructions:runs; do
+        same "$(query "[.rows[] | select(.kind == \"instruction\")] | group_by(.function)[]
+            | \"\(.[0].function) \(map(.${metric#*:}) | add)\"" "$trace" --view annotate --function .)" \
+            "$(query '.rows | map(select(.self > 0)) | group_by(.function)[]
+            | "\(.[0].function) \(map(.self) | add)"' "$trace" --metric "${metric%:*}")"
+    done
+}
+
+@test "a qtrace's instructions stand under the lines that llvm-symbolizer gives them" {
+    need_corpus
+    need llvm-symbolizer
+    local trace=$CORPUS/qtrace/calls
+    # shellcheck disable=SC2016 # $row is jq's
+    query 'foreach (.rows[] | select(.module == "/system/bin/calls")) as $row (0;
+        if $row.kind == "line" then $row.line // 0 else . end;
+        select($row.kind == "instruction") | "\($row.address) \(.)")' \
+        "$trace" --view annotate --function . >found
+    [ -s found ]
+    same "$(cut -d' ' -f2 found)" "$(cut -d' ' -f1 found |
+        llvm-symbolizer --obj "$trace/symbols/system/bin/calls" --output-style=JSON | jq '.Symbol[0].Line')"
+}

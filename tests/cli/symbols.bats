@@ -123,6 +123,14 @@ agrees_with_llvm() {
     same "$(query '[.notes[] | select(.code == "missing-names")] | length' trace --symbols full)" 0
 }
 
+@test "a stored profile tells of missing names once, and can get them later" {
+    record
+    tracemill convert trace -o stored.pb --to pprof
+    same "$(query '[.notes[] | select(.code == "missing-names")] | length' stored.pb)" 1
+    same "$(stacks stored.pb --symbols full)" 'hidden;stir 1'
+    same "$(query '[.notes[] | select(.code == "missing-names")] | length' stored.pb --symbols full)" 0
+}
+
 @test "a Gradle folder works with its ABIs and its stripped copies" {
     record
     local below=symbols/intermediates

@@ -11,6 +11,9 @@ struct elf_symbol {
     const char *name; /* mangled */
     bool is_label;    /* it has no type: a place in assembly code, and perhaps not a function */
     bool is_local;
+    bool is_rival_local;
+    /* A label at the same address whose name would win if labels counted as functions, or NULL. */
+    const char *rival;
 };
 
 /* A loadable segment that takes memory. */

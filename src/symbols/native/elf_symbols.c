@@ -87,6 +87,15 @@ static bool add_best_tables(struct elf_image *image)
     return add_table(image, own->file.elf, own->dynsym) && add_mini_debug_info(image);
 }
 
+static int compare_names(const char *first, const char *second)
+{
+    size_t first_underscores = strspn(first, "_");
+    size_t second_underscores = strspn(second, "_");
+    if (first_underscores != second_underscores)
+        return COMPARE(first_underscores, second_underscores);
+    return strcmp(first, second);
+}
+
 static int compare_symbols(const void *a, const void *b)
 {
     const struct elf_symbol *first = a;
@@ -95,11 +104,16 @@ static int compare_symbols(const void *a, const void *b)
         return COMPARE(first->address, second->address);
     if (first->is_label != second->is_label)
         return COMPARE(first->is_label, second->is_label);
-    size_t first_underscores = strspn(first->name, "_");
-    size_t second_underscores = strspn(second->name, "_");
-    if (first_underscores != second_underscores)
-        return COMPARE(first_underscores, second_underscores);
-    return strcmp(first->name, second->name);
+    return compare_names(first->name, second->name);
+}
+
+static void absorb_alias(struct elf_symbol *kept, const struct elf_symbol *alias)
+{
+    kept->size = MAX_OF(kept->size, alias->size);
+    if (!kept->rival && compare_names(alias->name, kept->name) < 0) {
+        kept->rival = alias->name;
+        kept->is_rival_local = alias->is_local;
+    }
 }
 
 static void drop_aliases(struct elf_image *image)
@@ -108,7 +122,7 @@ static void drop_aliases(struct elf_image *image)
     size_t kept = 0;
     for (size_t i = 0; i < image->symbols.count; i++) {
         if (kept > 0 && symbols[kept - 1].address == symbols[i].address)
-            symbols[kept - 1].size = MAX_OF(symbols[kept - 1].size, symbols[i].size);
+            absorb_alias(&symbols[kept - 1], &symbols[i]);
         else
             symbols[kept++] = symbols[i];
     }

@@ -3,6 +3,8 @@
 #include "symbols/native/module_kind.h"
 #include "symbols/native/symbolize.h"
 
+#define MISSING_NAMES "missing-names"
+
 struct lack {
     bool is_found, is_java;
     uint64_t weight; /* of the stacks whose innermost unnamed frame is in the module */
@@ -66,7 +68,7 @@ static void complete_diagnosis(struct profile *profile, struct module *module,
 static void add_note(struct profile *profile, const struct lack *lacks)
 {
     struct note note = {.kind = NOTE_CAVEAT,
-                        .code = "missing-names",
+                        .code = MISSING_NAMES,
                         .advice = "tracemill info says why, for each module. --symbols takes a "
                                   "directory of unstripped files."};
     module_id worst = 0;
@@ -85,8 +87,21 @@ static void add_note(struct profile *profile, const struct lack *lacks)
                      path_base_name(module_at(profile, worst)->path));
 }
 
+void forget_missing_names(struct profile *profile)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < profile->notes.count; i++)
+        if (strcmp(profile->notes.items[i].code, MISSING_NAMES) != 0)
+            profile->notes.items[kept++] = profile->notes.items[i];
+    for (module_id id = 1; kept < profile->notes.count && id < profile->names.modules.count; id++)
+        module_at(profile, id)->diagnosis = profile_copy(profile, NULL);
+    profile->notes.count = kept;
+}
+
 bool note_missing_names(struct profile *profile)
 {
+    if (profile_find_note(profile, MISSING_NAMES))
+        return true;
     struct lack *lacks = calloc(profile->names.modules.count, sizeof *lacks);
     if (!lacks || (has_unnamed_function(profile) && !find_lacks(profile, lacks))) {
         free(lacks);

@@ -32,8 +32,7 @@ void module_functions_learn(struct module_functions *functions, function_id func
     uint32_t number = interner_add(&functions->names, name);
     function_id known = map_get(&functions->by_name, number);
     if (profile_check(functions->profile, number != 0))
-        put(functions, &functions->by_name, number,
-            known ? SEVERAL_FUNCTIONS : function);
+        put(functions, &functions->by_name, number, known ? SEVERAL_FUNCTIONS : function);
 }
 
 static bool has_namesake(struct module_functions *functions, const struct elf_symbol *symbol)
@@ -53,11 +52,11 @@ static bool has_namesake(struct module_functions *functions, const struct elf_sy
 /* A function has an address only where its name is not enough, so that its inlined copies and
  * its own code are one. */
 static function_id add_function(struct module_functions *functions, const char *name,
-                                uint64_t address, enum function_kind kind)
+                                uint64_t address)
 {
     struct profile *profile = functions->profile;
     struct function function = {
-        .name = name, .module = functions->module, .kind = kind, .address = address};
+        .name = name, .module = functions->module, .kind = functions->kind, .address = address};
     if (address == 0 && functions->by_name.count > 0) {
         uint32_t number = interner_find(&functions->names, spell(functions, &function));
         function_id known = map_get(&functions->by_name, number);
@@ -77,8 +76,7 @@ void define_function(struct profile *profile, function_id function, struct sourc
 }
 
 function_id module_functions_get(struct module_functions *functions,
-                                 const struct elf_symbol *symbol, const struct source_frame *source,
-                                 enum function_kind kind)
+                                 const struct elf_symbol *symbol, const struct source_frame *source)
 {
     const char *name = symbol ? symbol->name : source->function;
     if (!name || !*name)
@@ -88,7 +86,7 @@ function_id module_functions_get(struct module_functions *functions,
     function_id function = map_get(known, key);
     if (function == 0) {
         bool needs_address = symbol && has_namesake(functions, symbol);
-        function = add_function(functions, name, needs_address ? symbol->address : 0, kind);
+        function = add_function(functions, name, needs_address ? symbol->address : 0);
         put(functions, known, key, function);
     }
     define_function(functions->profile, function, source->definition);

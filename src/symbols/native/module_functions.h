@@ -7,10 +7,11 @@
 #include "model/profile.h"
 #include "symbols/native/dwarf_index.h"
 
-/* Start it with the first three. */
+/* Start it with the first four. */
 struct module_functions {
     struct profile *profile;
     module_id module;
+    enum function_kind kind; /* of new functions */
     const struct elf_image *image;
 
     struct map by_symbol;  /* from its address */
@@ -29,8 +30,8 @@ void module_functions_learn(struct module_functions *functions, function_id func
 
 /* The function of `symbol`, or if that is NULL, of the name in `source`. 0 if neither is known. */
 function_id module_functions_get(struct module_functions *functions,
-                                 const struct elf_symbol *symbol, const struct source_frame *source,
-                                 enum function_kind kind);
+                                 const struct elf_symbol *symbol,
+                                 const struct source_frame *source);
 
 /* Records where a function is defined, unless that is known. */
 void define_function(struct profile *profile, function_id function, struct source_place place);

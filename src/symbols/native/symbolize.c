@@ -73,8 +73,13 @@ static bool find_files(struct symbolizer *symbolizer, struct symbols *symbols)
         if (job->frames.count == 0 || (*module->diagnosis && !*module->symbol_file))
             continue;
         job->file = choose_module_file(profile, symbols, id, &job->frames, &job->diagnosis);
+        /* The methods of an OAT file become Java functions in a later step. */
+        bool is_kernel = module_kind(module) == MODULE_KERNEL;
         job->functions =
-            (struct module_functions){.profile = profile, .module = id, .image = job->file.image};
+            (struct module_functions){.profile = profile,
+                                      .module = id,
+                                      .kind = is_kernel ? FUNCTION_KERNEL : FUNCTION_NATIVE,
+                                      .image = job->file.image};
         is_any_found |= job->file.image != NULL;
     }
     return is_any_found;
@@ -118,7 +123,7 @@ static function_id outermost_function(struct symbolizer *symbolizer, struct job 
         return frame->function;
     }
     const struct elf_symbol *symbol = elf_function_at(job->file.image, frame->address);
-    function_id function = module_functions_get(&job->functions, symbol, source, recorded->kind);
+    function_id function = module_functions_get(&job->functions, symbol, source);
     if (function == 0)
         count_unnamed(job, frame->address);
     return function ? function : frame->function;
@@ -137,16 +142,12 @@ static void resolve_frame(struct profile *profile, frame_id id, frame_list *out,
     source_stack *stack = &symbolizer->stack;
     if (!profile_check(profile, dwarf_locate(job->file.image, frame.address, stack)))
         return;
-    enum function_kind kind = function_at(profile, frame.function)->kind;
     for (size_t depth = stack->count; depth-- > 0; frame.is_inlined = true) {
         const struct source_frame *source = &stack->items[depth];
-        frame.function = frame.is_inlined
-                             ? module_functions_get(&job->functions, NULL, source, kind)
-                             : outermost_function(symbolizer, job, &frame);
+        frame.function = frame.is_inlined ? module_functions_get(&job->functions, NULL, source)
+                                          : outermost_function(symbolizer, job, &frame);
         frame.file = source->place.file;
         frame.line = source->place.line;
-        if (function_at(profile, frame.function)->kind == FUNCTION_JAVA)
-            frame.tier = TIER_AHEAD_OF_TIME;
         if (frame.function != 0)
             remap_put(profile, out, profile_frame(profile, frame));
     }
@@ -207,6 +208,7 @@ bool symbolize_native(struct profile *profile, struct symbols *symbols)
 {
     if (!has_any_source(profile, symbols->options))
         return true;
+    forget_missing_names(profile);
     struct symbolizer symbolizer = {.profile = profile, .job_count = profile->names.modules.count};
     symbolizer.jobs = calloc(symbolizer.job_count, sizeof *symbolizer.jobs);
     if (!symbolizer.jobs)
