@@ -15,6 +15,13 @@ static node_id *find_slot(const struct call_tree *tree, node_id parent, frame_id
     }
 }
 
+/* Most nodes of a large tree come right after their parent, as the rest of a new stack is added.
+ * They are found there, and need no slot. */
+static bool needs_slot(node_id id, const struct node *node)
+{
+    return node->depth > 0 && node->parent != id - 1;
+}
+
 static bool grow_slots(struct call_tree *tree)
 {
     size_t slot_count = tree->slot_count ? tree->slot_count * 2 : FIRST_SLOT_COUNT;
@@ -26,7 +33,7 @@ static bool grow_slots(struct call_tree *tree)
     tree->slot_count = slot_count;
     for (node_id id = 1; id < tree->nodes.count; id++) {
         const struct node *node = &tree->nodes.items[id];
-        if (node->depth > 0)
+        if (needs_slot(id, node))
             *find_slot(tree, node->parent, node->frame) = id;
     }
     return true;
@@ -35,11 +42,17 @@ static bool grow_slots(struct call_tree *tree)
 static node_id append_node(struct profile *profile, struct node node)
 {
     struct call_tree *tree = &profile->tree;
-    bool ok = tree->nodes.count < INT32_MAX &&
-              (tree->nodes.count * 2 < tree->slot_count || grow_slots(tree)) &&
+    node_id id = (node_id)tree->nodes.count;
+    bool ok = id < INT32_MAX && (tree->slots_used * 2 < tree->slot_count || grow_slots(tree)) &&
               ARRAY_EXTEND(&tree->weights, (tree->nodes.count + 1) * profile->metric_count) &&
               ARRAY_PUSH(&tree->nodes, node);
-    return profile_check(profile, ok) ? (node_id)tree->nodes.count - 1 : 0;
+    if (!profile_check(profile, ok))
+        return 0;
+    if (needs_slot(id, &node)) {
+        *find_slot(tree, node.parent, node.frame) = id;
+        tree->slots_used++;
+    }
+    return id;
 }
 
 static NOINLINE node_id add_child(struct profile *profile, node_id parent, frame_id frame)
@@ -50,15 +63,18 @@ static NOINLINE node_id add_child(struct profile *profile, node_id parent, frame
                      "a stack is deeper than %u frames, which is the limit", LIMIT_STACK_FRAMES);
     if (profile_failed(profile))
         return 0;
-    node_id child =
-        append_node(profile, (struct node){parent, frame, below.thread, below.depth + 1});
-    *find_slot(&profile->tree, parent, frame) = child;
-    return child;
+    return append_node(profile, (struct node){parent, frame, below.thread, below.depth + 1});
 }
 
 node_id tree_child(struct profile *profile, node_id parent, frame_id frame)
 {
-    node_id child = *find_slot(&profile->tree, parent, frame);
+    const struct call_tree *tree = &profile->tree;
+    if (parent + 1 == tree->nodes.count)
+        return add_child(profile, parent, frame);
+    const struct node *next = &tree->nodes.items[parent + 1];
+    if (next->parent == parent && next->frame == frame)
+        return parent + 1;
+    node_id child = *find_slot(tree, parent, frame);
     return child ? child : add_child(profile, parent, frame);
 }
 

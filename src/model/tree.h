@@ -22,7 +22,7 @@ struct call_tree {
     ARRAY(struct node) nodes;
     ARRAY(uint64_t) weights; /* node by node */
     node_id *slots;          /* finds a node by its parent and frame */
-    size_t slot_count;
+    size_t slot_count, slots_used;
 };
 
 /* The node for `frame` on top of `parent`, made if it is new. */
