@@ -4,6 +4,7 @@
 #include "base/cursor.h"
 #include "formats/dmtrace/clock_plan.h"
 #include "formats/dmtrace/key_writer.h"
+#include "formats/export.h"
 #include "formats/registry.h"
 #include "model/playback.h"
 
@@ -198,12 +199,7 @@ static void note_size(const struct record_writer *writer, struct profile *profil
 static void add_notes(const struct record_writer *writer, struct profile *profile,
                       const struct write_options *options)
 {
-    if (!has_real_calls(writer))
-        profile_note(profile, (struct note){.kind = NOTE_CAVEAT, .code = "calls-not-real"},
-                     "In the dmtrace file the totals are true, but the call counts are not: %s.",
-                     profile->timeline.kind == TIMELINE_NONE || profile->calls_metric != NO_METRIC
-                         ? "call paths are laid out one after another"
-                         : "entries and exits are the differences between samples");
+    export_note_layout(profile, writer->plan.metric);
     if (writer->too_deep_count > 0)
         profile_note(
             profile,

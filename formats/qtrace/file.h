@@ -65,7 +65,7 @@ uint64_t qtrace_long_varint(struct cursor *cursor, unsigned *bits);
 static inline uint64_t qtrace_varint(struct cursor *cursor, unsigned *bits)
 {
     const uint8_t *at = cursor->at;
-    if (UNLIKELY(cursor_left(cursor) < 2 || at[0] >= 0xC0)) {
+    if (UNLIKELY(cursor_left(cursor) < 4 || at[0] >= 0xF0)) {
         struct cursor copy = *cursor; /* so that the caller's can stay in registers */
         unsigned width;
         uint64_t value = qtrace_long_varint(&copy, &width);
@@ -73,10 +73,12 @@ static inline uint64_t qtrace_varint(struct cursor *cursor, unsigned *bits)
         *bits = width;
         return value;
     }
-    bool is_short = at[0] < 0x80;
-    cursor->at += is_short ? 1 : 2;
-    *bits = is_short ? 7 : 14;
-    return is_short ? at[0] : (at[0] & 0x3FU) << 8 | at[1];
+    /* The lengths come in no pattern, so a branch on them would mostly be mispredicted. */
+    uint32_t word = (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
+    unsigned size = (unsigned)__builtin_clz(~word) + 1;
+    cursor->at += size;
+    *bits = 7 * size;
+    return word << size >> (32 - 7 * size);
 }
 
 static inline uint64_t qtrace_unsigned(struct cursor *cursor)

@@ -116,14 +116,6 @@ static uint64_t next_time(const struct ordering *ordering)
     return time;
 }
 
-static size_t count_marks(const struct ordering *ordering)
-{
-    size_t count = 0;
-    for (size_t word = 0; word < COUNT_OF(ordering->marks); word++)
-        count += (size_t)__builtin_popcountll(ordering->marks[word]);
-    return count;
-}
-
 static NOINLINE void finish_at(struct ordering *ordering, uint32_t block)
 {
     ordering->is_finished = true;
@@ -132,50 +124,62 @@ static NOINLINE void finish_at(struct ordering *ordering, uint32_t block)
         qtrace_file_refuse(ordering->file, "records follow the closing one");
 }
 
-/* Appends the marked executions that start before `limit`, but for the last, which it holds. */
-static void collect(struct ordering *ordering, uint64_t start, uint64_t limit, struct batch *batch)
+/* Appends the marked executions but for the last, which it holds. Returns how many were marked. */
+static size_t collect(struct ordering *ordering, uint64_t start, struct batch *batch)
 {
-    struct execution *out = batch->items + batch->count;
+    struct execution *first = batch->items + batch->count;
+    struct execution *out = first;
     uint32_t held_block = ordering->held_block;
-    uint64_t held_time = ordering->held_time;
+    uint32_t held_at = (uint32_t)(ordering->held_time - start);
     uint32_t last_block = (uint32_t)ordering->block_count - 1;
-    for (size_t word = 0; word < COUNT_OF(ordering->marks) && !ordering->is_finished; word++) {
+    for (uint32_t word = 0; word < COUNT_OF(ordering->marks) && !ordering->is_finished; word++) {
         for (uint64_t bits = ordering->marks[word]; bits != 0; bits &= bits - 1) {
-            size_t at = word * 64 + (size_t)__builtin_ctzll(bits);
-            if (UNLIKELY(start + at >= limit))
-                break;
-            *out = (struct execution){held_block, (uint32_t)(start + at - held_time)};
-            out += held_block != 0;
+            uint32_t at = word * 64 + (uint32_t)__builtin_ctzll(bits);
+            *out++ = (struct execution){held_block, at - held_at};
             held_block = ordering->blocks[at];
-            held_time = start + at;
+            held_at = at;
             if (UNLIKELY(held_block - 1 >= last_block)) {
                 finish_at(ordering, held_block);
                 break;
             }
         }
     }
-    batch->count = (size_t)(out - batch->items);
+    size_t count = (size_t)(out - first);
+    batch->count += count;
     ordering->held_block = held_block;
-    ordering->held_time = held_time;
+    ordering->held_time = count > 0 ? start + held_at : ordering->held_time;
+    return count;
+}
+
+static void unmark_after(struct ordering *ordering, uint64_t last)
+{
+    for (uint64_t at = last + 1; at < WINDOW_CYCLES; at++)
+        ordering->marks[at / 64] &= ~(UINT64_C(1) << at % 64);
 }
 
 static void order_window(struct ordering *ordering, uint64_t start, struct batch *batch)
 {
     struct qtrace_file *file = ordering->file;
     struct window window = {start, start + WINDOW_CYCLES, 0};
+    size_t count_before = batch->count;
+    uint64_t time_before = ordering->held_time;
+    bool is_first = ordering->held_block == 0;
     memset(ordering->marks, 0, sizeof ordering->marks);
     mark_pending(ordering, &window);
     while (ordering->has_ahead && ordering->ahead.time < window.end)
         mark_buffered(ordering, &window);
-    if (count_marks(ordering) != window.mark_count) {
-        qtrace_file_refuse(file, "two blocks run at one time");
-        ordering->is_finished = true;
-        return;
-    }
     /* Repeats can reach past the last whole record, but what ran between them is missing. */
-    bool is_damaged = qtrace_file_is_damaged(file);
-    collect(ordering, start, is_damaged ? file->time + 1 : UINT64_MAX, batch);
-    ordering->is_finished |= is_damaged;
+    if (qtrace_file_is_damaged(file))
+        unmark_after(ordering, file->time - start);
+    size_t count = collect(ordering, start, batch);
+    if (is_first && count > 0)
+        memmove(batch->items, batch->items + 1, --batch->count * sizeof *batch->items);
+    if (count != window.mark_count && !ordering->unknown_block && !qtrace_file_is_damaged(file)) {
+        qtrace_file_refuse(file, "two blocks run at one time, or one runs after the end");
+        batch->count = count_before;
+        ordering->held_time = time_before;
+    }
+    ordering->is_finished |= qtrace_file_is_damaged(file);
 }
 
 bool ordering_next(struct ordering *ordering, struct batch *batch)

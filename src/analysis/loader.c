@@ -77,7 +77,10 @@ bool loader_load(struct loader *loader, const char *path, struct profile **profi
         profile_free(loaded);
         return false;
     }
-    for (size_t i = 0; i < loaded->notes.count; i++)
+    /* In a stored merge, a note with no source is about several of its inputs. */
+    bool is_one_input = loaded->recordings.items[0].path == latest_recording(loaded)->path &&
+                        latest_recording(loaded)->count == 1;
+    for (size_t i = 0; is_one_input && i < loaded->notes.count; i++)
         if (!*loaded->notes.items[i].source)
             loaded->notes.items[i].source = latest_recording(loaded)->path;
     *profile = loaded;

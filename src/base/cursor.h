@@ -28,11 +28,20 @@ static inline uint64_t load_le64(const uint8_t *bytes)
     return load_le32(bytes) | (uint64_t)load_le32(bytes + 4) << 32;
 }
 
+static inline void store_le64(uint8_t *bytes, uint64_t value)
+{
+    const uint8_t copy[] = {(uint8_t)value,         (uint8_t)(value >> 8),  (uint8_t)(value >> 16),
+                            (uint8_t)(value >> 24), (uint8_t)(value >> 32), (uint8_t)(value >> 40),
+                            (uint8_t)(value >> 48), (uint8_t)(value >> 56)};
+    memcpy(bytes, copy, sizeof copy);
+}
+
 /* These return the position after what they wrote. */
 static inline uint8_t *store_le(uint8_t *bytes, uint64_t value, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        bytes[i] = (uint8_t)(value >> 8 * i);
+    uint8_t whole[sizeof value];
+    store_le64(whole, value);
+    memcpy(bytes, whole, size);
     return bytes + size;
 }
 

@@ -50,7 +50,9 @@ struct stretch stretch_in_image(const struct elf_image *image, uint32_t address,
     if (strcmp(section->name, ".plt") == 0 || strcmp(section->name, ".iplt") == 0)
         return (struct stretch){ROUTINE_STUB, (uint32_t)section->address, section->name};
     const struct elf_symbol *symbol = owner_before(image, address, section->address, is_kernel);
-    if (symbol && (symbol->size == 0 || covers(symbol, address)))
+    /* A kernel is never partly stripped: what follows a symbol's end is a tail that routines share.
+     */
+    if (symbol && (symbol->size == 0 || covers(symbol, address) || is_kernel))
         return (struct stretch){is_stub_name(symbol->name) ? ROUTINE_STUB : ROUTINE_FUNCTION,
                                 (uint32_t)symbol->address, symbol->name};
     return (struct stretch){ROUTINE_UNNAMED,

@@ -139,11 +139,19 @@ static void return_from(struct follower *follower, uint32_t depth, struct site_d
         native_restart(follower, site, false);
 }
 
-/* A return to nowhere that is on the stack: to an older frame, or onto another stack. */
+/* A return to nowhere that is on the stack: to an older frame, or onto another stack. But
+ * interpreters also use return instructions to jump, so calls that are open are given up only when
+ * the code that it led to returns to nowhere as well. */
 static void return_elsewhere(struct follower *follower, struct site_details *site)
 {
     const struct activation *all = follower->stack->activations.items;
     uint32_t depth = native_depth(follower);
+    if (all[chain_base(follower)].entry == ENTRY_CALL && !native_top(follower)->is_stray &&
+        !routine_of(follower, site->routine)->is_kernel) {
+        native_drift(follower, site);
+        native_top(follower)->is_stray = native_depth(follower) > depth;
+        return;
+    }
     while (depth > 0 && all[depth - 1].entry != ENTRY_EXCEPTION)
         depth--;
     if (depth == 0) {

@@ -21,6 +21,7 @@ struct activation {
     frame_id frame;
     enum entry entry;
     bool may_be_jump; /* it began with a BL that perhaps was none */
+    bool is_stray;    /* it began with a return that matched nothing */
     /* For a call, where it returns to. For an exception or a signal, where the code beneath goes
      * on, and how its last block was left, which takes effect only then. */
     uint32_t return_address;
