@@ -18,6 +18,6 @@ libcore_la_SOURCES += \
 	src/render/short_name.c
 
 UNIT_TESTS += tests/unit/latency tests/unit/short_name tests/unit/views
-CLI_TESTS += tests/cli/filters.bats tests/cli/tables.bats tests/cli/views.bats
+CLI_TESTS += tests/cli/filters.bats tests/cli/qtrace_views.bats tests/cli/tables.bats tests/cli/views.bats
 
-MANUAL += man/tracemill-accuracy.7 man/tracemill-report.1
+MANUAL += man/tracemill-accuracy.7 man/tracemill-ipc.7 man/tracemill-report.1

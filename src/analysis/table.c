@@ -55,24 +55,25 @@ struct cell *function_cells(struct cell *cells, const struct profile *profile, f
     return cells + 3;
 }
 
-void table_add_margins(struct table *table, uint64_t sample_count)
+void table_add_margins(struct table *table, uint64_t sample_count, enum audience audience)
 {
     size_t stored_count = table->column_count;
     struct column margin = {
         .type = COLUMN_MARGIN,
+        .audience = audience,
         .title = PLUS_MINUS,
         .legend = table_printf(table, PLUS_MINUS ": the share's margin of error, at 95%%, from %s.",
                                spell_amount(sample_count, UNIT_SAMPLES).text)};
     for (margin.weight = 0; margin.weight < stored_count; margin.weight++) {
         if (table->columns[margin.weight].type == COLUMN_WEIGHT) {
             margin.key = table_printf(table, "%s_margin", table->columns[margin.weight].key);
-            margin.audience = table->columns[margin.weight].audience;
             table_add_columns(table, &margin, 1);
         }
     }
     const struct column few = {
         .key = "few_samples",
         .type = COLUMN_FLAG,
+        .audience = audience,
         .title = "few",
         .legend = table_printf(table, "few: fewer than %d samples, which is too few to trust.",
                                ENOUGH_SAMPLES)};

@@ -84,7 +84,7 @@ void table_add_columns(struct table *table, const struct column *columns, size_t
 /* Three columns: `function`, `signature` and `module`. */
 void table_add_function_columns(struct table *table);
 /* After the last row of a sampled table: adds a margin for each weight, and `few_samples`. */
-void table_add_margins(struct table *table, uint64_t sample_count);
+void table_add_margins(struct table *table, uint64_t sample_count, enum audience audience);
 /* The index of the column with that key, or SIZE_MAX. */
 size_t table_find_column(const struct table *table, const char *key);
 

@@ -41,7 +41,8 @@ static void add_weight_fields(struct layout *layout, size_t weight)
     const struct table *table = layout->rendering->table;
     layout->fields[layout->field_count++] = (struct field){weight, true, false, "%", 0};
     for (size_t i = 0; i < table->column_count; i++)
-        if (table->columns[i].type == COLUMN_MARGIN && table->columns[i].weight == weight)
+        if (table->columns[i].type == COLUMN_MARGIN && table->columns[i].weight == weight &&
+            table->columns[i].audience != FOR_PROGRAMS)
             layout->fields[layout->field_count++] =
                 (struct field){i, false, true, table->columns[i].title, 0};
 }

@@ -64,7 +64,7 @@ static struct span module_of(const struct profile *profile, const struct functio
     return span_of(module_at(profile, function->module)->path);
 }
 
-/* By node: the number of its owner among the table's strings. The caller frees it. */
+/* By node: the number of its owner in `owners`. The caller frees it. */
 static uint32_t *group_by_owner(const struct profile *profile, const struct ownership *ownership,
                                 struct interner *owners)
 {
@@ -105,8 +105,7 @@ static bool build(const struct view_request *request, const struct ownership *ow
     add_cost_columns(table);
     for (uint32_t owner = 1; ok && owner <= owner_count; owner++) {
         const char *name = interner_get(&table->strings, owner).data;
-        struct cell row[TABLE_MAX_COLUMNS] = {text_cell(name),
-                                              text_cell(*name ? name : "(unknown)")};
+        struct cell row[TABLE_MAX_COLUMNS] = {text_cell(name), text_cell(*name ? name : "(none)")};
         cost_cells(row + COUNT_OF(columns), profile, &tallies[owner]);
         if (!tally_is_empty(&tallies[owner]))
             table_add_row(table, row);

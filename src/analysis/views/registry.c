@@ -52,13 +52,15 @@ static bool sort_rows(const struct view *view, struct table *table, const char *
     return found != SIZE_MAX;
 }
 
-static void add_margins(const struct view_request *request, struct table *table)
+/* In a listing they would push the text out of sight. */
+static void add_margins(const struct view *view, const struct view_request *request,
+                        struct table *table)
 {
     if (table->metric.accuracy == ACCURACY_EXACT || table->total == 0)
         return;
     uint64_t sample_count = samples_behind(request->profile, request->metric);
     if (sample_count > 0)
-        table_add_margins(table, sample_count);
+        table_add_margins(table, sample_count, view->is_listing ? FOR_PROGRAMS : FOR_ALL);
     else
         table_remark(table, "These are estimates from an unknown number of samples.");
 }
@@ -71,7 +73,7 @@ bool view_run(const struct view *view, const struct view_request *request, struc
     table->title = view->summary;
     if (!view->build(request, table, error) || (sort && !sort_rows(view, table, sort, error)))
         return false;
-    add_margins(request, table);
+    add_margins(view, request, table);
     return error_forward(error, &table->failure) &&
            error_forward(error, &request->profile->failure);
 }
