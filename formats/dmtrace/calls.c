@@ -1,37 +1,38 @@
 /* Keeps each thread's stack as its entries and exits arrive, and mends those that do not pair. */
 #include "formats/dmtrace/method_log.h"
 
-void log_begin_calls(struct method_log *log, size_t clock_count)
+/* 52 days of nanoseconds. As microseconds, it still fits in 64 bits of nanoseconds. */
+#define MAX_TICKS (UINT64_C(1) << 52)
+
+void log_begin_calls(struct method_log *log, size_t clock_count, uint64_t tick_ns)
 {
     struct profile *profile = log->profile;
-    enum accuracy accuracy = log->read->is_sampled ? ACCURACY_ESTIMATED : ACCURACY_EXACT;
+    enum accuracy accuracy = log->options.is_sampled ? ACCURACY_ESTIMATED : ACCURACY_EXACT;
     log->clock_count = clock_count;
+    log->tick_ns = tick_ns;
     profile_add_metric(profile, (struct metric){METRIC_CPU, UNIT_NS, accuracy});
     if (clock_count > 1)
         profile_add_metric(profile, (struct metric){METRIC_WALL, UNIT_NS, accuracy});
-    if (!log->read->is_sampled)
+    if (!log->options.is_sampled)
         profile_add_metric(profile, (struct metric){METRIC_CALLS, METRIC_CALLS, ACCURACY_EXACT});
     profile->timeline.kind = TIMELINE_EXACT;
     profile->timeline.length_metric = clock_count - 1;
 }
 
-struct log_thread *log_thread(struct method_log *log, uint64_t number)
+uint32_t log_add_thread(struct method_log *log, uint64_t number)
 {
-    uint32_t place = map_get(&log->thread_numbers, number);
-    if (place)
-        return &log->threads.items[place - 1];
     struct profile *profile = log->profile;
     struct log_thread thread = {.id = profile_add_thread(profile, NO_TASK_ID, (int64_t)number)};
     thread.stack = stack_begin(profile, thread.id);
     thread.indexed = thread.stack.node;
     bool ok = !profile_failed(profile) && ARRAY_PUSH(&log->threads, thread) &&
-              map_put(&log->thread_numbers, number, (uint32_t)log->threads.count);
-    return profile_check(profile, ok) ? &ARRAY_LAST(&log->threads) : NULL;
+              id_table_put(&log->thread_numbers, number, (uint32_t)log->threads.count);
+    return profile_check(profile, ok) ? (uint32_t)log->threads.count : 0;
 }
 
 static uint64_t thread_time(const struct method_log *log, const struct log_thread *thread)
 {
-    return thread->clocks[log->clock_count - 1];
+    return thread->clocks[log->clock_count - 1] * log->tick_ns;
 }
 
 static void count_open(struct method_log *log, node_id id, int change)
@@ -83,26 +84,24 @@ static NOINLINE void leave_below_top(struct method_log *log, struct log_thread *
 static void advance(struct method_log *log, struct log_thread *thread,
                     const uint64_t clocks[MAX_CLOCKS])
 {
-    uint64_t weights[MAX_CLOCKS + 1] = {0};
     uint64_t since = thread_time(log, thread);
-    bool goes_back = false;
-    for (size_t i = 0; i < MAX_CLOCKS; i++) {
-        goes_back |= clocks[i] < thread->clocks[i];
-        weights[i] = MAX_OF(clocks[i], thread->clocks[i]) - thread->clocks[i];
-        thread->clocks[i] += weights[i];
-    }
-    log->backward_times += goes_back;
-    if ((weights[0] | weights[1]) != 0 && thread->has_begun)
+    uint64_t first = MAX_OF(clocks[0], thread->clocks[0]);
+    uint64_t second = MAX_OF(clocks[1], thread->clocks[1]);
+    const uint64_t weights[MAX_CLOCKS + 1] = {(first - thread->clocks[0]) * log->tick_ns,
+                                              (second - thread->clocks[1]) * log->tick_ns};
+    log->backward_times += first != clocks[0] || second != clocks[1];
+    thread->clocks[0] = first;
+    thread->clocks[1] = second;
+    log->latest_tick = MAX_OF(log->latest_tick, log->clock_count > 1 ? second : first);
+    if ((weights[0] | weights[1]) != 0)
         stack_spend(log->profile, &thread->stack, since, weights);
-    thread->has_begun = true;
-    log->latest_ns = MAX_OF(log->latest_ns, thread_time(log, thread));
 }
 
 void log_event(struct method_log *log, struct log_thread *thread, enum log_action action,
                frame_id frame, const uint64_t clocks[MAX_CLOCKS])
 {
     log->records++;
-    if (UNLIKELY(action == ACTION_INVALID || (clocks[0] | clocks[1]) >= LIMIT_WEIGHT)) {
+    if (UNLIKELY(action == ACTION_INVALID || (clocks[0] | clocks[1]) >= MAX_TICKS)) {
         log->bad_records++;
         return;
     }
@@ -129,6 +128,6 @@ void log_end_calls(struct method_log *log)
     if (log->clock_count == 1 && log->options.clock == LOG_CLOCK_WALL)
         profile->metrics[0].name = profile_copy(profile, METRIC_WALL);
     uint64_t elapsed_ns = MIN_OF(log->options.elapsed_us, LIMIT_WEIGHT / NS_PER_US) * NS_PER_US;
-    latest_recording(profile)->end = MAX_OF(log->latest_ns, elapsed_ns);
+    latest_recording(profile)->end = MAX_OF(log->latest_tick * log->tick_ns, elapsed_ns);
     log_apply_late_names(log);
 }

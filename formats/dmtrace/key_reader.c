@@ -2,104 +2,11 @@
 #include <inttypes.h>
 
 #include "base/lines.h"
-#include "base/modified_utf8.h"
 #include "formats/dmtrace/method_log.h"
+#include "formats/dmtrace/method_names.h"
 #include "model/remap.h"
 
-enum { MAX_FIELDS = 5 };
 enum key_section { SECTION_OPTIONS, SECTION_THREADS, SECTION_METHODS, SECTION_UNKNOWN };
-
-/* What a line tells of a method. Any may be empty. */
-struct method_fields {
-    struct span class, name, signature, source, line;
-};
-
-/* Writers that keep to printable ASCII spell other bytes as \xNN. */
-static void append_name(struct text *out, struct span name)
-{
-    for (size_t at; (at = span_find(name, "\\x")) != SPAN_ABSENT;) {
-        struct span digits = span_first(span_after(name, at + 2), 2);
-        uint64_t byte = 0;
-        bool is_escape = digits.size == 2 && span_to_hex(digits, &byte) && byte != 0;
-        modified_utf8_append(out, span_first(name, at));
-        text_add_char(out, (char)(is_escape ? byte : '\\'));
-        name = span_after(name, at + (is_escape ? 4 : 1));
-    }
-    modified_utf8_append(out, name);
-}
-
-/* The scratch text so far, and then `name`. */
-static const char *keep_name(struct method_log *log, struct span name)
-{
-    append_name(&log->scratch, name);
-    const char *kept = profile_string(log->profile, text_span(&log->scratch));
-    profile_check(log->profile, !log->scratch.failed);
-    text_clear(&log->scratch);
-    return kept;
-}
-
-static struct method_fields split_fields(struct span rest)
-{
-    struct span field[MAX_FIELDS] = {{0}};
-    size_t count = 0;
-    while (count < MAX_FIELDS && rest.size > 0)
-        field[count++] = span_take_field(&rest, '\t');
-    if (count == 1)
-        return (struct method_fields){.name = field[0]};
-    uint64_t line;
-    if (count == 3 && span_to_decimal(field[2], &line))
-        return (struct method_fields){.name = field[0], .source = field[1], .line = field[2]};
-    return (struct method_fields){field[0], field[1], field[2], field[3], field[4]};
-}
-
-/* class.name, where Dalvik parts the class's packages with slashes. */
-static struct function qualified_function(struct method_log *log,
-                                          const struct method_fields *fields)
-{
-    struct text *name = &log->scratch;
-    append_name(name, fields->class);
-    for (size_t i = 0; i < name->size; i++)
-        if (name->data[i] == '/')
-            name->data[i] = '.';
-    text_add(name, name->size > 0 ? "." : "");
-    struct function function = {.name = keep_name(log, fields->name)};
-    function.signature = keep_name(log, fields->signature);
-    return function;
-}
-
-/* q2dm gives a bare name. Others put the module in place of the class, and () for a signature. */
-static struct function native_function(struct method_log *log, struct method_fields fields)
-{
-    static const char kernel_mark[] = " [kernel]";
-    struct function function = {0};
-    bool is_kernel = span_ends_with(fields.name, kernel_mark);
-    if (log->read->is_raw) {
-        function = qualified_function(log, &fields);
-    } else {
-        fields.name.size -= is_kernel ? strlen(kernel_mark) : 0;
-        function.name = keep_name(log, fields.name);
-    }
-    function.kind = is_kernel ? FUNCTION_KERNEL : FUNCTION_NATIVE;
-    function.module = profile_module(log->profile, keep_name(log, fields.class), NULL);
-    return function;
-}
-
-static struct function parse_function(struct method_log *log, struct span text)
-{
-    struct method_fields fields = split_fields(text);
-    bool is_java =
-        !span_is(fields.signature, "()") && (fields.class.size > 0 || fields.signature.size > 0);
-    struct function function =
-        is_java ? qualified_function(log, &fields) : native_function(log, fields);
-    function.kind = is_java ? FUNCTION_JAVA : function.kind;
-    log->has_java |= is_java;
-    uint64_t line;
-    if (!span_is(fields.source, "?"))
-        function.file = keep_name(log, fields.source);
-    if (span_to_decimal(fields.line, &line) && line <= INT32_MAX)
-        function.line = (uint32_t)line;
-    return function;
-}
 
 static function_id placeholder(struct method_log *log, uint64_t id)
 {
@@ -111,7 +18,7 @@ static function_id placeholder(struct method_log *log, uint64_t id)
 static frame_id set_method(struct method_log *log, uint64_t id, function_id function)
 {
     frame_id frame = profile_plain_frame(log->profile, function);
-    profile_check(log->profile, frame && map_put(&log->methods, id, frame));
+    profile_check(log->profile, frame && id_table_put(&log->methods, id, frame));
     return frame;
 }
 
@@ -124,9 +31,10 @@ frame_id log_unlisted_method(struct method_log *log, uint64_t id)
 void log_name_method(struct method_log *log, uint64_t id, struct span fields)
 {
     struct profile *profile = log->profile;
-    struct function parsed = parse_function(log, fields);
+    struct function parsed = parse_method(profile, fields, log->read->is_raw);
+    log->has_java |= parsed.kind == FUNCTION_JAVA;
     function_id function = profile_function(profile, parsed);
-    frame_id known = map_get(&log->methods, id);
+    frame_id known = id_table_get(&log->methods, id);
     function_id former = frame_at(profile, known)->function;
     if (former == function)
         return;
@@ -175,7 +83,7 @@ void log_name_thread(struct method_log *log, uint64_t number, struct span name)
     if (!thread)
         return;
     thread_at(log->profile, thread->id)->tid = (int64_t)(number & INT64_MAX);
-    thread_at(log->profile, thread->id)->name = keep_name(log, name);
+    thread_at(log->profile, thread->id)->name = parse_key_name(log->profile, name);
 }
 
 static void read_thread_line(struct method_log *log, struct span line)
@@ -212,9 +120,14 @@ static void read_option(struct method_log *log, struct span value)
         span_to_decimal(value, &options->overhead_ns);
     else if (span_is(key, "pid"))
         span_to_decimal(value, &options->pid);
+    else if (span_is(key, "tracemill-unit"))
+        options->stand_in_unit = profile_string(log->profile, value);
+    else if (span_is(key, "tracemill-time-scale"))
+        span_to_decimal(value, &options->time_scale);
+    else if (span_is(key, "tracemill-call-counts"))
+        options->is_sampled |= span_is(value, "not-real");
     else if (value.size > 0)
         profile_fact(log->profile, profile_string(log->profile, key), "%.*s", SPAN_ARGS(value));
-    options->is_from_vm |= span_is(key, "vm");
 }
 
 static enum key_section parse_marker(struct span line)

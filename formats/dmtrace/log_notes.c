@@ -32,7 +32,7 @@ static void note_ending(const struct method_log *log)
     note = (struct note){.kind = NOTE_LOSS,
                          .code = "dmtrace-overflow",
                          .has_time = log->options.clock != LOG_CLOCK_CPU,
-                         .start = log->latest_ns,
+                         .start = log->latest_tick * log->tick_ns,
                          .end = latest_recording(profile)->end,
                          .advice = "Give startMethodTracing a larger buffer, or record with "
                                    "am profile start --streaming."};
@@ -75,15 +75,29 @@ static void note_overhead(const struct method_log *log)
                  "Tracing adds overhead to every call, which inflates short methods.%s", measured);
 }
 
+static void note_stand_in_time(const struct method_log *log)
+{
+    const char *unit = log->options.stand_in_unit;
+    uint64_t scale = MAX_OF(log->options.time_scale, 1);
+    if (unit || scale > 1)
+        profile_note(log->profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = "dmtrace-time-not-real",
+                                   .advice = "Read the recording that it was made from."},
+                     "This file was converted, and its times count %s, %s to the microsecond.",
+                     unit ? unit : "microseconds", spell_count(scale).text);
+}
+
 void log_add_notes(const struct method_log *log)
 {
     note_ending(log);
     note_repairs(log);
-    if (log->read->is_sampled)
+    note_stand_in_time(log);
+    if (log->options.is_sampled)
         profile_note(log->profile, (struct note){.kind = NOTE_CAVEAT, .code = "dmtrace-sampled"},
                      "The trace was sampled, so its times are estimates and call counts would "
                      "mean nothing.");
-    else if (log->records > 0 && (log->options.is_from_vm || log->has_java))
+    else if (log->records > 0 && log->has_java && !log->options.stand_in_unit)
         note_overhead(log);
     profile_fact(log->profile, "Records", "%s", spell_count(log->records).text);
 }

@@ -4,7 +4,7 @@
 #ifndef FORMATS_DMTRACE_METHOD_LOG_H
 #define FORMATS_DMTRACE_METHOD_LOG_H
 
-#include "base/text.h"
+#include "formats/dmtrace/id_table.h"
 #include "formats/format.h"
 #include "model/builder.h"
 
@@ -15,15 +15,18 @@ enum { MAX_CLOCKS = 2, NS_PER_US = 1000 };
 /* The options of the key. Numbers are 0 where it has none. */
 struct log_options {
     enum log_clock clock;
-    bool has_overflowed, is_from_vm;
+    bool has_overflowed, is_sampled;
     uint64_t elapsed_us, record_count, overhead_ns, pid;
+    /* From our writer: what a microsecond stands for, or NULL, and what times were divided by. */
+    const char *stand_in_unit;
+    uint64_t time_scale;
 };
 
 struct log_thread {
     thread_id id;
     struct live_stack stack;
     bool has_begun;
-    uint64_t clocks[MAX_CLOCKS]; /* at its latest record, in ns */
+    uint64_t clocks[MAX_CLOCKS]; /* at its latest record, in ticks */
     node_id indexed;             /* the frames up to this one are counted in `open_counts` */
 };
 
@@ -35,14 +38,13 @@ struct method_log {
     uint64_t thread_mask; /* the bits of a thread's number that a record holds */
 
     ARRAY(struct log_thread) threads;
-    struct map thread_numbers; /* give a place in `threads`, from 1 */
-    struct map methods;        /* give the frame for a method's id */
+    struct id_table thread_numbers; /* give a place in `threads`, from 1 */
+    struct id_table methods;        /* give the frame for a method's id */
     struct map named_functions, late_names;
     struct map open_counts; /* by thread and frame: how often it is on the stack, plus one */
-    struct text scratch;
     bool has_java;
 
-    uint64_t latest_ns;
+    uint64_t tick_ns, latest_tick;
     uint64_t records, bad_records, bad_key_lines, unlisted_methods;
     uint64_t orphan_exits, skipped_exits, backward_times;
     uint64_t stray_bytes;
@@ -64,14 +66,23 @@ void log_apply_late_names(struct method_log *log);
 
 static inline frame_id log_method(struct method_log *log, uint64_t id)
 {
-    frame_id frame = map_get(&log->methods, id);
+    frame_id frame = id_table_get(&log->methods, id);
     return frame ? frame : log_unlisted_method(log, id);
 }
 
 /* Adds the metrics. */
-void log_begin_calls(struct method_log *log, size_t clock_count);
+void log_begin_calls(struct method_log *log, size_t clock_count, uint64_t tick_ns);
+/* Its place in `threads`, from 1, or 0 when memory runs out. */
+uint32_t log_add_thread(struct method_log *log, uint64_t number);
+
 /* Valid until the next call. NULL when memory runs out. */
-struct log_thread *log_thread(struct method_log *log, uint64_t number);
+static inline struct log_thread *log_thread(struct method_log *log, uint64_t number)
+{
+    uint32_t place = id_table_get(&log->thread_numbers, number);
+    place = place ? place : log_add_thread(log, number);
+    return place ? &log->threads.items[place - 1] : NULL;
+}
+
 /* An exit with no frame closes the top call. */
 void log_event(struct method_log *log, struct log_thread *thread, enum log_action action,
                frame_id frame, const uint64_t clocks[MAX_CLOCKS]);

@@ -70,7 +70,7 @@ static uint64_t rate_fit(const struct method_log *log, const struct packet *pack
     for (uint64_t i = 0; i < packet->count; i++) {
         if (!next_entry(&body, encoding, log->clock_count > 1, &entry))
             return 0;
-        fit += action_of(&entry) == ACTION_ENTRY && map_get(&log->methods, entry.method);
+        fit += action_of(&entry) == ACTION_ENTRY && map_get(&log->methods.map, entry.method);
     }
     return cursor_left(&body) == 0 ? fit : 0;
 }

@@ -51,7 +51,7 @@ static bool read_packet_layout(struct method_log *log, struct input *input, unsi
     if (header.size < PACKET_HEADER_BYTES)
         return refuse_cut_header(error);
     log->thread_mask = UINT32_MAX;
-    log_begin_calls(log, version == VERSION_DUAL_PACKETS ? 2 : 1);
+    log_begin_calls(log, version == VERSION_DUAL_PACKETS ? 2 : 1, 1);
     log_read_packets(log, input, span_after(header, VERSION_END));
     assume_clock(log, LOG_CLOCK_WALL);
     return true;
@@ -85,7 +85,7 @@ static bool read_record_layout(struct method_log *log, struct input *input, unsi
                          header_bytes, layout.size);
     bool may_be_dual = is_streaming || log->options.clock == LOG_CLOCK_DUAL;
     log->thread_mask = version == 1 ? UINT8_MAX : UINT16_MAX;
-    log_begin_calls(log, may_be_dual && layout.size >= least + FIELD_BYTES ? 2 : 1);
+    log_begin_calls(log, may_be_dual && layout.size >= least + FIELD_BYTES ? 2 : 1, NS_PER_US);
     log_read_records(log, input, layout);
     assume_clock(log, is_streaming ? LOG_CLOCK_WALL : LOG_CLOCK_CPU);
     return true;
@@ -134,15 +134,16 @@ static bool read_parts(struct method_log *log, struct input *input, struct error
 
 static bool read_dmtrace(const struct reading *reading)
 {
-    struct method_log log = {
-        .profile = reading->profile, .read = reading->options, .thread_mask = UINT16_MAX};
+    struct method_log log = {.profile = reading->profile,
+                             .read = reading->options,
+                             .options = {.is_sampled = reading->options->is_sampled},
+                             .thread_mask = UINT16_MAX};
     bool ok = read_parts(&log, reading->input, reading->error);
-    struct map *maps[] = {&log.thread_numbers, &log.methods, &log.named_functions, &log.late_names,
-                          &log.open_counts};
+    struct map *maps[] = {&log.thread_numbers.map, &log.methods.map, &log.named_functions,
+                          &log.late_names, &log.open_counts};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
     ARRAY_FREE(&log.threads);
-    text_free(&log.scratch);
     return ok;
 }
 

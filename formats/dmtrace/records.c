@@ -12,26 +12,25 @@ enum { INSERT_METHOD = 1, INSERT_THREAD = 2, INSERT_KEY = 3 };
  * apart, except where the recording is known to be long: there a thread may sleep for more. */
 static NOINLINE uint64_t turn_after_fall(const struct method_log *log, uint64_t fall_us)
 {
-    bool is_long = log->options.elapsed_us >= WRAP_US || log->latest_ns >= WRAP_US * NS_PER_US;
+    bool is_long = log->options.elapsed_us >= WRAP_US || log->latest_tick >= WRAP_US;
     return fall_us > (is_long ? MINUTE_US : WRAP_US / 2) ? WRAP_US : 0;
 }
 
-static inline uint64_t unwrap(const struct method_log *log, uint32_t time_us, uint64_t before_ns)
+static inline uint64_t unwrap(const struct method_log *log, uint32_t time_us, uint64_t before_us)
 {
-    uint64_t before_us = before_ns / NS_PER_US;
     uint64_t now_us = (before_us & ~(WRAP_US - 1)) | time_us;
-    if (UNLIKELY(now_us < before_us))
-        now_us += turn_after_fall(log, before_us - now_us);
-    return now_us * NS_PER_US;
+    return UNLIKELY(now_us < before_us) ? now_us + turn_after_fall(log, before_us - now_us)
+                                        : now_us;
 }
 
 /* A thread that starts after the wall clock has wrapped joins the others. */
-static NOINLINE void place_new_thread(const struct method_log *log, struct log_thread *thread,
-                                      uint32_t time_us)
+static NOINLINE void begin_thread(const struct method_log *log, struct log_thread *thread,
+                                  uint32_t time_us)
 {
-    uint64_t turns = (log->latest_ns / NS_PER_US + WRAP_US / 2 - time_us) / WRAP_US;
-    if (log->options.clock != LOG_CLOCK_CPU && log->latest_ns / NS_PER_US > time_us)
-        thread->clocks[log->clock_count - 1] = turns * WRAP_US * NS_PER_US;
+    uint64_t turns = (log->latest_tick + WRAP_US / 2 - time_us) / WRAP_US;
+    if (log->options.clock != LOG_CLOCK_CPU && log->latest_tick > time_us)
+        thread->clocks[log->clock_count - 1] = turns * WRAP_US;
+    thread->has_begun = true;
 }
 
 /* `fields` is what follows the thread's number. */
@@ -40,7 +39,7 @@ static inline void read_record(struct method_log *log, struct log_thread *thread
 {
     uint32_t word = load_le32(fields);
     if (UNLIKELY(!thread->has_begun))
-        place_new_thread(log, thread, load_le32(fields + 4 * log->clock_count));
+        begin_thread(log, thread, load_le32(fields + 4 * log->clock_count));
     uint64_t clocks[MAX_CLOCKS] = {unwrap(log, load_le32(fields + 4), thread->clocks[0])};
     if (log->clock_count > 1)
         clocks[1] = unwrap(log, load_le32(fields + 8), thread->clocks[1]);
@@ -51,19 +50,13 @@ static inline void read_record(struct method_log *log, struct log_thread *thread
 /* Reads the whole records in `ahead`, up to any insert. Returns how many bytes they took. */
 static size_t read_run(struct method_log *log, struct span ahead, struct record_layout layout)
 {
-    struct log_thread *thread = NULL;
-    unsigned current = 0;
     size_t at = 0;
-    for (; ahead.size - at >= layout.size; at += layout.size) {
+    for (; ahead.size - at >= layout.size && !profile_failed(log->profile); at += layout.size) {
         const uint8_t *record = (const uint8_t *)ahead.data + at;
-        unsigned number = load_le16(record) & (unsigned)log->thread_mask;
-        if (number != current || !thread) {
-            if (number == 0 && layout.is_streaming)
-                break;
-            current = number;
-            thread = log_thread(log, number);
-        }
-        if (profile_failed(log->profile) || !thread)
+        uint64_t number = load_le16(record) & log->thread_mask;
+        struct log_thread *thread =
+            number == 0 && layout.is_streaming ? NULL : log_thread(log, number);
+        if (!thread)
             break;
         read_record(log, thread, record + layout.thread_bytes);
     }

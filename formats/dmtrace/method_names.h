@@ -1,0 +1,13 @@
+/* What the text in a method trace's key says a thread or a method is. */
+#ifndef FORMATS_DMTRACE_METHOD_NAMES_H
+#define FORMATS_DMTRACE_METHOD_NAMES_H
+
+#include "model/profile.h"
+
+/* Undoes modified UTF-8, and the \xNN of writers that keep to printable ASCII. */
+const char *parse_key_name(struct profile *profile, struct span name);
+
+/* `line` is a method's line without its id. With `is_raw`, native code too is class.name. */
+struct function parse_method(struct profile *profile, struct span line, bool is_raw);
+
+#endif
