@@ -28,3 +28,7 @@ libcore_la_SOURCES += \
 	formats/perfdata/tasks.c \
 	formats/perfdata/troubles.c \
 	src/analysis/views/tiers.c
+
+UNIT_TESTS += tests/unit/history tests/unit/java tests/unit/perfdata
+CLI_TESTS += tests/cli/java.bats tests/cli/perfdata.bats
+MANUAL += man/tracemill-java.7 man/tracemill-perf-data.5

@@ -108,12 +108,32 @@ static struct fit measure_fit(const struct profile *profile, const struct dex_mo
     return fit;
 }
 
-/* Recordings hold no checksum of a dex file, so the frames themselves have to tell. */
-static const char *judge_fit(struct fit fit, bool is_renamed)
+static bool is_framework(struct span path)
+{
+    return span_find(path, "/framework/") != SPAN_ABSENT ||
+           span_find(path, "/javalib/") != SPAN_ABSENT;
+}
+
+static struct span extension_of(struct span path)
+{
+    return span_after(path, span_find_last(path, '.'));
+}
+
+/* Recordings hold no checksum of a dex file, so the frames have to tell. NULL if it fits. */
+static const char *judge_fit(const struct dex_module *module, struct dex_candidate candidate,
+                             struct fit fit)
 {
     if (fit.agreements < fit.conflicts * AGREEMENTS_PER_CONFLICT)
         return "its methods are not those that the recording names, so it is another build";
-    if (fit.agreements == 0 && (fit.hits <= fit.misses || (is_renamed && fit.misses > 0)))
+    if (fit.agreements > 0)
+        return NULL;
+    /* Only an app is called something else on the device than where it was built. */
+    if (candidate.is_renamed && is_framework(module->archive_path))
+        return "it has another name";
+    if (module->part_number == 0 && !module->layout &&
+        !span_same(extension_of(module->archive_path), extension_of(span_of(candidate.host_path))))
+        return "the recording does not tell where the dex files lie in the device's file";
+    if (fit.hits <= fit.misses || (candidate.is_renamed && fit.misses > 0))
         return "the recorded addresses do not lie in its bytecode, so it is another build";
     return NULL;
 }
@@ -128,11 +148,7 @@ static void try_candidate(struct dex_pass *pass, module_id id, struct dex_candid
         return;
     module->archive = &stored->parts;
     struct fit fit = measure_fit(profile, module);
-    const char *refusal = judge_fit(fit, candidate.is_renamed);
-    /* Only an installed app is called something else on the device than where it was built. */
-    if (candidate.is_renamed && fit.agreements == 0 &&
-        !span_starts_with(module->archive_path, "/data/"))
-        refusal = "it has another name";
+    const char *refusal = judge_fit(module, candidate, fit);
     if (refusal) {
         text_printf(diagnosis, "%s: %s\n", stored->host_path, refusal);
         module->archive = NULL;
@@ -156,6 +172,9 @@ static void find_archive(struct dex_pass *pass, module_id id)
     dex_candidate_list candidates = {0};
     struct text diagnosis = {0};
     parse_module_path(module, span_of(module_at(profile, id)->path));
+    /* An instruction trace counts from classes.dex, whatever its module is called. */
+    if (profile->timeline.kind == TIMELINE_EXACT)
+        module->part_number = 1;
     module->layout = dex_store_layout(pass->store, module_at(profile, id)->path);
     dex_store_search(pass->store, module->archive_path, NULL, &candidates, &diagnosis);
     for (size_t i = 0; i < candidates.count && !module->archive; i++)

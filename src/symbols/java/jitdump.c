@@ -11,6 +11,7 @@
 #define SAME_FILE "\xFF"
 
 enum { HEADER_BYTES = 40, RECORD_HEADER_BYTES = 16, IDS_BYTES = 8, ADDRESS_BYTES = 8 };
+enum { LINE_ENTRY_BYTES = 16, MOST_PADDING_BYTES = 8 };
 enum { FLAG_PROCESSOR_CLOCK = 1 };
 enum record_type { CODE_LOAD, CODE_MOVE, CODE_DEBUG_INFO };
 
@@ -20,10 +21,10 @@ enum { V8_LINE_SHIFT = 0x40 };
 
 struct jitdump {
     struct jit_map *map;
-    uint64_t line_shift;
-    struct map by_index;  /* the number of the latest code with each code index */
-    struct map described; /* by address: the number of the lines that await their code */
-    ARRAY(struct jit_code) descriptions;
+    bool is_v8;
+    struct map by_index;    /* the number of the latest code with each code index */
+    struct map awaited;     /* by address: the number of the table that awaits its code */
+    struct interner tables; /* of lines, as they are stored */
 };
 
 bool is_jitdump(struct span head)
@@ -37,28 +38,64 @@ static int compare_lines(const void *left, const void *right)
     return a->offset != b->offset ? COMPARE(a->offset, b->offset) : COMPARE(a->line, b->line);
 }
 
+/* V8 11 can write freed memory, zeros and all, in place of a script's name. Its length is right,
+ * and the code's own name, "JS:*fib main.js:1:13", has the script too. Gives that if it fits. */
+static struct span v8_script(struct span name, uint64_t entry_count, size_t table_bytes)
+{
+    for (int i = 0; i < 2; i++)
+        name = span_first(name, span_find_last(name, ':'));
+    size_t entry_bytes = entry_count ? (size_t)(table_bytes / entry_count) : 0;
+    for (size_t padding = 0; padding <= MOST_PADDING_BYTES; padding++) {
+        size_t size = entry_bytes - padding - LINE_ENTRY_BYTES - 1;
+        if (size < name.size && name.data[name.size - size - 1] == ' ' &&
+            table_bytes - entry_count * (entry_bytes - padding) <= MOST_PADDING_BYTES)
+            return span_after(name, name.size - size);
+    }
+    return (struct span){0};
+}
+
 /* Each of these is false when memory runs out, and adds no code if the record is too short. */
 
-static bool read_lines(struct jitdump *dump, struct cursor *in)
+static bool add_lines(struct jitdump *dump, struct jit_code *code, struct span table)
 {
     struct jit_map *map = dump->map;
-    struct jit_code code = {.start = cursor_le(in, 8), .first_line = map->lines.count};
-    struct jit_line line = {.file = ""};
-    for (uint64_t left = cursor_le(in, 8); left > 0 && !in->overrun; left--) {
-        line.offset = cursor_le(in, 8) - code.start - dump->line_shift;
-        line.line = cursor_le32(in);
-        cursor_le32(in); /* its column */
-        struct span file = cursor_string(in);
-        line.file = span_is(file, SAME_FILE) ? line.file : jit_map_keep(map, file);
+    struct cursor in = cursor_over(table);
+    uint64_t count = cursor_le(&in, 8);
+    struct span script =
+        dump->is_v8 ? v8_script(span_of(code->name), count, cursor_left(&in)) : (struct span){0};
+    struct jit_line line = {.file = jit_map_keep(map, script)};
+    code->first_line = map->lines.count;
+    for (; count > 0 && !in.overrun; count--) {
+        line.offset = cursor_le(&in, 8) - code->start - (dump->is_v8 ? V8_LINE_SHIFT : 0);
+        line.line = cursor_le32(&in);
+        cursor_le32(&in); /* its column */
+        struct span file = script.size > 0 ? cursor_take(&in, script.size + 1) : cursor_string(&in);
+        if (script.size == 0 && !span_is(file, SAME_FILE))
+            line.file = jit_map_keep(map, file);
         if (!line.file || !ARRAY_PUSH(&map->lines, line))
             return false;
     }
-    code.line_count = map->lines.count - code.first_line;
-    if (in->overrun || code.line_count == 0)
-        return true;
-    array_sort(&map->lines.items[code.first_line], code.line_count, sizeof line, compare_lines);
-    return ARRAY_PUSH(&dump->descriptions, code) &&
-           map_put(&dump->described, code.start, (uint32_t)dump->descriptions.count);
+    if (in.overrun || cursor_left(&in) > MOST_PADDING_BYTES) {
+        error_record(&map->damage, ERROR_INPUT, "the line table of %s is damaged", code->name);
+        map->lines.count = code->first_line;
+    }
+    code->line_count = map->lines.count - code->first_line;
+    if (code->line_count > 0)
+        array_sort(&map->lines.items[code->first_line], code->line_count, sizeof line,
+                   compare_lines);
+    return true;
+}
+
+static bool await_code(struct jitdump *dump, uint64_t start, struct span table)
+{
+    uint32_t number = interner_add(&dump->tables, table);
+    return number && map_put(&dump->awaited, start, number);
+}
+
+static bool read_lines(struct jitdump *dump, struct cursor *in)
+{
+    uint64_t start = cursor_le(in, 8);
+    return await_code(dump, start, cursor_take(in, cursor_left(in)));
 }
 
 static bool read_load(struct jitdump *dump, struct cursor *in, uint64_t time)
@@ -66,15 +103,13 @@ static bool read_load(struct jitdump *dump, struct cursor *in, uint64_t time)
     cursor_take(in, IDS_BYTES + ADDRESS_BYTES);
     struct jit_code code = {.start = cursor_le(in, 8)};
     uint64_t size = cursor_le(in, 8), index = cursor_le(in, 8);
-    struct span name = cursor_string(in);
-    uint32_t described = map_get(&dump->described, code.start);
-    if (in->overrun)
-        return true;
-    if (described && dump->descriptions.items) {
-        code = dump->descriptions.items[described - 1];
-        dump->descriptions.items[described - 1].line_count = 0;
-    }
-    code.name = jit_map_keep(dump->map, name);
+    code.name = jit_map_keep(dump->map, cursor_string(in));
+    if (in->overrun || !code.name)
+        return code.name != NULL;
+    struct span table = interner_get(&dump->tables, map_get(&dump->awaited, code.start));
+    if (table.size > 0 &&
+        !(add_lines(dump, &code, table) && await_code(dump, code.start, span_of(""))))
+        return false;
     return jit_map_add(dump->map, code, size, time) &&
            map_put(&dump->by_index, index, (uint32_t)dump->map->codes.count);
 }
@@ -124,8 +159,7 @@ bool jitdump_read(struct jit_map *map, struct input *input, struct error *error)
     cursor_le32(&header); /* the version */
     uint32_t header_bytes = cursor_le32(&header);
     cursor_le32(&header); /* the processor */
-    struct jitdump dump = {map,
-                           .line_shift = cursor_le32(&header) == V8_SIGNATURE ? V8_LINE_SHIFT : 0};
+    struct jitdump dump = {map, .is_v8 = cursor_le32(&header) == V8_SIGNATURE};
     map->pid = cursor_le32(&header);
     cursor_le(&header, 8); /* when it was begun */
     map->is_timed = !(cursor_le(&header, 8) & FLAG_PROCESSOR_CLOCK);
@@ -134,7 +168,7 @@ bool jitdump_read(struct jit_map *map, struct input *input, struct error *error)
         return error_set(error, ERROR_INPUT, "the jitdump header is damaged or cut short");
     bool ok = read_records(&dump, input);
     map_free(&dump.by_index);
-    map_free(&dump.described);
-    ARRAY_FREE(&dump.descriptions);
+    map_free(&dump.awaited);
+    interner_free(&dump.tables);
     return ok || error_no_memory(error);
 }
