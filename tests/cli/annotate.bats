@@ -111,14 +111,17 @@ write_dump() {
     same "$(sort -u <<<"$rows" | comm -23 - <(awk '{ print NR "\t" $0 }' "$DATA/hprof/Gallery.java" | sort))" ''
 }
 
-@test "a qtrace lists instructions that add up to the function's own cost" {
-    local trace=$DATA/qtrace-bare metric
-    for metric in cycles:cycles instructions:runs; do
-        same "$(query "[.rows[] | select(.kind == \"instruction\")] | group_by(.function)[]
-            | \"\(.[0].function) \(map(.${metric#*:}) | add)\"" "$trace" --view annotate --function .)" \
-            "$(query '.rows | map(select(.self > 0)) | group_by(.function)[]
-            | "\(.[0].function) \(map(.self) | add)"' "$trace" --metric "${metric%:*}")"
+@test "a qtrace's instructions add up to its totals, and to a function's own cost" {
+    local trace=$DATA/qtrace-bare pair sum
+    for pair in cycles:cycles instructions:runs; do
+        sum="[.rows[].${pair#*:}] | add"
+        same "$(query "$sum" "$trace" --view annotate --function .)" \
+            "$(query .total "$trace" --metric "${pair%:*}")"
+        same "$(query "$sum" "$trace" --view annotate --function '^fib$')" \
+            "$(query '[.rows[] | select(.function == "fib").self] | add' "$trace" --metric "${pair%:*}")"
     done
+    need_feature CAPSTONE
+    contains "$(annotate "$trace" --function '^fib$')" 'push {r4, r5, r6, lr}'
 }
 
 @test "a qtrace's instructions stand under the lines that llvm-symbolizer gives them" {

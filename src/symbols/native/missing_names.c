@@ -87,15 +87,17 @@ static void add_note(struct profile *profile, const struct lack *lacks)
                      path_base_name(module_at(profile, worst)->path));
 }
 
-void forget_missing_names(struct profile *profile)
+bool forget_missing_names(struct profile *profile)
 {
     size_t kept = 0;
     for (size_t i = 0; i < profile->notes.count; i++)
         if (strcmp(profile->notes.items[i].code, MISSING_NAMES) != 0)
             profile->notes.items[kept++] = profile->notes.items[i];
-    for (module_id id = 1; kept < profile->notes.count && id < profile->names.modules.count; id++)
+    bool was_noted = kept < profile->notes.count;
+    for (module_id id = 1; was_noted && id < profile->names.modules.count; id++)
         module_at(profile, id)->diagnosis = profile_copy(profile, NULL);
     profile->notes.count = kept;
+    return was_noted;
 }
 
 bool note_missing_names(struct profile *profile)

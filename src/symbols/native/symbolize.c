@@ -196,6 +196,19 @@ static void conclude(struct profile *profile, module_id id, struct job *job)
             profile_string(profile, span_first(text_span(&job->diagnosis), LIMIT_NAME_BYTES));
 }
 
+/* A stored profile keeps the address of an unnamed frame only in its function. */
+static void restore_address(struct profile *profile, frame_id id, frame_list *out, void *context)
+{
+    (void)context;
+    struct frame frame = *frame_at(profile, id);
+    const struct function *function = function_at(profile, frame.function);
+    if (function->is_unnamed && frame.address == 0) {
+        frame.address = function->address;
+        id = profile_frame(profile, frame);
+    }
+    remap_put(profile, out, id);
+}
+
 static bool has_any_source(const struct profile *profile, const struct symbol_options *options)
 {
     for (module_id id = 1; id < profile->names.modules.count; id++)
@@ -208,7 +221,8 @@ bool symbolize_native(struct profile *profile, struct symbols *symbols)
 {
     if (!has_any_source(profile, symbols->options))
         return true;
-    forget_missing_names(profile);
+    if (forget_missing_names(profile) && !remap_frames(profile, restore_address, NULL))
+        return false;
     struct symbolizer symbolizer = {.profile = profile, .job_count = profile->names.modules.count};
     symbolizer.jobs = calloc(symbolizer.job_count, sizeof *symbolizer.jobs);
     if (!symbolizer.jobs)
