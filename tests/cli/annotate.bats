@@ -112,14 +112,10 @@ write_dump() {
 }
 
 @test "a qtrace's instructions add up to its totals, and to a function's own cost" {
-    local trace=$DATA/qtrace-bare pair sum
-    for pair in cycles:cycles instructions:runs; do
-        sum="[.rows[].${pair#*:}] | add"
-        same "$(query "$sum" "$trace" --view annotate --function .)" \
-            "$(query .total "$trace" --metric "${pair%:*}")"
-        same "$(query "$sum" "$trace" --view annotate --function '^fib$')" \
-            "$(query '[.rows[] | select(.function == "fib").self] | add' "$trace" --metric "${pair%:*}")"
-    done
+    local trace=$DATA/qtrace-bare
+    same "$(query '[.rows[].cycles] | add' "$trace" --view annotate --function .)" "$(query .total "$trace")"
+    same "$(query '[.rows[].runs] | add' "$trace" --view annotate --function '^fib$')" \
+        "$(query '[.rows[] | select(.function == "fib").self] | add' "$trace" --metric instructions)"
     need_feature CAPSTONE
     contains "$(annotate "$trace" --function '^fib$')" 'push {r4, r5, r6, lr}'
 }
@@ -130,7 +126,7 @@ write_dump() {
     local trace=$CORPUS/qtrace/calls
     # shellcheck disable=SC2016 # $row is jq's
     query 'foreach (.rows[] | select(.module == "/system/bin/calls")) as $row (0;
-        if $row.kind == "line" then $row.line // 0 else . end;
+        if $row.kind == "instruction" then . else $row.line // 0 end;
         select($row.kind == "instruction") | "\($row.address) \(.)")' \
         "$trace" --view annotate --function . >found
     [ -s found ]

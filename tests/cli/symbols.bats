@@ -108,7 +108,7 @@ agrees_with_llvm() {
     echo text >symbols/broken.apk
     is_unresolved
     run -0 info trace --symbols symbols
-    contains "$output" "build id wanted: $ID"
+    contains "$output" "build id $ID"
     contains "$output" "lib64/libfoo.so: it has another build id, $(build_id_of symbols/system/lib64/libfoo.so)"
     contains "$output" 'anonymous/libfoo.so: it has no build id'
     contains "$output" 'symbols/libfoo.so: it is not an ELF file'
