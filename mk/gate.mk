@@ -25,3 +25,7 @@ libcore_la_SOURCES += src/render/junit.c
 tracemill_SOURCES += src/cli/check.c
 tracemill_SOURCES += src/cli/comparing.c
 tracemill_SOURCES += src/cli/diff.c
+UNIT_TESTS += tests/unit/verdicts
+CLI_TESTS += tests/cli/check.bats
+CLI_TESTS += tests/cli/diff.bats
+CLI_TESTS += tests/cli/tests.bats

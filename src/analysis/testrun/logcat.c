@@ -62,17 +62,24 @@ static int64_t find_pid(struct span head)
     return numbers[0];
 }
 
+static bool starts_with_digit(struct span word)
+{
+    return word.size > 0 && isdigit((unsigned char)*word.data);
+}
+
 /* Whether what stands before "TestRunner" leaves it as the tag: "1 2 I ", "I/" or "1-2  ". */
 static bool precedes_tag(struct span head)
 {
-    struct span word = {"", 0};
     bool is_apart = span_ends_with(head, " ") || span_ends_with(head, "\t");
-    for (struct span next; (next = span_take_word(&head)).size > 0;)
-        word = next;
+    struct span previous = {"", 0};
+    struct span last = previous;
+    for (struct span word; (word = span_take_word(&head)).size > 0; last = word)
+        previous = last;
+    if (previous.size > 0 && !starts_with_digit(previous))
+        return false;
     if (!is_apart)
-        return word.size == 2 && span_ends_with(word, "/");
-    return is_priority(word) || (word.size > 0 && isdigit((unsigned char)*word.data) &&
-                                 span_find(word, "-") != SPAN_ABSENT);
+        return last.size == 2 && span_ends_with(last, "/");
+    return is_priority(last) || (starts_with_digit(last) && span_find(last, "-") != SPAN_ABSENT);
 }
 
 /* Leaves the message in `rest`, which is "]" in the format `long`. */

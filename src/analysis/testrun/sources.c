@@ -4,9 +4,6 @@
 #define LOGCAT_TOLERANCE_NS (SECOND_NS / 100)
 #define HOST_TOLERANCE_NS (2 * SECOND_NS)
 
-typedef bool log_reader(struct input *input, struct interner *names, struct test_log *log,
-                        struct error *error);
-
 static bool keep_damage(struct testrun *testrun, const struct error *damage, struct error *error)
 {
     return ARRAY_PUSH(&testrun->damage, *damage) || error_no_memory(error);

@@ -50,10 +50,10 @@ static inline void test_log_extend(struct test_log *log, struct stamp stamp)
 /* Sets the kind and name from the message of a TestRunner line. False when memory runs out. */
 bool runner_parse(struct span message, struct interner *names, struct event *event);
 
-/* These fail if the file is no such log. What comes before input->damage is kept. */
-bool logcat_read(struct input *input, struct interner *names, struct test_log *log,
-                 struct error *error);
-bool host_log_read(struct input *input, struct interner *names, struct test_log *log,
-                   struct error *error);
+/* A reader fails if the file is no such log. What comes before input->damage is kept. */
+typedef bool log_reader(struct input *input, struct interner *names, struct test_log *log,
+                        struct error *error);
+
+log_reader logcat_read, host_log_read;
 
 #endif

@@ -1,0 +1,33 @@
+/* What the targets for a device's log and a host's log share. */
+#ifndef TESTS_FUZZ_TEST_LOGS_H
+#define TESTS_FUZZ_TEST_LOGS_H
+
+#include "analysis/testrun/align.h"
+#include "analysis/testrun/spans.h"
+
+/* Reads the log, aligns it with the recording of testdata/testrun, and finds what ran. */
+static inline void exercise_log(log_reader *read, struct span bytes)
+{
+    const struct recording recording = {
+        .end = 5 * SECOND_NS, .has_unix_time = true, .unix_start_ns = 1735689598 * SECOND_NS};
+    struct catalog catalog = {0};
+    struct test_log log = {0};
+    struct alignment alignment = {0};
+    span_list spans = {0};
+    struct error error = {0};
+    struct input input;
+    input_open_memory(&input, "fuzz", bytes);
+    if (read(&input, &catalog.names, &log, &error) && catalog_add_host_log(&catalog, &log) &&
+        log.events.count > 0)
+        align_log(&log, &(struct log_clock){.option = "--log"}, &recording, &(event_list){0},
+                  &alignment);
+    if (alignment.is_found && spans_add_tests(&spans, &log, recording_length_ns(&recording)) &&
+        spans_add_modules(&spans, &log, recording_length_ns(&recording)))
+        spans_settle(&spans);
+    input_close(&input);
+    ARRAY_FREE(&spans);
+    ARRAY_FREE(&log.events);
+    catalog_free(&catalog);
+}
+
+#endif

@@ -1,0 +1,231 @@
+/* How often diff is right, over many seeded comparisons whose truth is known. */
+#include <math.h>
+#include <stdio.h>
+
+#include "analysis/compare/comparison.h"
+#include "tests/unit/support/profiles.h"
+#include "tests/unit/support/test.h"
+
+#define SLOWED_SHARE 0.08
+#define SLOWDOWN 1.3
+#define DRIFT 0.03
+
+enum { SAMPLES = 20000, TRIALS = 100, MOST_RUNS = 5, SLOT_BITS = 16, SLOTS = 1 << SLOT_BITS };
+enum { MOST_FALSE_ALARMS = TRIALS * 5 / 100, FEWEST_CATCHES = TRIALS * 9 / 10 };
+
+enum fault { NO_FAULT, ADDS_SAMPLES, TAKES_SHARE, FAULT_COUNT };
+
+struct simulation {
+    struct runs runs;
+    function_id slowed;
+    node_id *slots[2]; /* stacks in proportion to their cost: as it was, and with the slowdown */
+    uint64_t seed;
+};
+
+static double uniform(uint64_t *seed)
+{
+    return ((double)random_below(seed, UINT32_MAX) + 0.5) / UINT32_MAX;
+}
+
+static double normal(uint64_t *seed)
+{
+    double radius = sqrt(-2 * log(uniform(seed)));
+    return radius * cos(2 * M_PI * uniform(seed));
+}
+
+/* Two real profiles, and one of thousands of functions whose costs follow Zipf's law. */
+static struct profile *load_shape(int shape)
+{
+    static const char *const files[] = {"perfetto/darkroom.folded", "hprof/gallery-text.folded"};
+    struct text folded = {0};
+    struct error error = {0};
+    if (shape < (int)COUNT_OF(files))
+        load_testdata(files[shape], &folded);
+    for (int i = 1; shape == COUNT_OF(files) && i <= 2000; i++)
+        text_printf(&folded, "main;part%d;step%d;leaf%d %d\n", i % 7, i % 91, i, 1000000 / i);
+    struct profile *profile = read_bytes(text_span(&folded), &(struct read_options){0}, &error);
+    assert_ok(profile != NULL, &error);
+    text_free(&folded);
+    return profile;
+}
+
+/* The function whose share is nearest to the one wanted is given exactly that. */
+static void fill_slots(struct simulation *simulation)
+{
+    const struct profile *profile = simulation->runs.shared;
+    struct tally *tallies = tally_functions(profile, 0);
+    double total = (double)profile_total(profile, 0);
+    for (function_id id = 1; id < profile->names.functions.count; id++)
+        if (fabs((double)tallies[id].self - SLOWED_SHARE * total) <
+            fabs((double)tallies[simulation->slowed].self - SLOWED_SHARE * total))
+            simulation->slowed = id;
+    double own = (double)tallies[simulation->slowed].self;
+    for (int is_slow = 0; is_slow <= 1; is_slow++) {
+        double share = SLOWED_SHARE * (is_slow ? SLOWDOWN : 1);
+        node_id *slots = simulation->slots[is_slow] = calloc(SLOTS, sizeof *slots);
+        double reached = 0.5;
+        size_t filled = 0;
+        for (node_id node = 1; node < profile->tree.nodes.count; node++) {
+            bool is_own = node_function(profile, node) == simulation->slowed;
+            reached += (double)*node_weights(profile, node) * SLOTS / (1 - SLOWED_SHARE + share) *
+                       (is_own ? share / own : (1 - SLOWED_SHARE) / (total - own));
+            while (filled < (size_t)reached)
+                slots[filled++] = node;
+        }
+    }
+    free(tallies);
+}
+
+static void begin(struct simulation *simulation, int shape, size_t run_count)
+{
+    struct runs *runs = &simulation->runs;
+    struct profile *shared = runs->shared = load_shape(shape);
+    size_t node_count = shared->tree.nodes.count;
+    fill_slots(simulation);
+    runs->functions = calloc(node_count, sizeof *runs->functions);
+    runs->counts[SIDE_BASE] = runs->counts[SIDE_NEW] = run_count;
+    ck_assert(ARRAY_PUSH(&runs->benchmarks, "") && ARRAY_EXTEND(&runs->list, 2 * run_count));
+    for (size_t i = 0; i < runs->list.count; i++) {
+        struct run *run = &runs->list.items[i];
+        *run = (struct run){.benchmark = runs->benchmarks.items[0],
+                            .side = i < run_count ? SIDE_BASE : SIDE_NEW,
+                            .metrics = {shared->metrics[0]},
+                            .sample_weights = {1},
+                            .metric_count = 1};
+        ck_assert(ARRAY_PUSH(&run->threads, *thread_at(shared, 0)) &&
+                  ARRAY_EXTEND(&run->nodes, node_count) && ARRAY_EXTEND(&run->weights, node_count));
+        for (node_id node = 1; node < node_count; node++) {
+            run->nodes.items[node].node = node;
+            runs->functions[node] = node_function(shared, node);
+        }
+    }
+}
+
+static void resample(struct simulation *simulation, enum fault fault, bool is_poisson)
+{
+    for (size_t i = 0; i < simulation->runs.list.count; i++) {
+        struct run *run = &simulation->runs.list.items[i];
+        bool is_slow = run->side == SIDE_NEW && fault != NO_FAULT;
+        double count = SAMPLES;
+        count *= is_slow && fault == ADDS_SAMPLES ? 1 + SLOWED_SHARE * (SLOWDOWN - 1) : 1;
+        count *= simulation->runs.counts[SIDE_NEW] > 1 ? 1 + DRIFT * normal(&simulation->seed) : 1;
+        count += is_poisson ? sqrt(count) * normal(&simulation->seed) : 0;
+        memset(run->weights.items, 0, run->weights.count * sizeof(uint64_t));
+        uint64_t bits = 0;
+        for (int sample = 0; sample < (int)count; sample++, bits >>= SLOT_BITS) {
+            if (sample % (64 / SLOT_BITS) == 0)
+                bits = random_below(&simulation->seed, UINT64_MAX);
+            run->weights.items[simulation->slots[is_slow][bits % SLOTS]]++;
+        }
+    }
+}
+
+/* Without a fault, whether anything is flagged; with one, whether it is caught. */
+static bool raises_alarm(const struct simulation *simulation, enum fault fault,
+                         struct comparison_options options)
+{
+    const struct runs *runs = &simulation->runs;
+    struct error error = {0};
+    struct cohort cohort;
+    struct comparison comparison = {0};
+    assert_ok(cohort_open(&cohort, runs, runs->benchmarks.items[0], &error) &&
+                  cohort_choose_metric(&cohort, NULL, "", &error) &&
+                  compare_cohort(&cohort, &options, &comparison, &error),
+              &error);
+    bool is_raised = comparison.changes[simulation->slowed].verdict == VERDICT_SLOWER;
+    for (function_id id = 1; fault == NO_FAULT && id < runs->shared->names.functions.count; id++)
+        is_raised |= comparison.changes[id].verdict <= VERDICT_FASTER;
+    comparison_free(&comparison);
+    cohort_close(&cohort);
+    return is_raised;
+}
+
+static void run_trials(struct simulation *simulation, enum fault fault, bool is_poisson)
+{
+    static const struct comparison_options ways[] = {{OF_SELF, false, USUAL_THRESHOLD},
+                                                     {OF_SELF, true, USUAL_THRESHOLD},
+                                                     {OF_TOTAL, false, USUAL_THRESHOLD}};
+    int alarms[COUNT_OF(ways)] = {0};
+    for (int trial = 0; trial < TRIALS; trial++) {
+        resample(simulation, fault, is_poisson);
+        for (size_t way = 0; way < COUNT_OF(ways); way++)
+            alarms[way] += raises_alarm(simulation, fault, ways[way]);
+    }
+    printf("# %zu functions, %zu runs, Poisson %d, fault %d: alarms %d, normalized %d, total %d\n",
+           simulation->runs.shared->names.functions.count - 1, simulation->runs.counts[SIDE_NEW],
+           is_poisson, fault, alarms[0], alarms[1], alarms[2]);
+    fflush(stdout);
+    /* The slowed function may have callees, in whose total its own growth is less than 30%. */
+    for (size_t way = 0; way < COUNT_OF(ways); way++)
+        ck_assert(fault == NO_FAULT ? alarms[way] <= MOST_FALSE_ALARMS
+                                    : alarms[way] >= FEWEST_CATCHES || ways[way].of == OF_TOTAL);
+}
+
+START_TEST(false_alarms_are_rare_and_regressions_are_caught)
+{
+    struct simulation simulation = {.seed = (uint64_t)_i};
+    begin(&simulation, _i / 2, _i % 2 ? MOST_RUNS : 1);
+    for (enum fault fault = NO_FAULT; fault < FAULT_COUNT; fault++) {
+        run_trials(&simulation, fault, false);
+        run_trials(&simulation, fault, true);
+    }
+    free(simulation.slots[0]);
+    free(simulation.slots[1]);
+    runs_free(&simulation.runs);
+}
+END_TEST
+
+enum { TIMED_FUNCTIONS = 200, TIMED_SLOWED = 1 };
+
+/* Measured times: the small ones vary most, and all have a long tail. */
+static bool timed_runs_raise_alarm(size_t run_count, double slowdown, uint64_t *seed)
+{
+    uint64_t values[TIMED_FUNCTIONS * 2 * MOST_RUNS];
+    double self_sums[TIMED_FUNCTIONS] = {0};
+    struct change changes[TIMED_FUNCTIONS];
+    for (size_t run = 0; run < 2 * run_count; run++) {
+        double speed = 1 + DRIFT * normal(seed);
+        for (size_t id = 0; id < TIMED_FUNCTIONS; id++) {
+            double ns = 1e8 / (double)(id + 1) * speed *
+                        exp((0.02 + 0.3 * (double)id / TIMED_FUNCTIONS) * normal(seed)) *
+                        (id == TIMED_SLOWED && run >= run_count ? slowdown : 1);
+            values[id * 2 * run_count + run] = (uint64_t)ns;
+            self_sums[id] += ns;
+        }
+    }
+    const struct measurements measurements = {.function_count = TIMED_FUNCTIONS,
+                                              .run_counts = {run_count, run_count},
+                                              .values = values,
+                                              .self_sums = self_sums,
+                                              .run_total = 588000000,
+                                              .is_time = true,
+                                              .threshold = USUAL_THRESHOLD,
+                                              .benchmark_count = 1};
+    judge_changes(&measurements, changes);
+    bool is_raised = changes[TIMED_SLOWED].verdict == VERDICT_SLOWER;
+    for (size_t id = 0; slowdown == 1 && id < TIMED_FUNCTIONS; id++)
+        is_raised |= changes[id].verdict <= VERDICT_FASTER;
+    return is_raised;
+}
+
+START_TEST(measured_times_are_judged_by_their_spread)
+{
+    uint64_t seed = (uint64_t)_i;
+    int false_alarms = 0;
+    int catches = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        false_alarms += timed_runs_raise_alarm((size_t)_i, 1, &seed);
+        catches += timed_runs_raise_alarm((size_t)_i, 2, &seed);
+    }
+    printf("# times, %d runs: %d false alarms, %d doublings caught\n", _i, false_alarms, catches);
+    fflush(stdout);
+    ck_assert_int_le(false_alarms, MOST_FALSE_ALARMS);
+    ck_assert(catches >= FEWEST_CATCHES || _i < MOST_RUNS);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, false_alarms_are_rare_and_regressions_are_caught, 0, 6);
+    tcase_add_loop_test(tests, measured_times_are_judged_by_their_spread, 2, MOST_RUNS + 1);
+}
