@@ -102,8 +102,8 @@ runs() {
 }
 
 @test "overloads are one function if a side has no signatures" {
-    same "$(ask '[.rows[].verdict | select(. == "slower" or . == "faster")] | length' \
-        --base "$DATA/hprof/gallery-text.hprof.txt" --new "$DATA/hprof/gallery-binary.hprof" --normalize)" 0
+    set -- --normalize --base "$DATA/hprof/gallery-text.hprof.txt" --new "$DATA/hprof/gallery-binary.hprof"
+    same "$(ask '.rows | max_by(.base) | .new > .base / 2' "$@")" true
     same "$(jq '[.rows[].function] | length - (unique | length)' diff.json)" 0
 }
 

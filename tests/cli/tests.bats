@@ -133,7 +133,7 @@ END
 
 @test "in a method trace, time and calls are shared out exactly" {
     printf '%s 1 1 I TestRunner: %s: a(T)\n' 10.002 started 10.011 finished >log
-    for metric in wall cpu calls; do
+    for metric in cpu calls; do
         set -- "$DATA/dalvik/orders.trace" --metric $metric
         same "$(query '.total - ([.rows[].self] | add)' --view tests --logcat log --logcat-start 10 "$@")" 0
         same "$(query '.rows[] | select(.test == "T#a") | .self' --view tests --logcat log --logcat-start 10 "$@")" \

@@ -140,35 +140,32 @@ static bool raises_alarm(const struct simulation *simulation, enum fault fault,
     return is_raised;
 }
 
-static void run_trials(struct simulation *simulation, enum fault fault, bool is_poisson)
+static void run_trials(struct simulation *simulation, enum fault fault)
 {
     static const struct comparison_options ways[] = {{OF_SELF, false, USUAL_THRESHOLD},
                                                      {OF_SELF, true, USUAL_THRESHOLD},
                                                      {OF_TOTAL, false, USUAL_THRESHOLD}};
     int alarms[COUNT_OF(ways)] = {0};
     for (int trial = 0; trial < TRIALS; trial++) {
-        resample(simulation, fault, is_poisson);
+        resample(simulation, fault, trial % 2 == 1);
         for (size_t way = 0; way < COUNT_OF(ways); way++)
             alarms[way] += raises_alarm(simulation, fault, ways[way]);
     }
-    printf("# %zu functions, %zu runs, Poisson %d, fault %d: alarms %d, normalized %d, total %d\n",
+    printf("# %zu functions, %zu runs, fault %d: alarms %d, normalized %d, total %d\n",
            simulation->runs.shared->names.functions.count - 1, simulation->runs.counts[SIDE_NEW],
-           is_poisson, fault, alarms[0], alarms[1], alarms[2]);
+           fault, alarms[0], alarms[1], alarms[2]);
     fflush(stdout);
-    /* The slowed function may have callees, in whose total its own growth is less than 30%. */
     for (size_t way = 0; way < COUNT_OF(ways); way++)
         ck_assert(fault == NO_FAULT ? alarms[way] <= MOST_FALSE_ALARMS
-                                    : alarms[way] >= FEWEST_CATCHES || ways[way].of == OF_TOTAL);
+                                    : alarms[way] >= FEWEST_CATCHES);
 }
 
 START_TEST(false_alarms_are_rare_and_regressions_are_caught)
 {
     struct simulation simulation = {.seed = (uint64_t)_i};
     begin(&simulation, _i / 2, _i % 2 ? MOST_RUNS : 1);
-    for (enum fault fault = NO_FAULT; fault < FAULT_COUNT; fault++) {
-        run_trials(&simulation, fault, false);
-        run_trials(&simulation, fault, true);
-    }
+    for (enum fault fault = NO_FAULT; fault < FAULT_COUNT; fault++)
+        run_trials(&simulation, fault);
     free(simulation.slots[0]);
     free(simulation.slots[1]);
     runs_free(&simulation.runs);

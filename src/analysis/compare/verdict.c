@@ -15,6 +15,8 @@
 
 /* One run in this many is set aside at each end, so that a disturbed one decides nothing. */
 enum { RUNS_PER_OUTLIER = 5 };
+/* With fewer samples a run, a function's spread is lost in its sampling error. */
+enum { SAMPLES_TO_SHOW_SPREAD = 200 };
 
 /* What the runs of both sides say about one function. */
 struct evidence {
@@ -27,6 +29,7 @@ struct evidence {
 struct judge {
     const struct measurements *measurements;
     double common_variance; /* relative, as above */
+    bool has_spread;
     double self_sum, value_sum;
     size_t present_count;
 };
@@ -103,6 +106,23 @@ static bool is_sampled(const struct measurements *all)
     return all->sample_weights[SIDE_BASE] + all->sample_weights[SIDE_NEW] > 0;
 }
 
+/* The mean over the functions, weighted by cost. It is geometric, so that one erratic function
+ * cannot make all others look erratic too. */
+static double find_common_variance(const struct measurements *all)
+{
+    double least_size =
+        SAMPLES_TO_SHOW_SPREAD * (all->sample_weights[SIDE_BASE] + all->sample_weights[SIDE_NEW]);
+    double sum = 0;
+    double weight = 0;
+    for (size_t function = 0; function < all->function_count; function++) {
+        struct evidence evidence = gather(all, function);
+        double size = size_of(&evidence) >= least_size ? size_of(&evidence) : 0;
+        sum += size * log(fmax(own_variance(&evidence) / square(LEAST_SPREAD), 1));
+        weight += size;
+    }
+    return square(LEAST_SPREAD) * exp(sum / fmax(weight, 1));
+}
+
 /* Counts are Poisson. With more runs on one side, each of the two usual estimates can be far too
  * small for a rare function, so this takes the larger. */
 static double sampling_variance(const struct measurements *all, const struct evidence *evidence)
@@ -126,7 +146,7 @@ static struct noise find_noise(const struct judge *judge, const struct evidence 
 {
     const struct measurements *all = judge->measurements;
     double least = is_sampled(all) || all->is_time ? square(LEAST_SPREAD) : 0;
-    double prior = least > 0 ? fmax(least, judge->common_variance) : 0;
+    double prior = least > 0 ? judge->common_variance : 0;
     double relative = fmax(prior, own_variance(evidence));
     double scale = 0;
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
@@ -184,7 +204,7 @@ static enum verdict decide(const struct measurements *all, const struct evidence
 static bool is_free_of_noise(const struct judge *judge, const struct evidence *evidence)
 {
     return !is_sampled(judge->measurements) &&
-           (judge->measurements->is_time ? judge->common_variance : own_variance(evidence)) <= 0;
+           (judge->measurements->is_time ? !judge->has_spread : own_variance(evidence) <= 0);
 }
 
 static void judge_function(const struct judge *judge, size_t function, struct change *change)
@@ -216,12 +236,12 @@ void judge_changes(const struct measurements *measurements, struct change *chang
             changes[function].medians[side] = sort_for_median(
                 values_of(measurements, function, side), measurements->run_counts[side]);
         struct evidence evidence = gather(measurements, function);
-        judge.common_variance += size_of(&evidence) * own_variance(&evidence);
+        judge.has_spread |= own_variance(&evidence) > 0;
         judge.value_sum += size_of(&evidence);
         judge.self_sum += measurements->self_sums[function];
         judge.present_count += size_of(&evidence) > 0;
     }
-    judge.common_variance /= fmax(judge.value_sum, 1);
+    judge.common_variance = find_common_variance(measurements);
     for (size_t function = 0; function < measurements->function_count; function++)
         judge_function(&judge, function, &changes[function]);
 }

@@ -1,0 +1,40 @@
+# A GitLab job that holds recordings to their budgets. Include this file, and extend the job:
+#
+#   performance:
+#     extends: .tracemill-check
+#     needs: [record]
+#
+# tracemill must be on PATH, and an earlier job must leave the recordings as artifacts. The default
+# branch keeps its own in the cache, as the base for all others.
+.tracemill-check:
+  stage: test
+  variables:
+    TRACEMILL_BUDGETS: budgets.xml
+    TRACEMILL_NEW: recordings
+  cache:
+    key: tracemill-base-$CI_JOB_NAME_SLUG
+    paths: [tracemill-base]
+    # Protected and other branches have separate caches otherwise.
+    unprotect: true
+    when: always
+    policy: $TRACEMILL_CACHE_POLICY
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+      variables: {TRACEMILL_CACHE_POLICY: pull-push}
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event" || $CI_COMMIT_BRANCH
+      variables: {TRACEMILL_CACHE_POLICY: pull}
+  script:
+    - |
+      status=0
+      tracemill check --budgets "$TRACEMILL_BUDGETS" --allow-missing-base --base tracemill-base \
+        --new "$TRACEMILL_NEW" --junit tracemill-junit.xml --markdown tracemill.md || status=$?
+      if [ "$status" -le 1 ] && [ "$TRACEMILL_CACHE_POLICY" = pull-push ]; then
+        rm -rf tracemill-base && mkdir tracemill-base && cp -R "$TRACEMILL_NEW" tracemill-base/
+      fi
+      exit "$status"
+  artifacts:
+    when: always
+    expose_as: performance
+    paths: [tracemill.md]
+    reports:
+      junit: tracemill-junit.xml
