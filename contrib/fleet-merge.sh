@@ -33,6 +33,7 @@ sed 's/\r$//' |
 # Numbered, since a directory is merged in order of name.
 count=0
 while read -r part; do
-    mv "$part" "$work/parts/$(printf %09d $((count++))).pb.gz"
+    count=$((count + 1))
+    mv "$part" "$work/parts/$(printf %09d $count).pb.gz"
 done <"$work/list"
 tracemill convert "$work/parts" --to pprof -o "$output"

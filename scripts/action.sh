@@ -13,9 +13,9 @@ arguments=("--budgets=$INPUT_BUDGETS" "--junit=$INPUT_JUNIT" "--markdown=$INPUT_
 # add_lines PREFIX TEXT: an argument for each line that is not blank.
 add_lines() {
     local line
-    while IFS=$' \t\r' read -r line; do
+    while read -r line; do
         [ -z "$line" ] || arguments+=("$1$line")
-    done <<<"$2"
+    done <<<"${2//$'\r'/}"
 }
 
 add_lines '' "$INPUT_ARGUMENTS"

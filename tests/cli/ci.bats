@@ -11,7 +11,7 @@ prepare() {
 
 # action BASE NEW [ARGUMENTS]: runs the step of action.yml as a runner would.
 action() {
-    : >output >summary
+    rm -f output summary
     GITHUB_ACTION_PATH=$ROOT GITHUB_OUTPUT=output GITHUB_STEP_SUMMARY=summary \
         INPUT_BUDGETS=budgets.xml INPUT_BASE=$1 INPUT_NEW=$2 INPUT_ARGUMENTS=${3:-} \
         INPUT_ALLOW_MISSING_BASE=true INPUT_JUNIT=out/junit.xml INPUT_MARKDOWN=out/result.md \
@@ -54,7 +54,8 @@ job() {
     [ ! -e ran ]
     run -0 action recordings "$odd" --ignore=blur
     run -3 action recordings absent
-    same "$(cat output summary)" status=3
+    same "$(cat output)" status=3
+    [ ! -e summary ]
 }
 
 @test "the GitLab job keeps the default branch as the base, and fails a slower one" {

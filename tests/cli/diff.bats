@@ -18,7 +18,8 @@ ask() {
 runs() {
     local index=0 hot
     for hot in "${@:2}"; do
-        printf 'main;hot %d\nmain;steady 10000\n' "$hot" >"$1$((index++)).folded"
+        printf 'main;hot %d\nmain;steady 10000\n' "$hot" >"$1$index.folded"
+        index=$((index + 1))
     done
 }
 

@@ -4,9 +4,10 @@ load common
 # fleet DIRECTORY COUNT: links to the three darkroom traces in turn.
 fleet() {
     mkdir "$1"
-    local trace index=0
+    local trace first=0
     for trace in "$DATA"/perfetto/darkroom{,-slower,-lost}.pftrace; do
-        seq -f "$1/device %g.pftrace" $((index++)) 3 $(($2 - 1)) | xargs -d '\n' -n 1 ln -s "$trace"
+        seq -f "$1/device %g.pftrace" $first 3 $(($2 - 1)) | xargs -d '\n' -n 1 ln -s "$trace"
+        first=$((first + 1))
     done
 }
 

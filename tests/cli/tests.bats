@@ -53,7 +53,7 @@ seconds() {
 
 @test "every format of logcat that has times gives the same, across New Year" {
     cp "$RUN/logcat.txt" threadtime
-    restamp '\1 \2 \5\/\6( \3): \7' >time
+    restamp '\1 \2 \5\/\6( \3): \7' >time-format
     restamp '\1 \2000 +0000 10123 \3 \4 \5 \6: \7' >uid-zone-usec
     restamp '[ \1 \2  \3: \4 \5\/\6 ]\n\7\n' >long
     restamp '\1 \2  \3-\4  \6   com.example  \5  \7' | sed 's/^12/2024-12/; s/^01/2025-01/' >studio

@@ -13,8 +13,10 @@
 #define SAME_WITHIN_RUN 0.01
 #define ONE_SIDED_95 1.645
 
-/* One run in this many is set aside at each end, so that a disturbed one decides nothing. */
-enum { RUNS_PER_OUTLIER = 5 };
+/* Up to one run in so many, at each end, is an outlier if it lies so many widths from the rest. */
+enum { RUNS_PER_OUTLIER = 5, OUTLIER_WIDTHS = 5 };
+/* Functions whose costs have the same logarithm to base 4 are of like size. */
+enum { SIZE_CLASSES = 34 };
 /* With fewer samples a run, a function's spread is lost in its sampling error. */
 enum { SAMPLES_TO_SHOW_SPREAD = 200 };
 
@@ -28,7 +30,8 @@ struct evidence {
 
 struct judge {
     const struct measurements *measurements;
-    double common_variance; /* relative, as above */
+    /* Relative, as above: of all functions, and of those in each class of size. */
+    double common_variance, class_variances[SIZE_CLASSES];
     bool has_spread;
     double self_sum, value_sum;
     size_t present_count;
@@ -62,24 +65,30 @@ static uint64_t *values_of(const struct measurements *all, size_t function, enum
            (side == SIDE_NEW ? base_count : 0);
 }
 
-/* Yuen's estimates from sorted values: the trimmed mean, and its variance times `count`. */
+/* The values are sorted. An outlier counts as if it lay on the fence, so that one disturbed run
+ * neither raises an alarm nor hides a change. */
 static void add_side(struct evidence *evidence, enum side side, const uint64_t *values,
                      size_t count, double sample_weight)
 {
-    size_t first = count / RUNS_PER_OUTLIER;
-    size_t last = count - 1 - first;
-    double kept = (double)(last - first + 1);
-    double sum = 0;
-    for (size_t i = first; i <= last; i++)
-        sum += (double)values[i];
-    double center = (sum + (double)first * (double)(values[first] + values[last])) / (double)count;
+    size_t most_outliers = count / RUNS_PER_OUTLIER;
+    double low = (double)values[most_outliers];
+    double high = (double)values[count - 1 - most_outliers];
+    double width = fmax(high - low,
+                        sqrt(sample_weight * (high + sample_weight) + square(LEAST_SPREAD * high)));
+    double mean = 0;
     double squares = 0;
-    for (size_t i = 0; i < count; i++)
-        squares += square((double)values[MIN_OF(MAX_OF(i, first), last)] - center);
-    double mean = evidence->means[side] = sum / kept;
-    evidence->freedom += kept - 1;
-    evidence->excess += (double)count * squares / kept - (kept - 1) * sample_weight * mean;
-    evidence->scale += (kept - 1) * square(mean);
+    for (size_t i = 0; i < count; i++) {
+        double value = fmin(fmax((double)values[i], low - OUTLIER_WIDTHS * width),
+                            high + OUTLIER_WIDTHS * width);
+        double step = value - mean;
+        mean += step / (double)(i + 1);
+        squares += step * (value - mean);
+    }
+    double freedom = (double)count - 1;
+    evidence->means[side] = mean;
+    evidence->freedom += freedom;
+    evidence->excess += squares - freedom * sample_weight * mean;
+    evidence->scale += freedom * square(mean);
 }
 
 static struct evidence gather(const struct measurements *all, size_t function)
@@ -106,21 +115,43 @@ static bool is_sampled(const struct measurements *all)
     return all->sample_weights[SIDE_BASE] + all->sample_weights[SIDE_NEW] > 0;
 }
 
-/* The mean over the functions, weighted by cost. It is geometric, so that one erratic function
- * cannot make all others look erratic too. */
-static double find_common_variance(const struct measurements *all)
+static size_t class_of(const struct evidence *evidence)
 {
+    return (size_t)(log2(1 + size_of(evidence)) / 2);
+}
+
+/* Of the logarithms of variances, as multiples of the least. */
+struct log_mean {
+    double sum, weight;
+};
+
+/* The logarithm of an estimated variance is too low on average, by about 1 / freedom. */
+static double variance_of(struct log_mean mean, double freedom)
+{
+    return square(LEAST_SPREAD) *
+           exp(mean.sum / fmax(mean.weight, 1) + (freedom > 0 ? 1 / freedom : 0));
+}
+
+/* The means are geometric, so that one erratic function cannot make the others look erratic. */
+static void find_typical_variances(struct judge *judge)
+{
+    const struct measurements *all = judge->measurements;
     double least_size =
         SAMPLES_TO_SHOW_SPREAD * (all->sample_weights[SIDE_BASE] + all->sample_weights[SIDE_NEW]);
-    double sum = 0;
-    double weight = 0;
+    struct log_mean common = {0};
+    struct log_mean classes[SIZE_CLASSES] = {0};
     for (size_t function = 0; function < all->function_count; function++) {
         struct evidence evidence = gather(all, function);
         double size = size_of(&evidence) >= least_size ? size_of(&evidence) : 0;
-        sum += size * log(fmax(own_variance(&evidence) / square(LEAST_SPREAD), 1));
-        weight += size;
+        double term = size * log(fmax(own_variance(&evidence) / square(LEAST_SPREAD), 1));
+        struct log_mean *class = &classes[class_of(&evidence)];
+        common = (struct log_mean){common.sum + term, common.weight + size};
+        *class = (struct log_mean){class->sum + term, class->weight + size};
     }
-    return square(LEAST_SPREAD) * exp(sum / fmax(weight, 1));
+    double freedom = (double)(all->run_counts[SIDE_BASE] + all->run_counts[SIDE_NEW] - SIDE_COUNT);
+    judge->common_variance = variance_of(common, freedom);
+    for (size_t i = 0; i < SIZE_CLASSES; i++)
+        judge->class_variances[i] = variance_of(classes[i], freedom);
 }
 
 /* Counts are Poisson. With more runs on one side, each of the two usual estimates can be far too
@@ -140,21 +171,22 @@ static double sampling_variance(const struct measurements *all, const struct evi
     return fmax(apart, per_unit * sum / run_count);
 }
 
-/* Of the difference between the means. Only the spread that was estimated is itself uncertain,
+/* Of the difference between the means. Only the spread is itself an estimate,
  * which gives the degrees of freedom by Satterthwaite's rule. */
 static struct noise find_noise(const struct judge *judge, const struct evidence *evidence)
 {
     const struct measurements *all = judge->measurements;
-    double least = is_sampled(all) || all->is_time ? square(LEAST_SPREAD) : 0;
-    double prior = least > 0 ? judge->common_variance : 0;
+    double prior = is_sampled(all) || all->is_time
+                       ? fmax(judge->common_variance, judge->class_variances[class_of(evidence)])
+                       : 0;
     double relative = fmax(prior, own_variance(evidence));
     double scale = 0;
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
         scale += square(evidence->means[side]) / (double)all->run_counts[side];
     struct noise noise = {sampling_variance(all, evidence) + relative * scale, INFINITY};
-    if (relative > least)
+    if (evidence->freedom > 0)
         noise.freedom = (evidence->freedom + BORROWED_FREEDOM * prior / relative) *
-                        square(noise.variance / ((relative - least) * scale));
+                        square(noise.variance / (relative * scale));
     return noise;
 }
 
@@ -241,7 +273,7 @@ void judge_changes(const struct measurements *measurements, struct change *chang
         judge.self_sum += measurements->self_sums[function];
         judge.present_count += size_of(&evidence) > 0;
     }
-    judge.common_variance = find_common_variance(measurements);
+    find_typical_variances(&judge);
     for (size_t function = 0; function < measurements->function_count; function++)
         judge_function(&judge, function, &changes[function]);
 }
