@@ -34,3 +34,9 @@ read_pid_SOURCES = src/classic/read_pid.c
 read_pid_LDADD = $(CLASSIC_LIBS)
 read_trace_SOURCES = src/classic/read_trace.c
 read_trace_LDADD = $(CLASSIC_LIBS)
+
+CLI_TESTS += tests/cli/classic.bats tests/cli/classic-damage.bats
+UNIT_TESTS += tests/unit/slot_times
+MANUAL += man/bb2sym.1 man/bb_dump.1 man/bbprof.1 man/check_trace.1 man/exc_dump.1 \
+	man/post_trace.1 man/profile_pid.1 man/profile_trace.1 man/read_pid.1 man/read_trace.1 \
+	man/tracemill-qtools.7

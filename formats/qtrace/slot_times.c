@@ -18,7 +18,7 @@ static bool read_pair(struct slot_times *times)
     uint64_t repeats = qtrace_unsigned(&cursor);
     if (!cursor.overrun && period == 0)
         return qtrace_file_refuse(file, "time stands still");
-    if (period > INT32_MAX || repeats > UINT32_MAX)
+    if (period > INT32_MAX || repeats > UINT32_MAX || times->next > INT64_MAX)
         return qtrace_file_refuse(file, "a time or a count is impossible");
     if (!qtrace_file_accept(file, &cursor))
         return false;
@@ -169,6 +169,9 @@ void slot_times_schedule(struct slot_times *times, const struct block_table *tab
     schedule->agrees = found >= slot_count && found <= block->slot_count;
     starts[slot_count] = end;
     if (found == 0) {
+        /* The file has no end mark, so only an execution can show that it ended too soon. */
+        if (times->next == UINT64_MAX && times->file.state == FILE_COMPLETE && slot_count > 0)
+            times->file.state = FILE_CUT;
         for (uint32_t i = 0; i < slot_count; i++)
             starts[i] = start;
     } else if (found < slot_count) {

@@ -2,16 +2,27 @@
 #include "classic/program.h"
 #include "formats/qtrace/classic/pieces.h"
 
+static void rename_block(struct namer *namer, uint32_t block, uint32_t *functions)
+{
+    uint32_t function = namer_function(namer, block);
+    if (namer->functions.items[function].is_selected)
+        functions[block] = function;
+    /* So that it gets its native name back, should it run outside a method again. */
+    if (namer->method)
+        namer->by_block[block].version = 0;
+}
+
 /* Gives each block the selected function that it ran as last, or leaves it 0. */
 static void name_blocks(struct namer *namer, uint32_t *functions)
 {
+    struct block_name *names = namer->by_block;
     for (const struct run *run; (run = namer_next_run(namer));) {
+        uint64_t version = namer->version;
+        bool is_in_method = namer->method != 0;
         const struct execution *end = run->items + run->count;
-        for (const struct execution *item = run->items; item < end; item++) {
-            uint32_t function = namer_function(namer, item->block);
-            if (namer->functions.items[function].is_selected)
-                functions[item->block] = function;
-        }
+        for (const struct execution *item = run->items; item < end; item++)
+            if (UNLIKELY(is_in_method || names[item->block].version != version))
+                rename_block(namer, item->block, functions);
     }
 }
 

@@ -7,7 +7,7 @@ enum { HALFWORD_BITS = 16, KEY_THUMB = 1, KEY_ANYWHERE = 2 };
 bool listing_open(struct listing *listing, struct classic *classic)
 {
     *listing = (struct listing){.table = &classic->trace.table, .disassembler = disassembler_new()};
-    if (disassembler_absence())
+    if (disassembler_absence() && classic->is_on_terminal)
         classic_remark(classic, "%s", disassembler_absence());
     return listing->disassembler || error_no_memory(&classic->error);
 }

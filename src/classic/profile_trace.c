@@ -8,17 +8,6 @@ static double seconds_of(uint64_t cycles)
     return (double)cycles / (ASSUMED_MHZ * 1e6);
 }
 
-static void add_cycles(struct namer *namer)
-{
-    for (const struct run *run; (run = namer_next_run(namer));) {
-        const struct execution *end = run->items + run->count;
-        for (const struct execution *item = run->items; item < end; item++) {
-            uint32_t function = namer_function(namer, item->block);
-            namer->functions.items[function].cycles += item->cycles;
-        }
-    }
-}
-
 static int compare_cycles(const void *a, const void *b)
 {
     const struct named_function *first = a;
@@ -50,7 +39,7 @@ static void print_rows(const struct named_function *rows, size_t count)
 static bool run(struct classic *classic)
 {
     struct namer *namer = &classic->namer;
-    add_cycles(namer);
+    namer_add_cycles(namer);
     ARRAY(struct named_function) rows = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < namer->functions.count; i++) {

@@ -1,32 +1,26 @@
-/* There are hundreds of millions of slots to add up, so the usual execution is taken eight slots at
- * a time: their gaps are the bytes of one word, and are summed in lanes of 16 bits. */
+/* There are hundreds of millions of slots to add up, but a block nearly always spends its cycles as
+ * it did the time before. So its gaps are compared with those, and the execution is only counted.
+ */
 #include "formats/qtrace/classic/block_costs.h"
 
 #include "formats/qtrace/classic/walk.h"
 
-enum { GROUP_SLOTS = 8, LANE_BITS = 16, RUNS_PER_DRAIN = 256 };
+enum { PATTERN_WORDS = 2, PATTERN_SLOTS = PATTERN_WORDS * sizeof(uint64_t) };
 
-#define EVEN_BYTES UINT64_C(0x00FF00FF00FF00FF)
-#define EACH_LANE UINT64_C(0x0001000100010001)
-
-/* The recent cycles of eight slots. */
-struct lanes {
-    uint64_t even, odd;
-};
-
+/* The gaps of a block's latest execution, and how many have been like it since. */
 struct tally {
-    uint64_t runs;
-    uint64_t last_mask; /* the bytes of its last group that are slots */
-    struct lanes *lanes;
-    uint32_t slot_count, last_group;
+    uint64_t gaps[PATTERN_WORDS], mask[PATTERN_WORDS];
+    uint32_t cycles; /* the sum of the gaps; 0 if there are none, or too many to keep */
+    uint32_t slot_count;
+    uint64_t repeats;
+    uint64_t runs; /* apart from those */
 };
 
 struct meter {
     struct trace *trace;
     struct slot_times *times;
     struct tally *tallies; /* by block */
-    struct lanes *lanes;
-    uint64_t *cycles; /* by slot of the table */
+    uint64_t *cycles;      /* by slot of the table */
     /* The latest slot that was timed on its own, and its cycles. */
     uint64_t *last_slot, last_cycles;
     struct slot_schedule schedule;
@@ -36,76 +30,64 @@ static bool meter_begin(struct meter *meter)
 {
     const struct block_table *table = &meter->trace->table;
     meter->tallies = calloc(table->blocks.count, sizeof *meter->tallies);
-    meter->lanes =
-        calloc(table->blocks.count + table->slots.count / GROUP_SLOTS, sizeof *meter->lanes);
     meter->cycles = calloc(table->slots.count + 1, sizeof *meter->cycles);
-    if (!meter->tallies || !meter->lanes || !meter->cycles)
-        return false;
-    struct lanes *lanes = meter->lanes;
-    for (size_t i = 0; i < table->blocks.count; i++) {
-        uint32_t count = table->blocks.items[i].slot_count;
-        uint32_t last_group = count ? (count - 1) / GROUP_SLOTS : 0;
-        uint32_t unused_bits = 8 * (-count % GROUP_SLOTS);
-        meter->tallies[i] =
-            (struct tally){0, count ? UINT64_MAX >> unused_bits : 0, lanes, count, last_group};
-        lanes += last_group + 1;
+    for (size_t i = 0; meter->tallies && i < table->blocks.count; i++) {
+        struct tally *tally = &meter->tallies[i];
+        tally->slot_count = table->blocks.items[i].slot_count;
+        memset(tally->mask, UINT8_MAX, MIN_OF(tally->slot_count, sizeof tally->mask));
     }
-    return true;
+    return meter->tallies && meter->cycles;
 }
 
-/* Empties a block's lanes before they can overflow. */
-static NOINLINE void drain(struct meter *meter, uint32_t block)
+static void add_gaps(struct meter *meter, uint32_t block, const uint8_t *gaps, uint64_t runs)
 {
-    const struct tally *tally = &meter->tallies[block];
+    struct tally *tally = &meter->tallies[block];
     uint64_t *cycles = meter->cycles + meter->trace->table.blocks.items[block].first_slot;
-    for (uint32_t i = 0; i < tally->slot_count; i++) {
-        const struct lanes *lanes = &tally->lanes[i / GROUP_SLOTS];
-        cycles[i] += (uint16_t)((i % 2 ? lanes->odd : lanes->even) >> i / 2 % 4 * LANE_BITS);
-    }
-    memset(tally->lanes, 0, (tally->last_group + 1) * sizeof *tally->lanes);
+    for (uint32_t i = 0, count = tally->slot_count; i < count; i++)
+        cycles[i] += gaps[i] * runs;
+    tally->runs += runs;
 }
 
-static inline void count_run(struct meter *meter, struct tally *tally, uint32_t block)
+static void add_repeats(struct meter *meter, uint32_t block)
 {
-    if (UNLIKELY(++tally->runs % RUNS_PER_DRAIN == 0))
-        drain(meter, block);
-}
-
-static inline struct lanes spread(uint64_t gaps)
-{
-    return (struct lanes){gaps & EVEN_BYTES, gaps >> 8 & EVEN_BYTES};
-}
-
-static inline uint64_t sum_of(struct lanes lanes)
-{
-    return (lanes.even + lanes.odd) * EACH_LANE >> 3 * LANE_BITS;
-}
-
-static inline void add_to(struct lanes *sums, struct lanes lanes)
-{
-    sums->even += lanes.even;
-    sums->odd += lanes.odd;
+    struct tally *tally = &meter->tallies[block];
+    if (tally->repeats > 0)
+        add_gaps(meter, block, (const uint8_t *)tally->gaps, tally->repeats);
+    tally->repeats = 0;
 }
 
 /* Adds an execution if one gap for each slot fills its time exactly. */
-static inline bool add_if_usual(const struct tally *tally, const uint8_t *gaps, uint32_t cycles)
+static NOINLINE bool add_new_pattern(struct meter *meter, const struct execution *item,
+                                     const uint8_t *gaps)
 {
-    size_t last_group = tally->last_group;
-    struct lanes last = spread(load_le64(gaps + last_group * GROUP_SLOTS) & tally->last_mask);
-    uint64_t sum = sum_of(last);
-    for (size_t i = 0; i < last_group; i++)
-        sum += sum_of(spread(load_le64(gaps + i * GROUP_SLOTS)));
-    if (UNLIKELY(sum != cycles))
+    struct tally *tally = &meter->tallies[item->block];
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < tally->slot_count; i++)
+        sum += gaps[i];
+    if (sum != item->cycles)
         return false;
-    for (size_t i = 0; i < last_group; i++)
-        add_to(&tally->lanes[i], spread(load_le64(gaps + i * GROUP_SLOTS)));
-    add_to(&tally->lanes[last_group], last);
+    if (tally->slot_count > PATTERN_SLOTS) {
+        add_gaps(meter, item->block, gaps, 1);
+        return true;
+    }
+    add_repeats(meter, item->block);
+    memcpy(tally->gaps, gaps, sizeof tally->gaps);
+    tally->cycles = sum;
+    tally->repeats = 1;
     return true;
 }
 
-/* Adds executions, the first of which starts at times->next, up to one that is not usual. */
-static const struct execution *add_usual(struct meter *meter, const struct execution *item,
-                                         const struct execution *end)
+static inline bool is_repeat(const struct tally *tally, const uint8_t *gaps, uint32_t cycles)
+{
+    uint64_t words[PATTERN_WORDS];
+    memcpy(words, gaps, sizeof words);
+    return (((words[0] ^ tally->gaps[0]) & tally->mask[0]) |
+            ((words[1] ^ tally->gaps[1]) & tally->mask[1]) | (cycles ^ tally->cycles)) == 0;
+}
+
+/* Adds executions, the first of which starts at times->next, up to one that needs more care. */
+static NOINLINE const struct execution *add_usual(struct meter *meter, const struct execution *item,
+                                                  const struct execution *end)
 {
     struct slot_times *times = meter->times;
     struct tally *tallies = meter->tallies;
@@ -114,12 +96,15 @@ static const struct execution *add_usual(struct meter *meter, const struct execu
     uint64_t time = times->next;
     for (; item < end; item++) {
         struct tally *tally = &tallies[item->block];
-        if (tally->slot_count > (size_t)(gaps_end - gaps) ||
-            !add_if_usual(tally, gaps, item->cycles))
+        size_t slot_count = tally->slot_count;
+        if (UNLIKELY(slot_count > (size_t)(gaps_end - gaps)))
             break;
-        gaps += tally->slot_count;
+        if (is_repeat(tally, gaps, item->cycles))
+            tally->repeats++;
+        else if (!add_new_pattern(meter, item, gaps))
+            break;
+        gaps += slot_count;
         time += item->cycles;
-        count_run(meter, tally, item->block);
     }
     times->at = (size_t)(gaps - times->gaps);
     times->next = time;
@@ -139,7 +124,7 @@ static void add_by_slot(struct meter *meter, const struct run *run, size_t index
         meter->last_cycles = schedule->starts[i + 1] - schedule->starts[i];
         *meter->last_slot += meter->last_cycles;
     }
-    count_run(meter, &meter->tallies[item->block], item->block);
+    meter->tallies[item->block].runs++;
 }
 
 static void add_run(struct meter *meter, const struct run *run)
@@ -199,7 +184,7 @@ static void measure(struct block_costs *costs, struct meter *meter, bool is_exac
     if (!is_exact && meter->last_cycles > 0)
         *meter->last_slot -= meter->last_cycles - 1;
     for (uint32_t block = 0; block < costs->pieces.count; block++)
-        drain(meter, block);
+        add_repeats(meter, block);
     share_slots(costs, meter);
     sum_pieces(costs, meter);
     ARRAY_SORT(&costs->pieces, compare_cycles);
@@ -215,7 +200,6 @@ bool block_costs_measure(struct block_costs *costs, struct trace *trace, struct 
     if (ok)
         measure(costs, &meter, is_exact);
     free(meter.tallies);
-    free(meter.lanes);
     free(meter.cycles);
     return ok;
 }

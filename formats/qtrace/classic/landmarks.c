@@ -42,7 +42,9 @@ static void name_from_image(struct landmark *landmark, const struct elf_image *i
         landmark->name = section->name;
         landmark->address = (uint32_t)section->address;
     } else if (symbol) {
-        landmark->name = symbol->name;
+        bool has_rival =
+            symbol->rival && (!symbol->is_rival_local || landmark->group == GROUP_KERNEL);
+        landmark->name = has_rival ? symbol->rival : symbol->name;
         landmark->address = (uint32_t)symbol->address;
     }
 }

@@ -103,6 +103,12 @@ static uint32_t function_at(struct namer *namer, const struct landmark *landmark
     return add_function(namer, key, landmark->path, landmark->group);
 }
 
+static void settle_cycles(struct namer *namer, struct block_name *name)
+{
+    namer->functions.items[name->function].cycles += name->cycles;
+    name->cycles = 0;
+}
+
 void namer_look_up(struct namer *namer, uint32_t block)
 {
     const struct trace *trace = namer->trace;
@@ -114,6 +120,7 @@ void namer_look_up(struct namer *namer, uint32_t block)
     const struct address_space *space =
         namer->version == UNKNOWN_VERSION ? NULL : trace->tasks.current->space;
     struct landmark landmark = landmark_of(&namer->placements, space, block);
+    settle_cycles(namer, name);
     name->function = function_at(namer, &landmark);
     name->offset = landmark.offset;
 }
@@ -174,4 +181,29 @@ const struct run *namer_next_run(struct namer *namer)
             selection_has_pid(namer->selection, trace_current_pid(namer->trace)))
             return &namer->trace->run;
     return NULL;
+}
+
+static void add_native_cycles(struct namer *namer, const struct run *run)
+{
+    struct block_name *names = namer->by_block;
+    uint64_t version = namer->version;
+    const struct execution *end = run->items + run->count;
+    for (const struct execution *item = run->items; item < end; item++) {
+        struct block_name *name = &names[item->block];
+        if (UNLIKELY(name->version != version))
+            namer_look_up(namer, item->block);
+        name->cycles += item->cycles;
+    }
+}
+
+void namer_add_cycles(struct namer *namer)
+{
+    for (const struct run *run; (run = namer_next_run(namer));) {
+        if (namer->method)
+            namer->functions.items[namer->method].cycles += run->end - run->start;
+        else
+            add_native_cycles(namer, run);
+    }
+    for (size_t i = 0; i < namer->trace->table.blocks.count; i++)
+        settle_cycles(namer, &namer->by_block[i]);
 }

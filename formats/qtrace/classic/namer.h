@@ -11,13 +11,14 @@ struct named_function {
     struct span name, path; /* printable, and terminated */
     enum code_group group;
     bool is_selected;
-    uint64_t cycles; /* for the caller to add up */
+    uint64_t cycles; /* see namer_add_cycles() */
 };
 
 struct block_name {
-    uint64_t version; /* of the address space that it holds for */
+    uint64_t version; /* of the address space that it holds for, or 0 */
     uint32_t function;
     uint32_t offset; /* in bytes, from the start of the native function */
+    uint64_t cycles; /* not yet added to the function's */
 };
 
 /* Start it with the first three fields, and the rest zero. */
@@ -53,6 +54,9 @@ enum trace_item namer_next(struct namer *namer);
 const struct run *namer_next_run(struct namer *namer);
 /* After the end. */
 bool namer_check(const struct namer *namer, struct error *error);
+
+/* Reads all runs, and adds their time to the functions. */
+void namer_add_cycles(struct namer *namer);
 
 void namer_look_up(struct namer *namer, uint32_t block);
 
