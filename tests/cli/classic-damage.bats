@@ -51,7 +51,7 @@ finds() {
 
 @test "check_trace finds a file that is cut, missing or too long" {
     for name in bb exc insn method pid static; do
-        head -c "$(($(wc -c <"$ORIGINAL/qtrace.$name") / 4 * 2))" "$ORIGINAL/qtrace.$name" >"$TRACE/qtrace.$name"
+        head -c "$(($(wc -c <"$ORIGINAL/qtrace.$name") / 2 & ~1))" "$ORIGINAL/qtrace.$name" >"$TRACE/qtrace.$name"
         finds "qtrace.$name"
         { cat "$ORIGINAL/qtrace.$name" && printf '\1\1\1\1\1\1'; } >"$TRACE/qtrace.$name"
         finds "qtrace.$name"

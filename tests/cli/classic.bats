@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The classic programs against the output of the old ones, on the example and on the corpus.
+# shellcheck disable=SC2154 # run sets stderr
 load common
 load classic
 
