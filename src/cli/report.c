@@ -61,6 +61,17 @@ static void choose_defaults(struct report_options *options, const struct view *v
             is_for_people && !view->is_listing ? MAX_OF(ROWS_FOR_PEOPLE, view->rows_for_people) : 0;
 }
 
+static bool takes_function_option(const struct view *view)
+{
+    static const struct view *const others[] = {&threads_view, &classes_view, &packages_view,
+                                                &modules_view, &tiers_view,   &timeline_view,
+                                                &tests_view};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (view == others[i])
+            return false;
+    return true;
+}
+
 /* An option that would change nothing is a mistake. */
 static bool check_options(const struct report_options *options, const struct view *view,
                           struct error *error)
@@ -79,6 +90,10 @@ static bool check_options(const struct report_options *options, const struct vie
         if (particular[i].is_given && view != particular[i].view)
             return error_set(error, ERROR_USAGE, "%s is for --view %s", particular[i].name,
                              particular[i].view->name);
+    if (given->function.source && (!takes_function_option(view) || options->format == FORMAT_HTML))
+        return error_set(error, ERROR_USAGE,
+                         "--function does not choose the rows of this report; use --focus to keep "
+                         "the stacks that hold a function");
     if (options->format == FORMAT_HTML && view != &flat_view)
         return error_set(error, ERROR_USAGE,
                          "the HTML page has views of its own; for --view %s, choose another format",

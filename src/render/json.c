@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "base/text.h"
 
 enum { DUMP_FLAGS = JSON_ENCODE_ANY | JSON_REAL_PRECISION(6) };
 
@@ -89,11 +90,21 @@ json_t *json_of_rows(const struct table *table)
     return rows_close(&rows, &error) ? array : append(array, NULL);
 }
 
-/* Writes `before` and then `value`, which it releases. The stream's own errors are found later. */
+static int collect(const char *bytes, size_t size, void *text)
+{
+    text_append(text, (struct span){bytes, size});
+    return 0;
+}
+
+/* Writes `before` and then `value`, which it releases. The stream's own errors are found later.
+ * Jansson gives its output a token at a time, which is slow to write that way. */
 static bool put(FILE *stream, const char *before, json_t *value)
 {
-    fputs(before, stream);
-    bool ok = value && (json_dumpf(value, stream, DUMP_FLAGS) == 0 || ferror(stream));
+    struct text text = {0};
+    text_add(&text, before);
+    bool ok = value && json_dump_callback(value, collect, &text, DUMP_FLAGS) == 0 && !text.failed;
+    fputs(text_string(&text), stream);
+    text_free(&text);
     json_decref(value);
     return ok;
 }

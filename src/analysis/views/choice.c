@@ -30,16 +30,6 @@ bool *choose_stacks(const struct profile *profile, const bool *is_chosen)
     return is_inside;
 }
 
-bool refuse_function_option(const struct view_request *request, const char *rows,
-                            struct error *error)
-{
-    return !request->options->function.source ||
-           error_set(error, ERROR_USAGE,
-                     "--function chooses rows, but these are %s; use --focus to keep the stacks "
-                     "that hold a function",
-                     rows);
-}
-
 bool require_timed_calls(const struct view_request *request, struct error *error)
 {
     const struct profile *profile = request->profile;

@@ -12,10 +12,6 @@ bool *choose_functions(const struct view_request *request);
 /* By node: whether its stack holds a function that `is_chosen`. The same terms apply. */
 bool *choose_stacks(const struct profile *profile, const bool *is_chosen);
 
-/* For a view whose rows are not functions: an ERROR_USAGE if --function is given. */
-bool refuse_function_option(const struct view_request *request, const char *rows,
-                            struct error *error);
-
 /* For a view of single calls: an ERROR_USAGE unless the input has them, and the metric times them.
  */
 bool require_timed_calls(const struct view_request *request, struct error *error);

@@ -1,9 +1,8 @@
 /* The views that sum functions by what they belong to: classes, packages and modules. */
-#include "analysis/views/choice.h"
 #include "analysis/views/costs.h"
 
 struct ownership {
-    const char *key, *plural;
+    const char *key;
     enum column_type type;
     struct span (*owner_of)(const struct profile *profile, const struct function *function);
 };
@@ -94,8 +93,6 @@ static bool build(const struct view_request *request, const struct ownership *ow
         {.key = ownership->key, .type = ownership->type, .audience = FOR_PROGRAMS},
         {.key = "label", .type = ownership->type, .audience = FOR_PEOPLE, .title = ownership->key},
     };
-    if (!refuse_function_option(request, ownership->plural, error))
-        return false;
     uint32_t *groups = group_by_owner(profile, ownership, &table->strings);
     size_t owner_count = table->strings.entries.count;
     struct tally *tallies =
@@ -119,22 +116,20 @@ static bool build(const struct view_request *request, const struct ownership *ow
 static bool build_classes(const struct view_request *request, struct table *table,
                           struct error *error)
 {
-    return build(request, &(struct ownership){"class", "classes", COLUMN_FUNCTION, class_of}, table,
-                 error);
+    return build(request, &(struct ownership){"class", COLUMN_FUNCTION, class_of}, table, error);
 }
 
 static bool build_packages(const struct view_request *request, struct table *table,
                            struct error *error)
 {
-    return build(request, &(struct ownership){"package", "packages", COLUMN_FUNCTION, package_of},
-                 table, error);
+    return build(request, &(struct ownership){"package", COLUMN_FUNCTION, package_of}, table,
+                 error);
 }
 
 static bool build_modules(const struct view_request *request, struct table *table,
                           struct error *error)
 {
-    return build(request, &(struct ownership){"module", "modules", COLUMN_TEXT, module_of}, table,
-                 error);
+    return build(request, &(struct ownership){"module", COLUMN_TEXT, module_of}, table, error);
 }
 
 const struct view classes_view = {

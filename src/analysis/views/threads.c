@@ -1,5 +1,5 @@
 #include "analysis/tally.h"
-#include "analysis/views/choice.h"
+#include "analysis/views/view.h"
 
 static bool has_losses(const struct profile *profile)
 {
@@ -27,8 +27,6 @@ static bool build(const struct view_request *request, struct table *table, struc
          .type = COLUMN_ID,
          .audience = profile->recordings.count > 1 ? FOR_ALL : FOR_PROGRAMS},
     };
-    if (!refuse_function_option(request, "threads", error))
-        return false;
     uint64_t *sums = tally_subtrees(profile, request->metric);
     if (!sums)
         return error_no_memory(error);
