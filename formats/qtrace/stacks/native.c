@@ -181,21 +181,18 @@ static void leap(struct follower *follower, struct site_details *site)
     }
 }
 
+/* Unlike a return, it never unwinds to a function just for being on the stack: an interpreter that
+ * has been entered again jumps to the same handlers as the one beneath. */
 static void computed_jump(struct follower *follower, struct site_details *site)
 {
     uint32_t base = chain_base(follower);
     const struct activation *first = &follower->stack->activations.items[base];
     uint32_t depth =
         first->entry == ENTRY_CALL && first->return_address == site->address ? base + 1 : 0;
-    bool stays = native_top(follower)->routine == site->routine;
-    if (depth == 0 && !stays && !site->is_start)
+    if (depth == 0 && native_top(follower)->routine != site->routine && !site->is_start)
         depth = find_call(follower, site->address);
     if (depth > 0)
         return_from(follower, depth, site);
-    else if (!stays && !site->is_start &&
-             routine_of(follower, site->routine)->kind == ROUTINE_FUNCTION &&
-             (depth = find_routine(follower, site->routine, 0)) > 0)
-        native_pop_to(follower, depth);
     else
         jump(follower, site);
 }
