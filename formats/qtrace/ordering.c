@@ -2,6 +2,7 @@
 
 enum {
     RECORD_MAX_BYTES = 4 * QTRACE_VARINT_MAX_BYTES,
+    SHORT_RECORD_BYTES = 5,
     /* The emulator keeps at most 1024 series going. */
     MOST_PENDING = 1 << 14,
 };
@@ -12,6 +13,7 @@ enum {
 struct window {
     uint64_t start, end;
     size_t mark_count;
+    uint64_t last_time; /* that can be trusted, or that has the closing record */
 };
 
 /* Marks the executions of a series that fall in the window. Returns whether it goes on past it. */
@@ -62,10 +64,31 @@ static NOINLINE void end_file(struct qtrace_file *file, struct cursor cursor, ui
         qtrace_file_refuse(file, "a time or a count is impossible");
 }
 
+/* Nearly every record is three single bytes and a period of up to two. Its length is worked out
+ * without branches, since no processor can predict it. */
+static inline bool read_short_record(struct cursor *cursor, struct series *record)
+{
+    const uint8_t *at = cursor->at;
+    if (UNLIKELY(cursor_left(cursor) < SHORT_RECORD_BYTES))
+        return false;
+    uint32_t has_period = at[2] != 0;
+    uint32_t is_wide = at[3] >> 7;
+    uint32_t period = ((at[3] & 0x7FU) << 8 | at[4]) >> (8 - 8 * is_wide);
+    if (UNLIKELY((at[0] | at[1] | at[2]) >= 0x80 || at[1] == 0 ||
+                 (has_period & ((at[3] >= 0xC0) | (period == 0)))))
+        return false;
+    cursor->at += 3 + (has_period << is_wide);
+    *record = (struct series){record->time + at[1], period, record->block + (at[0] ^ 0x40U) - 0x40,
+                              at[2]};
+    return true;
+}
+
 /* Turns `record`, which holds the one before, into the next. */
 static inline bool read_record(struct qtrace_file *file, struct cursor *cursor,
                                struct series *record)
 {
+    if (read_short_record(cursor, record))
+        return true;
     uint32_t block_delta = qtrace_signed(cursor);
     uint64_t time_delta = qtrace_unsigned(cursor);
     uint64_t repeats = qtrace_unsigned(cursor);
@@ -89,10 +112,13 @@ static void mark_buffered(struct ordering *ordering, struct window *window)
     const uint8_t *consumed = first;
     struct series record = ordering->ahead;
     struct window local = *window;
+    uint32_t last_block = (uint32_t)ordering->block_count - 1;
     uint64_t count = 0;
     bool ok;
     do {
         struct series series = record;
+        if (UNLIKELY(series.block - 1 >= last_block) && ordering->has_ahead)
+            local.last_time = MIN_OF(local.last_time, series.time);
         ok = (!ordering->has_ahead || !mark(ordering, &local, &series) ||
               keep_pending(ordering, series)) &&
              read_record(file, &cursor, &record);
@@ -116,6 +142,14 @@ static uint64_t next_time(const struct ordering *ordering)
     return time;
 }
 
+static size_t count_marks(const struct ordering *ordering)
+{
+    size_t count = 0;
+    for (size_t word = 0; word < COUNT_OF(ordering->marks); word++)
+        count += (size_t)__builtin_popcountll(ordering->marks[word]);
+    return count;
+}
+
 static NOINLINE void finish_at(struct ordering *ordering, uint32_t block)
 {
     ordering->is_finished = true;
@@ -124,62 +158,57 @@ static NOINLINE void finish_at(struct ordering *ordering, uint32_t block)
         qtrace_file_refuse(ordering->file, "records follow the closing one");
 }
 
-/* Appends the marked executions but for the last, which it holds. Returns how many were marked. */
-static size_t collect(struct ordering *ordering, uint64_t start, struct batch *batch)
+static void unmark_from(struct ordering *ordering, uint64_t at)
 {
-    struct execution *first = batch->items + batch->count;
-    struct execution *out = first;
-    uint32_t held_block = ordering->held_block;
-    uint32_t held_at = (uint32_t)(ordering->held_time - start);
-    uint32_t last_block = (uint32_t)ordering->block_count - 1;
-    for (uint32_t word = 0; word < COUNT_OF(ordering->marks) && !ordering->is_finished; word++) {
-        for (uint64_t bits = ordering->marks[word]; bits != 0; bits &= bits - 1) {
-            uint32_t at = word * 64 + (uint32_t)__builtin_ctzll(bits);
-            *out++ = (struct execution){held_block, at - held_at};
-            held_block = ordering->blocks[at];
-            held_at = at;
-            if (UNLIKELY(held_block - 1 >= last_block)) {
-                finish_at(ordering, held_block);
-                break;
-            }
-        }
-    }
-    size_t count = (size_t)(out - first);
-    batch->count += count;
-    ordering->held_block = held_block;
-    ordering->held_time = count > 0 ? start + held_at : ordering->held_time;
-    return count;
+    for (; at < WINDOW_CYCLES; at++)
+        ordering->marks[at / 64] &= ~(UINT64_C(1) << at % 64);
 }
 
-static void unmark_after(struct ordering *ordering, uint64_t last)
+/* Appends the held execution and the marked ones, but for the last, which it holds in turn. */
+static void collect(struct ordering *ordering, uint64_t start, struct batch *batch)
 {
-    for (uint64_t at = last + 1; at < WINDOW_CYCLES; at++)
-        ordering->marks[at / 64] &= ~(UINT64_C(1) << at % 64);
+    struct execution *out = batch->items + batch->count;
+    uint32_t held_block = ordering->held_block;
+    uint64_t held_at = ordering->held_time - start;
+    if (held_block == 0) { /* nothing comes before the first of all */
+        held_block = ordering->blocks[0];
+        ordering->marks[0] &= ~UINT64_C(1);
+    }
+    for (size_t word = 0; word < COUNT_OF(ordering->marks); word++) {
+        for (uint64_t bits = ordering->marks[word]; bits != 0; bits &= bits - 1) {
+            size_t at = word * 64 + (unsigned)__builtin_ctzll(bits);
+            *out++ = (struct execution){held_block, (uint32_t)(at - held_at)};
+            held_block = ordering->blocks[at];
+            held_at = at;
+        }
+    }
+    batch->count = (size_t)(out - batch->items);
+    ordering->held_block = held_block;
+    ordering->held_time = start + held_at;
+    if (held_block == 0 || held_block >= ordering->block_count)
+        finish_at(ordering, held_block);
 }
 
 static void order_window(struct ordering *ordering, uint64_t start, struct batch *batch)
 {
     struct qtrace_file *file = ordering->file;
-    struct window window = {start, start + WINDOW_CYCLES, 0};
-    size_t count_before = batch->count;
-    uint64_t time_before = ordering->held_time;
-    bool is_first = ordering->held_block == 0;
+    struct window window = {start, start + WINDOW_CYCLES, 0, UINT64_MAX};
     memset(ordering->marks, 0, sizeof ordering->marks);
     mark_pending(ordering, &window);
     while (ordering->has_ahead && ordering->ahead.time < window.end)
         mark_buffered(ordering, &window);
-    /* Repeats can reach past the last whole record, but what ran between them is missing. */
-    if (qtrace_file_is_damaged(file))
-        unmark_after(ordering, file->time - start);
-    size_t count = collect(ordering, start, batch);
-    if (is_first && count > 0)
-        memmove(batch->items, batch->items + 1, --batch->count * sizeof *batch->items);
-    if (count != window.mark_count && !ordering->unknown_block && !qtrace_file_is_damaged(file)) {
-        qtrace_file_refuse(file, "two blocks run at one time, or one runs after the end");
-        batch->count = count_before;
-        ordering->held_time = time_before;
+    if (count_marks(ordering) != window.mark_count) {
+        qtrace_file_refuse(file, "two blocks run at one time");
+        ordering->is_finished = true;
+        return;
     }
-    ordering->is_finished |= qtrace_file_is_damaged(file);
+    /* Repeats can reach past the last whole record, but what ran between them is missing. */
+    bool is_damaged = qtrace_file_is_damaged(file);
+    uint64_t last_time = MIN_OF(window.last_time, is_damaged ? file->time : UINT64_MAX);
+    if (last_time < window.end)
+        unmark_from(ordering, last_time < start ? 0 : last_time - start + 1);
+    collect(ordering, start, batch);
+    ordering->is_finished |= is_damaged;
 }
 
 bool ordering_next(struct ordering *ordering, struct batch *batch)
