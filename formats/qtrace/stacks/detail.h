@@ -9,21 +9,24 @@ enum { NEEDS_DETAIL = NEED_LINES | NEED_BLOCKS | NEED_INSTRUCTIONS };
 
 /* One block, as part of one function in one thread. */
 struct block_use {
+    routine_id routine; /* or 0 if that does not settle the function, as in unnamed code */
     function_id function;
     thread_id thread;
     uint32_t block_index;       /* in profile->code, with NEED_BLOCKS */
     uint32_t first_instruction; /* in `instructions` */
+    bool has_lines;
+    bool is_timed; /* its instructions have to be told apart */
 };
 
 struct detail {
     unsigned needs;
     struct slot_times times;
-    uint64_t estimated_count; /* executions whose cycles were shared out evenly */
+    struct slot_schedule *schedule;
+    uint64_t untimed_count; /* executions that qtrace.insn does not account for */
     ARRAY(struct block_use) uses;
     struct interner use_keys;
     uint32_t *latest_use; /* by block */
     ARRAY(struct instruction) instructions;
-    ARRAY(uint64_t) starts;
 };
 
 /* Close it either way. */

@@ -75,7 +75,12 @@ void native_drift(struct follower *follower, struct site_details *site)
 {
     if (native_top(follower)->routine == site->routine)
         return;
-    uint32_t depth = find_routine(follower, site->routine, chain_base(follower));
+    /* Coming back by a jump shows that a doubtful BL was one too. */
+    const struct activation *all = follower->stack->activations.items;
+    uint32_t lowest = native_depth(follower) - 1;
+    while (lowest > 0 && (all[lowest].entry == ENTRY_JUMP || all[lowest].may_be_jump))
+        lowest--;
+    uint32_t depth = find_routine(follower, site->routine, lowest);
     if (depth > 0)
         native_pop_to(follower, depth);
     else
@@ -112,13 +117,16 @@ static void jump(struct follower *follower, struct site_details *site)
 static void call(struct follower *follower, struct site_details *site, uint32_t return_address)
 {
     const struct activation *all = follower->stack->activations.items;
-    bool is_within = native_top(follower)->routine == site->routine && !site->is_start;
-    bool is_local = is_within && routine_of(follower, site->routine)->kind != ROUTINE_UNNAMED;
-    struct activation callee = {.routine = site->routine,
-                                .frame = is_local ? 0 : frame_of(follower, site),
-                                .entry = ENTRY_CALL,
-                                .may_be_jump = is_local || (is_within && site->may_be_jump_target),
-                                .return_address = return_address};
+    enum routine_kind kind = routine_of(follower, site->routine)->kind;
+    bool is_within = native_top(follower)->routine == site->routine;
+    bool is_to_middle = kind == ROUTINE_FUNCTION && !site->is_start;
+    struct activation callee = {
+        .routine = site->routine,
+        .frame = is_within && is_to_middle ? 0 : frame_of(follower, site),
+        .entry = ENTRY_CALL,
+        .may_be_jump =
+            is_to_middle || (is_within && kind == ROUTINE_UNNAMED && site->may_be_jump_target),
+        .return_address = return_address};
     /* A BL that comes again before anything has saved its return address is a jump in a loop. */
     for (uint32_t i = native_depth(follower);
          callee.may_be_jump && i-- > 0 && all[i].may_be_jump;) {
@@ -155,7 +163,9 @@ static void return_elsewhere(struct follower *follower, struct site_details *sit
     while (depth > 0 && all[depth - 1].entry != ENTRY_EXCEPTION)
         depth--;
     if (depth == 0) {
-        native_restart(follower, site, !site->is_start);
+        /* In the kernel, calls that never return mean a switch of tasks that was not reported. */
+        bool is_switch = routine_of(follower, site->routine)->is_kernel && chain_base(follower) > 0;
+        native_restart(follower, site, !site->is_start && !is_switch);
         return;
     }
     native_pop_to(follower, depth);

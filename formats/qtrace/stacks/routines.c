@@ -24,6 +24,7 @@ void routines_close(struct routines *routines)
     ARRAY_FREE(&routines->modules);
     ARRAY_FREE(&routines->user_blocks);
     interner_free(&routines->keys);
+    line_frames_free(&routines->line_frames);
 }
 
 void routines_enter_task(struct routines *routines, const struct task *task)
@@ -104,7 +105,8 @@ static routine_id find_routine(struct routines *routines, const struct task *tas
     bool is_booting = file == routines->placements.anonymous && task && task->index == 0;
     struct routine routine = {
         .is_kernel = file == routines->placements.kernel || is_booting,
-        .has_lines = routines->wants_lines && file->image && elf_has_lines(file->image),
+        .lines =
+            routines->wants_lines && file->image && elf_has_lines(file->image) ? file->image : NULL,
         .module = is_booting ? profile_module(routines->profile, "[boot]", NULL)
                              : module_of(routines, file)};
     struct stretch stretch =
@@ -115,17 +117,6 @@ static routine_id find_routine(struct routines *routines, const struct task *tas
     else if (stretch.kind == ROUTINE_UNNAMED && block_looks_like_stub(routines->table, block))
         stretch = (struct stretch){ROUTINE_STUB, 0, "(stub)"};
     return intern_routine(routines, routine, stretch);
-}
-
-static frame_id entry_frame_of(struct profile *profile, struct routine routine, uint32_t address)
-{
-    if (routine.kind == ROUTINE_UNNAMED) {
-        routine.start = address;
-        routine.frame = frame_for(profile, &routine, NULL);
-    }
-    struct frame frame = *frame_at(profile, routine.frame);
-    frame.address = address;
-    return routine.has_lines ? profile_frame(profile, frame) : routine.frame;
 }
 
 static void describe(struct routines *routines, const struct task *task, uint32_t number,
@@ -169,9 +160,17 @@ void routines_place(struct routines *routines, const struct task *task, uint32_t
 
 frame_id routines_entry_frame(struct routines *routines, struct site_details *site)
 {
-    if (site->entry_frame == 0)
-        site->entry_frame = entry_frame_of(routines->profile, *routine_at(routines, site->routine),
-                                           site->file_address);
+    if (site->entry_frame != 0)
+        return site->entry_frame;
+    struct profile *profile = routines->profile;
+    struct routine routine = *routine_at(routines, site->routine);
+    routine.start = site->file_address;
+    site->entry_frame =
+        routine.kind == ROUTINE_UNNAMED ? frame_for(profile, &routine, NULL) : routine.frame;
+    if (routine.lines)
+        site->entry_frame =
+            line_frame(&routines->line_frames, profile, routine.lines,
+                       frame_at(profile, site->entry_frame)->function, site->file_address);
     return site->entry_frame;
 }
 

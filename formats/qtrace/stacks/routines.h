@@ -5,7 +5,7 @@
 
 #include "formats/qtrace/placements.h"
 #include "formats/qtrace/stacks/arm.h"
-#include "model/profile.h"
+#include "formats/qtrace/stacks/line_frames.h"
 
 #define VECTORS_START 0xFFFF0000U
 
@@ -24,8 +24,8 @@ enum routine_kind {
 struct routine {
     enum routine_kind kind;
     bool is_kernel;
-    bool has_lines; /* and they are wanted, so its frames have addresses */
-    uint32_t start; /* in the file */
+    const struct elf_image *lines; /* its file, if that has lines and they are wanted */
+    uint32_t start;                /* in the file */
     module_id module;
     frame_id frame; /* with no detail */
 };
@@ -58,6 +58,7 @@ struct routines {
     struct site_details *details;
     ARRAY(struct routine) all;
     struct interner keys;
+    struct line_frames line_frames;
     ARRAY(module_id) modules; /* by guest file */
 
     uint64_t space_version;      /* that user code has been placed in; 0 for an unknown task */
