@@ -7,10 +7,10 @@
 void load_options_free(struct load_options *options)
 {
     string_list *lists[] = {
-        &options->symbols.directories,    &options->symbols.mappings, &options->symbols.jit_maps,
-        &options->symbols.dex_files,      &options->testrun.logcats,  &options->testrun.results,
-        &options->testrun.host_logs,      &options->tasks.processes,  &options->tasks.threads,
-        &options->tasks.excluded_threads,
+        &options->symbols.directories, &options->symbols.mappings, &options->symbols.jit_maps,
+        &options->symbols.dex_files,   &options->testrun.logcats,  &options->testrun.results,
+        &options->testrun.host_logs,   &options->tasks.processes,  &options->tasks.threads,
+
     };
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         ARRAY_FREE(lists[i]);

@@ -17,7 +17,7 @@ static bool is_listed(const string_list *list, int64_t id, const char *name, con
 
 bool task_choice_is_empty(const struct task_choice *choice)
 {
-    return choice->processes.count + choice->threads.count + choice->excluded_threads.count == 0;
+    return choice->processes.count + choice->threads.count == 0;
 }
 
 bool task_is_chosen(const struct task_choice *choice, const struct thread *thread)
@@ -26,8 +26,7 @@ bool task_is_chosen(const struct task_choice *choice, const struct thread *threa
             is_listed(&choice->processes, thread->pid, thread->process,
                       path_base_name(thread->process))) &&
            (choice->threads.count == 0 ||
-            is_listed(&choice->threads, thread->tid, thread->name, thread->name)) &&
-           !is_listed(&choice->excluded_threads, thread->tid, thread->name, thread->name);
+            is_listed(&choice->threads, thread->tid, thread->name, thread->name));
 }
 
 bool tasks_any_chosen(const struct task_choice *choice, const struct profile *profile)

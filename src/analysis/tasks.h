@@ -5,9 +5,9 @@
 #include "model/profile.h"
 
 /* Each entry is a number, or a name, which for a process may lack its directories. A thread passes
- * if it matches some entry of each list that has any, and none of the excluded. */
+ * if it matches some entry of each list that has any. */
 struct task_choice {
-    string_list processes, threads, excluded_threads;
+    string_list processes, threads;
 };
 
 bool task_choice_is_empty(const struct task_choice *choice);

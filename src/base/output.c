@@ -104,11 +104,14 @@ static bool replace_target(const struct output *output, struct error *error)
     return ok;
 }
 
+bool output_flush(const struct output *output, struct error *error)
+{
+    return (fflush(output->stream) == 0 && !ferror(output->stream)) || fail(output, error);
+}
+
 bool output_close(struct output *output, bool is_complete, struct error *error)
 {
-    bool ok = is_complete;
-    if (ok && (fflush(output->stream) != 0 || ferror(output->stream)))
-        ok = fail(output, error);
+    bool ok = is_complete && output_flush(output, error);
     if (ok && output->target)
         ok = replace_target(output, error);
     if (output->stream != stdout)

@@ -16,6 +16,9 @@ struct output {
 /* `path` may be "-". The output must be closed if this succeeds. */
 bool output_open(struct output *output, const char *path, struct error *error);
 
+/* Fails if anything so far could not be written. For two outputs that must both be complete. */
+bool output_flush(const struct output *output, struct error *error);
+
 /* Commits the output if `is_complete`, and else discards it. Returns whether it was committed. */
 bool output_close(struct output *output, bool is_complete, struct error *error);
 

@@ -50,6 +50,8 @@ size_t terminal_width(FILE *stream)
 void terminal_print_notes(const struct profile *profile)
 {
     fflush(stdout);
+    if (profile->notes.count > 0 && isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))
+        fputc('\n', stderr);
     render_notes(profile, terminal_width(stderr), stderr);
 }
 

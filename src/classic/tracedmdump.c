@@ -1,0 +1,116 @@
+#include "base/escape.h"
+#include "base/path.h"
+#include "classic/android_tree.h"
+#include "cli/quoting.h"
+#include "cli/session.h"
+#include "formats/registry.h"
+#include "render/html/page.h"
+
+static const struct option_spec specs[] = {
+    {"min-duration", 0, OPTION_QUANTITY, offsetof(struct write_options, min_duration), "CYCLES",
+     "fold shorter calls into their caller"},
+    {"max-depth", 0, OPTION_COUNT, offsetof(struct write_options, max_depth), "FRAMES",
+     "cut stacks here (2000)"},
+    {0},
+};
+
+static void say_how_to_open(const char *dmtrace, const char *page)
+{
+    struct text commands[2] = {{0}, {0}};
+    struct text advice = {0};
+    quote_word(&commands[0], dmtrace);
+    quote_word(&commands[1], page);
+    text_add(&advice, "Wrote dmtrace and dmtrace.html. To open them:\n  traceview");
+    escape_printable(&advice, text_string(&commands[0]));
+    text_add(&advice, "\n  xdg-open");
+    escape_printable(&advice, text_string(&commands[1]));
+    puts(text_string(&advice));
+    text_free(&commands[0]);
+    text_free(&commands[1]);
+    text_free(&advice);
+}
+
+/* The page comes first, so that it does not show the notes that are only about the dmtrace. */
+static bool write_both(struct session *session, struct profile *profile,
+                       const struct write_options *options, FILE *dmtrace, FILE *page)
+{
+    struct error *error = &session->error;
+    size_t metric;
+    return profile_choose_metric(profile, session->metric, &metric, error) &&
+           render_page(profile, metric, page, error) &&
+           dmtrace_writer.write(profile, options, dmtrace, error) &&
+           error_forward(error, &profile->failure);
+}
+
+static struct profile *convert(struct session *session, const struct write_options *options,
+                               const char *dmtrace_path, const char *page_path)
+{
+    struct output dmtrace;
+    struct output page;
+    if (!output_open(&dmtrace, dmtrace_path, &session->error))
+        return NULL;
+    struct profile *profile = NULL;
+    bool ok = output_open(&page, page_path, &session->error);
+    if (ok) {
+        profile = session_load(session, &session->inputs, dmtrace_writer.needs);
+        ok = profile && write_both(session, profile, options, dmtrace.stream, page.stream) &&
+             output_flush(&dmtrace, &session->error);
+        ok = session_close_output(session, &page, ok);
+    }
+    if (session_close_output(session, &dmtrace, ok))
+        say_how_to_open(dmtrace_path, page_path);
+    return profile;
+}
+
+static struct profile *find_and_convert(struct session *session,
+                                        const struct write_options *options, struct interner *paths)
+{
+    struct error *error = &session->error;
+    if (session->inputs.count != 1) {
+        error_record(error, ERROR_USAGE, "give the name or the path of one trace");
+        return NULL;
+    }
+    const char *trace = android_find_trace(session->inputs.items[0], paths, error);
+    if (!trace || !android_add_symbols(&session->load.symbols, trace, paths, error))
+        return NULL;
+    session->inputs.items[0] = trace;
+    struct text dmtrace = {0};
+    struct text page = {0};
+    path_join(&dmtrace, trace, "dmtrace");
+    path_join(&page, trace, "dmtrace.html");
+    bool has_paths = !(dmtrace.failed || page.failed) || error_no_memory(error);
+    struct profile *profile = has_paths ? convert(session, options, dmtrace.data, page.data) : NULL;
+    text_free(&dmtrace);
+    text_free(&page);
+    return profile;
+}
+
+int main(int argc, char **argv)
+{
+    terminal_begin();
+    struct write_options options = {0};
+    struct session session = {0};
+    const struct command_line line = {
+        .program = "tracedmdump",
+        .usage = "NAME [OPTION]...",
+        .about =
+            "Converts an emulator trace to dmtrace, for traceview, and to dmtrace.html, both in\n"
+            "the trace's directory. NAME is a path, or a name under $ANDROID_PRODUCT_OUT/traces.\n"
+            "Outside an Android tree, give --symbols and --kernel.",
+        .groups = &(struct option_group){"Output", specs, &options},
+        .group_count = 1,
+    };
+    struct interner paths = {0};
+    struct text command = {0};
+    struct profile *profile = NULL;
+    quote_command(&command, line.program, argc, argv);
+    if (session_begin(&session, line, argc, argv)) {
+        options.metric = session.metric;
+        options.clock = session.metric ? CLOCK_DEFAULT : CLOCK_CPU;
+        options.command = text_string(&command);
+        profile = find_and_convert(&session, &options, &paths);
+    }
+    text_free(&command);
+    interner_free(&paths);
+    return session_end(&session, profile);
+}
