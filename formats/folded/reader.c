@@ -55,7 +55,7 @@ static bool parse_line(struct span line, struct stack_line *parsed)
         start--;
     parsed->stack = span_trim(span_first(line, start));
     return parsed->stack.size > 0 && parse_count(span_after(line, start), parsed) &&
-           !memchr(line.data, '\0', line.size);
+           !memchr(line.data, '\0', line.size) && !memchr(line.data, '\r', line.size);
 }
 
 static enum probe probe(struct span head)

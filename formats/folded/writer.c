@@ -16,7 +16,7 @@ struct prefix {
  * The two do not always sort side by side. */
 struct branch {
     uint32_t parent, child;
-    struct span text;
+    const char *text;
 };
 
 struct trie {
@@ -74,15 +74,28 @@ static uint32_t thread_name(struct trie *trie, const struct thread *thread)
     return keep_scratch(trie);
 }
 
+/* As in the call tree, a prefix that comes right after its parent is found there, not in the map.
+ */
+static uint32_t find_child(const struct trie *trie, uint32_t parent, uint32_t name)
+{
+    if (!trie->prefixes.items[parent].has_children)
+        return 0;
+    const struct prefix *next = &trie->prefixes.items[parent + 1];
+    return next->parent == parent && next->name == name
+               ? parent + 1
+               : map_get(&trie->children, map_pair(parent, name));
+}
+
 static uint32_t extend(struct trie *trie, uint32_t parent, uint32_t name)
 {
-    uint32_t child = map_get(&trie->children, map_pair(parent, name));
+    uint32_t child = find_child(trie, parent, name);
     if (child)
         return child;
     child = (uint32_t)trie->prefixes.count;
-    trie->prefixes.items[parent].has_children = true;
-    trie->failed |= !ARRAY_PUSH(&trie->prefixes, (struct prefix){.parent = parent, .name = name}) ||
-                    !map_put(&trie->children, map_pair(parent, name), child);
+    trie->failed |=
+        !ARRAY_PUSH(&trie->prefixes, (struct prefix){.parent = parent, .name = name}) ||
+        (child != parent + 1 && !map_put(&trie->children, map_pair(parent, name), child));
+    trie->prefixes.items[parent].has_children = !trie->failed;
     return trie->failed ? 0 : child;
 }
 
@@ -113,15 +126,15 @@ static void add_branch(struct trie *trie, const struct prefix *prefix, uint32_t 
         text_add_char(&trie->scratch, ';');
     else
         text_printf(&trie->scratch, " %" PRIu64, prefix->weight);
-    struct branch branch = {prefix->parent, child, interner_get(&trie->texts, keep_scratch(trie))};
+    struct branch branch = {prefix->parent, child,
+                            interner_get(&trie->texts, keep_scratch(trie)).data};
     trie->failed |= !ARRAY_PUSH(&trie->branches, branch);
 }
 
 static int compare_branches(const void *left, const void *right)
 {
     const struct branch *a = left, *b = right;
-    return a->parent != b->parent ? COMPARE(a->parent, b->parent)
-                                  : strcmp(a->text.data, b->text.data);
+    return a->parent != b->parent ? COMPARE(a->parent, b->parent) : strcmp(a->text, b->text);
 }
 
 static bool sort_branches(struct trie *trie)
@@ -155,11 +168,11 @@ static bool write_lines(struct trie *trie, FILE *stream)
     for (uint32_t at = 0; !line->failed && !ferror(stream);) {
         const struct branch *branch = take_branch(trie, at);
         if (branch && branch->child) {
-            text_append(line, branch->text);
+            text_add(line, branch->text);
             at = branch->child;
         } else if (branch) {
             fwrite(text_string(line), 1, line->size, stream);
-            fprintf(stream, "%s\n", branch->text.data);
+            fprintf(stream, "%s\n", branch->text);
         } else if (at != 0) {
             const struct prefix *done = &trie->prefixes.items[at];
             text_cut(line, line->size - interner_get(&trie->texts, done->name).size - 1);

@@ -139,8 +139,11 @@ frame_id mapped_frame(struct profile *profile, const struct mapped_file *file, u
     enum function_kind kind =
         guess_kind(span_of(module_at(profile, file->module)->path), span_of(""));
     if (kind != FUNCTION_KERNEL && file->start - file->offset != fixed_base &&
-        address >= file->start)
+        address >= file->start && file->module != 0) {
         address += file->offset - file->start;
+        /* This is a file offset, so the symbolizer has the whole load bias to add. */
+        module_at(profile, file->module)->has_load_bias = true;
+    }
     function_id function = profile_unnamed_function(profile, file->module, address, kind);
     return profile_frame(profile, (struct frame){.function = function, .address = address});
 }

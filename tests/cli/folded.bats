@@ -62,3 +62,8 @@ load formats
     run -3 tracemill report in
     contains "$output" "which is the limit"
 }
+
+@test "lines that end in CR alone are not read as one" {
+    printf 'a;b 1\ra;c 2\r' >in
+    run -3 tracemill report in
+}
