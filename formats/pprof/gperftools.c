@@ -128,11 +128,12 @@ bool gperftools_read(const struct reading *reading)
     struct cursor rest = words;
     while (next_stack(&cpu, &rest, &stack))
         continue;
-    read_maps(&cpu, cursor_take(&rest, cursor_left(&rest)));
+    struct span maps = cursor_take(&rest, cursor_left(&rest));
+    read_maps(&cpu, maps);
     node_id root = thread_at(profile, profile_add_thread(profile, NO_TASK_ID, NO_TASK_ID))->root;
     while (!profile_failed(profile) && next_stack(&cpu, &words, &stack))
         add_stack(&cpu, root, &stack);
-    if (words.overrun || !span_ends_with(bytes, "\n"))
+    if (!span_ends_with(maps, "\n"))
         profile_note(profile,
                      (struct note){.kind = NOTE_LOSS,
                                    .code = "pprof-truncated",
