@@ -60,7 +60,7 @@ agrees_with_dexdump() {
 @test "a file that holds no usable dex is explained" {
     need zip
     printf 'cdex001\0' >compact && printf 'vdex021\0cdex001\0' >cache && printf 'vdex027\0' >bare
-    printf '\177ELF' >odex && echo text >text && head -c 500 "$JAVA/cart.dex" >cut
+    printf '\177ELF' >odex && echo text >text && head -c 500 "$JAVA/cart.dex" >short
     zip -q classes.jar text && head -c 100 classes.jar >broken.apk
     while read -r file reason; do
         run -3 tracemill report "$JAVA/addresses.folded" --dex "$file"
@@ -71,7 +71,7 @@ cache this is ART's or Dalvik's cache of an app, and it holds compact dex
 bare this is ART's or Dalvik's cache of an app, and it holds no dex
 odex this is an ELF file
 text this is not a dex
-cut the dex file is cut short: it has 500 of its 800 bytes
+short the dex file is cut short: it has 500 of its 800 bytes
 classes.jar the archive has no classes.dex
 broken.apk the archive is damaged
 absent No such file

@@ -84,7 +84,7 @@ plain_names() { sed -E 's/ [[(](clone )?\.llvm\.[0-9]+[])]//g; s/[() ]//g' | sor
     need_corpus
     same "$(stacks "$SIMPLEPERF/pub-aosp-bitmaps.perf.data" | plain_names)" \
         "$(zcat "$SIMPLEPERF/pub-aosp-bitmaps.perf-script.gz" |
-            sed -E 's/^\t *[0-9a-f]+ //; s/ \([^ ]*\)$//; s/\[\+([0-9a-f]+)\]$/+0x\1/' |
+            sed -E 's/^\t *[0-9a-f]+ //; s/ \([^()]*\)$//; s/\[\+([0-9a-f]+)\]$/+0x\1/' |
             awk -v RS= -F '\n' '{ s = $NF; for (i = NF - 1; i > 1; i--) s = s ";" $i; print s, 1 }' |
             add_up | plain_names)"
 }
@@ -99,7 +99,7 @@ plain_names() { sed -E 's/ [[(](clone )?\.llvm\.[0-9]+[])]//g; s/[() ]//g' | sor
     same "$(query '.rows[] | select(.function == "java.lang.Thread.sleep") | "\(.tier) \(.total)"' \
         "$file" --view tiers --metric cycles)" \
         "$(awk '/sleep_\[j\]/ { sum += $NF } END { print "jit", sum }' "$SIMPLEPERF/pub-aosp-jit.stackcollapse.txt")"
-    same "$(query '[.rows[] | select(.function | endswith("$1.run"))] | length' "$file")" 1
+    same "$(query '[.rows[] | select(.function | test("MainActivity.1.run"))] | length' "$file")" 1
 }
 
 @test "a minified app gets its names from the mapping, and only from that" {

@@ -28,6 +28,7 @@ static void load(struct stored_archive *archive)
 struct stored_archive *dex_store_open(struct dex_store *store, const char *host_path)
 {
     uint32_t number = interner_add(&store->host_paths, span_of(host_path));
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers, so that they stay put */
     if (!check(store, number && ARRAY_EXTEND(&store->archives, (size_t)number + 1)))
         return NULL;
     struct stored_archive *archive = store->archives.items[number];
