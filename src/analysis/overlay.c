@@ -194,7 +194,7 @@ bool overlay_build(const struct overlay_request *request, struct subject *subjec
     if (!subject->profile)
         return error_no_memory(error);
     add_layers(subject->profile, layers, subject->is_comparison ? 2 : 1, request->by_thread);
-    if (subject->is_comparison)
+    if (request->base.sum)
         note_unequal_rates(subject->profile, request);
     return error_forward(error, &subject->profile->failure);
 }

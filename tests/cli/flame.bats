@@ -97,6 +97,12 @@ main: 40 samples (40.0%)"
     same "$(boxes long.folded --base small.folded --normalize | grep -c '(same)$')" 8
 }
 
+@test "a comparison of samples taken at different rates says so" {
+    write_small
+    run -0 tracemill flame small.folded --interval 50ms --base "$DATA/perfetto/darkroom.pftrace" -o a.svg
+    contains "$output" "[sampling-rates-differ]"
+}
+
 @test "requests that make no sense are refused, and inputs are never replaced" {
     write_small
     write_changed
