@@ -149,7 +149,7 @@ main: 40 samples (40.0%)"
 
 @test "a thin spire does not make the picture tall" {
     printf '%s\n' 'main 995' "$(seq -s ';' -f 'f%g' 100) 5" >in.folded
-    contains "$(tracemill flame in.folded -o -)" "95 more rows, with no box over 1%"
+    contains "$(tracemill flame in.folded -o -)" "77 more rows, with no box over 3.4%"
 }
 
 @test "the PNG has the SVG's colours, and text" {

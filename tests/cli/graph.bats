@@ -71,9 +71,9 @@ link200 -> right: 30 samples (30.0%)"
 @test "every edge that Go's pprof draws is here, with the same weight and style" {
     need gvpr go
     tracemill convert "$DATA/hprof/gallery-text.hprof.txt" --to pprof -o in.pb.gz
-    go tool pprof -dot -nodecount=0 -nodefraction=0.025 -edgefraction=0 in.pb.gz >theirs.dot
-    tracemill graph in.pb.gz --max-nodes 0 --min-node 2.5 --min-edge 0 -o ours.dot
-    gvpr 'E { print(tooltip) }' theirs.dot | sort >theirs
+    go tool pprof -dot -symbolize=none -nodecount=0 -nodefraction=0.02 -edgefraction=0 in.pb.gz >theirs.dot
+    tracemill graph in.pb.gz --max-nodes 0 --min-node 2 --min-edge 0 -o ours.dot
+    gvpr 'E { print(tooltip) }' theirs.dot | grep ' ' | sort >theirs
     gvpr 'E { print(tooltip, label) }' ours.dot |
         sed 's/ calls / -> /; s/ leads to / ... /; s/  \([0-9]*\) sample.*/ (\1)/' | sort >ours
     (($(wc -l <theirs) > 15))

@@ -6,10 +6,10 @@
 
 #define CHARACTER_WIDTH 7.25
 #define LEAST_BOX_WIDTH 1.0
-#define SPIRE_WIDTH 12.0
+#define SPIRE_WIDTH 40.0 /* too narrow for a label that says much */
 #define LEAST_ZOOMABLE_SHARE 1e-5
 
-enum { MAX_BOXES = 20000, LEAST_LABEL_CHARACTERS = 4, SPIRE_ROWS = 4 };
+enum { MAX_BOXES = 20000, LEAST_LABEL_CHARACTERS = 4, SPIRE_ROWS = 4, LEAST_CUT_ROWS = 24 };
 
 static double inner_width(const struct scene *scene)
 {
@@ -167,8 +167,8 @@ static void count_rows(struct scene *scene)
         visible = width >= LEAST_BOX_WIDTH ? MAX_OF(visible, box->depth + 1) : visible;
         substantial = width >= SPIRE_WIDTH ? MAX_OF(substantial, box->depth + 1) : substantial;
     }
-    bool is_worth_cutting = visible > substantial + 2 * SPIRE_ROWS;
-    scene->rows = is_worth_cutting ? substantial + SPIRE_ROWS : visible;
+    uint32_t cut = MAX_OF(substantial + SPIRE_ROWS, (uint32_t)LEAST_CUT_ROWS);
+    scene->rows = visible > cut + SPIRE_ROWS ? cut : visible;
     scene->cut_rows = visible - scene->rows;
 }
 
