@@ -19,6 +19,7 @@ libcore_la_SOURCES += \
     formats/perfetto/sequence.c \
     formats/perfetto/service.c \
     formats/perfetto/session.c \
+    formats/perfetto/shapes.c \
     formats/perfetto/slices.c \
     formats/perfetto/stacks.c \
     formats/perfetto/suggest.c \
@@ -31,4 +32,7 @@ libcore_la_SOURCES += \
     src/base/sorter.c \
     src/render/summary.c
 
-CLI_TESTS += tests/cli/perfetto-corpus.bats
+UNIT_TESTS += tests/unit/sorter
+CLI_TESTS += tests/cli/info.bats tests/cli/perfetto.bats tests/cli/perfetto-corpus.bats \
+    tests/cli/perfetto-losses.bats tests/cli/zip.bats
+MANUAL += man/tracemill-info.1 man/tracemill-perfetto.5 man/tracemill-long-runs.7

@@ -53,15 +53,23 @@ static inline uint64_t bounded_time(uint64_t time)
     return time > INT64_MAX ? 0 : LATEST_TIME;
 }
 
+/* False, with nothing changed, unless the latest conversion holds for this reading too. */
+static inline bool clocks_convert_as_before(const struct clocks *clocks, uint32_t clock,
+                                            uint64_t *time)
+{
+    if (clock != clocks->recent_clock || *time < clocks->recent.low || *time >= clocks->recent.high)
+        return false;
+    *time = bounded_time(*time + clocks->recent.offset);
+    return true;
+}
+
 /* Turns a reading into trace time, and advances the clock if it counts in steps. If no snapshot
  * links the two clocks, gives false and the reading in nanoseconds. */
 static inline bool clocks_convert(struct clocks *clocks, uint32_t sequence, uint32_t clock,
                                   uint64_t *time)
 {
-    if (clock != clocks->recent_clock || *time < clocks->recent.low || *time >= clocks->recent.high)
-        return clocks_convert_anew(clocks, sequence, clock, time);
-    *time = bounded_time(*time + clocks->recent.offset);
-    return true;
+    return clocks_convert_as_before(clocks, clock, time) ||
+           clocks_convert_anew(clocks, sequence, clock, time);
 }
 
 /* Turns trace time into the reading of a shared clock. */

@@ -1,7 +1,6 @@
 #include "formats/perfetto/packets.h"
 
 enum {
-    PACKET_TIMESTAMP = 8,
     PACKET_SEQUENCE = 10,
     PACKET_INTERNED = 12,
     PACKET_FLAGS = 13,
@@ -12,7 +11,7 @@ enum {
     PACKET_MACHINE = 98,
 };
 enum { FLAG_STATE_CLEARED = 1, FLAG_NEEDS_STATE = 2 };
-enum { PACKET_TAG = 1 << 3 | WIRE_BYTES, HEADER_MAX_BYTES = 2 * VARINT_MAX_BYTES };
+enum { HEADER_MAX_BYTES = 2 * VARINT_MAX_BYTES };
 /* These keep the work at each byte of damaged data small. */
 enum { MAX_FIELDS = 64, WITNESS_COUNT = 3, WITNESS_WINDOW_BYTES = 2 << 20 };
 
@@ -71,7 +70,7 @@ static bool is_convincing(const struct packet *packet)
            (packet->has_timestamp && packet->payloads[0].kind >= PAYLOAD_TRACK_EVENT);
 }
 
-static bool take_framed(struct cursor *in, struct packet *packet)
+bool packet_take_framed(struct cursor *in, struct packet *packet)
 {
     if (cursor_u8(in) != PACKET_TAG)
         return false;
@@ -85,7 +84,7 @@ static bool packets_begin(struct span bytes)
     struct cursor in = cursor_over(bytes);
     struct packet packet;
     for (int count = 0; count < WITNESS_COUNT && in.at < in.end; count++)
-        if (!take_framed(&in, &packet) || !is_convincing(&packet))
+        if (!packet_take_framed(&in, &packet) || !is_convincing(&packet))
             return in.overrun && count == WITNESS_COUNT - 1;
     return true;
 }
@@ -228,7 +227,7 @@ enum probe packets_probe(struct span head)
     size_t with_payload = 0;
     bool starts_well = span_starts_with(head, "\n") && !is_text(head);
     while (starts_well && in.at < in.end && convincing < WITNESS_COUNT) {
-        if (!take_framed(&in, &packet)) {
+        if (!packet_take_framed(&in, &packet)) {
             starts_well = in.overrun;
             break;
         }

@@ -34,7 +34,7 @@ enum payload_kind {
     PAYLOAD_STACK_SAMPLE = 135,
 };
 
-enum { PACKET_MAX_PAYLOADS = 4 };
+enum { PACKET_TAG = 1 << 3 | WIRE_BYTES, PACKET_TIMESTAMP = 8, PACKET_MAX_PAYLOADS = 4 };
 
 struct payload {
     uint32_t kind;
@@ -54,6 +54,15 @@ struct packet {
 
 /* False if the bytes are not a packet. */
 bool packet_parse(struct packet *packet, struct span bytes);
+
+/* The same, for one that has its tag and length before it. */
+bool packet_take_framed(struct cursor *in, struct packet *packet);
+
+static inline bool packet_changes_state(const struct packet *packet)
+{
+    return packet->interned.size > 0 || packet->clears_state || packet->follows_loss ||
+           packet->defaults.data;
+}
 
 /* Bytes that had to be passed over. */
 struct tear {

@@ -70,6 +70,14 @@ static void take_tear(struct trace *trace, const struct tear *tear)
     session->sequence = NULL; /* so that each is looked up again, and learns of the tear */
 }
 
+static void take_packet(struct trace *trace, const struct packet *packet, struct input *input)
+{
+    trace_session_take(trace, packet);
+    if (packet->payloads[0].kind == PAYLOAD_PERF_SAMPLE && packet->machine == 0 &&
+        !profile_failed(trace->profile))
+        take_plain_samples(trace, input);
+}
+
 /* Returns the number of whole packets. */
 static uint64_t read_packets(struct trace *trace)
 {
@@ -85,7 +93,7 @@ static uint64_t read_packets(struct trace *trace)
                  packet.payloads[0].kind == PAYLOAD_SERVICE_EVENT)
             take_at_seam(trace, &packet);
         else
-            trace_session_take(trace, &packet);
+            take_packet(trace, &packet, stream.is_expanding ? &stream.expanded : stream.file);
     }
     release_preamble(trace);
     packet_stream_close(&stream);
@@ -177,6 +185,7 @@ static bool read_trace(const struct reading *reading)
     text_free(&trace.preamble);
     labels_free(&trace.labels);
     renames_free(&trace.renames);
+    free(trace.shapes);
     text_free(&trace.scratch);
     ARRAY_FREE(&trace.frames);
     return ok;

@@ -53,14 +53,21 @@ static inline void append(struct trace *trace, node_id node, unsigned flags, uin
     samples->logged_weight = weight;
 }
 
-void log_sample(struct trace *trace, node_id node, uint64_t cpu_ns)
+static inline void add_to_tree_and_log(struct trace *trace, node_id node, uint64_t cpu_ns)
 {
     struct profile *profile = trace->profile;
     if (UNLIKELY(cpu_ns > 0 && profile->metric_count == 1))
         profile_add_metric(profile, (struct metric){METRIC_CPU, UNIT_NS, ACCURACY_ESTIMATED});
-    builder_add_weights(profile, node, (const uint64_t[]){1, cpu_ns});
+    uint64_t *weights = node_weights(profile, node);
+    weights[0]++;
+    weights[profile->metric_count - 1] += cpu_ns;
     trace->untimed_samples += cpu_ns == 0;
     append(trace, node, 0, cpu_ns);
+}
+
+void log_sample(struct trace *trace, node_id node, uint64_t cpu_ns)
+{
+    add_to_tree_and_log(trace, node, cpu_ns);
 }
 
 void log_lost_samples(struct trace *trace, thread_id thread, uint64_t count)
@@ -70,6 +77,60 @@ void log_lost_samples(struct trace *trace, thread_id thread, uint64_t count)
         builder_add_loss(trace->profile, thread, 0, count);
     if (has_timeline || thread != 0)
         append(trace, thread_at(trace->profile, thread)->root, ENTRY_IS_LOSS, count);
+}
+
+/* Does what read_perf_sample() would, unless the thread or the stack has yet to be looked up. */
+static inline bool take_plain_sample(struct trace *trace, const struct shape *shape,
+                                     const uint8_t *bytes)
+{
+    struct trace_session *session = &trace->session;
+    struct session_samples *samples = &session->samples;
+    struct sequence *sequence = session->sequence;
+    uint32_t clock = shape->clock ? shape->clock : sequence->state.default_clock;
+    uint64_t time = shape_value(shape, bytes, SHAPE_TIME);
+    if (shape->sequence != sequence->id ||
+        !clocks_convert_as_before(&session->clocks, clock, &time) ||
+        shape_value(shape, bytes, SHAPE_CPU) >= samples->cpu_count)
+        return false;
+    session->time = time;
+    if (shape->is_out_of_scope) {
+        samples->out_of_scope++;
+    } else {
+        thread_id thread =
+            map_get(&samples->by_numbers, map_pair((uint32_t)shape_value(shape, bytes, SHAPE_PID),
+                                                   (uint32_t)shape_value(shape, bytes, SHAPE_TID)));
+        uint32_t callstack = callstack_key(sequence, shape_value(shape, bytes, SHAPE_CALLSTACK));
+        node_id node = map_get(&sequence->state.nodes, map_pair(thread, callstack));
+        if (node == 0)
+            return false;
+        incidents_add(&samples->threads.items[thread - samples->first_thread].times, time, 1);
+        add_to_tree_and_log(trace, node, samples->interval_ns);
+    }
+    incidents_add(&sequence->used, time, 0);
+    session->latest_time = MAX_OF(session->latest_time, time);
+    return true;
+}
+
+void take_plain_samples(struct trace *trace, struct input *input)
+{
+    struct trace_session *session = &trace->session;
+    const struct sequence *sequence = session->sequence;
+    if (!trace->wants_samples || !sequence || !sequence->is_valid || sequence->is_in_gap)
+        return;
+    if (!trace->shapes)
+        trace->shapes = calloc(1, sizeof *trace->shapes);
+    if (!profile_check(trace->profile, trace->shapes != NULL))
+        return;
+    struct cursor in = cursor_over(input_peek(input, 0));
+    const uint8_t *start = in.at;
+    while (cursor_left(&in) >= SHAPE_LOOKAHEAD_BYTES) {
+        const struct shape *shape = shapes_find(trace->shapes, in.at);
+        if (!shape || !take_plain_sample(trace, shape, in.at))
+            break;
+        in.at += shape->size;
+    }
+    input_consume(input, (size_t)(in.at - start));
+    session->packet_bytes += (size_t)(in.at - start);
 }
 
 void announce_sampled_threads(struct trace *trace)

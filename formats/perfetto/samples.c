@@ -1,17 +1,7 @@
 /* The three kinds of stack sample. */
+#include "formats/perfetto/perf_sample.h"
 #include "formats/perfetto/trace.h"
 
-enum {
-    PERF_CPU = 1,
-    PERF_PID = 2,
-    PERF_TID = 3,
-    PERF_CALLSTACK = 4,
-    PERF_UNWIND_ERROR = 16,
-    PERF_RECORDS_LOST = 17,
-    PERF_SKIP_REASON = 18,
-    PERF_PRODUCER_EVENT = 19,
-};
-enum { SKIP_QUEUE_FULL = 3, SKIP_NOT_IN_SCOPE = 4 };
 enum { UNWIND_NO_ERROR = 1 };
 /* Old producers use this id for the empty stack, and never define it. */
 enum { EMPTY_CALLSTACK = 1 };
@@ -101,7 +91,7 @@ static inline uint64_t perf_interval_ns(struct trace_session *session)
         samples->has_timebase = true;
     }
     samples->has_mixed_timebases |= timebase->interval_ns != samples->timebase.interval_ns;
-    return timebase->interval_ns;
+    return samples->interval_ns = timebase->interval_ns;
 }
 
 /* The kernel gives a thread that is exiting the highest tid. */

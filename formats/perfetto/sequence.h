@@ -35,7 +35,7 @@ struct sequence_state {
     struct interner big_ids; /* those that leave no room for the table in a key */
     ARRAY(struct definition) definitions;
     struct text bytes;
-    struct map nodes; /* by thread and definition of a callstack */
+    struct map nodes; /* by thread and callstack: see callstack_key() */
     uint64_t default_track;
     uint32_t default_clock;
     uint64_t unit_ns; /* of a StackSample's weight */
@@ -78,6 +78,16 @@ static inline void sequence_mark_use(struct sequence *sequence, uint64_t time)
 /* NULL if it is not defined. It lasts until the next update. */
 struct definition *sequence_find(const struct sequence *sequence, enum interned_table table,
                                  uint64_t id);
+
+/* Stands for a callstack in 32 bits. That is its id, unless that is too large. */
+static inline uint32_t callstack_key(const struct sequence *sequence, uint64_t id)
+{
+    if (id <= INT32_MAX)
+        return (uint32_t)id;
+    const struct definition *definition = sequence_find(sequence, INTERNED_CALLSTACKS, id);
+    return UINT32_MAX -
+           (definition ? (uint32_t)(definition - sequence->state.definitions.items) + 1 : 0);
+}
 
 /* Empty for NULL. */
 static inline struct span definition_bytes(const struct sequence *sequence,

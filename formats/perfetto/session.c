@@ -36,8 +36,7 @@ static inline bool enter_sequence(struct trace *trace, const struct packet *pack
     bool is_same = session->sequence && session->sequence->id == packet->sequence;
     if (!is_same && !(session->sequence = find_sequence(trace, packet->sequence)))
         return false;
-    if (is_same && packet->interned.size == 0 && !packet->clears_state && !packet->follows_loss &&
-        !packet->defaults.data)
+    if (is_same && !packet_changes_state(packet))
         return true;
     return profile_check(trace->profile, sequence_update(session->sequence, packet));
 }

@@ -185,7 +185,7 @@ static NOINLINE node_id resolve_stack(struct trace *trace, thread_id thread,
     node_id node = thread_at(trace->profile, thread)->root;
     for (size_t i = 0; i < trace->frames.count; i++)
         node = tree_child(trace->profile, node, trace->frames.items[i]);
-    if (node != 0 && !query.depends_on_time)
+    if (node != 0 && trace->frames.count > 0 && !query.depends_on_time)
         profile_check(trace->profile, map_put(&query.sequence->state.nodes, key, node));
     return node;
 }
@@ -193,12 +193,12 @@ static NOINLINE node_id resolve_stack(struct trace *trace, thread_id thread,
 node_id interned_stack_node(struct trace *trace, thread_id thread, uint64_t callstack_id)
 {
     const struct sequence *sequence = trace->session.sequence;
-    const struct definition *callstack = sequence_find(sequence, INTERNED_CALLSTACKS, callstack_id);
-    if (!callstack)
-        return 0;
-    uint64_t key = map_pair(thread, (uint32_t)(callstack - sequence->state.definitions.items));
+    uint64_t key = map_pair(thread, callstack_key(sequence, callstack_id));
     node_id node = map_get(&sequence->state.nodes, key);
-    return node ? node : resolve_stack(trace, thread, callstack, key);
+    if (node != 0)
+        return node;
+    const struct definition *callstack = sequence_find(sequence, INTERNED_CALLSTACKS, callstack_id);
+    return callstack ? resolve_stack(trace, thread, callstack, key) : 0;
 }
 
 node_id inline_stack_node(struct trace *trace, thread_id thread, struct span stack)

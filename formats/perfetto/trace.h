@@ -12,6 +12,7 @@
 #include "formats/perfetto/renames.h"
 #include "formats/perfetto/roster.h"
 #include "formats/perfetto/sequence.h"
+#include "formats/perfetto/shapes.h"
 
 enum { NS_PER_US = 1000, MAX_CPUS = 4096 };
 
@@ -59,6 +60,7 @@ struct session_samples {
     struct spool log;                     /* every sample, in case its time comes to matter */
     uint64_t logged_time, logged_weight;
     uint64_t out_of_scope, cpu_count;
+    uint64_t interval_ns;     /* of the latest PerfSample */
     struct timebase timebase; /* of the first */
     bool has_timebase, has_mixed_timebases;
 };
@@ -107,6 +109,7 @@ struct trace {
     struct text preamble; /* packets that may turn out to open another session */
     struct labels labels;
     struct renames renames;
+    struct shapes *shapes; /* NULL until there is a sample */
     struct text scratch;
     frame_list frames; /* of the stack in hand */
 
@@ -166,6 +169,8 @@ node_id inline_stack_node(struct trace *trace, thread_id thread, struct span sta
 thread_id sampled_thread(struct trace *trace, int64_t pid, int64_t tid);
 void log_sample(struct trace *trace, node_id node, uint64_t cpu_ns);
 void log_lost_samples(struct trace *trace, thread_id thread, uint64_t count);
+/* After a PerfSample, takes those that follow it for as long as they bring nothing new. */
+void take_plain_samples(struct trace *trace, struct input *input);
 /* Before the events are played, and after. */
 void announce_sampled_threads(struct trace *trace);
 void settle_samples(struct trace *trace);

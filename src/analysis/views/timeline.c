@@ -201,4 +201,5 @@ static bool build(const struct view_request *request, struct table *table, struc
 const struct view timeline_view = {.name = "timeline",
                                    .summary = "What was kept and lost over time",
                                    .needs = NEED_TIMELINE,
+                                   .is_listing = true,
                                    .build = build};

@@ -1,0 +1,17 @@
+/* The fields of a PerfSample. */
+#ifndef FORMATS_PERFETTO_PERF_SAMPLE_H
+#define FORMATS_PERFETTO_PERF_SAMPLE_H
+
+enum {
+    PERF_CPU = 1,
+    PERF_PID = 2,
+    PERF_TID = 3,
+    PERF_CALLSTACK = 4,
+    PERF_UNWIND_ERROR = 16,
+    PERF_RECORDS_LOST = 17,
+    PERF_SKIP_REASON = 18,
+    PERF_PRODUCER_EVENT = 19,
+};
+enum { SKIP_QUEUE_FULL = 3, SKIP_NOT_IN_SCOPE = 4 };
+
+#endif

@@ -1,0 +1,88 @@
+#include "formats/perfetto/shapes.h"
+
+#include "formats/perfetto/perf_sample.h"
+
+enum { MAX_BYTES = SHAPE_MAX_WORDS * sizeof(uint64_t), CONTINUES = 0x80 };
+
+struct draft {
+    const uint8_t *start;
+    uint8_t mask[MAX_BYTES]; /* the bits that every packet of the shape has in common */
+    struct shape shape;
+};
+
+/* Lets the varint that ends at `in` have any value of the same length. SHAPE_VALUES stands for
+ * one that is not needed. */
+static bool let_vary(struct draft *draft, const struct cursor *in, const struct proto_field *field,
+                     enum shape_value which)
+{
+    if (field->type != WIRE_VARINT)
+        return false;
+    size_t end = (size_t)(in->at - draft->start);
+    size_t size = 1;
+    while (draft->start[end - size - 1] & CONTINUES)
+        size++;
+    memset(draft->mask + end - size, CONTINUES, size);
+    if (which == SHAPE_VALUES || size > sizeof(uint64_t))
+        return which == SHAPE_VALUES;
+    draft->shape.offsets[which] = (uint8_t)(end - size);
+    draft->shape.masks[which] = UINT64_C(0x7F7F7F7F7F7F7F7F) >> 8 * (sizeof(uint64_t) - size);
+    return true;
+}
+
+static bool draft_sample(struct draft *draft, struct span sample)
+{
+    static const enum shape_value values[] = {[PERF_CPU] = SHAPE_CPU,
+                                              [PERF_PID] = SHAPE_PID,
+                                              [PERF_TID] = SHAPE_TID,
+                                              [PERF_CALLSTACK] = SHAPE_CALLSTACK};
+    struct cursor in = cursor_over(sample);
+    for (struct proto_field field; proto_next(&in, &field);) {
+        bool is_needed = field.number >= PERF_CPU && field.number <= PERF_CALLSTACK;
+        if (field.number == PERF_SKIP_REASON && field.value == SKIP_NOT_IN_SCOPE)
+            draft->shape.is_out_of_scope = true;
+        else if (field.number >= PERF_UNWIND_ERROR ||
+                 !let_vary(draft, &in, &field, is_needed ? values[field.number] : SHAPE_VALUES))
+            return false;
+    }
+    return !in.overrun && (draft->shape.is_out_of_scope || draft->shape.masks[SHAPE_CALLSTACK]);
+}
+
+static bool draft_time(struct draft *draft, struct span packet)
+{
+    struct cursor in = cursor_over(packet);
+    for (struct proto_field field; proto_next(&in, &field);)
+        if (field.number == PACKET_TIMESTAMP && !let_vary(draft, &in, &field, SHAPE_TIME))
+            return false;
+    return true;
+}
+
+static bool is_plain(const struct packet *packet)
+{
+    return packet->payload_count == 1 && packet->payloads[0].kind == PAYLOAD_PERF_SAMPLE &&
+           packet->has_timestamp && packet->machine == 0 && !packet_changes_state(packet);
+}
+
+const struct shape *shapes_learn(struct shapes *shapes, const uint8_t *bytes)
+{
+    struct cursor in = {bytes, bytes + MAX_BYTES - 1, false};
+    struct packet packet;
+    if (!packet_take_framed(&in, &packet) || *in.at != PACKET_TAG || !is_plain(&packet))
+        return NULL;
+    uint32_t size = (uint32_t)(in.at - bytes);
+    struct draft draft = {.start = bytes,
+                          .shape = {.size = size,
+                                    .word_count = size / sizeof(uint64_t) + 1,
+                                    .sequence = packet.sequence,
+                                    .clock = packet.clock}};
+    memset(draft.mask, UINT8_MAX, size + 1);
+    if (!draft_time(&draft, packet.whole) || !draft_sample(&draft, packet.payloads[0].bytes))
+        return NULL;
+    for (size_t i = 0; i < draft.shape.word_count; i++) {
+        uint64_t mask = load_le64(draft.mask + 8 * i);
+        draft.shape.words[i] = (struct shape_word){mask, load_le64(bytes + 8 * i) & mask};
+    }
+    struct shape *candidates = shapes->by_length[bytes[1] % SHAPE_LENGTHS];
+    memmove(candidates + 1, candidates, (SHAPES_PER_LENGTH - 1) * sizeof *candidates);
+    candidates[0] = draft.shape;
+    return candidates;
+}
