@@ -178,8 +178,8 @@ static int compare_cycles(const void *a, const void *b)
 
 static void measure(struct block_costs *costs, struct meter *meter, bool is_exact)
 {
-    for (const struct run *run; (run = trace_next_run(meter->trace));)
-        add_run(meter, run);
+    while (trace_next_run(meter->trace))
+        add_run(meter, &meter->trace->run);
     meter->tallies[0].runs += trace_is_closed(meter->trace);
     if (!is_exact && meter->last_cycles > 0)
         *meter->last_slot -= meter->last_cycles - 1;

@@ -6,14 +6,14 @@
 
 enum { UNKNOWN_PID = -1 };
 
-/* Passes over events and method records. NULL at the end. */
-static inline const struct run *trace_next_run(struct trace *trace)
+/* Passes over events and method records, to the next trace->run. False at the end. */
+static inline bool trace_next_run(struct trace *trace)
 {
     enum trace_item item;
     while ((item = trace_next(trace)) != TRACE_END)
         if (item == TRACE_RUN)
-            return &trace->run;
-    return NULL;
+            return true;
+    return false;
 }
 
 /* After the end: whether it was the closing record, which the classic programs count and list as
