@@ -157,6 +157,10 @@ main;com.example.Store.load|save 5'
     contains "$output" 'perf.map: this is not an R8 or ProGuard mapping'
     run -3 tracemill report input --jit-map mapping.txt
     contains "$output" 'mapping.txt: this is neither a jitdump file nor a perf map'
+    tr '\n' '\r' <"$JAVA/mapping.txt" >mapping.txt && tr '\n' '\r' <"$JAVA/perf-4242.map" >perf.map
+    run -3 tracemill report input --mapping mapping.txt
+    contains "$output" 'CR alone'
+    run -3 tracemill report input --jit-map perf.map
 }
 
 @test "R8's own mappings name their methods" {
