@@ -154,6 +154,7 @@ static bool add_budget(struct budgets *budgets, const struct xml_element *elemen
 {
     /* A compiled pattern must stay where it is, so the list holds pointers. */
     struct budget *budget = calloc(1, sizeof *budget);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression) */
     if (!budget || !ARRAY_PUSH(&budgets->list, budget)) {
         free(budget);
         return error_no_memory(error);

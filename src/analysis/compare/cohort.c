@@ -10,6 +10,7 @@ bool cohort_open(struct cohort *cohort, const struct runs *runs, const char *ben
         const struct run *run = &runs->list.items[i];
         if (run->benchmark != benchmark)
             continue;
+        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
         if (!ARRAY_PUSH(&cohort->members, run))
             return error_no_memory(error);
         cohort->counts[run->side]++;

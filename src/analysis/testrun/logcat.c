@@ -98,7 +98,8 @@ static bool take_runner_head(struct span *rest, int64_t *pid)
     if (span_take_prefix(rest, ":") || span_is(*rest, "]"))
         return true;
     /* Android Studio puts the package and the priority after the tag. */
-    return is_priority(span_take_word(rest)) || is_priority(span_take_word(rest));
+    struct span word = span_take_word(rest);
+    return is_priority(word) || is_priority(span_take_word(rest));
 }
 
 struct reading {
