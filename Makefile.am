@@ -21,8 +21,15 @@ tracemill_SOURCES =
 PROGRAM_LIBS = libcli.la libcore.la
 tracemill_LDADD = $(PROGRAM_LIBS)
 
+lib_LTLIBRARIES = libtracemill.la
+libtracemill_la_SOURCES = src/api/tracemill.c
+libtracemill_la_LIBADD = libcore.la
+libtracemill_la_LDFLAGS = -version-info 1:0:0 -export-symbols-regex '^tmill_'
 include_HEADERS = include/tracemill.h
 pkgconfig_DATA = tracemill.pc
+
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = completion/tracemill
 
 BUILT_SOURCES =
 CLEANFILES =

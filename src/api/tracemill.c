@@ -1,0 +1,158 @@
+/* The public interface, over the same loader and writers that the commands use. */
+#include "tracemill.h"
+
+#include "analysis/loader.h"
+#include "analysis/tally.h"
+#include "base/output.h"
+#include "formats/registry.h"
+
+struct tmill_profile {
+    struct load_options options;
+    struct interner paths;
+    struct profile *loaded;
+    struct error error;
+};
+
+static tmill_status status_of(const tmill_profile *handle)
+{
+    static const tmill_status statuses[] = {[ERROR_NONE] = TMILL_OK,
+                                            [ERROR_USAGE] = TMILL_BAD_REQUEST,
+                                            [ERROR_INPUT] = TMILL_BAD_INPUT,
+                                            [ERROR_OUTPUT] = TMILL_BAD_OUTPUT,
+                                            [ERROR_MEMORY] = TMILL_NO_MEMORY};
+    return statuses[handle->error.kind];
+}
+
+/* Forgets the error of the call before, and checks that this one comes at the right time. */
+static bool begin(tmill_profile *handle, bool must_be_loaded)
+{
+    handle->error = (struct error){0};
+    return (handle->loaded != NULL) == must_be_loaded ||
+           error_set(&handle->error, ERROR_USAGE, "the profile %s",
+                     must_be_loaded ? "has not been loaded" : "has been loaded already");
+}
+
+static const char *keep_path(tmill_profile *handle, const char *path)
+{
+    uint32_t number = interner_add(&handle->paths, span_of(path));
+    return number || error_no_memory(&handle->error) ? interner_get(&handle->paths, number).data
+                                                     : NULL;
+}
+
+const char *tmill_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+tmill_profile *tmill_new(void)
+{
+    return calloc(1, sizeof(tmill_profile));
+}
+
+void tmill_free(tmill_profile *profile)
+{
+    if (!profile)
+        return;
+    profile_free(profile->loaded);
+    load_options_free(&profile->options);
+    interner_free(&profile->paths);
+    free(profile);
+}
+
+const char *tmill_error(const tmill_profile *profile)
+{
+    return profile->error.message;
+}
+
+tmill_status tmill_add_symbols(tmill_profile *profile, const char *directory)
+{
+    const char *copy = begin(profile, false) ? keep_path(profile, directory) : NULL;
+    if (copy && !ARRAY_PUSH(&profile->options.symbols.directories, copy))
+        error_no_memory(&profile->error);
+    return status_of(profile);
+}
+
+tmill_status tmill_set_kernel(tmill_profile *profile, const char *path)
+{
+    if (begin(profile, false))
+        profile->options.symbols.kernel = keep_path(profile, path);
+    return status_of(profile);
+}
+
+tmill_status tmill_load(tmill_profile *profile, const char *path)
+{
+    const string_list inputs = {&path, 1, 1};
+    /* Any format may be written later. */
+    profile->options.read.needs = NEED_TIMELINE;
+    if (begin(profile, false))
+        profile->loaded = load_profile(&profile->options, &inputs, &profile->error);
+    return status_of(profile);
+}
+
+tmill_status tmill_each_metric(tmill_profile *profile,
+                               int (*visit)(const tmill_metric *metric, void *context),
+                               void *context)
+{
+    const struct profile *loaded = profile->loaded;
+    for (size_t i = 0, count = begin(profile, true) ? loaded->metric_count : 0; i < count; i++) {
+        const tmill_metric metric = {loaded->metrics[i].name, loaded->metrics[i].unit,
+                                     profile_total(loaded, i)};
+        if (visit(&metric, context) != 0)
+            break;
+    }
+    return status_of(profile);
+}
+
+tmill_status tmill_each_function(tmill_profile *profile, const char *metric,
+                                 int (*visit)(const tmill_function *function, void *context),
+                                 void *context)
+{
+    const struct profile *loaded = profile->loaded;
+    size_t index;
+    if (!begin(profile, true) || !profile_choose_metric(loaded, metric, &index, &profile->error))
+        return status_of(profile);
+    struct tally *tallies = tally_functions(loaded, index);
+    if (!tallies)
+        error_no_memory(&profile->error);
+    for (function_id id = 1; tallies && id < loaded->names.functions.count; id++) {
+        const struct function *function = function_at(loaded, id);
+        const tmill_function row = {function->name,
+                                    function->signature,
+                                    module_at(loaded, function->module)->path,
+                                    tallies[id].self,
+                                    tallies[id].total,
+                                    loaded->calls_metric == NO_METRIC ? -1
+                                                                      : (int64_t)tallies[id].calls};
+        if (!tally_is_empty(&tallies[id]) && visit(&row, context) != 0)
+            break;
+    }
+    free(tallies);
+    return status_of(profile);
+}
+
+tmill_status tmill_each_note(tmill_profile *profile,
+                             int (*visit)(const tmill_note *note, void *context), void *context)
+{
+    const struct profile *loaded = profile->loaded;
+    for (size_t i = 0, count = begin(profile, true) ? loaded->notes.count : 0; i < count; i++) {
+        const struct note *note = &loaded->notes.items[i];
+        const tmill_note row = {note_kind_name(note->kind), note->code, note->message, note->advice,
+                                note->count};
+        if (visit(&row, context) != 0)
+            break;
+    }
+    return status_of(profile);
+}
+
+tmill_status tmill_write(tmill_profile *profile, const char *path, const char *format)
+{
+    struct error *error = &profile->error;
+    const struct writer *writer =
+        begin(profile, true) ? format_find_writer(format, path, error) : NULL;
+    struct output output;
+    if (writer && output_open(&output, path, error)) {
+        bool ok = writer->write(profile->loaded, &(struct write_options){0}, output.stream, error);
+        output_close(&output, error_forward(error, &profile->loaded->failure) && ok, error);
+    }
+    return status_of(profile);
+}
