@@ -38,8 +38,8 @@ static bool is_raw_qtrace_header(struct span head)
 
 const char *unsupported_format(struct span head)
 {
-    if (lines_look_like_utf16(head))
-        return "the text is UTF-16; save it as UTF-8";
+    if (lines_fault(head))
+        return lines_fault(head);
     head = is_raw_qtrace_header(head) ? span_of("qemu_trace_file") : lines_skip_preface(head);
     for (size_t i = 0; i < COUNT_OF(known_formats); i++)
         if (span_starts_with(head, known_formats[i].start) &&

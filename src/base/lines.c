@@ -6,9 +6,14 @@
 
 #define UTF8_MARK "\xEF\xBB\xBF"
 
-bool lines_look_like_utf16(struct span head)
+const char *lines_fault(struct span head)
 {
-    return span_starts_with(head, "\xFF\xFE") || span_starts_with(head, "\xFE\xFF");
+    if (span_starts_with(head, "\xFF\xFE") || span_starts_with(head, "\xFE\xFF"))
+        return "the text is UTF-16; save it as UTF-8";
+    bool has_inner_return = head.size > 1 && memchr(head.data, '\r', head.size - 1);
+    if (has_inner_return && !memchr(head.data, '\n', head.size) && !memchr(head.data, 0, head.size))
+        return "the lines end in CR alone; save the text with LF or CRLF";
+    return NULL;
 }
 
 struct span lines_skip_preface(struct span head)
@@ -21,11 +26,12 @@ struct span lines_skip_preface(struct span head)
 
 static bool begin(struct input *input)
 {
-    struct span head = input_peek(input, sizeof UTF8_MARK - 1);
+    enum { SAMPLE_BYTES = 64 << 10 };
+    struct span head = input_peek(input, SAMPLE_BYTES);
     if (span_starts_with(head, UTF8_MARK))
         input_consume(input, sizeof UTF8_MARK - 1);
-    return !lines_look_like_utf16(head) ||
-           error_set(&input->failure, ERROR_INPUT, "the text is UTF-16; save it as UTF-8");
+    const char *fault = lines_fault(head);
+    return !fault || error_set(&input->failure, ERROR_INPUT, "%s", fault);
 }
 
 /* Buffers a whole line, and gives its size without the LF. */

@@ -12,13 +12,13 @@ struct lines {
 };
 
 /* The next line without its line end, valid until the next call. False at the end of the input.
- * UTF-16 text, or a line past LIMIT_LINE_BYTES, ends it early and sets input->failure. */
+ * A fault, or a line past LIMIT_LINE_BYTES, ends it early and sets input->failure. */
 bool lines_next(struct lines *lines, struct span *line);
 
 /* The head of a file without its UTF-8 byte-order mark and leading blank lines, for probes. */
 struct span lines_skip_preface(struct span head);
 
-/* Whether the head of a file opens with a UTF-16 byte-order mark. */
-bool lines_look_like_utf16(struct span head);
+/* Why the text with this head cannot be read, and what to do about it, or NULL. */
+const char *lines_fault(struct span head);
 
 #endif
