@@ -92,3 +92,6 @@ q2dm_SOURCES = src/classic/q2dm.c
 q2dm_LDADD = $(PROGRAM_LIBS)
 tracedmdump_SOURCES = src/classic/tracedmdump.c src/classic/android_tree.c
 tracedmdump_LDADD = $(PROGRAM_LIBS)
+UNIT_TESTS += tests/unit/api tests/unit/cuts tests/unit/inference tests/unit/model
+tests_unit_api_LDADD = libtest.la libtracemill.la libcore.la
+CLI_TESTS += tests/cli/qtrace.bats tests/cli/convert.bats tests/cli/commands.bats tests/cli/faults.bats

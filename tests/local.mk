@@ -12,7 +12,8 @@ AM_TESTS_ENVIRONMENT = \
 if HAVE_CHECK
 check_LTLIBRARIES = libtest.la
 libtest_la_SOURCES = tests/unit/support/main.c tests/unit/support/profiles.c \
-	tests/unit/support/profiles.h tests/unit/support/test.h
+	tests/unit/support/profiles.h tests/unit/support/scratch_trace.c \
+	tests/unit/support/scratch_trace.h tests/unit/support/test.h
 libtest_la_LIBADD = $(CHECK_LIBS)
 # For every program that names no libraries of its own: the unit tests.
 LDADD = libtest.la libcore.la
@@ -24,3 +25,7 @@ endif
 if HAVE_BATS
 TESTS += $(CLI_TESTS)
 endif
+
+installcheck-local:
+	CC='$(CC)' $(srcdir)/tests/installed.sh '$(srcdir)' '$(DESTDIR)$(bindir)' '$(DESTDIR)$(libdir)' \
+		'$(DESTDIR)$(pkgconfigdir)' '$(DESTDIR)$(datadir)'

@@ -1,0 +1,82 @@
+# shellcheck shell=sh
+# Sourced by bootstrap and the scripts beside this one, in the top directory.
+
+JOBS=$(getconf _NPROCESSORS_ONLN)
+# shellcheck disable=SC2034 # for the scripts that source this
+SANITIZE_CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+    dpkg-query -W -f '${Status}\n' "$1" 2>/dev/null | grep -q 'ok installed'
+}
+
+is_available() {
+    LC_ALL=C apt-cache policy "$1" 2>/dev/null | grep -q 'Candidate: [0-9]'
+}
+
+# missing_packages PURPOSE...
+missing_packages() {
+    for purpose; do
+        sed -n "s/^$purpose //p" scripts/packages.txt
+    done | tr ' ' '\n' | while read -r package; do
+        is_installed "${package%\?}" || echo "$package"
+    done
+}
+
+# install_packages PURPOSE...: the packages of scripts/packages.txt for those purposes.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu: install the packages in scripts/packages.txt yourself." >&2
+        return
+    fi
+    missing=$(missing_packages "$@")
+    [ -n "$missing" ] || return 0
+    as_root apt-get -qq update >&2
+    missing=$(echo "$missing" | while read -r package; do
+        if [ "$package" = "${package%\?}" ] || is_available "${package%\?}"; then
+            echo "${package%\?}"
+        fi
+    done)
+    [ -n "$missing" ] || return 0
+    # shellcheck disable=SC2086 # one word for each package
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends $missing >&2
+}
+
+generate_configure() {
+    [ -f configure ] || autoreconf -fi >/dev/null 2>&1 || autoreconf -fi
+}
+
+# build DIRECTORY [CONFIGURE_ARGUMENT]...: with CI set, warnings are errors.
+build() {
+    directory=$1
+    shift
+    echo "Building in $directory/"
+    generate_configure
+    mkdir -p "$directory"
+    [ -f "$directory/Makefile" ] || (cd "$directory" && ../configure -q ${CI:+--enable-werror} "$@")
+    make -s -j"$JOBS" -C "$directory" LIBTOOLFLAGS=--silent
+}
+
+# count_results DIRECTORY...: the closing line for the tests that last ran there.
+count_results() {
+    find "$@" -name '*.trs' -exec cat {} + | awk '
+        /^:test-result: (PASS|XFAIL)/ { passed++ }
+        /^:test-result: (FAIL|XPASS|ERROR)/ { failed++ }
+        /^:test-result: SKIP/ { skipped++ }
+        END { printf "%d passed, %d failed%s\n", passed, failed, skipped ? ", " skipped " skipped" : "" }'
+}
+
+# run_tests DIRECTORY
+run_tests() {
+    status=0
+    make -s -j"$JOBS" -C "$1" LIBTOOLFLAGS=--silent check >"$1/check.log" 2>&1 || status=$?
+    grep -E '^(FAIL|ERROR|SKIP)' "$1/check.log" || true
+    if [ "$status" -ne 0 ]; then
+        grep -Ev '^(PASS|ok) ?' "$1/test-suite.log" 2>/dev/null || tail -n 50 "$1/check.log"
+    fi
+    count_results "$1"
+    return "$status"
+}

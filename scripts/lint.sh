@@ -1,0 +1,31 @@
+#!/bin/sh
+# Every static check. It needs build/ for config.h and the embedded files.
+set -eu
+cd "$(dirname "$0")/.."
+# shellcheck source=scripts/common.sh
+. scripts/common.sh
+
+c_files() {
+    find include src formats tests -name "$1" | sort
+}
+
+echo clang-format
+c_files '*.[ch]' | xargs clang-format --dry-run --Werror
+
+echo shellcheck
+find bootstrap .ci completion contrib scripts tests -type f \
+    \( -name '*.sh' -o -name '*.bash' -o -name '*.bats' -o -name '*.bench' -o -name bootstrap -o -name run -o -name tracemill \) \
+    -exec shellcheck -x -P SCRIPTDIR {} +
+
+echo scripts and styles
+scripts/lint-web.sh
+
+echo structure
+scripts/check-structure.sh
+
+echo clang-tidy
+libraries=$(pkg-config --cflags libpng freetype2 capstone | sed 's/-I/-isystem/g')
+# shellcheck disable=SC2086 # one word for each flag
+c_files '*.c' | xargs -P "$JOBS" -n 4 sh -c \
+    'clang-tidy --quiet "$@" -- $0 2>build/tidy.$$ || { cat build/tidy.$$; exit 1; }; rm build/tidy.$$' \
+    "-std=c11 -include build/config.h -iquote src -iquote . -iquote build -Iinclude $libraries"

@@ -1,0 +1,147 @@
+#!/usr/bin/env bats
+# What all commands share: options, inputs, merging, narrowing and exit statuses.
+
+load common
+load qtrace
+
+@test "wrong usage gives status 2 and says what is wrong" {
+    run -2 tracemill
+    run -2 tracemill frobnicate
+    run -2 tracemill report
+    contains "$output" "no input was given"
+    run -2 tracemill report "$BARE" --form json
+    contains "$output" "there is no option --form"
+    run -2 tracemill report "$BARE" --format yaml
+    contains "$output" "--format: 'yaml' is not one of"
+    run -2 tracemill report "$BARE" --metric watts
+    contains "$output" "it has cycles, instructions, kernel, elapsed, calls"
+    run -2 tracemill report "$BARE" --focus '('
+    run -2 tracemill report "$BARE" --view
+    run -2 tracemill convert "$BARE"
+    run -2 tracemill convert "$BARE" -o out --to svg
+    [ ! -e out ]
+}
+
+@test "every program has --help and --version" {
+    for command in info convert report graph flame diff check; do
+        contains "$(tracemill "$command" --help)" "Usage: tracemill $command"
+    done
+    for program in tracemill tracedmdump q2dm; do
+        contains "$("$program" --help)" "Usage: $program"
+        [[ $("$program" --version) =~ ^tracemill\ [0-9.]+$ ]]
+    done
+}
+
+@test "an input is known by its content, from a pipe and gzipped too" {
+    gzip -c "$DATA/perfetto/darkroom.pftrace" >samples.txt
+    same "$(query .total samples.txt)" 1906
+    same "$(query .total - <samples.txt)" 1906
+    same "$(gzip -c "$DATA/hprof/gallery-binary.hprof" | query .total -)" 306
+}
+
+@test "what cannot be read gives status 3, and is named if it is known" {
+    run -3 tracemill report nothing
+    contains "$output" "nothing: No such file"
+    : >empty
+    run -3 tracemill report empty
+    contains "$output" "empty: the file is empty"
+    printf '# tracer: nop\n#\n sh-1 [000] 1.0: tracing_mark_write: B|1|frame 5\n' >atrace
+    run -3 tracemill report atrace
+    contains "$output" "atrace"
+    echo '{"traceEvents": [{"ph": "B"}]}' >chrome
+    run -3 tracemill report chrome
+    contains "$output" "Chrome JSON"
+}
+
+@test "a directory stands for its recordings, and other files are mentioned" {
+    mkdir -p runs/more
+    cp "$DATA/perfetto/darkroom.pftrace" runs
+    cp "$DATA/hprof/gallery-binary.hprof" runs/more
+    echo "Notes on these runs." >runs/README
+    same "$(query .total runs)" $((1906 + 306))
+    contains "$(query '.notes[].message' runs)" runs/README
+    echo "not a trace" >runs/broken.pftrace
+    run -3 tracemill report runs
+    contains "$output" runs/broken.pftrace
+    same "$(query .total runs --keep-going) $(loss_codes runs --keep-going)" "2212 unreadable-input"
+    run -1 tracemill report runs --keep-going --strict
+    run -3 tracemill report runs/broken.pftrace --keep-going
+}
+
+@test "merging adds functions up, keeps threads apart, and needs a common metric" {
+    same "$(query '.rows[] | select(.function == "fib") | "\(.calls) \(.self)"' "$BARE" "$BARE")" "6352 133252"
+    same "$(query '.rows | length' "$BARE" "$BARE" --view threads)" 6
+    same "$(query .metric.name "$BARE" "$DATA/dalvik/orders.trace")" calls
+    run -2 tracemill report "$BARE" "$DATA/hprof/gallery-binary.hprof"
+    contains "$output" "no metric in common"
+}
+
+@test "--process and --thread take names and numbers" {
+    same "$(query .total "$BARE" --process client) $(query .total "$BARE" --thread 1 --thread boot)" "84493 84653"
+    contains "$(query '.notes[].message' "$BARE" --process nobody)" "matches no thread"
+}
+
+@test "time windows are half-open, and count from each recording's start" {
+    same "$(query .total "$BARE" --since 100cycles --until 1100cycles)" 1000
+    same "$(query .total "$BARE" "$BARE" --since 92000cycles)" $((2 * 456))
+    local samples=$DATA/perfetto/darkroom.pftrace
+    same $(($(query .total "$samples" --until 0.5s) + $(query .total "$samples" --since 500ms))) 1906
+    same "$(query .total "$BARE" --during '^checksum$')" \
+        "$(query '.rows[] | select(.function == "checksum") | .total' "$BARE" --metric elapsed)"
+    run -2 tracemill report "$BARE" --since 1s
+    run -2 tracemill report "$samples" --since 5
+    run -2 tracemill report "$DATA/hprof/gallery-binary.hprof" --since 1s
+    contains "$output" "has no timeline"
+}
+
+@test "results go to standard output and notes to standard error" {
+    run -0 --separate-stderr tracemill report "$DATA/perfetto/darkroom-lost.pftrace" --format tsv
+    # shellcheck disable=SC2154 # run sets it
+    contains "$stderr" "loss ["
+    [[ $output != *"loss ["* ]]
+}
+
+@test "a failed run keeps the file that was there, and an input is never replaced" {
+    echo old >out.trace
+    run -3 tracemill convert nothing -o out.trace
+    run -1 tracemill convert "$DATA/perfetto/darkroom-lost.pftrace" --strict -o out.trace
+    same "$(cat out.trace) $(ls -A)" "old out.trace"
+    copy_bare
+    run -2 tracemill convert trace -o trace/qtrace.bb
+    cmp trace/qtrace.bb "$BARE/qtrace.bb"
+}
+
+@test "an output keeps its permissions, and a link to it stays a link" {
+    echo old >real.folded
+    chmod 600 real.folded
+    ln -s real.folded link.folded
+    tracemill convert "$BARE" -o link.folded
+    [ -L link.folded ]
+    same "$(stat -c %a real.folded) $(head -c 6 real.folded)" "600 _start"
+}
+
+@test "a long run shows progress on a terminal, and only there" {
+    need script
+    mkfifo slow
+    copy_bare
+    mv trace/qtrace.method method
+    ln -s ../slow trace/qtrace.method
+    (sleep 0.5 && cat method >slow) 3>&- &
+    contains "$(script -qec 'tracemill report trace' /dev/null </dev/null)" "Reading trace: "
+    (sleep 0.5 && cat method >slow) 3>&- &
+    same "$(tracemill report trace 2>&1 >/dev/null)" ""
+}
+
+@test "completion offers commands, options, views and choices" {
+    # shellcheck source=completion/tracemill
+    source "$ROOT/completion/tracemill"
+    offers() {
+        COMP_WORDS=(tracemill "$@") COMP_CWORD=$#
+        _tracemill tracemill "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+        echo "${COMPREPLY[*]}"
+    }
+    same "$(offers c)" "convert check"
+    same "$(offers report --fo)" "--format --focus"
+    same "$(offers report --view la)" latency
+    same "$(offers convert --to p)" "pprof perfetto"
+}

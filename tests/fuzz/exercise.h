@@ -1,0 +1,44 @@
+/* What a fuzz target does with a profile that has been read: everything that depends on its shape.
+ */
+#ifndef TESTS_FUZZ_EXERCISE_H
+#define TESTS_FUZZ_EXERCISE_H
+
+#include "analysis/prepare.h"
+#include "analysis/tally.h"
+#include "formats/registry.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* An input's size chooses among the options, so that real files stay valid seeds. */
+static inline struct read_options options_for(size_t size)
+{
+    return (struct read_options){
+        .needs = NEED_TIMELINE | (size % 2 ? NEED_LINES | NEED_PEERS | NEED_TESTS | NEED_CONFIG |
+                                                 NEED_BLOCKS | NEED_INSTRUCTIONS
+                                           : 0),
+        .source = size % 5 == 0 ? SOURCE_SLICES : SOURCE_DEFAULT};
+}
+
+static inline void exercise(struct profile *profile, const struct read_options *options,
+                            struct symbols *symbols)
+{
+    struct error error = {0};
+    if (profile->metric_count == 0)
+        abort();
+    if (!prepare_profile(profile, options, symbols, &error))
+        return;
+    struct tally *tallies = tally_functions(profile, 0);
+    uint64_t self = 0;
+    for (function_id id = 1; tallies && id < profile->names.functions.count; id++)
+        self += tallies[id].self;
+    if (tallies && self != profile_total(profile, 0))
+        abort();
+    free(tallies);
+    FILE *sink = fopen("/dev/null", "wb");
+    if (!sink)
+        abort();
+    dmtrace_writer.write(profile, &(struct write_options){0}, sink, &error);
+    fclose(sink);
+}
+
+#endif

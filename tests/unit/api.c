@@ -1,0 +1,75 @@
+/* The public interface, on the example. Its numbers are those of truth.tsv and the old tools. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "tests/unit/support/test.h"
+#include "tracemill.h"
+
+static tmill_status load(tmill_profile *profile, const char *name)
+{
+    const char *directory = getenv("TRACEMILL_TESTDATA");
+    struct text path = {0};
+    tmill_status status =
+        tmill_load(profile, path_join(&path, directory ? directory : "testdata", name));
+    text_free(&path);
+    return status;
+}
+
+static int keep_fib(const tmill_function *function, void *kept)
+{
+    *(tmill_function *)kept = *function;
+    return strcmp(function->name, "fib") == 0;
+}
+
+static int keep_first_metric(const tmill_metric *metric, void *kept)
+{
+    *(tmill_metric *)kept = *metric;
+    return 1;
+}
+
+static int sum_losses(const tmill_note *note, void *sum)
+{
+    *(uint64_t *)sum += strcmp(note->kind, "loss") == 0 ? note->count : 0;
+    return 0;
+}
+
+START_TEST(a_profile_gives_its_metrics_and_functions)
+{
+    tmill_profile *profile = tmill_new();
+    tmill_function fib;
+    tmill_metric metric;
+    ck_assert_int_eq(tmill_add_symbols(profile, "."), TMILL_OK);
+    ck_assert_int_eq(load(profile, "qtrace-bare"), TMILL_OK);
+    ck_assert_int_eq(tmill_each_metric(profile, keep_first_metric, &metric), TMILL_OK);
+    ck_assert(strcmp(metric.name, "cycles") == 0 && metric.total == 92456);
+    ck_assert_int_eq(tmill_each_function(profile, NULL, keep_fib, &fib), TMILL_OK);
+    ck_assert(fib.calls == 3176 && fib.self == 66626 && strcmp(fib.module, "/bin/client") == 0);
+    ck_assert_int_eq(tmill_write(profile, "/dev/null", "pprof"), TMILL_OK);
+    ck_assert_int_eq(tmill_write(profile, "/dev/full", NULL), TMILL_BAD_OUTPUT);
+    tmill_free(profile);
+}
+END_TEST
+
+START_TEST(failures_are_explained_and_can_be_followed_by_success)
+{
+    tmill_profile *profile = tmill_new();
+    uint64_t lost = 0;
+    ck_assert_int_eq(tmill_each_note(profile, sum_losses, &lost), TMILL_BAD_REQUEST);
+    ck_assert_int_eq(load(profile, "nothing"), TMILL_BAD_INPUT);
+    ck_assert_ptr_nonnull(strstr(tmill_error(profile), "nothing: No such file"));
+    ck_assert_int_eq(load(profile, "perfetto/darkroom-lost.pftrace"), TMILL_OK);
+    ck_assert_str_eq(tmill_error(profile), "");
+    ck_assert_int_eq(tmill_each_note(profile, sum_losses, &lost), TMILL_OK);
+    ck_assert_uint_eq(lost, 1871);
+    ck_assert_int_eq(tmill_each_function(profile, "watts", keep_fib, NULL), TMILL_BAD_REQUEST);
+    ck_assert_int_eq(tmill_set_kernel(profile, "vmlinux"), TMILL_BAD_REQUEST);
+    tmill_free(profile);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_profile_gives_its_metrics_and_functions);
+    tcase_add_test(tests, failures_are_explained_and_can_be_followed_by_success);
+}
