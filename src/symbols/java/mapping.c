@@ -69,8 +69,8 @@ bool mapping_read(struct mapping *mapping, struct input input, struct error *err
     struct span text;
     if (!input_take_all(&mapping->input, &text, error))
         return false;
-    if (lines_look_like_utf16(text))
-        return error_set(error, ERROR_INPUT, "the text is UTF-16; save it as UTF-8");
+    if (lines_fault(text))
+        return error_set(error, ERROR_INPUT, "%s", lines_fault(text));
     if (span_find(text, "\n") == SPAN_ABSENT && span_find(text, "\r") != SPAN_ABSENT)
         return error_set(error, ERROR_INPUT, "its lines end in CR alone; save it with LF or CRLF");
     if (!list_classes(mapping, text))
