@@ -134,7 +134,7 @@ void trace_config_read(struct trace_config *config, struct span bytes)
     message_read(&fields, bytes);
     text_free(&config->bytes);
     *config = (struct trace_config){
-        .sampler = read_sampler((struct span){0}),
+        .sampler = read_sampler(span_of("")),
         .duration_ms = setting(&fields, CONFIG_DURATION_MS, 0),
         .write_period_ms = setting(&fields, CONFIG_WRITE_PERIOD_MS, DEFAULT_WRITE_PERIOD_MS),
         .flush_period_ms = setting(&fields, CONFIG_FLUSH_PERIOD_MS, 0),

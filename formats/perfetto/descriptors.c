@@ -23,7 +23,7 @@ enum { KERNEL_THREADS_PARENT = 2 };
 static struct span process_name(struct span process, int32_t parent)
 {
     struct cursor in = cursor_over(process);
-    struct span name = {0};
+    struct span name = span_of("");
     struct span argument;
     if (next_bytes(&in, PROCESS_COMMAND, &name) && !next_bytes(&in, PROCESS_COMMAND, &argument))
         name = span_first(name, span_find(name, " "));

@@ -253,7 +253,7 @@ static void set_time(struct bundle *bundle, uint64_t time)
 static void read_event(struct bundle *bundle, struct span bytes)
 {
     struct cursor in = cursor_over(bytes);
-    struct payload body = {0};
+    struct payload body = {0, span_of("")};
     uint64_t time = 0;
     bundle->event.tid = 0;
     for (struct proto_field field; proto_next(&in, &field);) {

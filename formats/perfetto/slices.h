@@ -42,10 +42,11 @@ struct slices {
 
 /* Lanes are numbered from 1. Number 0 comes back when memory runs out, and takes no slices. */
 uint32_t slices_add_lane(struct slices *slices, struct lane lane);
-void slices_begin(struct slices *slices, uint32_t lane, struct slice slice);
+void slices_begin(struct slices *slices, uint32_t number, struct slice slice);
 /* Ends the topmost open slice that has the event's name and category, if it has those. */
-void slices_end(struct slices *slices, uint32_t lane, const struct event *event, bool is_top_only);
-bool slices_are_open(const struct slices *slices, uint32_t lane);
+void slices_end(struct slices *slices, uint32_t number, const struct event *event,
+                bool is_top_only);
+bool slices_are_open(const struct slices *slices, uint32_t number);
 /* Puts them into the profile, as frames or as marks, and frees them. */
 void slices_finish(struct slices *slices);
 

@@ -100,13 +100,13 @@ void sorter_add(struct sorter *sorter, const void *record)
 
 static void sift_down(struct sorter *sorter, size_t at)
 {
-    struct sorted_run **heap = sorter->heap.items;
-    for (size_t child; (child = 2 * at + 1) < sorter->heap.count; at = child) {
-        if (child + 1 < sorter->heap.count && precedes(heap[child + 1]->head, heap[child]->head))
+    struct sorted_run *heap = sorter->runs.items;
+    for (size_t child; (child = 2 * at + 1) < sorter->runs.count; at = child) {
+        if (child + 1 < sorter->runs.count && precedes(heap[child + 1].head, heap[child].head))
             child++;
-        if (!precedes(heap[child]->head, heap[at]->head))
+        if (!precedes(heap[child].head, heap[at].head))
             return;
-        struct sorted_run *parent = heap[at];
+        struct sorted_run parent = heap[at];
         heap[at] = heap[child];
         heap[child] = parent;
     }
@@ -123,10 +123,7 @@ static void begin_reading(struct sorter *sorter)
         spill_batch(sorter);
     ARRAY_FREE(&sorter->batch);
     ARRAY_FREE(&sorter->spare);
-    for (size_t i = 0; i < sorter->runs.count; i++)
-        if (!ARRAY_PUSH(&sorter->heap, &sorter->runs.items[i]))
-            error_no_memory(&sorter->failure);
-    for (size_t i = sorter->heap.count / 2; i-- > 0;)
+    for (size_t i = sorter->runs.count / 2; i-- > 0;)
         sift_down(sorter, i);
 }
 
@@ -170,13 +167,13 @@ bool sorter_next(struct sorter *sorter, void *record)
         sorter->taken_words += record_words(sorter);
         return true;
     }
-    if (sorter->heap.count == 0)
+    if (sorter->runs.count == 0)
         return false;
-    struct sorted_run *least = sorter->heap.items[0];
+    struct sorted_run *least = sorter->runs.items;
     memcpy(record, least->head, sorter->record_bytes);
     if (!advance(sorter, least)) {
         close_run(least);
-        sorter->heap.items[0] = sorter->heap.items[--sorter->heap.count];
+        *least = sorter->runs.items[--sorter->runs.count];
     }
     sift_down(sorter, 0);
     return true;
@@ -189,7 +186,6 @@ bool sorter_close(struct sorter *sorter, struct error *error)
     ARRAY_FREE(&sorter->batch);
     ARRAY_FREE(&sorter->spare);
     ARRAY_FREE(&sorter->runs);
-    ARRAY_FREE(&sorter->heap);
     spool_free(&sorter->spool);
     return error_forward(error, &sorter->failure);
 }

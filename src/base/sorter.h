@@ -23,8 +23,7 @@ struct sorter {
     ARRAY(uint64_t) batch, spare;
     size_t taken_words;
     struct spool spool;
-    ARRAY(struct sorted_run) runs;
-    ARRAY(struct sorted_run *) heap;
+    ARRAY(struct sorted_run) runs; /* a heap, once reading has begun */
     bool is_reading;
 };
 
