@@ -221,11 +221,11 @@ static bool is_text(struct span head)
 
 enum probe packets_probe(struct span head)
 {
+    bool starts_well = span_starts_with(head, "\n") && !is_text(head);
     struct cursor in = cursor_over(head);
     struct packet packet;
     size_t convincing = 0;
     size_t with_payload = 0;
-    bool starts_well = span_starts_with(head, "\n") && !is_text(head);
     while (starts_well && in.at < in.end && convincing < WITNESS_COUNT) {
         if (!packet_take_framed(&in, &packet)) {
             starts_well = in.overrun;
