@@ -1,6 +1,7 @@
 # Each tests/unit/NAME.c is a program, and each tests/cli/NAME.bats a script. Both speak TAP.
 EXTRA_DIST += tests
 TESTS =
+CLI_TESTS += tests/cli/manual.bats
 TEST_EXTENSIONS = .bats
 TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 LOG_DRIVER = $(TAP_DRIVER)

@@ -77,7 +77,7 @@ load qtrace
 }
 
 @test "--process and --thread take names and numbers" {
-    same "$(query .total "$BARE" --process client) $(query .total "$BARE" --thread 1 --thread boot)" "84493 84653"
+    same "$(query .total "$BARE" --process client) $(query .total "$BARE" --thread 1 --thread boot)" "84502 84645"
     contains "$(query '.notes[].message' "$BARE" --process nobody)" "matches no thread"
 }
 

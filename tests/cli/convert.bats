@@ -6,7 +6,7 @@ load qtrace
 
 # agrees UNITS_PER_MICROSECOND METRIC INPUT...: every function's own time, as dmtracedump reads it.
 agrees() {
-    tracemill convert "${@:3}" -o out.trace 2>/dev/null
+    tracemill convert "${@:3}" --clock "${CLOCK:-both}" -o out.trace 2>/dev/null
     tracemill report "${@:3}" --metric "$2" --format json 2>/dev/null >report.json
     same "$(python3 "$BATS_TEST_DIRNAME/dmtracedump.py" out.trace "$1" <report.json)" "" || {
         echo "in $3" >&2
@@ -45,7 +45,7 @@ entries() {
     agrees 1 cycles "$BARE"
     contains "$(dmtracedump out.trace)" "Total cycles: 92456"
     same "$(entries fib out.trace)" $((3176 + 14))
-    agrees 1 elapsed "$BARE" --clock wall
+    CLOCK=wall agrees 1 elapsed "$BARE"
 }
 
 @test "filters and time windows reach the file" {

@@ -17,7 +17,8 @@ exclusive = dump.split("Exclusive elapsed times for each method")[1].split("====
 
 actual = collections.Counter()
 for usecs, name in re.findall(r"^ *(\d+) +[\d.]+ +[\d.]+ +\[\d+\] +(.*?) \([^()]*\)\S*$", exclusive, re.M):
-    actual[name] += int(usecs)
+    spelled = re.sub(rb"\\x(..)", lambda match: bytes.fromhex(match[1].decode()), name.encode())
+    actual[spelled.decode(errors="backslashreplace")] += int(usecs)
 
 expected, slack = collections.Counter(), collections.Counter()
 for row in report["rows"]:
@@ -28,7 +29,7 @@ for row in report["rows"]:
     # Each record's time is rounded down to a microsecond, and those errors mostly cancel.
     slack[name] += 0 if divisor == 1 else 2 + row["self"] / divisor / 100 + (row["calls"] or 0)
 
-# Under None is whatever dmtracedump does not list, or spells with escapes.
+# Under None is whatever dmtracedump does not list, or lists with its name cut.
 actual[None] = sum(usecs for name, usecs in actual.items() if name not in expected)
 for name in expected:
     if abs(expected[name] - actual[name]) > slack[name]:

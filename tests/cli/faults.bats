@@ -81,8 +81,9 @@ survives_failed_allocations() {
 
 @test "a failed allocation is status 3, or changes nothing" {
     need_plain_build
+    # No pattern is given, because glibc's regcomp() frees memory twice when it runs out, up to 2.41.
     cc -shared -fPIC -o failing.so "$BATS_TEST_DIRNAME/failing_malloc.c"
-    survives_failed_allocations convert "$BARE" --since 100cycles --hide '^add$'
+    survives_failed_allocations convert "$BARE" --since 100cycles --thread 2
     survives_failed_allocations report "$DATA/perfetto/darkroom-lost.pftrace" "$DATA/hprof/gallery-text.hprof.txt" --format json
     survives_failed_allocations convert "$DATA/dalvik/orders.trace" --to pprof
     survives_failed_allocations report "$DATA/baselines/v1.pprof" --format html
@@ -93,7 +94,7 @@ survives_failed_allocations() {
     refused "deeper than 1048576 frames" < <(echo 'a 1' && yes 'a;' | head -n 1100000 | tr -d '\n' && echo 'b 1')
     refused "longer than 1048576 bytes" < <(echo 'a 1' && head -c 2000000 /dev/zero | tr '\0' x && echo ' 1')
     refused "longer than 16 MiB" < <(echo 'a 1' && tr '\0' x </dev/zero)
-    head -c 200000000 /dev/zero | tr '\0' '\n' | gzip >blank.gz
-    { echo 'a 1' | gzip && for _ in {1..10}; do cat blank.gz; done; } >bomb.gz
+    { head -c 8000000 /dev/zero | tr '\0' x && echo; } | gzip >line.gz
+    { yes 'a 1' | head -n 20000 | gzip && for _ in {1..200}; do cat line.gz; done; } >bomb.gz
     refused "expands to more than 500 times" <bomb.gz
 }

@@ -24,9 +24,9 @@ note() {
         "$(awk '$5 == "k" { sum += $2 } END { print sum }' "$BARE/expected/profile_trace.txt")"
 }
 
-@test "threads have the cycles between the switches of qtrace.pid" {
+@test "threads have the cycles of the blocks that the old bb_dump lists for them" {
     same "$(query '.rows[] | "\(.tid) \(.thread) \(.self)"' "$BARE" --view threads)" \
-        "$(printf '1 client 84493\n2 server 7803\n0 boot 160')"
+        "$(printf '1 client 84502\n2 server 7811\n0 boot 143')"
 }
 
 @test "a system call's work lies under the call that made it, and an interrupt says so" {
@@ -57,7 +57,7 @@ note() {
     copy_bare
     rm trace/symbols/bin/client
     same "$(query '.rows[] | select(.function == "client+0x14") | "\(.calls) \(.self)"' trace)" "3176 66626"
-    contains "$(query '.notes[].message' trace)" trace/symbols/bin/client
+    contains "$(note missing-names trace)" trace/symbols/bin/client
 }
 
 @test "a file with other code is the wrong build, and its names are not used" {
