@@ -124,3 +124,11 @@ const struct dex_methods *dexlist_find(const struct dexlist *list, const char *a
             return &list->archives.items[i].methods;
     return NULL;
 }
+
+const struct dex_methods *dexlist_at(const struct dexlist *list, size_t index, const char **path)
+{
+    if (index >= list->archives.count)
+        return NULL;
+    *path = list->archives.items[index].host_path.data;
+    return &list->archives.items[index].methods;
+}

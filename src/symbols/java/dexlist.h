@@ -18,5 +18,7 @@ void dexlist_free(struct dexlist *list);
 
 /* The list whose path on the host ends with `archive_path`, or NULL. */
 const struct dex_methods *dexlist_find(const struct dexlist *list, const char *archive_path);
+/* The lists in turn, from 0, each with its path on the host. NULL past the last. */
+const struct dex_methods *dexlist_at(const struct dexlist *list, size_t index, const char **path);
 
 #endif
