@@ -22,7 +22,6 @@ AC_SUBST([REQUIRED_MODULES],
 PKG_CHECK_MODULES([REQUIRED], [$REQUIRED_MODULES])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])
-AC_SEARCH_LIBS([fts_open], [fts])
 
 TRACEMILL_OPTIONAL([freetype], [FREETYPE], [labels in PNG flame graphs],
     [PKG_CHECK_MODULES([FREETYPE], [freetype2 fontconfig], [found=yes], [found=no])])

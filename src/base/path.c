@@ -1,7 +1,7 @@
 #include "base/path.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <fts.h>
 #include <sys/stat.h>
 
 #include "base/interner.h"
@@ -45,62 +45,80 @@ bool path_is_same_file(const char *a, const char *b)
 struct walk {
     enum walk_choice (*visit)(void *context, const char *path, bool is_directory);
     void *context;
+    ARRAY(char *) waiting; /* the next path is the last */
     struct interner entered;
     struct error *error;
 };
 
-static int compare_names(const FTSENT **a, const FTSENT **b)
+static int is_visible(const struct dirent *entry)
 {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
+    return entry->d_name[0] != '.';
 }
 
-static enum walk_choice visit_directory(struct walk *walk, const FTSENT *entry)
+static int compare_backwards(const struct dirent **a, const struct dirent **b)
 {
-    const uint64_t identity[] = {entry->fts_statp->st_dev, entry->fts_statp->st_ino};
-    if (interner_find(&walk->entered, INTERNER_KEY(identity)))
-        return WALK_SKIP_DIRECTORY;
-    if (interner_add(&walk->entered, INTERNER_KEY(identity)))
-        return walk->visit(walk->context, entry->fts_path, true);
-    error_no_memory(walk->error);
-    return WALK_FAILED;
+    return strcmp((*b)->d_name, (*a)->d_name);
 }
 
-static enum walk_choice visit_entry(struct walk *walk, const FTSENT *entry)
+static bool wait_for(struct walk *walk, const char *directory, const char *name)
 {
-    if (entry->fts_level > 0 && entry->fts_name[0] == '.')
-        return WALK_SKIP_DIRECTORY;
-    if (entry->fts_info == FTS_D)
-        return visit_directory(walk, entry);
-    if (entry->fts_info == FTS_DP || entry->fts_info == FTS_DC || entry->fts_info == FTS_DEFAULT)
-        return WALK_ON;
-    if (entry->fts_info != FTS_F && entry->fts_level == 0) {
-        error_record(walk->error, ERROR_INPUT, "%s: %s", entry->fts_path,
-                     strerror(entry->fts_errno));
-        return WALK_FAILED;
+    struct text path = {0};
+    path_join(&path, directory, name);
+    if (!path.failed && ARRAY_PUSH(&walk->waiting, path.data))
+        return true;
+    text_free(&path);
+    return error_no_memory(walk->error);
+}
+
+/* Below the root, what cannot be listed counts as a file, so that opening it reports the cause. */
+static bool list_directory(struct walk *walk, const char *path, bool is_root)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_visible, compare_backwards);
+    if (count < 0 && errno == ENOMEM)
+        return error_no_memory(walk->error);
+    if (count < 0)
+        return is_root ? error_set(walk->error, ERROR_INPUT, "%s: %s", path, strerror(errno))
+                       : walk->visit(walk->context, path, false) != WALK_FAILED;
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        ok = ok && wait_for(walk, path, entries[i]->d_name);
+        free(entries[i]);
     }
-    /* What cannot be examined counts as a file, so that opening it reports the cause. */
-    return walk->visit(walk->context, entry->fts_path, false);
+    free(entries);
+    return ok;
 }
 
+static bool visit_path(struct walk *walk, const char *path, bool is_root)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (!exists && is_root)
+        return error_set(walk->error, ERROR_INPUT, "%s: %s", path, strerror(errno));
+    if (!exists || S_ISREG(status.st_mode))
+        return walk->visit(walk->context, path, false) != WALK_FAILED;
+    const uint64_t identity[] = {status.st_dev, status.st_ino};
+    if (!S_ISDIR(status.st_mode) || interner_find(&walk->entered, INTERNER_KEY(identity)))
+        return true;
+    if (!interner_add(&walk->entered, INTERNER_KEY(identity)))
+        return error_no_memory(walk->error);
+    enum walk_choice choice = walk->visit(walk->context, path, true);
+    return choice == WALK_ON ? list_directory(walk, path, is_root) : choice != WALK_FAILED;
+}
+
+/* Not fts(3), which musl lacks, and whose glibc version crashes when memory runs out. */
 bool path_walk(const char *root,
                enum walk_choice (*visit)(void *context, const char *path, bool is_directory),
                void *context, struct error *error)
 {
-    char *roots[] = {strdup(root), NULL};
-    FTS *tree = roots[0] ? fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_names) : NULL;
     struct walk walk = {.visit = visit, .context = context, .error = error};
-    enum walk_choice choice = WALK_ON;
-    FTSENT *entry;
-    while (tree && choice != WALK_FAILED && (errno = 0, entry = fts_read(tree))) {
-        choice = visit_entry(&walk, entry);
-        if (choice == WALK_SKIP_DIRECTORY)
-            fts_set(tree, entry, FTS_SKIP);
+    bool ok = visit_path(&walk, root, true);
+    while (walk.waiting.count > 0) {
+        char *path = walk.waiting.items[--walk.waiting.count];
+        ok = ok && visit_path(&walk, path, false);
+        free(path);
     }
-    bool ok = choice != WALK_FAILED &&
-              (errno == 0 || error_set(error, ERROR_INPUT, "%s: %s", root, strerror(errno)));
-    if (tree)
-        fts_close(tree);
+    ARRAY_FREE(&walk.waiting);
     interner_free(&walk.entered);
-    free(roots[0]);
     return ok;
 }
