@@ -57,7 +57,7 @@ build() {
     generate_configure
     mkdir -p "$directory"
     [ -f "$directory/Makefile" ] || (cd "$directory" && ../configure -q ${CI:+--enable-werror} "$@")
-    make -s -j"$JOBS" -C "$directory" LIBTOOLFLAGS=--silent
+    make -s -j"$JOBS" -C "$directory" V=1 LIBTOOLFLAGS=--silent
 }
 
 # count_results DIRECTORY...: the closing line for the tests that last ran there.
@@ -72,7 +72,7 @@ count_results() {
 # run_tests DIRECTORY
 run_tests() {
     status=0
-    make -s -j"$JOBS" -C "$1" LIBTOOLFLAGS=--silent check >"$1/check.log" 2>&1 || status=$?
+    make -s -j"$JOBS" -C "$1" V=1 LIBTOOLFLAGS=--silent check >"$1/check.log" 2>&1 || status=$?
     grep -E '^(FAIL|ERROR|SKIP)' "$1/check.log" || true
     if [ "$status" -ne 0 ]; then
         grep -Ev '^(PASS|ok) ?' "$1/test-suite.log" 2>/dev/null || tail -n 50 "$1/check.log"

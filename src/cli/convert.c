@@ -19,7 +19,7 @@ static const struct option_spec specs[] = {
     {"clock", 0, OPTION_CHOICE, FIELD(write.clock), "both|cpu|wall",
      "dmtrace: one clock suits more viewers"},
     {"max-depth", 0, OPTION_COUNT, FIELD(write.max_depth), "FRAMES",
-     "cut stacks here (dmtrace 2000, Perfetto 512)"},
+     "cut stacks here (dmtrace 2000, Perfetto 255)"},
     {"min-duration", 0, OPTION_QUANTITY, FIELD(write.min_duration), "TIME",
      "dmtrace: fold shorter calls into their caller"},
     {"by-thread", 0, OPTION_FLAG, FIELD(write.by_thread), NULL,
