@@ -8,10 +8,13 @@ bool symbols_open(struct symbols *symbols, const struct symbol_options *options,
                   struct error *error)
 {
     *symbols = (struct symbols){.options = options};
-    for (size_t i = 0; i < options->directories.count; i++)
-        if (!path_is_directory(options->directories.items[i]))
-            return error_set(error, ERROR_INPUT, "%s: there is no such directory of symbols",
-                             options->directories.items[i]);
+    for (size_t i = 0; i < options->directories.count; i++) {
+        const char *path = options->directories.items[i];
+        if (!path_is_directory(path))
+            return error_set(error, ERROR_INPUT, "%s: %s", path,
+                             path_is_file(path) ? "this is a file; give --symbols its directory"
+                                                : "there is no such directory of symbols");
+    }
     symbols->elf = elf_store_new(&options->directories);
     if (!symbols->elf)
         return error_no_memory(error);

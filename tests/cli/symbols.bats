@@ -123,6 +123,37 @@ agrees_with_llvm() {
     same "$(query '[.notes[] | select(.code == "missing-names")] | length' trace --symbols full)" 0
 }
 
+@test "a few frames with no name get no note, but info lists them, and a stored profile too" {
+    printf 'main 96\nmain;libfoo.so+0x10 4\n' >few && printf 'main 95\nmain;libfoo.so+0x10 5\n' >more
+    same "$(query '[.notes[].code] | join(" ")' few)" ''
+    same "$(query '[.notes[].code] | join(" ")' more)" missing-names
+    contains "$(info few)" '4.0% libfoo.so no --symbols was given'
+    record
+    printf 'main 99\nlibfoo.so+0x%s 1\n' "$HIDDEN" | tracemill convert - -o stored.pb --to pprof
+    same "$(stacks stored.pb --symbols full)" $'hidden;stir 1\nmain 99'
+}
+
+@test "a file of another build gets a note, also where only lines are lost" {
+    record
+    write_trace /system/lib64/libfoo.so "$ID" 0 "$HIDDEN=hidden"
+    SEED=5 build_library symbols/libfoo.so
+    same "$(query '[.notes[].code] | join(" ")' trace --symbols symbols)" symbols-other-build
+    contains "$(query '.notes[0].message' trace --symbols symbols)" \
+        "symbols/libfoo.so: it has another build id, $(build_id_of symbols/libfoo.so), where the recording has $ID"
+    same "$(query '.notes | length' trace --symbols symbols --symbols full)" 0
+    run -3 tracemill report trace --symbols full/libfoo.so
+    contains "$output" 'give --symbols its directory'
+}
+
+@test "a qtrace's note names the paths that were tried for each missing file" {
+    mkdir trace && cp -R "$DATA"/qtrace-bare/{qtrace.*,symbols} trace && chmod -R u+w trace
+    rm trace/symbols/bin/client trace/symbols/kernel trace/qtrace.dexlist
+    message=$(query '.notes[] | select(.code == "missing-names") | .message' trace)
+    for path in symbols/bin/client symbols/kernel qtrace.dexlist; do
+        contains "$message" "trace/$path"
+    done
+}
+
 @test "a stored profile tells of missing names once, and can get them later" {
     record
     tracemill convert trace -o stored.pb --to pprof

@@ -42,6 +42,8 @@ const struct elf_section *elf_section_at(const struct elf_image *image, uint64_t
 /* Whether it has more symbols than those that it exports. */
 bool elf_has_full_symbols(const struct elf_image *image);
 
+#define HAS_OTHER_BUILD_ID "it has another build id, "
+
 /* Whether it is the build that is wanted, which "" always is. If not, `diagnosis` gets a line,
  * unless it is NULL. */
 bool elf_check_build(const struct elf_image *image, const char *build_id, struct text *diagnosis);

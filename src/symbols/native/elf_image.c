@@ -173,8 +173,8 @@ bool elf_check_build(const struct elf_image *image, const char *build_id, struct
     if (!*build_id || is_same_build(build_id, image->build_id))
         return true;
     if (diagnosis)
-        text_printf(diagnosis, "%s: it has %s%s\n", image->host_path,
-                    *image->build_id ? "another build id, " : "no build id", image->build_id);
+        text_printf(diagnosis, "%s: %s%s\n", image->host_path,
+                    *image->build_id ? HAS_OTHER_BUILD_ID : "it has no build id", image->build_id);
     return false;
 }
 

@@ -241,6 +241,7 @@ bool symbolize_native(struct profile *profile, struct symbols *symbols)
         module_functions_free(&job->functions);
         text_free(&job->diagnosis);
     }
+    note_other_builds(profile);
     free(symbolizer.jobs);
     ARRAY_FREE(&symbolizer.stack);
     return !profile_failed(profile);

@@ -10,9 +10,11 @@
 bool symbolize_native(struct profile *profile, struct symbols *symbols);
 
 /* For when every source of names has had its turn: leaves a diagnosis on just those modules that
- * still lack names, and notes how much of the profile they touch. */
+ * still lack names, and notes how much of the profile they touch, unless that is little. */
 bool note_missing_names(struct profile *profile);
-/* Undoes that for a stored profile, which has been through it already. False for any other. */
+/* Notes the modules for which only files with another build id were found. */
+void note_other_builds(struct profile *profile);
+/* Undoes both for a stored profile, which has been through it already. False for any other. */
 bool forget_missing_names(struct profile *profile);
 
 bool demangle_functions(struct profile *profile);
