@@ -2,10 +2,10 @@
 # Dex files, JIT maps and mappings, against their real producers and readers.
 
 load common
+load native
 
 JAVA=$DATA/java
 
-stacks() { tracemill convert --to folded -o - "$@" 2>/dev/null | sort; }
 note_codes() { query '[.notes[].code] | sort | join(" ")' "$@"; }
 
 # Prints "OFFSET NAME SIGNATURE LINE" for each position in the line tables of a dex file.
@@ -49,6 +49,19 @@ agrees_with_dexdump() {
     start=$(grep -aboP 'dex\n035' -z symbols/app/shop.apk | tr '\0' '\n' | grep -a : | tail -n 1)
     printf 'shop.apk+0x%x 3\n' $((${start%%:*} + 0x230)) >input
     same "$(stacks input --symbols symbols)" 'com.example.Cart.add 3'
+}
+
+@test "the apk in a Gradle folder is taken for base.apk only if the recorded names agree" {
+    need zip
+    mkdir build
+    cp "$JAVA/obfuscated.dex" classes.dex && zip -q build/app-release.apk classes.dex
+    write_trace '/data/app/shop/base.apk!classes.dex' '' 0 230=com.example.Cart.add
+    same "$(query '.rows[].signature' trace --symbols build)" ''
+    contains "$(query '.notes[].message' trace --dex build/app-release.apk)" 'it is another build'
+    cp "$JAVA/cart.dex" classes.dex && zip -q build/shop-debug.apk classes.dex
+    same "$(query '.rows[].file' trace --symbols build --view lines)" Cart.java
+    write_trace '/data/app/shop/base.apk!classes.dex' '' 0 230
+    same "$(query '.rows[].file' trace --symbols build --view lines | grep -c Cart)" 0
 }
 
 @test "a dex file within a vdex is read" {
@@ -161,6 +174,7 @@ main;com.example.Store.load|save 5'
     run -3 tracemill report input --mapping mapping.txt
     contains "$output" 'CR alone'
     run -3 tracemill report input --jit-map perf.map
+    contains "$output" 'CR alone'
 }
 
 @test "R8's own mappings name their methods" {

@@ -12,7 +12,7 @@ enum { AGREEMENTS_PER_CONFLICT = 8 };
 /* What is known of one module. */
 struct dex_module {
     frame_list frames;
-    bool has_unnamed;
+    bool has_named, has_unnamed;
     struct span archive_path; /* on the device */
     size_t part_number;       /* 2 for classes2.dex; 0 if addresses count from the archive */
     const offset_list *layout;
@@ -151,6 +151,8 @@ static void try_candidate(struct dex_pass *pass, module_id id, struct dex_candid
     const char *refusal = judge_fit(module, candidate, fit);
     if (refusal) {
         text_printf(diagnosis, "%s: %s\n", stored->host_path, refusal);
+        if (!stored->misfit && !(candidate.is_renamed && is_framework(module->archive_path)))
+            stored->misfit = refusal;
         module->archive = NULL;
         return;
     }
@@ -165,6 +167,24 @@ static void try_candidate(struct dex_pass *pass, module_id id, struct dex_candid
                      stored->host_path, module_at(profile, id)->path);
 }
 
+/* `diagnosis` has a line for each file or directory that was tried in vain. */
+static void settle_diagnosis(struct profile *profile, module_id id, const struct dex_module *module,
+                             const struct text *diagnosis)
+{
+    struct module *recorded = module_at(profile, id);
+    /* A reader that has sought the file knows more places, and an apk has native libraries too. */
+    bool is_told =
+        *recorded->diagnosis && (diagnosis->size == 0 || profile->timeline.kind == TIMELINE_EXACT ||
+                                 span_ends_with(span_of(recorded->path), ".apk"));
+    if (module->archive)
+        recorded->diagnosis = profile_copy(profile, NULL);
+    else if (module->has_unnamed && !is_told)
+        recorded->diagnosis = profile_copy(
+            profile, diagnosis->size
+                         ? text_string(diagnosis)
+                         : "it holds bytecode: give its apk, jar or dex file as --dex\n");
+}
+
 static void find_archive(struct dex_pass *pass, module_id id)
 {
     struct profile *profile = pass->profile;
@@ -177,16 +197,12 @@ static void find_archive(struct dex_pass *pass, module_id id)
         module->part_number = 1;
     module->layout = dex_store_layout(pass->store, module_at(profile, id)->path);
     dex_store_search(pass->store, module->archive_path, NULL, &candidates, &diagnosis);
+    /* Only recorded names can vouch for a file that nothing else points to. */
+    if (module->has_named)
+        dex_store_guess(pass->store, module->archive_path, &candidates);
     for (size_t i = 0; i < candidates.count && !module->archive; i++)
         try_candidate(pass, id, candidates.items[i], &diagnosis);
-    if (diagnosis.size == 0)
-        text_add(&diagnosis, "it holds bytecode: give its apk, jar or dex file as --dex\n");
-    /* What else is in an apk with unnamed frames may be a native library. */
-    bool may_be_native = span_ends_with(span_of(module_at(profile, id)->path), ".apk") &&
-                         *module_at(profile, id)->diagnosis;
-    if (module->archive || (module->has_unnamed && !may_be_native))
-        module_at(profile, id)->diagnosis =
-            profile_copy(profile, module->archive ? NULL : text_string(&diagnosis));
+    settle_diagnosis(profile, id, module, &diagnosis);
     profile_check(profile, !diagnosis.failed && !pass->store->is_out_of_memory);
     text_free(&diagnosis);
     ARRAY_FREE(&candidates);
@@ -235,6 +251,7 @@ static void collect_frame(struct profile *profile, frame_id id, frame_list *out,
         (function->is_unnamed || frame->tier == TIER_INTERPRETED) &&
         tier_of_module(module_at(profile, function->module)->path) == TIER_INTERPRETED) {
         profile_check(profile, ARRAY_PUSH(&module->frames, id));
+        module->has_named |= !function->is_unnamed;
         module->has_unnamed |= function->is_unnamed;
     }
     remap_put(profile, out, id);
@@ -274,11 +291,15 @@ static void note_unused(struct profile *profile, struct dex_store *store)
                               .code = "dex-matches-nothing",
                               .advice = "Give the build that was recorded, under the name that it "
                                         "has on the device."},
-                "--dex %s fits no interpreted frame of this recording.", archive->host_path);
+                "--dex %s fits no interpreted frame of this recording%s%s.", archive->host_path,
+                archive->misfit ? ": " : "", archive->misfit ? archive->misfit : "");
     }
-    for (size_t i = 0; i < store->archives.count; i++)
-        if (store->archives.items[i])
+    for (size_t i = 0; i < store->archives.count; i++) {
+        if (store->archives.items[i]) {
             store->archives.items[i]->is_used = false;
+            store->archives.items[i]->misfit = NULL;
+        }
+    }
 }
 
 bool symbolize_dex(struct profile *profile, struct dex_store *store, mapping_list *mappings)

@@ -3,6 +3,8 @@
 #include "base/input.h"
 #include "base/path.h"
 
+#define INSTALLED_STEM "base"
+
 static const char *const extensions[] = {".apk", ".jar", ".dex", ".vdex", ".odex"};
 
 static bool check(struct dex_store *store, bool is_allocated)
@@ -101,6 +103,25 @@ static void search_tree(struct dex_store *store, const char *root, struct span d
                     SPAN_ARGS(stem_of(device_path)));
 }
 
+/* Android installs each app as base.apk, whatever the build called it. */
+static void add_guesses(struct dex_store *store, const char *root, dex_candidate_list *found)
+{
+    const struct file_index *tree = tree_of(store, root);
+    for (size_t i = 0; tree && i < tree->files.count; i++) {
+        struct dex_candidate guess = {tree->files.items[i].path, .is_renamed = true};
+        struct span path = span_of(guess.host_path);
+        if (span_ends_with(path, ".apk") && !span_is(stem_of(path), INSTALLED_STEM))
+            check(store, ARRAY_PUSH(found, guess));
+    }
+}
+
+void dex_store_guess(struct dex_store *store, struct span device_path, dex_candidate_list *found)
+{
+    const string_list *roots = &store->options->directories;
+    for (size_t i = 0; span_is(stem_of(device_path), INSTALLED_STEM) && i < roots->count; i++)
+        add_guesses(store, roots->items[i], found);
+}
+
 void dex_store_search(struct dex_store *store, struct span device_path, const char *extra_directory,
                       dex_candidate_list *found, struct text *diagnosis)
 {
@@ -115,7 +136,8 @@ void dex_store_search(struct dex_store *store, struct span device_path, const ch
         search_tree(store, extra_directory, device_path, found, diagnosis);
     for (size_t i = 0; i < given->count; i++)
         if (!span_same(stem_of(span_of(given->items[i])), stem_of(device_path)))
-            check(store, ARRAY_PUSH(found, (struct dex_candidate){given->items[i], true}));
+            check(store,
+                  ARRAY_PUSH(found, (struct dex_candidate){given->items[i], .is_renamed = true}));
 }
 
 const offset_list *dex_store_layout(const struct dex_store *store, const char *device_path)

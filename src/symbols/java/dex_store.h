@@ -11,12 +11,13 @@ struct stored_archive {
     const char *host_path;
     struct dex_archive parts;
     struct error refusal;
-    bool is_used; /* by the current input */
+    bool is_used;       /* by the current input */
+    const char *misfit; /* why it is not that input's app, or NULL */
 };
 
 struct dex_candidate {
     const char *host_path;
-    bool is_renamed; /* the user gave it, but its name is not that of the file on the device */
+    bool is_renamed; /* its name is not that of the file on the device */
 };
 
 typedef ARRAY(struct dex_candidate) dex_candidate_list;
@@ -41,6 +42,9 @@ struct stored_archive *dex_store_try(struct dex_store *store, const char *host_p
  * a line for each directory that has none. `extra_directory` may be NULL. */
 void dex_store_search(struct dex_store *store, struct span device_path, const char *extra_directory,
                       dex_candidate_list *found, struct text *diagnosis);
+/* Appends the apks under the directories of symbols that may have been installed under that path.
+ */
+void dex_store_guess(struct dex_store *store, struct span device_path, dex_candidate_list *found);
 
 /* Where the dex files begin within a file on the device, as a recording tells, or NULL. */
 const offset_list *dex_store_layout(const struct dex_store *store, const char *device_path);

@@ -49,8 +49,7 @@ static bool read_perf_map(struct jit_map *map, struct input *input, struct error
         if (span_trim(line).size == 0)
             continue;
         if (span_to_hex(span_take_word(&line), &code.start) &&
-            span_to_hex(span_take_word(&line), &size) && span_trim(line).size > 0 &&
-            !memchr(line.data, '\r', line.size)) {
+            span_to_hex(span_take_word(&line), &size) && span_trim(line).size > 0) {
             code.name = jit_map_keep(map, span_trim(line));
             if (!jit_map_add(map, code, size, 0))
                 return error_no_memory(error);
@@ -66,7 +65,7 @@ static bool read_perf_map(struct jit_map *map, struct input *input, struct error
     return bad_count == 0 || map->codes.count > 0 ||
            error_set(error, ERROR_INPUT,
                      "this is neither a jitdump file nor a perf map, whose lines read like "
-                     "'7f3a10 1c0 name' and end in LF or CRLF");
+                     "'7f3a10 1c0 name'");
 }
 
 bool jit_map_read(struct jit_map *map, struct input *input, struct error *error)

@@ -69,10 +69,9 @@ bool mapping_read(struct mapping *mapping, struct input input, struct error *err
     struct span text;
     if (!input_take_all(&mapping->input, &text, error))
         return false;
-    if (lines_fault(text))
-        return error_set(error, ERROR_INPUT, "%s", lines_fault(text));
-    if (span_find(text, "\n") == SPAN_ABSENT && span_find(text, "\r") != SPAN_ABSENT)
-        return error_set(error, ERROR_INPUT, "its lines end in CR alone; save it with LF or CRLF");
+    const char *fault = lines_fault(text);
+    if (fault)
+        return error_set(error, ERROR_INPUT, "%s", fault);
     if (!list_classes(mapping, text))
         return error_no_memory(error);
     return mapping->classes.count > 0 || mapping->bad_line_count == 0 ||
