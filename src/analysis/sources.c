@@ -125,23 +125,27 @@ static struct span before_last_dot(struct span name)
     return span_first(name, dot == SPAN_ABSENT ? 0 : dot);
 }
 
+/* Where no file is recorded, or a mapping had to assume Java, the class has to tell. */
 static struct source_match search_java(struct sources *sources, struct wanted *wanted,
                                        const char *method, const char *recorded)
 {
-    static const char *const extensions[] = {".java", ".kt"};
     struct span class = before_last_dot(span_of(method));
     wanted->package = before_last_dot(class);
-    add_with_slashes(&wanted->path, wanted->package, '.');
-    text_printf(&wanted->path, "/%s", path_base_name(recorded));
-    if (*recorded)
-        return search(sources, wanted);
     struct span simple = span_after(class, wanted->package.size + (wanted->package.size > 0));
-    text_append(&wanted->path, span_take_field(&simple, '$'));
-    size_t stem_size = wanted->path.size;
+    struct span outer = span_take_field(&simple, '$'), facade = outer;
+    /* Kotlin puts the top-level functions of Cart.kt into a class CartKt. */
+    facade.size -= span_ends_with(outer, "Kt") ? strlen("Kt") : 0;
+    const struct {
+        struct span stem;
+        const char *extension;
+    } names[] = {
+        {span_of(path_base_name(recorded)), ""}, {outer, ".java"}, {outer, ".kt"}, {facade, ".kt"}};
+    bool is_doubtful = !*recorded || span_same(before_last_dot(names[0].stem), outer);
     struct source_match match = {0};
-    for (size_t i = 0; i < COUNT_OF(extensions) && !match.file; i++) {
-        text_cut(&wanted->path, stem_size);
-        text_add(&wanted->path, extensions[i]);
+    for (size_t i = 0; i < (is_doubtful ? COUNT_OF(names) : 1) && !match.file; i++) {
+        text_clear(&wanted->path);
+        add_with_slashes(&wanted->path, wanted->package, '.');
+        text_printf(&wanted->path, "/%.*s%s", SPAN_ARGS(names[i].stem), names[i].extension);
         match = search(sources, wanted);
     }
     return match;

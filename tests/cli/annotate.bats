@@ -95,6 +95,15 @@ write_dump() {
     same "$(costs input --source-dir src)" '2 1 1 right'
 }
 
+@test "a Kotlin source is found where a mapping assumed Java" {
+    mkdir src && printf 'package com.shop\nright\n' >src/Cart.kt
+    write_dump com.shop.CartKt SourceFile 2 | sed s/com.shop.CartKt/a.b/ >input
+    echo 'com.shop.CartKt -> a.b:' >mapping.txt
+    same "$(costs input --source-dir src --mapping mapping.txt)" '2 1 1 right'
+    write_dump com.shop.Cart Other.kt 2 >input
+    same "$(costs input --source-dir src)" '2 1 1 null'
+}
+
 @test "long runs of lines with no cost are left out, and no listing is cut" {
     write_dump Long Long.java 10 {100..140} >input
     seq -f 'line %g' 200 >Long.java
