@@ -72,13 +72,13 @@ static void add_fact(struct perfdata *perf, const char *label, struct span value
 
 static bool read_kernel_release(struct perfdata *perf, struct cursor in)
 {
-    add_fact(perf, "kernel", take_string(&in));
+    add_fact(perf, "Kernel", take_string(&in));
     return !in.overrun;
 }
 
 static bool read_processor(struct perfdata *perf, struct cursor in)
 {
-    add_fact(perf, "processor", take_string(&in));
+    add_fact(perf, "Processor", take_string(&in));
     return !in.overrun;
 }
 
@@ -90,7 +90,7 @@ static bool read_command(struct perfdata *perf, struct cursor in)
         text_append(&command, take_string(&in));
     }
     profile_check(perf->profile, !command.failed);
-    add_fact(perf, "command", text_span(&command));
+    add_fact(perf, "Command", text_span(&command));
     text_free(&command);
     return !in.overrun;
 }
@@ -134,10 +134,10 @@ static void read_statistics(struct perfdata *perf, struct span list)
 
 static bool read_meta_info(struct perfdata *perf, struct cursor in)
 {
-    static const char *const labels[][2] = {{"app_package_name", "app"},
-                                            {"product_props", "device"},
+    static const char *const labels[][2] = {{"app_package_name", "App"},
+                                            {"product_props", "Device"},
                                             {"android_version", "Android"},
-                                            {"simpleperf_version", "simpleperf"}};
+                                            {"simpleperf_version", "Simpleperf"}};
     while (cursor_left(&in) > 0) {
         struct span key = cursor_string(&in), value = cursor_string(&in);
         if (span_is(key, "event_type_info"))

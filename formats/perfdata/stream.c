@@ -6,6 +6,7 @@
 
 enum {
     RECORD_TRACING_DATA = 66,
+    RECORD_PROCESSOR_TRACE_INFO = 70,
     RECORD_PROCESSOR_TRACE = 71,
     RECORD_COMPRESSED = 81,
     RECORD_COMPRESSED_ALIGNED = 83,
@@ -128,8 +129,10 @@ static bool read_record(struct stream *stream, struct input *input, uint64_t end
     case RECORD_TRACING_DATA:
         return record.body.size > sizeof(uint64_t) || input_skip(input, cursor_le32(&body));
     case RECORD_PROCESSOR_TRACE:
-        stream->perf->has_processor_trace = true;
         return input_skip(input, cursor_le(&body, 8));
+    case RECORD_PROCESSOR_TRACE_INFO:
+        stream->perf->has_processor_trace = true;
+        return true;
     default:
         take_record(stream, record);
         return true;
