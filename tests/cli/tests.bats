@@ -131,6 +131,27 @@ END
     same "$(ask '[.rows[].module] | unique | join("")' log --host-log sharded)" ""
 }
 
+@test "older and quieter host logs tell of modules, their end, and shards" {
+    modules() {
+        ask '[.rows[] | "\(.module) \(.kept) \(.cut_off)"] | join(", ")' plain --host-log "$1" \
+            --host-log-start '06-15 10:00:00'
+    }
+    printf '06-15 10:00:0%s\n' '0 I/ConsoleReporter: [A1] Starting x86 CtsOld with 2 tests' \
+        '3 I/ResultReporter: Invocation finished in 3s. PASSED: 2, FAILED: 0, MODULES: 1 of 1' >old
+    same "$(modules old)" "CtsOld 30 false,  20 false"
+    printf '06-15 10:00:0%s\n' '1 I/ITestSuite: 0.0.0.0:6520 running 1 modules: [x86 CtsNew[instant]]' \
+        '4 I/SuiteResultReporter: ' >console
+    same "$(modules console)" "CtsNew[instant] 30 false,  20 false"
+    sed '1{p;s/A1/B2/}' old >sharded
+    same "$(modules sharded)" " 50 false"
+}
+
+@test "results of another run get a note" {
+    echo '<testsuite><testcase classname="Other" name="test"/></testsuite>' >other.xml
+    contains "$(note results-not-joined log --results other.xml)" "$SORTS"
+    same "$(note results-not-joined log --results "$RUN/test_result.xml")" ""
+}
+
 @test "in a method trace, time and calls are shared out exactly" {
     printf '%s 1 1 I TestRunner: %s: a(T)\n' 10.002 started 10.011 finished >log
     for metric in cpu calls; do
@@ -156,6 +177,9 @@ END
     run -3 "$@" --logcat brief
     contains "$output" "brief: its lines have no times"
     run -3 "$@" --host-log "$RUN/logcat.txt"
+    printf 'PK\3\4' >host_log.zip
+    run -3 "$@" --host-log host_log.zip
+    contains "$output" "it is a zip file"
     run -3 "$@" --results "$DATA/budgets/v1.xml"
     { echo '<testsuite>' && printf '<a>%.0s' {1..300}; } >deep.xml
     run -3 "$@" --results deep.xml

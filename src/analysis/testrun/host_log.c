@@ -51,6 +51,15 @@ static enum event_kind classify(struct span tag, struct span message, struct spa
         *name = module_of(message);
         return EVENT_MODULE;
     }
+    /* At the console's level of logging, this is all that tells of a shard's next module. */
+    if (span_is(tag, "ITestSuite") && holds(message, " running 1 modules: [") &&
+        span_ends_with(message, "]")) {
+        span_take_field(&message, '[');
+        *name = module_of(span_first(message, message.size - 1));
+        return EVENT_MODULE;
+    }
+    if (span_is(tag, "SuiteResultReporter") || span_starts_with(message, "Invocation finished in "))
+        return EVENT_BETWEEN_TESTS;
     if (span_take_prefix(&message, "Running module ")) {
         *name = module_of(message);
         return EVENT_MODULE;
@@ -67,10 +76,15 @@ static enum event_kind classify(struct span tag, struct span message, struct spa
     return EVENT_NONE;
 }
 
-static bool note_device(struct reading *reading, struct span message)
+/* "serial running 2 modules", or up to CTS 8, "[serial] Starting x86 CtsFoo with 2 tests". */
+static bool note_device(struct reading *reading, struct span tag, struct span message)
 {
     struct span word = span_take_word(&message);
-    if (!span_is(span_take_word(&message), "running"))
+    struct span verb = span_take_word(&message);
+    if (span_is(tag, "ConsoleReporter") && span_is(verb, "Starting") &&
+        span_take_prefix(&word, "["))
+        word = span_first(word, span_find_last(word, ']'));
+    else if (!span_is(tag, "ITestSuite") || !span_is(verb, "running"))
         return true;
     uint32_t serial = interner_add(reading->names, word);
     reading->serial = reading->serial ? reading->serial : serial;
@@ -95,10 +109,12 @@ static bool read_line(struct reading *reading, struct span line)
     if (stamp_take(&line, &event.stamp) && span_starts_with(span_after(line, 1), "/")) {
         test_log_extend(log, event.stamp);
         struct span tag = span_after(span_take_field(&line, ':'), strlen("I/"));
-        if (span_is(tag, "ITestSuite") && !note_device(reading, line))
+        if (!note_device(reading, tag, line))
             return false;
         event.kind = classify(tag, span_trim(line), &name);
     }
+    if (event.kind == EVENT_BETWEEN_TESTS)
+        return ARRAY_PUSH(&log->events, event);
     if (name.size == 0)
         return !tells_of_disconnect(line) || add_disconnect(log);
     event.name = interner_add(reading->names, name);

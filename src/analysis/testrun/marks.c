@@ -246,6 +246,19 @@ static void add_marks(struct marking *marking)
     }
 }
 
+static void note_unlisted_tests(struct marking *marking)
+{
+    const struct catalog *catalog = &marking->testrun->catalog;
+    for (size_t i = 0; i < marking->tests.count; i++)
+        if (catalog_find(catalog, marking->tests.items[i].name).outcome != OUTCOME_UNKNOWN)
+            return;
+    if (catalog->result_count > 0 && marking->tests.count > 0)
+        profile_note(marking->profile,
+                     caveat("results-not-joined", "Check that they are from the same run."),
+                     "The results list none of the recording's tests, such as %s.",
+                     name_of(marking, marking->tests.items[0].name));
+}
+
 bool testrun_mark(struct testrun *testrun, struct profile *profile, struct error *error)
 {
     for (size_t i = 0; i < testrun->damage.count; i++)
@@ -259,6 +272,7 @@ bool testrun_mark(struct testrun *testrun, struct profile *profile, struct error
         find_tests(&marking);
         find_modules(&marking);
         add_marks(&marking);
+        note_unlisted_tests(&marking);
         ARRAY_FREE(&marking.own.events);
         ARRAY_FREE(&marking.tests);
         ARRAY_FREE(&marking.modules);

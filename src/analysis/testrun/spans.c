@@ -54,7 +54,7 @@ bool spans_add_modules(span_list *spans, const struct test_log *log, int64_t len
     struct sweep sweep = {.spans = spans, .length_ns = length_ns, .ok = true};
     for (size_t i = 0; !log->is_sharded && i < log->events.count; i++) {
         const struct event *event = &log->events.items[i];
-        if (event->kind == EVENT_MODULE) {
+        if (event->kind == EVENT_MODULE || event->kind == EVENT_BETWEEN_TESTS) {
             end_span(&sweep, event->time_ns, OUTCOME_UNKNOWN);
             sweep.open.name = event->name;
         }
