@@ -147,6 +147,8 @@ static void check(struct comparing *comparing, const struct check_options *optio
               (comparing->sides[SIDE_BASE].count > 0 || options->allows_missing_base ||
                check_needs_no_base(&budgets, &session->error)) &&
               open_outputs(comparing, options, outputs) && comparing_load(comparing) &&
+              (options->allows_missing_base ||
+               check_base_fits(&comparing->runs, &budgets, &session->error)) &&
               check_budgets(&request, &budgets, &findings, &session->error);
     if (findings_count_cases(&findings, STATUS_FAILED) > 0)
         session->status = EXIT_CHECK_FAILED;

@@ -65,6 +65,7 @@ refused() {
     contains "$(first .path)" "painter > apply_filters > blur > blur_rows"
     expect 0 '<budget function="." of="self" max-growth="51%"/>' "${PAIR[@]}"
     expect 0 '<budget function="." of="self" max-growth="5%" min-delta="434"/>' "${PAIR[@]}"
+    contains "$(first .message)" "went from 863 to 1,296 samples (+50.2%), and max-growth is 5%. That is less than min-delta"
     expect 1 '<budget function="." of="self" max-growth="5%" min-delta="433"/>' "${PAIR[@]}"
     same "$(jq -r '[.rows[].function] | join(" ")' result.json)" blur_rows
     expect 0 '<budget function="checksum" max-growth="1%"/>' "${PAIR[@]}"
@@ -110,6 +111,27 @@ refused() {
     head -c 50000 "$DARKROOM.pftrace" >cut.pftrace
     expect 1 '<quality max-loss="100%"/>' cut.pftrace
     expect 1 '<quality max-loss="100%"/>' --keep-going absent "$DARKROOM.pftrace"
+}
+
+@test "min-samples does not apply to an exact recording, but still to those beside it" {
+    expect 0 '<quality min-samples="500"/>' "$DATA/qtrace-bare"
+    same "$(first .status)" skipped
+    expect 0 '<quality min-samples="500"/>' "$DATA/dalvik/orders.trace"
+    expect 1 '<quality min-samples="500"/>' "$DATA/dalvik/orders.trace" --since 1000s
+    expect 1 '<quality min-samples="500"/>' "$DARKROOM-lost.pftrace" --base "$DARKROOM.pftrace"
+}
+
+@test "a base of other benchmarks does not switch max-growth off" {
+    growth='<budget function="." max-growth="5%"/>'
+    for name in Old Kept Added; do
+        cp "$DARKROOM.folded" "Edit_${name}_iter000.folded"
+    done
+    expect 2 "$growth" --base Edit_Old* --new Edit_Kept*
+    expect 2 "$growth" --base "$DARKROOM.folded" --new Edit_*
+    expect 0 "$growth" --base Edit_Old* --new Edit_Kept* --allow-missing-base
+    expect 0 "$growth" --base Edit_{Old,Kept}* --new Edit_{Kept,Added}*
+    same "$(jq -r '(.rows[] | "\(.benchmark) \(.status)"), .notes[].message' result.json)" \
+        $'Edit_Kept passed\nEdit_Added skipped\nNot compared: Edit_Old: it has no new run.'
 }
 
 @test "a missing base is an error unless it is allowed, and a broken one always is" {

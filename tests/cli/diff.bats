@@ -108,6 +108,10 @@ runs() {
     same "$(jq '[.rows[].function] | length - (unique | length)' diff.json)" 0
 }
 
+@test "folded stacks, which name no modules, can be the base of a trace" {
+    same "$(verdicts --base "$DARKROOM.folded" --new "$DARKROOM-slower.pftrace")" "blur_rows slower"
+}
+
 @test "Jetpack benchmarks are kept apart, and their iterations are runs" {
     mkdir -p {base,new}/'Pixel 8 - 15'
     for i in 0 1 2; do

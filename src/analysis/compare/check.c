@@ -14,6 +14,18 @@ static bool blame_line(const struct budgets *budgets, const struct budget *budge
     return false;
 }
 
+static bool check_unit(const struct quantity *limit, enum limit_kind kind,
+                       const struct cohort *cohort, struct error *error)
+{
+    if (limit->source && strcmp(limit->unit, UNIT_NS) == 0 &&
+        strcmp(cohort->metric.unit, UNIT_SAMPLES) == 0)
+        return error_set(error, ERROR_USAGE,
+                         "%s is '%s', but this input is measured in samples; write a bare number, "
+                         "or for HPROF and folded stacks give --interval, the time between samples",
+                         limit_name(kind), limit->source);
+    return quantity_check_unit(limit, cohort->metric.unit, limit_name(kind), error);
+}
+
 /* With no metric named, a limit such as "2ms" asks for the first that is a time. */
 static bool choose_metric(const struct check_request *request, const struct budget *budget,
                           struct cohort *cohort, struct error *error)
@@ -24,8 +36,7 @@ static bool choose_metric(const struct check_request *request, const struct budg
     bool ok = cohort_choose_metric(cohort, budget->metric ? budget->metric : request->metric, unit,
                                    error);
     for (enum limit_kind kind = MAX_AMOUNT; ok && kind <= MIN_DELTA; kind++)
-        ok = quantity_check_unit(&budget->limits[kind].quantity, cohort->metric.unit,
-                                 limit_name(kind), error);
+        ok = check_unit(&budget->limits[kind].quantity, kind, cohort, error);
     return ok;
 }
 
@@ -146,6 +157,18 @@ static bool find_heading(const struct check_request *request, struct table *tabl
     return ok;
 }
 
+/* A benchmark that crashed leaves no recordings, and so has no findings. */
+static void note_vanished_benchmarks(const struct runs *runs)
+{
+    for (size_t i = 0; i < runs->benchmarks.count; i++) {
+        const char *name = runs->benchmarks.items[i];
+        if (!runs_have(runs, name, SIDE_NEW))
+            profile_note(runs->shared,
+                         (struct note){.kind = NOTE_CAVEAT, .code = "benchmark-not-compared"},
+                         "Not compared: %s: it has no new run.", *name ? name : NO_BENCHMARK_TITLE);
+    }
+}
+
 bool check_budgets(const struct check_request *request, const struct budgets *budgets,
                    struct findings *findings, struct error *error)
 {
@@ -155,17 +178,33 @@ bool check_budgets(const struct check_request *request, const struct budgets *bu
         if (!try_budget(request, budgets->list.items[i], findings, error))
             return blame_line(budgets, budgets->list.items[i], error);
     findings_tabulate(findings);
-    return error_forward(error, &findings->table.failure);
+    note_vanished_benchmarks(request->runs);
+    return error_forward(error, &findings->table.failure) &&
+           error_forward(error, &request->runs->shared->failure);
 }
 
-bool check_needs_no_base(const struct budgets *budgets, struct error *error)
+static bool refuse_growth(const struct budgets *budgets, const char *need, struct error *error)
 {
     for (size_t i = 0; i < budgets->list.count; i++) {
         if (limit_is_set(&budgets->list.items[i]->limits[MAX_GROWTH])) {
             error_record(error, ERROR_USAGE,
-                         "max-growth needs --base, or --allow-missing-base to be skipped");
+                         "max-growth needs %s, or --allow-missing-base to be skipped", need);
             return blame_line(budgets, budgets->list.items[i], error);
         }
     }
     return true;
+}
+
+bool check_needs_no_base(const struct budgets *budgets, struct error *error)
+{
+    return refuse_growth(budgets, "--base", error);
+}
+
+bool check_base_fits(const struct runs *runs, const struct budgets *budgets, struct error *error)
+{
+    for (size_t i = 0; i < runs->benchmarks.count; i++)
+        if (runs_have(runs, runs->benchmarks.items[i], SIDE_BASE) &&
+            runs_have(runs, runs->benchmarks.items[i], SIDE_NEW))
+            return true;
+    return refuse_growth(budgets, "a base whose files name a benchmark of the new runs", error);
 }

@@ -96,7 +96,7 @@ static bool add_benchmarks(struct builder *builder, struct error *error)
         if (cause.kind == ERROR_NONE)
             continue;
         if (runs->benchmarks.count > 1)
-            error_add_context(&cause, *name ? name : "what belongs to no benchmark");
+            error_add_context(&cause, *name ? name : NO_BENCHMARK_TITLE);
         error_forward(&first_cause, &cause);
         profile_note(runs->shared,
                      (struct note){.kind = NOTE_CAVEAT, .code = "benchmark-not-compared"},

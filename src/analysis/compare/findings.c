@@ -74,7 +74,7 @@ static void add_remark(struct table *table, const struct finding *finding)
     if (table->remarks.count > MOST_REMARKS)
         return;
     struct text remark = {0};
-    text_add(&remark, finding->budget->name);
+    text_printf(&remark, "Budget \"%s\"", finding->budget->name);
     if (*finding->benchmark)
         text_printf(&remark, ", in %s", finding->benchmark);
     text_add(&remark, ": ");

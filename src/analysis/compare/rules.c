@@ -57,6 +57,13 @@ static struct finding begin_finding(const struct trial *trial, enum limit_kind k
                             .metric = trial->cohort->metric};
 }
 
+static void skip(const struct trial *trial, struct finding finding, const char *reason)
+{
+    finding.status = STATUS_SKIPPED;
+    finding.message = reason;
+    findings_add(trial->findings, finding);
+}
+
 static const char *name_weight(const struct trial *trial)
 {
     return trial->of == OF_SELF ? "self" : "total";
@@ -130,6 +137,22 @@ static enum status judge_growth(const struct budget *budget, const struct change
     return change->verdict == VERDICT_INCONCLUSIVE ? STATUS_INCONCLUSIVE : STATUS_PASSED;
 }
 
+/* Why a growth that is over its limit does not fail, or else "". */
+static const char *explain_mercy(const struct trial *trial, const struct change *change)
+{
+    const struct limit *limits = trial->budget->limits;
+    struct table *table = &trial->findings->table;
+    if (!limit_is_exceeded(&limits[MAX_GROWTH], growth_of(change), change->medians[SIDE_BASE]))
+        return "";
+    if (growth_of(change) < limits[MIN_DELTA].quantity.amount)
+        return table_printf(table, " That is less than min-delta, which is %s.",
+                            limits[MIN_DELTA].quantity.source);
+    if (change->data_needed)
+        return table_printf(table, " That may be noise; about %u times as many runs would tell.",
+                            change->data_needed);
+    return change->verdict == VERDICT_SLOWER ? "" : " That may be noise.";
+}
+
 static struct finding describe_growth(const struct trial *trial, function_id id,
                                       const struct change *change)
 {
@@ -142,18 +165,16 @@ static struct finding describe_growth(const struct trial *trial, function_id id,
     finding.function = table_printf(table, "%s%s", function->name, function->signature);
     finding.base = number_cell(base);
     finding.value = number_cell(new);
-    const char *growth =
-        base > 0 ? table_printf(table, "%+.1f%%", percent_of(new, base) - 100) : "new";
-    finding.measured = table_printf(table, "%s (%s to %s)", new + base > 0 ? growth : "none",
-                                    spell_number(base, finding.metric.unit).text,
-                                    spell_amount(new, finding.metric.unit).text);
-    const char *doubt = finding.status == STATUS_INCONCLUSIVE ? " That may be noise." : "";
-    if (finding.status == STATUS_INCONCLUSIVE && change->data_needed)
-        doubt = table_printf(table, " That may be noise; about %u times as many runs would tell.",
-                             change->data_needed);
-    finding.message =
-        table_printf(table, "The %s cost of %s is %s, and max-growth is %s.%s", name_weight(trial),
-                     finding.function, finding.measured, finding.limit, doubt);
+    const char *growth = new > 0 ? "new" : "none";
+    if (base > 0)
+        growth = table_printf(table, "%+.1f%%", percent_of(new, base) - 100);
+    const char *values =
+        table_printf(table, "%s to %s", spell_number(base, finding.metric.unit).text,
+                     spell_amount(new, finding.metric.unit).text);
+    finding.measured = table_printf(table, "%s (%s)", growth, values);
+    finding.message = table_printf(
+        table, "The %s cost of %s went from %s (%s), and max-growth is %s.%s", name_weight(trial),
+        finding.function, values, growth, finding.limit, explain_mercy(trial, change));
     return finding;
 }
 
@@ -213,9 +234,7 @@ static bool check_growth(const struct trial *trial, struct error *error)
     const struct limit *limit = &trial->budget->limits[MAX_GROWTH];
     struct finding finding = begin_finding(trial, MAX_GROWTH);
     if (trial->cohort->counts[SIDE_BASE] == 0) {
-        finding.status = STATUS_SKIPPED;
-        finding.message = "There is no base run, so growth is not checked.";
-        findings_add(trial->findings, finding);
+        skip(trial, finding, "There is no base run, so growth is not checked.");
         return true;
     }
     struct comparison comparison;
@@ -240,7 +259,7 @@ static double badness(const struct run *run, const struct limit *limit, enum lim
 {
     const struct sample_count *samples = &run->samples;
     if (kind == MIN_SAMPLES)
-        return -(double)samples->kept;
+        return run->is_traced ? -INFINITY : -(double)samples->kept;
     if (samples->has_loss_of_unknown_size)
         return INFINITY;
     return limit->is_percent ? percent_of(samples->lost, samples->lost + samples->kept)
@@ -267,6 +286,10 @@ static void check_quality(const struct trial *trial, enum limit_kind kind)
     uint64_t whole = run->samples.lost + run->samples.kept;
     struct spelled amount = spell_amount(value, UNIT_SAMPLES);
     struct finding finding = begin_finding(trial, kind);
+    if (kind == MIN_SAMPLES && run->is_traced) {
+        skip(trial, finding, "The runs are exact and not sampled, so min-samples does not apply.");
+        return;
+    }
     finding.metric = (struct metric){METRIC_SAMPLES, UNIT_SAMPLES, ACCURACY_SAMPLED};
     finding.value = number_cell(value);
     finding.measured =

@@ -35,6 +35,9 @@ static void describe(struct run *run, struct profile *shared, const struct profi
     profile_check(shared, !name.failed);
     text_free(&name);
     run->samples = count_samples(part);
+    run->is_traced = profile_find_metric(part, METRIC_SAMPLES) == NO_METRIC &&
+                     part->metric_count > 0 && part->metrics[0].accuracy == ACCURACY_EXACT &&
+                     profile_total(part, 0) > 0;
     run->sample_interval_ns = latest_recording(part)->sample_interval_ns;
     run->metric_count = part->metric_count;
     for (size_t i = 0; i < part->metric_count; i++) {
@@ -146,14 +149,31 @@ static void list_benchmarks(struct runs *runs)
     names->count = count;
 }
 
+/* Maps each name that some run gives with no module or signature to that function. */
+static bool index_bare_names(const struct profile *shared, struct map *bare)
+{
+    for (function_id id = 1; id < shared->names.functions.count; id++) {
+        const struct function *function = function_at(shared, id);
+        if (function->module == 0 && !*function->signature &&
+            !map_put(bare, (uintptr_t)function->name, id))
+            return false;
+    }
+    return true;
+}
+
+/* Folded stacks name no modules. Against them, every function would otherwise seem new. */
 static void settle_functions(struct runs *runs, struct matcher *matcher)
 {
     struct profile *shared = runs->shared;
+    struct map bare = {0};
     runs->functions = calloc(shared->tree.nodes.count, sizeof *runs->functions);
-    if (!profile_check(shared, runs->functions != NULL))
-        return;
-    for (node_id node = 1; node < shared->tree.nodes.count; node++)
-        runs->functions[node] = matcher_settle(matcher, node_function(shared, node));
+    bool ok = profile_check(shared, runs->functions && index_bare_names(shared, &bare));
+    for (node_id node = 1; ok && node < shared->tree.nodes.count; node++) {
+        function_id id = node_function(shared, node);
+        function_id namesake = map_get(&bare, (uintptr_t)function_at(shared, id)->name);
+        runs->functions[node] = namesake ? namesake : matcher_settle(matcher, id);
+    }
+    map_free(&bare);
 }
 
 bool runs_load(struct runs *runs, const struct load_options *options,
@@ -197,6 +217,14 @@ void runs_free(struct runs *runs)
     ARRAY_FREE(&runs->benchmarks);
     free(runs->functions);
     profile_free(runs->shared);
+}
+
+bool runs_have(const struct runs *runs, const char *benchmark, enum side side)
+{
+    for (size_t i = 0; i < runs->list.count; i++)
+        if (runs->list.items[i].benchmark == benchmark && runs->list.items[i].side == side)
+            return true;
+    return false;
 }
 
 bool runs_benchmark_is_chosen(const struct runs *runs, const struct pattern *wanted,

@@ -6,6 +6,8 @@
 #include "analysis/loader.h"
 #include "analysis/summary.h"
 
+#define NO_BENCHMARK_TITLE "what belongs to no benchmark"
+
 enum side { SIDE_BASE, SIDE_NEW, SIDE_COUNT };
 
 struct run_node {
@@ -21,6 +23,7 @@ struct run {
     double sample_weights[LIMIT_METRICS]; /* what one sample adds; 0 in an exact metric */
     size_t metric_count;
     struct sample_count samples;
+    bool is_traced;              /* it is exact and not empty, and so has no use for samples */
     uint64_t sample_interval_ns; /* 0 when unknown */
     ARRAY(struct thread) threads;
     ARRAY(struct run_node) nodes;
@@ -42,6 +45,9 @@ struct runs {
 bool runs_load(struct runs *runs, const struct load_options *options,
                const string_list inputs[SIDE_COUNT], struct error *error);
 void runs_free(struct runs *runs);
+
+/* `benchmark` is one of runs->benchmarks. */
+bool runs_have(const struct runs *runs, const char *benchmark, enum side side);
 
 /* Whether `wanted` chooses that benchmark. It is a name if any benchmark has it, else a pattern. */
 bool runs_benchmark_is_chosen(const struct runs *runs, const struct pattern *wanted,

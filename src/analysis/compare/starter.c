@@ -133,8 +133,11 @@ static void add_quality(const struct starter *starter)
         fewest = MIN_OF(fewest, samples.kept);
         most_lost = fmax(most_lost, samples.has_loss_of_unknown_size ? INFINITY : share);
     }
-    text_printf(starter->out, "  <quality min-samples=\"%" PRIu64 "\"", fewest / 2);
-    if (isfinite(most_lost) && cohort->runs->unreadable_count == 0)
+    bool limits_loss = isfinite(most_lost) && cohort->runs->unreadable_count == 0;
+    text_add(starter->out, "  <quality");
+    if (fewest > 0 || !limits_loss)
+        text_printf(starter->out, " min-samples=\"%" PRIu64 "\"", fewest / 2);
+    if (limits_loss)
         text_printf(starter->out, " max-loss=\"%.0f%%\"", fmin(ceil(100 * most_lost) + 1, 100));
     end_element(starter);
 }
