@@ -18,7 +18,7 @@ enum { OUT_PID = 1, OUT_TID, OUT_THREAD_NAME = 5, OUT_PROCESS_NAME };
 
 enum {
     ONLY_SEQUENCE = 1,
-    DEFAULT_MAX_DEPTH = 512,  /* trace_processor drops deeper slices */
+    DEFAULT_MAX_DEPTH = 255,  /* any deeper, and trace_processor 47 ends the wrong slices */
     FIRST_SPARE_ID = 1 << 22, /* above any id that Linux gives out */
     NS_PER_COUNT = 1000,
     FLUSH_BYTES = 64 << 10,

@@ -93,6 +93,13 @@ hostile_names() {
     same "$(perfetto_stacks out.pftrace)" 'a;b 2000'
 }
 
+@test "slices are by default no deeper than trace_processor can follow" {
+    need protoc
+    echo "$(seq -s ';' 300) 2" >in
+    tracemill convert in -o out.pftrace 2>/dev/null
+    same "$(perfetto_stacks out.pftrace)" "$(seq -s ';' 255) 2000"
+}
+
 @test "a note says when calls are not real" {
     for file in out.json out.pftrace; do
         run -0 tracemill convert "$SAMPLES" -o "$file"
