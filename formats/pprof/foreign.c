@@ -22,10 +22,15 @@ struct translator {
     bool lacks_parts;
 };
 
-static const char *string_at(struct translator *translator, uint64_t number)
+static struct span span_at(struct translator *translator, uint64_t number)
 {
     translator->lacks_parts |= number >= translator->message->tables[PPROF_STRING].count;
-    return profile_string(translator->profile, message_string(translator->message, number));
+    return message_string(translator->message, number);
+}
+
+static const char *string_at(struct translator *translator, uint64_t number)
+{
+    return profile_string(translator->profile, span_at(translator, number));
 }
 
 /* 0 unless the unit is one of time. */
@@ -220,14 +225,14 @@ static void take_label(void *context, const uint64_t *label)
         {"thread_id", TASK_TID},      {"thread id", TASK_TID},
     };
     struct translator *translator = context;
-    struct span key = message_string(translator->message, label[LABEL_KEY]);
+    struct span key = span_at(translator, label[LABEL_KEY]);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (!span_is(key, keys[i].key))
             continue;
         uint64_t *part = &translator->task[keys[i].part];
         if (keys[i].part < TASK_PID)
             *part = label[LABEL_STRING];
-        else if (!span_to_decimal(message_string(translator->message, label[LABEL_STRING]), part))
+        else if (!span_to_decimal(span_at(translator, label[LABEL_STRING]), part))
             *part = label[LABEL_NUMBER];
     }
 }
@@ -266,7 +271,7 @@ static void describe(struct translator *translator)
         strcmp(read_type(translator, periods->items[0], &scale).unit, UNIT_NS) == 0)
         recording->sample_interval_ns = message->numbers[PPROF_PERIOD] * scale;
     for (size_t i = 0; i < message->comments.count; i++) {
-        struct span comment = message_string(message, message->comments.items[i]);
+        struct span comment = span_at(translator, message->comments.items[i]);
         if (span_starts_with(comment, OWN_MARK) && !profile_find_note(profile, "pprof-rewritten"))
             profile_note(profile,
                          (struct note){.kind = NOTE_CAVEAT,

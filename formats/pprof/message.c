@@ -38,7 +38,7 @@ enum probe message_probe(struct span head)
         types += is_type && field.bytes.size > 0;
         others += !is_type;
     }
-    if (types > 0 && others > 0)
+    if (types > 0)
         return PROBE_SURE;
     return others >= CONVINCING_FIELDS && head.size == PROBE_BYTES ? PROBE_MAYBE : PROBE_NO;
 }

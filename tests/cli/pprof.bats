@@ -146,6 +146,14 @@ gperftools() {
     contains "$output" "cut off"
 }
 
+@test "a cut between two of its fields is noticed" {
+    foreign | head -c 6 >in
+    run -3 tracemill report in
+    contains "$output" "pprof file"
+    foreign | head -c -5 >in
+    same "$(loss_codes in)" pprof-truncated
+}
+
 @test "gperftools' profiles are read in both word sizes" {
     for word in V 'Q<'; do
         gperftools "$word" >in
