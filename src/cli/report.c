@@ -1,4 +1,7 @@
+#include <strings.h>
+
 #include "analysis/views/view.h"
+#include "base/path.h"
 #include "cli/commands.h"
 #include "cli/session.h"
 #include "render/html/page.h"
@@ -42,19 +45,24 @@ static void print_views(void)
         printf("  %-10s %s\n", view_at(i)->name, view_at(i)->summary);
 }
 
+static enum table_format format_of_path(const char *path)
+{
+    static const struct {
+        const char *extension;
+        enum table_format format;
+    } known[] = {{".tsv", FORMAT_TSV},           {".json", FORMAT_JSON}, {".md", FORMAT_MARKDOWN},
+                 {".markdown", FORMAT_MARKDOWN}, {".html", FORMAT_HTML}, {".htm", FORMAT_HTML}};
+    const char *extension = path ? strrchr(path_base_name(path), '.') : NULL;
+    for (size_t i = 0; extension && i < COUNT_OF(known); i++)
+        if (strcasecmp(extension, known[i].extension) == 0)
+            return known[i].format;
+    return FORMAT_TEXT;
+}
+
 static void choose_defaults(struct report_options *options, const struct view *view)
 {
-    static const char *const extensions[] = {[FORMAT_TEXT] = ".txt",
-                                             [FORMAT_TSV] = ".tsv",
-                                             [FORMAT_JSON] = ".json",
-                                             [FORMAT_MARKDOWN] = ".md",
-                                             [FORMAT_HTML] = ".html"};
-    if (options->format == UNCHOSEN_FORMAT) {
-        options->format = FORMAT_TEXT;
-        for (int format = 0; options->path && format < (int)COUNT_OF(extensions); format++)
-            if (span_ends_with(span_of(options->path), extensions[format]))
-                options->format = format;
-    }
+    if (options->format == UNCHOSEN_FORMAT)
+        options->format = (int)format_of_path(options->path);
     bool is_for_people = options->format == FORMAT_TEXT || options->format == FORMAT_MARKDOWN;
     if (options->view_options.row_limit == UNCHOSEN_LIMIT)
         options->view_options.row_limit =

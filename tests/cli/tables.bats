@@ -57,6 +57,14 @@ widest() {
         "$(printf '%s\n' '&lt;script&gt;x&lt;/script&gt;' '&quot;a\b&quot;' '=cmd' 'a|b' 'a\tb' 'a\x1b[31mb' 'a\xffb' '*a*_b_`c`[d](e)&amp;amp' | sort)"
 }
 
+@test "an extension chooses the format in either case and spelling" {
+    echo 'main;draw 1' >stacks.folded
+    tracemill report stacks.folded -o OUT.JSON
+    same "$(jq .total OUT.JSON)" 1
+    tracemill report stacks.folded -o out.htm
+    contains "$(cat out.htm)" '</html>'
+}
+
 @test "Markdown carries a tree's indentation, and the notes" {
     echo 'main;draw 1' >stacks.folded
     run -0 --separate-stderr tracemill report stacks.folded --view tree --format markdown --ignore absent
