@@ -96,6 +96,12 @@ static const struct key frame_keys[] = {
     {0},
 };
 
+static const struct key inlined_keys[] = {
+    {"into", VALUE_U32, AT(inlined.into), NULL},
+    {"frame", VALUE_U32, AT(inlined.frame), NULL},
+    {0},
+};
+
 static const struct key note_keys[] = {
     {"kind", VALUE_WORD, AT(note.kind), note_kinds},
     {"code", VALUE_TEXT, AT(note.code), NULL},
@@ -129,6 +135,7 @@ static const struct schema {
     [ENTRY_MODULE] = {"#module", module_keys},
     [ENTRY_FUNCTION] = {"#function", function_keys},
     [ENTRY_FRAME] = {"#frame", frame_keys},
+    [ENTRY_INLINED] = {"#inlined", inlined_keys},
     [ENTRY_NOTE] = {"#note", note_keys},
     [ENTRY_FACT] = {"#fact", fact_keys},
 };

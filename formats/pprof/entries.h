@@ -26,6 +26,7 @@ enum entry_kind {
     ENTRY_MODULE,
     ENTRY_FUNCTION,
     ENTRY_FRAME,
+    ENTRY_INLINED,
     ENTRY_NOTE,
     ENTRY_FACT,
     ENTRY_UNKNOWN,
@@ -35,6 +36,13 @@ struct profile_entry {
     const char *time_unit;
     uint64_t sample_count; /* of pprof samples, to tell a whole file from a cut one */
     uint64_t lost_samples; /* on no known thread */
+};
+
+/* A location with an inlined frame on top, which shows only where lines are asked for. Their ids
+ * follow those of the frames. */
+struct inlined_entry {
+    uint32_t into; /* a location with a lower id */
+    uint32_t frame;
 };
 
 /* Threads, modules, functions and frames are numbered from 1 and recordings from 0, in the order
@@ -47,6 +55,7 @@ union entry {
     struct module module;
     struct function function;
     struct frame frame;
+    struct inlined_entry inlined;
     struct note note;
     struct fact fact;
 };

@@ -53,7 +53,7 @@ struct sample_rules {
 void message_add_samples(const struct pprof_message *message, const struct sample_rules *rules);
 
 /* The two ways to understand a message, and the reader of the format that came before it. */
-bool pprof_read_own(const struct pprof_message *message, struct error *error);
+bool pprof_read_own(const struct pprof_message *message, unsigned needs, struct error *error);
 bool pprof_read_foreign(const struct pprof_message *message, struct error *error);
 bool gperftools_probe(struct span head);
 bool gperftools_read(const struct reading *reading);

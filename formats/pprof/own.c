@@ -12,6 +12,8 @@ struct restorer {
     struct profile_entry whole;
     size_t recording_count;
     id_list modules, functions, frames; /* the profile's, by the file's number less one */
+    ARRAY(struct inlined_entry) inlined;
+    bool wants_lines;
     thread_id labelled;
 };
 
@@ -64,6 +66,22 @@ static bool restore_module(struct restorer *restorer, struct module module)
     return remember(restorer, &restorer->modules, id);
 }
 
+static bool is_location(const struct restorer *restorer, uint64_t id)
+{
+    return id > 0 && id <= restorer->frames.count + restorer->inlined.count;
+}
+
+/* Without lines it stands for the frame at its bottom, which is then one step away. */
+static bool restore_inlined(struct restorer *restorer, struct inlined_entry entry)
+{
+    if (!is_location(restorer, entry.into) || entry.frame == 0 ||
+        !translate(&restorer->frames, &entry.frame))
+        return false;
+    if (!restorer->wants_lines && entry.into > restorer->frames.count)
+        entry.into = restorer->inlined.items[entry.into - restorer->frames.count - 1].into;
+    return profile_check(restorer->profile, ARRAY_PUSH(&restorer->inlined, entry));
+}
+
 static bool restore_entry(struct restorer *restorer, enum entry_kind kind, union entry *entry)
 {
     struct profile *profile = restorer->profile;
@@ -83,9 +101,11 @@ static bool restore_entry(struct restorer *restorer, enum entry_kind kind, union
         return translate(&restorer->modules, &entry->function.module) &&
                remember(restorer, &restorer->functions, profile_function(profile, entry->function));
     case ENTRY_FRAME:
-        return entry->frame.function != 0 &&
+        return entry->frame.function != 0 && restorer->inlined.count == 0 &&
                translate(&restorer->functions, &entry->frame.function) &&
                remember(restorer, &restorer->frames, profile_frame(profile, entry->frame));
+    case ENTRY_INLINED:
+        return restore_inlined(restorer, entry->inlined);
     case ENTRY_NOTE:
         return profile_check(profile, ARRAY_PUSH(&profile->notes, entry->note));
     case ENTRY_FACT:
@@ -121,8 +141,15 @@ static bool restore_entries(struct restorer *restorer, struct error *error)
 static bool add_frames(void *context, uint64_t location, frame_list *frames)
 {
     struct restorer *restorer = context;
-    return location > 0 && location <= restorer->frames.count &&
-           profile_check(restorer->profile,
+    if (!is_location(restorer, location))
+        return false;
+    while (location > restorer->frames.count) {
+        struct inlined_entry entry = restorer->inlined.items[location - restorer->frames.count - 1];
+        if (restorer->wants_lines)
+            profile_check(restorer->profile, ARRAY_PUSH(frames, entry.frame));
+        location = entry.into;
+    }
+    return profile_check(restorer->profile,
                          ARRAY_PUSH(frames, restorer->frames.items[location - 1]));
 }
 
@@ -168,7 +195,7 @@ static void restore_samples(struct restorer *restorer)
                      spell_count(restorer->whole.sample_count).text);
 }
 
-bool pprof_read_own(const struct pprof_message *message, struct error *error)
+bool pprof_read_own(const struct pprof_message *message, unsigned needs, struct error *error)
 {
     struct span mark = span_after(message_string(message, 1), strlen(OWN_MARK));
     uint64_t version;
@@ -179,12 +206,14 @@ bool pprof_read_own(const struct pprof_message *message, struct error *error)
                          "this pprof file is in tracemill's format version %" PRIu64
                          ", and this release reads up to %d; use a later one",
                          version, OWN_VERSION);
-    struct restorer restorer = {.message = message, .profile = message->profile};
+    struct restorer restorer = {
+        .message = message, .profile = message->profile, .wants_lines = needs & NEED_LINES};
     bool ok = restore_entries(&restorer, error);
     if (ok)
         restore_samples(&restorer);
     ARRAY_FREE(&restorer.modules);
     ARRAY_FREE(&restorer.functions);
     ARRAY_FREE(&restorer.frames);
+    ARRAY_FREE(&restorer.inlined);
     return ok;
 }

@@ -26,7 +26,8 @@ static bool read_pprof(const struct reading *reading)
     struct pprof_message message = {.profile = reading->profile};
     message_read(&message, reading->input);
     bool ok = !profile_failed(reading->profile) &&
-              (was_ours ? pprof_read_own : pprof_read_foreign)(&message, reading->error);
+              (was_ours ? pprof_read_own(&message, reading->options->needs, reading->error)
+                        : pprof_read_foreign(&message, reading->error));
     message_free(&message);
     return ok;
 }

@@ -17,6 +17,8 @@ struct pprof_output {
     struct text labels; /* of the thread whose samples are being written */
     /* The number in the file of each that is in use, else 0. */
     uint32_t *modules, *functions, *frames;
+    uint32_t *locations; /* by node */
+    uint32_t location_count;
     uint64_t sample_count, listed_frames;
 };
 
@@ -71,7 +73,8 @@ static bool survey(struct pprof_output *writer)
     writer->modules = calloc(names->modules.count, sizeof *writer->modules);
     writer->functions = calloc(names->functions.count, sizeof *writer->functions);
     writer->frames = calloc(names->frames.count, sizeof *writer->frames);
-    if (!writer->modules || !writer->functions || !writer->frames)
+    writer->locations = calloc(profile->tree.nodes.count, sizeof *writer->locations);
+    if (!writer->modules || !writer->functions || !writer->frames || !writer->locations)
         return false;
     for (node_id id = 1; id < profile->tree.nodes.count; id++) {
         function_id function = node_function(profile, id);
@@ -173,20 +176,67 @@ static void put_function(struct pprof_output *writer, function_id id)
     put_entry(writer, ENTRY_FUNCTION, &function);
 }
 
+/* Returns its id. */
+static uint32_t put_location(struct pprof_output *writer, frame_id id)
+{
+    const struct frame *frame = frame_at(writer->profile, id);
+    const struct function *function = function_at(writer->profile, frame->function);
+    struct text *message = &writer->message;
+    proto_put_number(message, LOCATION_ID, ++writer->location_count);
+    proto_put_number(message, LOCATION_MAPPING, writer->modules[function->module]);
+    proto_put_number(message, LOCATION_ADDRESS, function->module ? function->address : 0);
+    proto_put_number(&writer->inner, LINE_FUNCTION, writer->functions[frame->function]);
+    proto_put_number(&writer->inner, LINE_NUMBER, frame->line);
+    nest(writer, message, LOCATION_LINE);
+    encoder_put_message(&writer->encoder, PPROF_LOCATION, message);
+    return writer->location_count;
+}
+
 static void put_frame(struct pprof_output *writer, frame_id id)
 {
     struct frame frame = *frame_at(writer->profile, id);
-    const struct function *function = function_at(writer->profile, frame.function);
-    struct text *message = &writer->message;
     frame.function = writer->functions[frame.function];
-    proto_put_number(message, LOCATION_ID, writer->frames[id]);
-    proto_put_number(message, LOCATION_MAPPING, writer->modules[function->module]);
-    proto_put_number(message, LOCATION_ADDRESS, function->module ? function->address : 0);
-    proto_put_number(&writer->inner, LINE_FUNCTION, frame.function);
-    proto_put_number(&writer->inner, LINE_NUMBER, frame.line);
-    nest(writer, message, LOCATION_LINE);
-    encoder_put_message(&writer->encoder, PPROF_LOCATION, message);
+    put_location(writer, id);
     put_entry(writer, ENTRY_FRAME, &frame);
+}
+
+/* Where calls are counted, a stack holds real calls, and inlined native code is a frame only in
+ * the views of lines. So it shares the location of the function that it lies in. */
+static bool is_line_detail(const struct profile *profile, const struct node *node)
+{
+    const struct frame *frame = frame_at(profile, node->frame);
+    return frame->is_inlined && node->depth > 1 && profile->calls_metric != NO_METRIC &&
+           profile->metrics[profile->calls_metric].accuracy == ACCURACY_EXACT &&
+           function_at(profile, frame->function)->kind != FUNCTION_JAVA;
+}
+
+static const struct node *real_call(const struct profile *profile, node_id id)
+{
+    const struct node *node = node_at(profile, id);
+    while (is_line_detail(profile, node))
+        node = node_at(profile, node->parent);
+    return node;
+}
+
+static void locate_nodes(struct pprof_output *writer)
+{
+    const struct profile *profile = writer->profile;
+    struct map known = {0};
+    for (node_id id = 1; id < profile->tree.nodes.count; id++) {
+        const struct node *node = node_at(profile, id);
+        uint32_t *location = &writer->locations[id];
+        *location = writer->frames[node->frame];
+        if (!is_line_detail(profile, node))
+            continue;
+        const struct inlined_entry entry = {writer->locations[node->parent], *location};
+        *location = map_get(&known, map_pair(entry.into, entry.frame));
+        if (*location != 0)
+            continue;
+        *location = put_location(writer, real_call(profile, id)->frame);
+        put_entry(writer, ENTRY_INLINED, &entry);
+        writer->encoder.failed |= !map_put(&known, map_pair(entry.into, entry.frame), *location);
+    }
+    map_free(&known);
 }
 
 static void put_used(struct pprof_output *writer, const uint32_t *numbers, size_t count,
@@ -224,9 +274,8 @@ static void prepare_labels(struct pprof_output *writer, thread_id id)
 static void put_sample(struct pprof_output *writer, node_id leaf)
 {
     const struct profile *profile = writer->profile;
-    for (const struct node *node = node_at(profile, leaf); node->depth > 0;
-         node = node_at(profile, node->parent))
-        proto_put_varint(&writer->inner, writer->frames[node->frame]);
+    for (node_id id = leaf; node_at(profile, id)->depth > 0; id = real_call(profile, id)->parent)
+        proto_put_varint(&writer->inner, writer->locations[id]);
     nest(writer, &writer->message, SAMPLE_LOCATION);
     for (size_t metric = 0; metric < profile->metric_count; metric++)
         proto_put_varint(&writer->inner, node_weights(profile, leaf)[metric]);
@@ -269,6 +318,7 @@ static bool put_profile(struct pprof_output *writer, size_t metric, FILE *stream
     put_used(writer, writer->modules, profile->names.modules.count, put_module);
     put_used(writer, writer->functions, profile->names.functions.count, put_function);
     put_used(writer, writer->frames, profile->names.frames.count, put_frame);
+    locate_nodes(writer);
     put_samples(writer);
     return encoder_close(&writer->encoder);
 }
@@ -291,6 +341,7 @@ static bool write_pprof(struct profile *profile, const struct write_options *opt
     free(writer.modules);
     free(writer.functions);
     free(writer.frames);
+    free(writer.locations);
     return ok;
 }
 

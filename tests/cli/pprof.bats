@@ -110,6 +110,16 @@ gperftools() {
     [[ $output != *"#"* ]]
 }
 
+@test "a qtrace with inlined code keeps its flat report and its lines, in Go's pprof too" {
+    need_corpus
+    need go
+    local source=$CORPUS/qtrace/calls
+    tracemill convert "$source" -o out.pprof 2>/dev/null
+    same "$(reports out.pprof)" "$(reports "$source")"
+    same "$(query .rows --view lines out.pprof)" "$(query .rows --view lines "$source")"
+    same "$(go_flat out.pprof | grep '^ld_')" "$(our_flat "$source" | grep '^ld_')"
+}
+
 @test "a file that Go's pprof has rewritten keeps its stacks and threads" {
     need go
     local source=$DATA/dalvik/orders.hprof.txt

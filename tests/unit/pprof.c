@@ -115,7 +115,7 @@ static void describe(const struct profile *profile, struct text *out)
     describe_tree(profile, out);
 }
 
-static struct profile *round_trip(struct profile *profile)
+static struct profile *round_trip(struct profile *profile, unsigned needs)
 {
     struct error error = {0};
     char path[] = "/tmp/tracemill-pprof-XXXXXX";
@@ -123,7 +123,8 @@ static struct profile *round_trip(struct profile *profile)
     ck_assert_ptr_nonnull(stream);
     assert_ok(pprof_writer.write(profile, &(struct write_options){0}, stream, &error), &error);
     fclose(stream);
-    struct profile *copy = format_read_path(path, &(struct read_options){0}, NULL, &error);
+    struct profile *copy =
+        format_read_path(path, &(struct read_options){.needs = needs}, NULL, &error);
     remove(path);
     assert_ok(copy != NULL, &error);
     return copy;
@@ -133,7 +134,7 @@ START_TEST(round_trip_keeps_the_model)
 {
     struct profile *source = random_profile((uint64_t)_i, (enum timeline_kind)(_i % 3));
     add_oddities(source, (uint64_t)_i);
-    struct profile *copy = round_trip(source);
+    struct profile *copy = round_trip(source, NEED_LINES);
     struct text before = {0}, after = {0};
     describe(source, &before);
     describe(copy, &after);
@@ -145,7 +146,35 @@ START_TEST(round_trip_keeps_the_model)
 }
 END_TEST
 
+START_TEST(inlined_code_among_counted_calls_shows_only_with_lines)
+{
+    static const char *const names[] = {"main", "outer", "inner", "callee"};
+    struct profile *source = random_profile(0, TIMELINE_EXACT);
+    thread_id thread = profile_add_thread(source, 1, 1);
+    node_id node = thread_at(source, thread)->root;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct frame frame = {.function =
+                                  profile_function(source, (struct function){.name = names[i]}),
+                              .is_inlined = i == 1 || i == 2};
+        node = tree_child(source, node, profile_frame(source, frame));
+        builder_add_weights(source, node, (const uint64_t[]){1U << i, 0, 0});
+    }
+    struct profile *copy = round_trip(source, 0);
+    struct text stack = {0};
+    for (node = 1; node < copy->tree.nodes.count; node++)
+        if (node_at(copy, node)->thread == thread && node_at(copy, node)->depth > 0)
+            text_printf(&stack, "%s %" PRIu64 ";",
+                        function_at(copy, node_function(copy, node))->name,
+                        node_weights(copy, node)[0]);
+    ck_assert_str_eq(text_string(&stack), "main 7;callee 8;");
+    text_free(&stack);
+    profile_free(source);
+    profile_free(copy);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, inlined_code_among_counted_calls_shows_only_with_lines);
     tcase_add_loop_test(tests, round_trip_keeps_the_model, 0, SEEDS);
 }
