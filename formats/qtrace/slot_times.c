@@ -1,10 +1,14 @@
 #include "formats/qtrace/slot_times.h"
 
 enum {
+    /* Entries in one pair. */
     USUAL_RUN = 16,
+    LONG_RUN = 4 * USUAL_RUN,
     /* More IT instructions than this in one block are not searched. */
     MOST_IT_GROUPS = 10,
 };
+
+_Static_assert(GAP_SPARE_BYTES >= LONG_RUN + GAP_READ_AHEAD, "the last pairs must fit");
 
 static bool read_pair(struct slot_times *times)
 {
@@ -28,27 +32,50 @@ static bool read_pair(struct slot_times *times)
     return true;
 }
 
-/* Nearly all pairs are two single bytes that stand for a few entries. A store of a fixed size,
- * which the next pair partly overwrites, expands one without a branch on its length. */
-static void expand_short_pairs(struct slot_times *times)
+/* Whether the four pairs in these bytes each have a period from 1 to 127, and at most USUAL_RUN
+ * entries. Taking one from a period of 0 sets its top bit. */
+static inline bool are_usual_pairs(uint64_t bytes)
+{
+    const uint64_t each_pair = UINT64_C(0x0001000100010001);
+    const uint64_t too_large = (0x100U - USUAL_RUN) << 8 | 0x80;
+    return ((bytes | (bytes - each_pair)) & too_large * each_pair) == 0;
+}
+
+/* A store of a fixed size, which the next pair partly overwrites, needs no branch on the length. */
+static inline uint8_t *expand_usual_pair(uint8_t *out, const uint8_t *pair)
+{
+    size_t count = (size_t)pair[1] + 1;
+    uint64_t eight = pair[0] * UINT64_C(0x0101010101010101);
+    memcpy(out, &eight, sizeof eight);
+    memcpy(out + sizeof eight, &eight, sizeof eight);
+    return out + count;
+}
+
+/* Nearly all pairs are two single bytes, and most stand for only a few entries. */
+static void expand_small_pairs(struct slot_times *times)
 {
     struct cursor cursor = qtrace_file_peek(&times->file, 0);
-    const uint8_t *pair = cursor.at;
-    const uint8_t *last = pair + cursor_left(&cursor) / 2 * 2;
+    const uint8_t *in = cursor.at;
+    const uint8_t *end = in + cursor_left(&cursor);
     uint8_t *out = times->gaps + times->end;
-    for (; pair < last && out < times->gaps + GAP_CAPACITY; pair += 2) {
-        uint8_t period = pair[0];
-        uint8_t repeats = pair[1];
-        if (UNLIKELY(period == 0 || (period | repeats) >= USUAL_RUN))
+    while (end - in >= 8 && out < times->gaps + GAP_CAPACITY) {
+        if (are_usual_pairs(load_le64(in))) {
+            out = expand_usual_pair(out, in);
+            out = expand_usual_pair(out, in + 2);
+            out = expand_usual_pair(out, in + 4);
+            out = expand_usual_pair(out, in + 6);
+            in += 8;
+        } else if (in[0] > 0 && in[0] < 0x80 && in[1] < LONG_RUN) {
+            memset(out, in[0], LONG_RUN);
+            out += in[1] + 1;
+            in += 2;
+        } else {
             break;
-        uint64_t eight = period * UINT64_C(0x0101010101010101);
-        memcpy(out, &eight, sizeof eight);
-        memcpy(out + sizeof eight, &eight, sizeof eight);
-        out += repeats + 1;
+        }
     }
     times->end = (size_t)(out - times->gaps);
-    times->file.record_count += (size_t)(pair - cursor.at) / 2;
-    input_consume(&times->file.input, (size_t)(pair - cursor.at));
+    times->file.record_count += (size_t)(in - cursor.at) / 2;
+    input_consume(&times->file.input, (size_t)(in - cursor.at));
 }
 
 /* Stops early at a period that does not fit in a byte. */
@@ -62,8 +89,9 @@ static void refill(struct slot_times *times)
         times->end += count;
         times->left -= count;
         if (times->left == 0)
-            expand_short_pairs(times);
+            expand_small_pairs(times);
     }
+    times->gaps[times->end] = 0;
 }
 
 static inline void advance(struct slot_times *times)

@@ -5,13 +5,18 @@
 
 #include "formats/qtrace/blocks.h"
 
-enum { GAP_CAPACITY = 4096, GAP_SPARE_BYTES = 16 };
+enum {
+    GAP_CAPACITY = 4096,
+    GAP_READ_AHEAD = 16, /* bytes that can be loaded from any place up to gaps[end] */
+    GAP_SPARE_BYTES = 64 + GAP_READ_AHEAD,
+};
 
 /* Starts as {0}, with `file` then opened. */
 struct slot_times {
     struct qtrace_file file;
     uint64_t next; /* the time of the next entry: 0 at first, and UINT64_MAX after the last */
-    /* The cycles from each entry to the one after it: gaps[at..end), then `left` times `period`. */
+    /* The cycles from each entry to the one after it: gaps[at..end), then `left` times `period`.
+     * No gap is 0, but gaps[end] is. */
     size_t at, end;
     uint64_t period, left;
     uint8_t gaps[GAP_CAPACITY + GAP_SPARE_BYTES];

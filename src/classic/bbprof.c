@@ -1,12 +1,28 @@
 #include "classic/listing.h"
 #include "formats/qtrace/classic/block_costs.h"
 
+static void print_totals(const struct piece *piece)
+{
+    struct line line;
+    line_begin(&line);
+    line_add(&line, "bb ");
+    line_add_decimal(&line, piece->block, 0);
+    line_add(&line, " addr: 0x");
+    line_add_hex(&line, piece->address, 0);
+    line_add(&line, ", insns: ");
+    line_add_decimal(&line, piece->slot_count, 0);
+    line_add(&line, " freq: ");
+    line_add_decimal(&line, piece->runs, 0);
+    line_add(&line, " elapsed: ");
+    line_add_decimal(&line, piece->cycles, 0);
+    line_print(&line);
+}
+
 static bool print_piece(struct classic *classic, struct listing *listing, const struct piece *piece,
                         const uint64_t *cycles)
 {
     const struct block *block = &classic->trace.table.blocks.items[piece->block];
-    printf("bb %u addr: 0x%x, insns: %u freq: %" PRIu64 " elapsed: %" PRIu64 "\n", piece->block,
-           piece->address, piece->slot_count, piece->runs, piece->cycles);
+    print_totals(piece);
     struct listed instruction;
     for (uint32_t slot = 0; slot < piece->slot_count; slot += instruction.slot_count) {
         if (!listing_get(listing, block, slot, piece->slot_count, &instruction))

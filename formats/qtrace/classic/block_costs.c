@@ -5,7 +5,7 @@
 
 #include "formats/qtrace/classic/walk.h"
 
-enum { PATTERN_WORDS = 2, PATTERN_SLOTS = PATTERN_WORDS * sizeof(uint64_t) };
+enum { PATTERN_SLOTS = GAP_READ_AHEAD, PATTERN_WORDS = PATTERN_SLOTS / sizeof(uint64_t) };
 
 /* The gaps of a block's latest execution, and how many have been like it since. */
 struct tally {
@@ -13,7 +13,8 @@ struct tally {
     uint32_t cycles; /* the sum of the gaps; 0 if there are none, or too many to keep */
     uint32_t slot_count;
     uint64_t repeats;
-    uint64_t runs; /* apart from those */
+    uint64_t runs;         /* apart from those */
+    uint64_t *slot_cycles; /* the block's part of meter.cycles */
 };
 
 struct meter {
@@ -31,28 +32,27 @@ static bool meter_begin(struct meter *meter)
     const struct block_table *table = &meter->trace->table;
     meter->tallies = calloc(table->blocks.count, sizeof *meter->tallies);
     meter->cycles = calloc(table->slots.count + 1, sizeof *meter->cycles);
-    for (size_t i = 0; meter->tallies && i < table->blocks.count; i++) {
+    for (size_t i = 0; meter->tallies && meter->cycles && i < table->blocks.count; i++) {
         struct tally *tally = &meter->tallies[i];
+        tally->slot_cycles = meter->cycles + table->blocks.items[i].first_slot;
         tally->slot_count = table->blocks.items[i].slot_count;
         memset(tally->mask, UINT8_MAX, MIN_OF(tally->slot_count, sizeof tally->mask));
     }
     return meter->tallies && meter->cycles;
 }
 
-static void add_gaps(struct meter *meter, uint32_t block, const uint8_t *gaps, uint64_t runs)
+static inline void add_gaps(struct tally *tally, const uint8_t *gaps, uint64_t runs)
 {
-    struct tally *tally = &meter->tallies[block];
-    uint64_t *cycles = meter->cycles + meter->trace->table.blocks.items[block].first_slot;
+    uint64_t *cycles = tally->slot_cycles;
     for (uint32_t i = 0, count = tally->slot_count; i < count; i++)
         cycles[i] += gaps[i] * runs;
     tally->runs += runs;
 }
 
-static void add_repeats(struct meter *meter, uint32_t block)
+static void add_repeats(struct tally *tally)
 {
-    struct tally *tally = &meter->tallies[block];
     if (tally->repeats > 0)
-        add_gaps(meter, block, (const uint8_t *)tally->gaps, tally->repeats);
+        add_gaps(tally, (const uint8_t *)tally->gaps, tally->repeats);
     tally->repeats = 0;
 }
 
@@ -61,22 +61,25 @@ static NOINLINE bool add_new_pattern(struct meter *meter, const struct execution
                                      const uint8_t *gaps)
 {
     struct tally *tally = &meter->tallies[item->block];
+    if (tally->slot_count > (size_t)(meter->times->gaps + meter->times->end - gaps))
+        return false;
     uint32_t sum = 0;
     for (uint32_t i = 0; i < tally->slot_count; i++)
         sum += gaps[i];
     if (sum != item->cycles)
         return false;
     if (tally->slot_count > PATTERN_SLOTS) {
-        add_gaps(meter, item->block, gaps, 1);
+        add_gaps(tally, gaps, 1);
         return true;
     }
-    add_repeats(meter, item->block);
+    add_repeats(tally);
     memcpy(tally->gaps, gaps, sizeof tally->gaps);
     tally->cycles = sum;
     tally->repeats = 1;
     return true;
 }
 
+/* A pattern cannot match past the last gap, since a 0 follows that. */
 static inline bool is_repeat(const struct tally *tally, const uint8_t *gaps, uint32_t cycles)
 {
     uint64_t words[PATTERN_WORDS];
@@ -92,19 +95,17 @@ static NOINLINE const struct execution *add_usual(struct meter *meter, const str
     struct slot_times *times = meter->times;
     struct tally *tallies = meter->tallies;
     const uint8_t *gaps = times->gaps + times->at;
-    const uint8_t *gaps_end = times->gaps + times->end;
     uint64_t time = times->next;
     for (; item < end; item++) {
         struct tally *tally = &tallies[item->block];
         size_t slot_count = tally->slot_count;
-        if (UNLIKELY(slot_count > (size_t)(gaps_end - gaps)))
-            break;
-        if (is_repeat(tally, gaps, item->cycles))
+        uint32_t cycles = item->cycles;
+        if (is_repeat(tally, gaps, cycles))
             tally->repeats++;
         else if (!add_new_pattern(meter, item, gaps))
             break;
         gaps += slot_count;
-        time += item->cycles;
+        time += cycles;
     }
     times->at = (size_t)(gaps - times->gaps);
     times->next = time;
@@ -120,7 +121,7 @@ static void add_by_slot(struct meter *meter, const struct run *run, size_t index
                         run_slot_count(meter->trace, run, index), start, start + item->cycles,
                         schedule);
     for (uint32_t i = 0; i < schedule->count; i++) {
-        meter->last_slot = &meter->cycles[block->first_slot + i];
+        meter->last_slot = &meter->tallies[item->block].slot_cycles[i];
         meter->last_cycles = schedule->starts[i + 1] - schedule->starts[i];
         *meter->last_slot += meter->last_cycles;
     }
@@ -184,7 +185,7 @@ static void measure(struct block_costs *costs, struct meter *meter, bool is_exac
     if (!is_exact && meter->last_cycles > 0)
         *meter->last_slot -= meter->last_cycles - 1;
     for (uint32_t block = 0; block < costs->pieces.count; block++)
-        add_repeats(meter, block);
+        add_repeats(&meter->tallies[block]);
     share_slots(costs, meter);
     sum_pieces(costs, meter);
     ARRAY_SORT(&costs->pieces, compare_cycles);
