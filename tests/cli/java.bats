@@ -8,6 +8,19 @@ JAVA=$DATA/java
 
 note_codes() { query '[.notes[].code] | sort | join(" ")' "$@"; }
 
+# cart.dex, with its last method stretched over the next 8 KiB.
+write_long_method() {
+    python3 - "$JAVA/cart.dex" <<'PYTHON'
+import hashlib, struct, sys, zlib
+dex = bytearray(open(sys.argv[1], "rb").read()) + bytes(8192)
+struct.pack_into("<I", dex, 0x20, len(dex))
+struct.pack_into("<I", dex, 0x250 - 4, 4096)
+dex[12:32] = hashlib.sha1(dex[32:]).digest()
+struct.pack_into("<I", dex, 8, zlib.adler32(dex[12:]))
+sys.stdout.buffer.write(dex)
+PYTHON
+}
+
 # Prints "OFFSET NAME SIGNATURE LINE" for each position in the line tables of a dex file.
 positions() {
     dexlist "$1" | awk '/^0x/ { print $1, $3 "." $4, $5 }' >methods
@@ -62,6 +75,20 @@ agrees_with_dexdump() {
     same "$(query '.rows[].file' trace --symbols build --view lines)" Cart.java
     write_trace '/data/app/shop/base.apk!classes.dex' '' 0 230
     same "$(query '.rows[].file' trace --symbols build --view lines | grep -c Cart)" 0
+}
+
+@test "a qtrace gets the names of its dexlist from the apk, and none from another build" {
+    need_corpus
+    need python3
+    local methods=$CORPUS/qtrace/methods names='[.rows[] | select(.module == "/system/app/Orders.apk")
+        | .function + .signature] | sort | .[]'
+    mkdir trace && cp "$methods"/qtrace.{bb,exc,method,pid,static} trace
+    same "$(query "$names" trace --dex "$methods/product/system/app/Orders.apk")" \
+        "$(query "$names" "$methods")"
+    write_long_method >Orders.dex
+    same "$(query "$names" trace --dex Orders.dex | grep -vc '^Orders.apk+0x')" 0
+    contains "$(query '.notes[].message' trace --dex Orders.dex)" \
+        'Orders.dex: the recorded addresses do not fit its methods'
 }
 
 @test "a dex file within a vdex is read" {

@@ -124,9 +124,9 @@ agrees_with_llvm() {
 }
 
 @test "a few frames with no name get no note, but info lists them, and a stored profile too" {
-    printf 'main 96\nmain;libfoo.so+0x10 4\n' >few && printf 'main 95\nmain;libfoo.so+0x10 5\n' >more
+    printf 'main 96\nmain;libfoo.so+0x10 4\n' >few && printf 'main 95\nmain;libfoo.so+0x10 5\n' >many
     same "$(query '[.notes[].code] | join(" ")' few)" ''
-    same "$(query '[.notes[].code] | join(" ")' more)" missing-names
+    same "$(query '[.notes[].code] | join(" ")' many)" missing-names
     contains "$(info few)" '4.0% libfoo.so no --symbols was given'
     record
     printf 'main 99\nlibfoo.so+0x%s 1\n' "$HIDDEN" | tracemill convert - -o stored.pb --to pprof

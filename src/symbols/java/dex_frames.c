@@ -13,6 +13,7 @@ enum { AGREEMENTS_PER_CONFLICT = 8 };
 struct dex_module {
     frame_list frames;
     bool has_named, has_unnamed;
+    bool has_only_entries;    /* each address is the start of a method */
     struct span archive_path; /* on the device */
     size_t part_number;       /* 2 for classes2.dex; 0 if addresses count from the archive */
     const offset_list *layout;
@@ -74,7 +75,9 @@ static struct location locate(const struct dex_module *module, uint64_t address)
         uint64_t start = part_start(module, i);
         if (address >= start && address - start < dex->bytes.size) {
             uint32_t offset = (uint32_t)(address - start);
-            return (struct location){dex, dex_method_at(&dex->methods, offset), offset};
+            const struct dex_method *method = dex_method_at(&dex->methods, offset);
+            bool is_astray = method && module->has_only_entries && method->offset != offset;
+            return (struct location){dex, is_astray ? NULL : method, offset};
         }
     }
     return (struct location){0};
@@ -134,7 +137,7 @@ static const char *judge_fit(const struct dex_module *module, struct dex_candida
         !span_same(extension_of(module->archive_path), extension_of(span_of(candidate.host_path))))
         return "the recording does not tell where the dex files lie in the device's file";
     if (fit.hits <= fit.misses || (candidate.is_renamed && fit.misses > 0))
-        return "the recorded addresses do not lie in its bytecode, so it is another build";
+        return "the recorded addresses do not fit its methods, so it is another build";
     return NULL;
 }
 
@@ -193,7 +196,8 @@ static void find_archive(struct dex_pass *pass, module_id id)
     struct text diagnosis = {0};
     parse_module_path(module, span_of(module_at(profile, id)->path));
     /* An instruction trace counts from classes.dex, whatever its module is called. */
-    if (profile->timeline.kind == TIMELINE_EXACT)
+    module->has_only_entries = profile->timeline.kind == TIMELINE_EXACT;
+    if (module->has_only_entries)
         module->part_number = 1;
     module->layout = dex_store_layout(pass->store, module_at(profile, id)->path);
     dex_store_search(pass->store, module->archive_path, NULL, &candidates, &diagnosis);

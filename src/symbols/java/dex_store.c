@@ -167,8 +167,10 @@ void dex_store_set_layout(struct dex_store *store, const char *device_path,
 void dex_store_free(struct dex_store *store)
 {
     for (size_t i = 0; i < store->archives.count; i++) {
-        if (store->archives.items[i])
+        if (store->archives.items[i]) {
             dex_archive_free(&store->archives.items[i]->parts);
+            ARRAY_FREE(&store->archives.items[i]->entries);
+        }
         free(store->archives.items[i]);
     }
     for (size_t i = 0; i < store->trees.count; i++)

@@ -10,6 +10,7 @@
 struct stored_archive {
     const char *host_path;
     struct dex_archive parts;
+    struct dex_methods entries; /* of classes.dex, each cut to its first byte; empty until needed */
     struct error refusal;
     bool is_used;       /* by the current input */
     const char *misfit; /* why it is not that input's app, or NULL */

@@ -79,6 +79,18 @@ void java_symbols_free(struct java_symbols *java)
     free(java);
 }
 
+static const struct dex_methods *list_entries(struct dex_store *store,
+                                              struct stored_archive *archive)
+{
+    const struct dex_methods *methods = &archive->parts.items[0].dex.methods;
+    for (size_t i = archive->entries.count; i < methods->count && !store->is_out_of_memory; i++) {
+        struct dex_method entry = methods->items[i];
+        entry.size = 1;
+        store->is_out_of_memory = !ARRAY_PUSH(&archive->entries, entry);
+    }
+    return &archive->entries;
+}
+
 const struct dex_methods *java_find_dex(struct java_symbols *java, const char *archive_path,
                                         const char *extra_directory, struct text *diagnosis)
 {
@@ -95,7 +107,7 @@ const struct dex_methods *java_find_dex(struct java_symbols *java, const char *a
     if (!archive)
         return NULL;
     archive->is_used = true;
-    return &archive->parts.items[0].dex.methods;
+    return list_entries(&java->dex, archive);
 }
 
 void java_set_dex_offsets(struct java_symbols *java, const char *device_path,

@@ -15,7 +15,9 @@ void java_symbols_free(struct java_symbols *java);
 
 /* The methods of classes.dex in the archive with that path on the device: from --dex, or else
  * found under the directories of symbols or `extra_directory`, which may be NULL. If there are
- * none, gives NULL, and `diagnosis` gets a line for each place that was tried. */
+ * none, gives NULL, and `diagnosis` gets a line for each place that was tried. A method is found
+ * only at its very start, which is what a trace records, so that another build gives no false
+ * names. */
 const struct dex_methods *java_find_dex(struct java_symbols *java, const char *archive_path,
                                         const char *extra_directory, struct text *diagnosis);
 
