@@ -60,6 +60,15 @@ runs() {
         "10000 12000 inconclusive"
 }
 
+@test "a device that is a little slower throughout one side raises no alarm" {
+    runs base 20000 20100 19900 20050 19950
+    runs warm 21100 21200 21000 21150 21050
+    runs slow 22000 22100 21900 22050 21950
+    same "$(verdicts --base base?.folded --new warm?.folded)" ""
+    same "$(verdicts --threshold 2 --base base?.folded --new warm?.folded)" "hot slower"
+    same "$(verdicts --base base?.folded --new slow?.folded)" "hot slower"
+}
+
 @test "one disturbed run in five neither raises an alarm nor hides a regression" {
     runs base 10000 10100 9900 10050 90000
     runs new 13000 13100 12900 13050 12950

@@ -6,6 +6,9 @@
 #define FALSE_ALARM_RISK 0.01
 /* Even a quiet device differs from run to run by this fraction, which a few runs may not show. */
 #define LEAST_SPREAD 0.02
+/* The sides are recorded at different times, so all runs of one may be off alike, which more runs
+ * do not cure. This is that drift as a part of the threshold, so that any threshold can be met. */
+#define DRIFT_PER_THRESHOLD 0.25
 /* How many degrees of freedom the spread of all functions lends to the estimate for one. */
 #define BORROWED_FREEDOM 4.0
 /* "Same" rules out, at 95%, a change of this much of the function or of the run. */
@@ -39,6 +42,7 @@ struct judge {
 
 struct noise {
     double variance, freedom;
+    double drift_variance; /* the part of the variance that more runs leave as it is */
 };
 
 static int compare_values(const void *a, const void *b)
@@ -183,7 +187,10 @@ static struct noise find_noise(const struct judge *judge, const struct evidence 
     double scale = 0;
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
         scale += square(evidence->means[side]) / (double)all->run_counts[side];
-    struct noise noise = {sampling_variance(all, evidence) + relative * scale, INFINITY};
+    double drift = prior > 0 ? DRIFT_PER_THRESHOLD * fmin(all->threshold, USUAL_THRESHOLD) : 0;
+    struct noise noise = {.freedom = INFINITY,
+                          .drift_variance = square(drift * evidence->means[SIDE_BASE])};
+    noise.variance = sampling_variance(all, evidence) + relative * scale + noise.drift_variance;
     if (evidence->freedom > 0)
         noise.freedom = (evidence->freedom + BORROWED_FREEDOM * prior / relative) *
                         square(noise.variance / (relative * scale));
@@ -251,7 +258,9 @@ static void judge_function(const struct judge *judge, size_t function, struct ch
     double risk = allowed_risk(judge, function, size_of(&evidence));
     change->verdict = decide(all, &evidence, change, noise, risk);
     for (size_t i = 0; change->verdict == VERDICT_INCONCLUSIVE && i < COUNT_OF(factors); i++) {
-        struct noise less = {noise.variance / factors[i], noise.freedom * factors[i]};
+        struct noise less = noise;
+        less.variance = noise.drift_variance + (noise.variance - noise.drift_variance) / factors[i];
+        less.freedom *= factors[i];
         if (decide(all, &evidence, change, less, risk) != VERDICT_INCONCLUSIVE) {
             change->data_needed = factors[i];
             return;
