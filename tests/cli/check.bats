@@ -247,3 +247,8 @@ for suite in junitparser.JUnitXml.fromfile("junit.xml"):
     tracemill check --init --budgets first.xml --base "$DARKROOM.pftrace" --new "$DARKROOM.pftrace"
     run -1 tracemill check --budgets first.xml "${PAIR[@]}"
 }
+
+@test "--init finds budgets although nearly all cost is in code with no names" {
+    printf 'main;libbig.so+0x1234 99000\nmain;mine 1000\n' >stripped.folded
+    same "$(tracemill check --init stripped.folded | grep -o 'function="^[^"]*"')" 'function="^mine$"'
+}

@@ -6,7 +6,7 @@
 #include "analysis/compare/rules.h"
 #include "base/escape.h"
 
-/* A function is worth a budget if it has this share of the run, which rare ones reach by chance. */
+/* A function is worth a budget if it has this share of all that has a name, and enough samples. */
 #define LEAST_SHARE 0.02
 #define LEAST_SAMPLES 20
 #define HEADROOM 0.10
@@ -20,6 +20,7 @@ struct starter {
     uint64_t *self_sums; /* by function, over the new runs */
     uint32_t *groups;
     struct text *out;
+    double named_cost; /* of the mean run */
 };
 
 /* A pattern for exactly that name. What XML cannot hold is left to a wildcard. */
@@ -85,7 +86,7 @@ static bool add_budget(struct starter *starter, const char *name)
     if (!measure_cost(cohort, OF_SELF, starter->groups, &cost))
         return false;
     double sample_weight = cohort_sample_weight(cohort, ARRAY_LAST(&cohort->members));
-    if ((double)cost.part <= fmax(LEAST_SHARE * (double)cost.whole, LEAST_SAMPLES * sample_weight))
+    if ((double)cost.part <= fmax(LEAST_SHARE * starter->named_cost, LEAST_SAMPLES * sample_weight))
         return true;
     text_add(starter->out, "  <budget");
     add_pattern(starter->out, "function", name);
@@ -115,8 +116,12 @@ static bool add_budgets(struct starter *starter)
         for (node_id node = 1; node < shared->tree.nodes.count; node++)
             starter->self_sums[cohort->runs->functions[node]] += *node_weights(shared, node);
     }
-    bool ok = true;
     function_id id;
+    for (id = 1; id < shared->names.functions.count; id++)
+        if (!function_at(shared, id)->is_unnamed)
+            starter->named_cost +=
+                (double)starter->self_sums[id] / (double)cohort->counts[SIDE_NEW];
+    bool ok = true;
     for (int count = 0; ok && count < MOST_BUDGETS && (id = find_costliest(starter)); count++)
         ok = add_budget(starter, function_at(shared, id)->name);
     return ok;
@@ -149,7 +154,7 @@ static bool add_cohort(const struct check_request *request, struct cohort *cohor
     if (!cohort_choose_metric(cohort, request->metric, "", error))
         return false;
     struct starter starter = {cohort, calloc(shared->names.functions.count, sizeof(uint64_t)),
-                              calloc(shared->tree.nodes.count, sizeof(uint32_t)), out};
+                              calloc(shared->tree.nodes.count, sizeof(uint32_t)), .out = out};
     bool ok = starter.self_sums && starter.groups && add_budgets(&starter);
     add_quality(&starter);
     free(starter.self_sums);
