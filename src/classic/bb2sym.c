@@ -18,11 +18,16 @@ static void name_blocks(struct namer *namer, uint32_t *functions)
     struct block_name *names = namer->by_block;
     for (const struct run *run; (run = namer_next_run(namer));) {
         uint64_t version = namer->version;
-        bool is_in_method = namer->method != 0;
-        const struct execution *end = run->items + run->count;
-        for (const struct execution *item = run->items; item < end; item++)
-            if (UNLIKELY(is_in_method || names[item->block].version != version))
+        const struct execution *item = run->items;
+        const struct execution *end = item + run->count;
+        if (namer->method) {
+            for (; item < end; item++)
                 rename_block(namer, item->block, functions);
+        } else {
+            for (; item < end; item++)
+                if (UNLIKELY(names[item->block].version != version))
+                    rename_block(namer, item->block, functions);
+        }
     }
 }
 
