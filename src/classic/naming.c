@@ -53,9 +53,14 @@ static bool has_met(const struct namer *namer, const char *name)
 
 static void remark_on_unused(const struct classic *classic, const string_list *words)
 {
-    for (size_t i = 0; i < words->count; i++)
-        if (selection_names_function(words->items[i]) && !has_met(&classic->namer, words->items[i]))
-            classic_remark(classic, "no function that ran is called '%s'", words->items[i]);
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        uint64_t pid;
+        if (selection_names_pid(word, &pid) && !map_get(&classic->trace.tasks.by_pid, pid))
+            classic_remark(classic, "no task in the trace has the pid %s", word);
+        else if (selection_names_function(word) && !has_met(&classic->namer, word))
+            classic_remark(classic, "no function that ran is called '%s'", word);
+    }
 }
 
 bool classic_run_with_names(struct classic *classic)

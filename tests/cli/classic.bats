@@ -48,6 +48,8 @@ load classic
     same "$(classic bb2sym -i checksum | tail -n +2)" "$(old bb2sym | grep ' checksum$')"
     run --separate-stderr -0 classic profile_trace -i fibb
     contains "$stderr" "no function that ran is called 'fibb'"
+    run --separate-stderr -0 classic profile_trace -i 0 -i 2 -e 99
+    same "$stderr" "profile_trace: no task in the trace has the pid 99"
 }
 
 @test "read_trace starts at a time, given in the old way or plainly" {

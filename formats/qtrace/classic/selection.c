@@ -31,7 +31,7 @@ bool selection_check(const struct selection *selection, struct error *error)
            check_words(&selection->lumped, true, 'l', error);
 }
 
-static bool is_pid(const char *word, uint64_t *pid)
+bool selection_names_pid(const char *word, uint64_t *pid)
 {
     return span_to_decimal(span_of(word), pid);
 }
@@ -39,7 +39,7 @@ static bool is_pid(const char *word, uint64_t *pid)
 bool selection_names_function(const char *word)
 {
     uint64_t pid;
-    return *word != ':' && !is_pid(word, &pid);
+    return *word != ':' && !selection_names_pid(word, &pid);
 }
 
 /* What a list says of something: SILENT if it has no word of that kind. */
@@ -50,7 +50,7 @@ static enum mention mention_of_pid(const string_list *words, int64_t wanted)
     enum mention mention = SILENT;
     for (size_t i = 0; mention != LISTED && i < words->count; i++) {
         uint64_t pid;
-        if (is_pid(words->items[i], &pid))
+        if (selection_names_pid(words->items[i], &pid))
             mention = wanted >= 0 && pid == (uint64_t)wanted ? LISTED : LEFT_OUT;
     }
     return mention;
@@ -63,7 +63,7 @@ static enum mention mention_of_function(const string_list *words, const char *na
     for (size_t i = 0; mention != LISTED && i < words->count; i++) {
         const char *word = words->items[i];
         uint64_t pid;
-        if (!is_pid(word, &pid))
+        if (!selection_names_pid(word, &pid))
             mention = strcmp(word, name) == 0 || names_group(word, group) ? LISTED : LEFT_OUT;
     }
     return mention;

@@ -20,6 +20,7 @@ const char *code_group_name(enum code_group group);
 bool selection_check(const struct selection *selection, struct error *error);
 
 bool selection_names_function(const char *word);
+bool selection_names_pid(const char *word, uint64_t *pid);
 bool selection_has_pid(const struct selection *selection, int64_t pid);
 bool selection_has_function(const struct selection *selection, const char *name,
                             enum code_group group);
