@@ -71,8 +71,7 @@ static void name_inputs(struct text *title, const string_list *inputs)
         text_printf(title, " and %zu more", inputs->count - 1);
 }
 
-/* A picture travels without its command line, so it says what was narrowed away. */
-static void name_filters(struct text *title, const struct load_options *load)
+void name_filters(struct text *title, const struct load_options *load)
 {
     const struct pattern *patterns = load->filters.patterns;
     const char *const filters[][2] = {

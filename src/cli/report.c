@@ -3,6 +3,7 @@
 #include "analysis/views/view.h"
 #include "base/path.h"
 #include "cli/commands.h"
+#include "cli/picture.h"
 #include "cli/session.h"
 #include "render/html/page.h"
 #include "render/render.h"
@@ -132,6 +133,17 @@ static bool write_view(const struct view *view, const struct view_request *reque
     return ok;
 }
 
+static bool write_page(const struct view_request *request, FILE *stream, struct error *error)
+{
+    struct text filters = {0};
+    name_filters(&filters, request->load);
+    bool ok = (!filters.failed || error_no_memory(error)) &&
+              render_narrowed_page(request->profile, request->metric, text_string(&filters), stream,
+                                   error);
+    text_free(&filters);
+    return ok;
+}
+
 static struct profile *report(struct session *session, struct report_options *options)
 {
     struct error *error = &session->error;
@@ -148,7 +160,7 @@ static struct profile *report(struct session *session, struct report_options *op
     struct profile *profile = session_load(session, &session->inputs, view->needs);
     struct view_request request = {profile, 0, &options->view_options, &session->load};
     bool ok = profile && choose_metric(session, view, &request) &&
-              (is_page ? render_page(profile, request.metric, output.stream, error)
+              (is_page ? write_page(&request, output.stream, error)
                        : write_view(view, &request, options, output.stream, error));
     session_close_output(session, &output, ok);
     return profile;

@@ -32,6 +32,12 @@ page_rows() {
     ((index > 1))
 }
 
+@test "the title names the filters, as text" {
+    echo 'main;<b> 1' >in.folded
+    tracemill report in.folded --focus '<b>' -o page.html
+    contains "$(cat page.html)" '<h1>in.folded --focus &lt;b&gt;</h1>'
+}
+
 @test "a large profile gives a small page whose rows are the heaviest, and exact" {
     need jq
     awk 'BEGIN { pad = sprintf("%0200d", 0)

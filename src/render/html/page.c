@@ -104,13 +104,15 @@ static void fill_template(const struct part *parts, size_t count, FILE *stream)
     fwrite(rest.data, 1, rest.size, stream);
 }
 
-bool render_page(const struct profile *profile, size_t metric, FILE *stream, struct error *error)
+bool render_narrowed_page(const struct profile *profile, size_t metric, const char *filters,
+                          FILE *stream, struct error *error)
 {
     struct text title = {0};
     struct text summary = {0};
     struct text notes = {0};
     struct script_data data = {0};
     add_title(&title, profile);
+    add_element(&title, "", filters, "");
     add_notes(&notes, profile);
     bool ok = add_summary(&summary, profile, error) &&
               page_data_build(&data, profile, metric, MAX_DATA_BYTES) && !title.failed &&
@@ -129,4 +131,9 @@ bool render_page(const struct profile *profile, size_t metric, FILE *stream, str
     text_free(&notes);
     script_data_free(&data);
     return ok || error_no_memory(error);
+}
+
+bool render_page(const struct profile *profile, size_t metric, FILE *stream, struct error *error)
+{
+    return render_narrowed_page(profile, metric, "", stream, error);
 }
