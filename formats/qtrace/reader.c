@@ -1,6 +1,7 @@
+#include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
-#include "base/path.h"
 #include "formats/qtrace/qtrace.h"
 #include "formats/qtrace/remarks.h"
 #include "model/remap.h"
@@ -9,11 +10,12 @@ bool qtrace_is_directory(const char *path)
 {
     static const char *const names[] = {"qtrace.static", "qtrace.static.gz", "qtrace.bb",
                                         "qtrace.bb.gz"};
-    struct text file = {0};
     bool is_trace = false;
-    for (size_t i = 0; !is_trace && i < COUNT_OF(names); i++)
-        is_trace = access(path_join(&file, path, names[i]), F_OK) == 0 && !file.failed;
-    text_free(&file);
+    for (size_t i = 0; !is_trace && i < COUNT_OF(names); i++) {
+        char file[PATH_MAX];
+        is_trace = snprintf(file, sizeof file, "%s/%s", path, names[i]) < PATH_MAX &&
+                   access(file, F_OK) == 0;
+    }
     return is_trace;
 }
 
