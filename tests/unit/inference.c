@@ -236,8 +236,31 @@ START_TEST(repeats_interleave)
 }
 END_TEST
 
+/* Function a calls b through a lone "bx r6" that lies before every symbol. */
+START_TEST(a_thumb_call_by_way_of_bx_has_no_frame_between)
+{
+    enum { THUMB_STUB_BLOCK = KERNEL_BLOCK + 1 };
+    struct toy toy = {.seed = 1, .time = 1};
+    load_program(&toy);
+    put_block(&toy, THUMB_STUB_BLOCK, CODE_START - 1, 0xF7F473F0);
+    const uint32_t blocks[] = {1 + CALL,
+                               THUMB_STUB_BLOCK,
+                               1 + PLACE_COUNT + START,
+                               1 + PLACE_COUNT + RETURN,
+                               1 + AFTER_CALL,
+                               0};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        run_block(&toy, blocks[i]);
+    struct profile *profile = read_toy(&toy);
+    ck_assert_uint_eq(tally_of(profile, "cycles", "b").calls, 1);
+    ck_assert_uint_eq(profile_total(profile, profile->calls_metric), 1);
+    profile_free(profile);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, inferred_calls_are_the_true_ones, 0, 20);
     tcase_add_test(tests, repeats_interleave);
+    tcase_add_test(tests, a_thumb_call_by_way_of_bx_has_no_frame_between);
 }

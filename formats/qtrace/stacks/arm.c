@@ -149,8 +149,10 @@ bool block_looks_like_stub(const struct block_table *table, const struct block *
         return false;
     const uint32_t *slots = block_slots(table, block);
     uint32_t last = block->slot_count - 1;
+    /* ARMv4T has no BLX, so Thumb code calls a pointer by a BL to a lone "bx register". */
     if (block->is_thumb)
-        return slots[0] == THUMB_BX_PC;
+        return slots[0] == THUMB_BX_PC ||
+               (matches(slots[0], 0xFF87, 0x4700) && register_at(slots[0], 3) != LR);
     /* It forms an address from the PC, touches no register but IP, and jumps there. */
     for (uint32_t i = 0; i < last; i++)
         if (register_at(slots[i], 12) != IP)

@@ -218,8 +218,10 @@ static bool leave_stub(struct follower *follower, struct site_details *site)
     native_pop_to(follower, native_depth(follower) - 1);
     if (stub.entry == ENTRY_CALL)
         call(follower, site, stub.return_address);
-    else if (stub.entry == ENTRY_JUMP)
+    else if (stub.entry == ENTRY_JUMP && site->is_start)
         jump(follower, site);
+    else if (stub.entry == ENTRY_JUMP)
+        computed_jump(follower, site);
     else
         native_enter(follower, site, stub.entry, true);
     return true;
