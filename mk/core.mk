@@ -39,6 +39,7 @@ libcore_la_SOURCES += formats/qtrace/ordering.c
 libcore_la_SOURCES += formats/qtrace/placements.c
 libcore_la_SOURCES += formats/qtrace/records.c
 libcore_la_SOURCES += formats/qtrace/slot_times.c
+libcore_la_SOURCES += formats/qtrace/survey.c
 libcore_la_SOURCES += formats/qtrace/tasks.c
 libcore_la_SOURCES += formats/qtrace/trace.c
 libcore_la_SOURCES += formats/qtrace/reader.c

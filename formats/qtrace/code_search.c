@@ -40,11 +40,15 @@ struct search {
     uint64_t best_slot_count;
 };
 
+static bool is_possible(struct loaded_image loaded)
+{
+    return loaded.image->is_arm32 && (!loaded.image->has_fixed_address || loaded.bias == 0);
+}
+
 static void consider(struct search *search, struct loaded_image loaded)
 {
     const struct block_table *table = search->table;
-    if (!loaded.image->is_arm32 || (loaded.image->has_fixed_address && loaded.bias != 0) ||
-        compare_loaded(table, search->block, loaded) != CODE_SAME)
+    if (!is_possible(loaded) || compare_loaded(table, search->block, loaded) != CODE_SAME)
         return;
     uint64_t slot_count = 0;
     for (size_t i = 1; i < table->blocks.count; i++)
@@ -79,4 +83,34 @@ struct loaded_image search_by_code(const struct block_table *table, const struct
             consider_every_page(&search, images->items[i]);
     }
     return search.best;
+}
+
+/* It stops counting at `limit`. */
+static size_t count_misses(const struct block_table *table, sighting_list blocks,
+                           struct loaded_image loaded, size_t limit)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < blocks.count && count < limit; i++)
+        count += blocks.items[i] >= table->blocks.count ||
+                 compare_loaded(table, &table->blocks.items[blocks.items[i]], loaded) != CODE_SAME;
+    return count;
+}
+
+struct loaded_image search_by_blocks(const struct block_table *table, sighting_list blocks,
+                                     const struct mapping *mapping, const elf_image_list *images,
+                                     const struct elf_image *favourite)
+{
+    struct loaded_image best = {0};
+    size_t limit = blocks.count > 0 ? blocks.count / BLOCKS_PER_DIFFERENCE + 1 : 0;
+    for (size_t i = favourite ? 0 : 1; i <= images->count && limit > 0; i++) {
+        struct loaded_image loaded =
+            load_at_mapping(i == 0 ? favourite : images->items[i - 1], mapping);
+        size_t miss_count =
+            is_possible(loaded) ? count_misses(table, blocks, loaded, limit) : limit;
+        if (miss_count < limit) {
+            best = loaded;
+            limit = miss_count;
+        }
+    }
+    return best;
 }

@@ -2,9 +2,11 @@
 #ifndef FORMATS_QTRACE_CODE_SEARCH_H
 #define FORMATS_QTRACE_CODE_SEARCH_H
 
-#include "formats/qtrace/blocks.h"
-#include "formats/qtrace/tasks.h"
+#include "formats/qtrace/survey.h"
 #include "symbols/native/elf_store.h"
+
+/* A file is taken for the one that ran if no more than one block in so many differs from it. */
+enum { BLOCKS_PER_DIFFERENCE = 10 };
 
 struct loaded_image {
     const struct elf_image *image; /* NULL if nothing was found */
@@ -21,5 +23,11 @@ struct loaded_image load_at_mapping(const struct elf_image *image, const struct 
  * most recorded code. With no mapping, they are tried at every page. */
 struct loaded_image search_by_code(const struct block_table *table, const struct block *block,
                                    const struct mapping *mapping, const elf_image_list *images);
+
+/* The image that holds the most of the blocks that ran in a mapping, if that is nearly all of them.
+ * `favourite`, which may be NULL, wins a tie. */
+struct loaded_image search_by_blocks(const struct block_table *table, sighting_list blocks,
+                                     const struct mapping *mapping, const elf_image_list *images,
+                                     const struct elf_image *favourite);
 
 #endif

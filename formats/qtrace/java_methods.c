@@ -17,8 +17,10 @@ void spell_archive_path(struct text *out, const char *mapped_path)
     }
 }
 
-static void read_list(struct java_methods *java)
+static bool has_list(struct java_methods *java)
 {
+    if (java->has_read_list)
+        return java->list != NULL;
     struct qtrace_file file;
     java->has_read_list = true;
     if (qtrace_file_open(&file, java->directory, "qtrace.dexlist", &java->failure) &&
@@ -28,6 +30,7 @@ static void read_list(struct java_methods *java)
             error_add_context(&java->failure, text_string(&file.path));
     }
     qtrace_file_close(&file);
+    return java->list != NULL;
 }
 
 /* A system image that was optimized when it was built has NAME.odex beside each archive. */
@@ -52,12 +55,11 @@ static const struct dex_methods *find_in_list(struct java_methods *java, const c
 static void find_methods(struct java_methods *java, struct java_archive *archive)
 {
     if (!*archive->path) {
-        text_add(&archive->diagnosis, "the emulator recorded no path for the methods' dex file\n");
+        text_add(&archive->diagnosis, "the emulator recorded no path for the methods' dex file, "
+                                      "and they do not single out a list in qtrace.dexlist\n");
         return;
     }
-    if (!java->has_read_list)
-        read_list(java);
-    archive->methods = java->list ? find_in_list(java, archive->path) : NULL;
+    archive->methods = has_list(java) ? find_in_list(java, archive->path) : NULL;
     if (archive->methods)
         return;
     struct text own = {0};
@@ -70,7 +72,7 @@ static void find_methods(struct java_methods *java, struct java_archive *archive
     text_free(&own);
 }
 
-static const struct java_archive *archive_for(struct java_methods *java, const char *mapped_path)
+static struct java_archive *archive_for(struct java_methods *java, const char *mapped_path)
 {
     struct text path = {0};
     spell_archive_path(&path, mapped_path);
@@ -89,11 +91,72 @@ static const struct java_archive *archive_for(struct java_methods *java, const c
     return archive;
 }
 
+/* The VM maps the whole of a dex file, and a record gives the very start of a method. */
+static bool fits(const struct dex_methods *methods, const struct mapping *mapping,
+                 sighting_list offsets)
+{
+    if (methods->count == 0 || ARRAY_LAST(methods).offset >= mapping->end - mapping->original_start)
+        return false;
+    for (size_t i = 0; i < offsets.count; i++) {
+        const struct dex_method *method = dex_method_at(methods, offsets.items[i]);
+        if (!method || method->offset != offsets.items[i])
+            return false;
+    }
+    return offsets.count > 0;
+}
+
+/* The product's folder on the host mirrors the device's. */
+static const char *device_path_of(const char *host_path)
+{
+    const char *path = host_path;
+    for (const char *at = host_path; (at = strchr(at, '/')); at++)
+        if (span_starts_with(span_of(at), "/system/") || span_starts_with(span_of(at), "/data/"))
+            path = at;
+    return path;
+}
+
+/* The path of the only list that fits all the methods recorded in a mapping, or "". */
+static const char *recover_path(struct java_methods *java, const struct mapping *mapping)
+{
+    if (!has_list(java))
+        return "";
+    sighting_list offsets =
+        survey_mapping(&java->survey, SURVEY_METHODS, java->directory, mapping, &java->failure);
+    const char *found = "";
+    const char *path;
+    const struct dex_methods *methods;
+    for (size_t i = 0; (methods = dexlist_at(java->list, i, &path)); i++) {
+        if (!fits(methods, mapping, offsets))
+            continue;
+        if (*found && strcmp(found, device_path_of(path)) != 0)
+            return "";
+        found = device_path_of(path);
+    }
+    return found;
+}
+
+static const struct java_archive *archive_at(struct java_methods *java,
+                                             const struct mapping *mapping)
+{
+    if (!mapping || *mapping->path)
+        return archive_for(java, mapping ? mapping->path : "");
+    if (!ARRAY_EXTEND(&java->recovered_paths, (size_t)mapping->number + 1)) {
+        error_no_memory(&java->failure);
+        return NULL;
+    }
+    const char **path = &java->recovered_paths.items[mapping->number];
+    *path = *path ? *path : recover_path(java, mapping);
+    struct java_archive *archive = archive_for(java, *path);
+    if (archive && **path)
+        archive->is_recovered = true;
+    return archive;
+}
+
 bool java_place_of(struct java_methods *java, const struct address_space *space, uint32_t address,
                    struct java_place *place)
 {
     const struct mapping *mapping = space_mapping_at(space, address);
-    *place = (struct java_place){.archive = archive_for(java, mapping ? mapping->path : ""),
+    *place = (struct java_place){.archive = archive_at(java, mapping),
                                  .offset = address - (mapping ? mapping->original_start : 0)};
     if (place->archive && place->archive->methods)
         place->method = dex_method_at(place->archive->methods, place->offset);
@@ -105,6 +168,8 @@ void java_methods_free(struct java_methods *java)
     for (size_t i = 0; i < java->archives.count; i++)
         text_free(&java->archives.items[i].diagnosis);
     ARRAY_FREE(&java->archives);
+    ARRAY_FREE(&java->recovered_paths);
+    survey_free(&java->survey);
     interner_free(&java->paths);
     if (java->list)
         dexlist_free(java->list);

@@ -2,7 +2,7 @@
 #ifndef FORMATS_QTRACE_JAVA_METHODS_H
 #define FORMATS_QTRACE_JAVA_METHODS_H
 
-#include "formats/qtrace/trace.h"
+#include "formats/qtrace/survey.h"
 #include "symbols/java/dexlist.h"
 #include "symbols/symbols.h"
 
@@ -10,6 +10,7 @@ struct java_archive {
     const char *path;                  /* on the device */
     const struct dex_methods *methods; /* NULL if there is no list for it */
     struct text diagnosis;
+    bool is_recovered; /* the trace did not give its path */
 };
 
 struct java_place {
@@ -29,6 +30,8 @@ struct java_methods {
     struct dexlist *list;
     struct interner paths;
     ARRAY(struct java_archive) archives; /* by the number of the path, less 1 */
+    string_list recovered_paths;         /* by mapping; NULL until needed */
+    struct survey survey;
 };
 
 /* Names come from qtrace.dexlist, or else from the archive itself. False with `failure` set. */

@@ -3,11 +3,12 @@
 #include <stdio.h>
 
 #include "base/path.h"
-#include "formats/qtrace/code_search.h"
 
 /* Where ARM Linux puts its modules, just below itself, unless it leaves less to user space. */
 #define USUAL_KERNEL_START 0xBF000000U
 #define LOWEST_KERNEL_START 0x40000000U
+/* The kernel puts a program below this only if it was linked for that address. */
+#define LOWEST_MOVABLE_PROGRAM 0x10000000U
 
 enum { MOST_SEARCHES_PER_PAGE = 8 };
 
@@ -64,6 +65,7 @@ bool placements_open(struct placements *placements, const struct trace *trace,
     *placements = (struct placements){
         .table = &trace->table,
         .symbols = symbols,
+        .trace_directory = trace->directory,
         .kernel_start = USUAL_KERNEL_START,
         .compared_with = calloc(trace->table.blocks.count, sizeof *placements->compared_with)};
     path_join(&placements->own_directory, trace->directory, "symbols");
@@ -86,6 +88,7 @@ void placements_close(struct placements *placements)
     text_free(&placements->own_directory);
     interner_free(&placements->paths);
     map_free(&placements->searches_by_page);
+    survey_free(&placements->survey);
     free(placements->compared_with);
 }
 
@@ -105,6 +108,12 @@ static enum code_match compare(const struct placements *placements, const struct
                           (struct loaded_image){placement.file->image, placement.bias});
 }
 
+static uint32_t bias_without_image(const struct mapping *mapping)
+{
+    bool is_fixed = *mapping->program && mapping->original_start < LOWEST_MOVABLE_PROGRAM;
+    return is_fixed ? 0 : mapping->original_start - mapping->original_offset;
+}
+
 static struct placement place_by_path(struct placements *placements, const struct block *block,
                                       const struct mapping *mapping, const char *path)
 {
@@ -112,7 +121,7 @@ static struct placement place_by_path(struct placements *placements, const struc
     elf_image_list found = {0};
     struct text diagnosis = {0};
     check(placements, elf_store_find(placements->symbols->elf, &query, &found, &diagnosis));
-    struct loaded_image loaded = {NULL, mapping->original_start - mapping->original_offset};
+    struct loaded_image loaded = {NULL, bias_without_image(mapping)};
     for (size_t i = found.count; i-- > 0;) {
         if (found.items[i]->is_arm32)
             loaded = load_at_mapping(found.items[i], mapping);
@@ -148,30 +157,37 @@ static const char *device_path_of(const struct placements *placements, const cha
     return host_path;
 }
 
-/* Its file is NULL if nothing matches. */
-static struct placement place_by_code(struct placements *placements, const struct block *block,
-                                      const struct mapping *mapping)
+static const elf_image_list *all_images(struct placements *placements)
 {
-    uint32_t page = block->address / QTRACE_PAGE_BYTES;
-    uint64_t key = map_pair(mapping ? mapping->number : 0, page);
-    uint32_t miss_count = map_get(&placements->searches_by_page, key);
-    if (miss_count == MOST_SEARCHES_PER_PAGE)
-        return (struct placement){0};
     for (size_t i = 0; !placements->has_listed && directory_at(placements, i); i++)
         if (path_is_directory(directory_at(placements, i)))
             check(placements, elf_store_list(placements->symbols->elf, directory_at(placements, i),
                                              &placements->everything));
     placements->has_listed = true;
-    struct loaded_image found =
-        search_by_code(placements->table, block, mapping, &placements->everything);
-    if (!found.image) {
-        check(placements, map_put(&placements->searches_by_page, key, miss_count + 1));
-        return (struct placement){0};
-    }
+    return &placements->everything;
+}
+
+static struct placement place_found(struct placements *placements, struct loaded_image found)
+{
     struct guest_file *file =
         file_for(placements, device_path_of(placements, found.image->host_path), found.image);
     file->is_recovered = true;
     return (struct placement){file, found.bias};
+}
+
+/* Its file is NULL if nothing matches. */
+static struct placement place_by_code(struct placements *placements, const struct block *block)
+{
+    uint32_t page = block->address / QTRACE_PAGE_BYTES;
+    uint32_t miss_count = map_get(&placements->searches_by_page, page);
+    if (miss_count == MOST_SEARCHES_PER_PAGE)
+        return (struct placement){0};
+    struct loaded_image found =
+        search_by_code(placements->table, block, NULL, all_images(placements));
+    if (found.image)
+        return place_found(placements, found);
+    check(placements, map_put(&placements->searches_by_page, page, miss_count + 1));
+    return (struct placement){0};
 }
 
 static struct placement place_unnamed(struct placements *placements, const struct mapping *mapping)
@@ -182,23 +198,31 @@ static struct placement place_unnamed(struct placements *placements, const struc
     if (file->diagnosis.size == 0)
         text_add(&file->diagnosis, "the emulator recorded no path, and no ELF file under the "
                                    "directories of symbols holds the recorded code\n");
-    return (struct placement){file, mapping->original_start - mapping->original_offset};
+    return (struct placement){file, bias_without_image(mapping)};
 }
 
-/* A program can put anything in argv[0], so it counts only until the code contradicts it. */
+/* A program can put anything in argv[0], so it counts only if no other file fits the code better.
+ */
 static struct placement recover(struct placements *placements, const struct block *block,
-                                const struct mapping *mapping, struct placement known)
+                                const struct mapping *mapping)
 {
-    if (!known.file && *mapping->program) {
-        known = place_by_path(placements, block, mapping, mapping->program);
-        known.file->is_recovered = true;
-    }
-    if (known.file && known.file->image && compare(placements, block, known) != CODE_DIFFERENT)
-        return known;
-    struct placement found = place_by_code(placements, block, mapping);
-    if (found.file)
-        return found;
-    return known.file ? known : place_unnamed(placements, mapping);
+    struct placement named = {0};
+    if (*mapping->program)
+        named = place_by_path(placements, block, mapping, mapping->program);
+    const struct elf_image *favourite = named.file ? named.file->image : NULL;
+    const elf_image_list *images = all_images(placements);
+    sighting_list blocks = {0};
+    if (images->count > 0)
+        blocks = survey_mapping(&placements->survey, SURVEY_BLOCKS, placements->trace_directory,
+                                mapping, &placements->failure);
+    struct loaded_image found =
+        search_by_blocks(placements->table, blocks, mapping, images, favourite);
+    if (found.image && (found.image != favourite || *mapping->program != '/'))
+        return place_found(placements, found);
+    if (!named.file)
+        return place_unnamed(placements, mapping);
+    named.file->is_recovered = true;
+    return named;
 }
 
 static struct placement place_mapped(struct placements *placements, const struct block *block,
@@ -207,10 +231,9 @@ static struct placement place_mapped(struct placements *placements, const struct
     if (!check(placements, ARRAY_EXTEND(&placements->by_mapping, (size_t)mapping->number + 1)))
         return (struct placement){placements->anonymous, 0};
     struct placement *known = &placements->by_mapping.items[mapping->number];
-    if (!*mapping->path)
-        *known = recover(placements, block, mapping, *known);
-    else if (!known->file)
-        *known = place_by_path(placements, block, mapping, mapping->path);
+    if (!known->file)
+        *known = *mapping->path ? place_by_path(placements, block, mapping, mapping->path)
+                                : recover(placements, block, mapping);
     return *known;
 }
 
@@ -224,7 +247,7 @@ static struct placement guess(struct placements *placements, const struct block 
             ARRAY_REMOVE(&placements->guesses, i, 1);
         }
     }
-    found = found.file ? found : place_by_code(placements, block, NULL);
+    found = found.file ? found : place_by_code(placements, block);
     if (found.file && check(placements, ARRAY_PUSH(&placements->guesses, found)))
         return found;
     return (struct placement){placements->anonymous, 0};

@@ -6,8 +6,7 @@
 #ifndef FORMATS_QTRACE_PLACEMENTS_H
 #define FORMATS_QTRACE_PLACEMENTS_H
 
-#include "formats/qtrace/trace.h"
-#include "symbols/native/elf_store.h"
+#include "formats/qtrace/code_search.h"
 #include "symbols/symbols.h"
 
 struct guest_file {
@@ -21,8 +20,8 @@ struct guest_file {
     uint32_t first_difference; /* as an address in the file */
 };
 
-/* An address in the file is the address at run time less `bias`. Without an image, it is an offset
- * in the file. */
+/* An address in the file is the address at run time less `bias`. Without an image, a library is
+ * taken to be linked at 0. */
 struct placement {
     struct guest_file *file;
     uint32_t bias;
@@ -31,6 +30,7 @@ struct placement {
 struct placements {
     const struct block_table *table;
     struct symbols *symbols;
+    const char *trace_directory;
     struct text own_directory; /* the trace's symbols/ */
     uint32_t kernel_start;     /* from here up, every task has the same code */
     ARRAY(struct guest_file *) files;
@@ -43,6 +43,7 @@ struct placements {
     elf_image_list everything;
     bool has_listed;
     struct map searches_by_page;
+    struct survey survey;
 };
 
 /* The kernel is symbols->options->kernel, or else symbols/kernel in the trace's directory, if there
@@ -59,7 +60,7 @@ struct placement placement_of(struct placements *placements, const struct addres
 /* Whether so much of the recorded code differs that the image's names cannot be trusted. */
 static inline bool is_other_build(const struct guest_file *file)
 {
-    return file->different_count * 10 > file->compared_count;
+    return file->different_count * BLOCKS_PER_DIFFERENCE > file->compared_count;
 }
 
 #endif

@@ -57,24 +57,34 @@ static void note_losses(const struct machine *machine)
                     "Any Java methods that ran from then on are missing.");
 }
 
+static void list_path(struct text *list, uint64_t *count, const char *path)
+{
+    if (++*count <= MOST_LISTED_FILES)
+        text_printf(list, "%s%s", *count > 1 ? ", " : "", path);
+}
+
 static void note_recovery(const struct machine *machine)
 {
     const struct routines *routines = &machine->follower.routines;
+    const struct java_methods *java = &machine->methods.java;
     struct text list = {0};
     uint64_t count = 0;
-    for (size_t i = 0; i < routines->modules.count; i++) {
-        const struct guest_file *file = routines->placements.files.items[i];
-        if (file->is_recovered && routines->modules.items[i] && count++ < MOST_LISTED_FILES)
-            text_printf(&list, "%s%s", count > 1 ? ", " : "", file->path);
-    }
+    for (size_t i = 0; i < java->archives.count; i++)
+        if (java->archives.items[i].is_recovered)
+            list_path(&list, &count, java->archives.items[i].path);
+    bool has_archives = count > 0;
+    for (size_t i = 0; i < routines->modules.count; i++)
+        if (routines->placements.files.items[i]->is_recovered && routines->modules.items[i])
+            list_path(&list, &count, routines->placements.files.items[i]->path);
     profile_check(machine->profile, !list.failed);
     if (count > 0)
         profile_note(machine->profile,
                      (struct note){.kind = NOTE_REPAIR, .code = "paths-recovered", .count = count},
                      "The trace lacks the paths of mapped files. %s recovered from exec arguments "
-                     "and by matching the recorded instructions against ELF files: %s%s.",
-                     count == 1 ? "One was" : "These were", text_string(&list),
-                     count > MOST_LISTED_FILES ? ", and more" : "");
+                     "and by matching the recorded instructions against ELF files%s: %s%s.",
+                     count == 1 ? "One was" : "These were",
+                     has_archives ? ", and the recorded methods against qtrace.dexlist" : "",
+                     text_string(&list), count > MOST_LISTED_FILES ? ", and more" : "");
     text_free(&list);
 }
 

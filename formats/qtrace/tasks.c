@@ -113,6 +113,7 @@ static struct task *add_task(struct tasks *tasks, uint32_t pid, uint32_t tgid)
                           .tgid = tgid,
                           .leader = process ? process : task,
                           .name = "",
+                          .program = "",
                           .arguments = span_of("")};
     return map_put(&tasks->by_pid, pid, task->index + 1) ? task : NULL;
 }
@@ -125,6 +126,7 @@ static bool add_child(struct tasks *tasks, const struct task_event *event)
         return false;
     child->parent = parent;
     child->name = parent->name;
+    child->program = parent->program;
     if (event->type == EVENT_FORK)
         return give_space(tasks, child, parent->space);
     child->space = parent->space;
@@ -150,7 +152,7 @@ static bool add_mapping(struct tasks *tasks, const struct task_event *event, con
                               .original_start = event->start,
                               .original_offset = event->offset,
                               .path = path,
-                              .program = task->expects_program ? task->arguments.data : "",
+                              .program = task->expects_program ? task->program : "",
                               .number = ++tasks->mapping_count};
     task->expects_program = false;
     if (mapping.start >= mapping.end)
@@ -206,6 +208,7 @@ bool tasks_apply(struct tasks *tasks, const struct task_event *event)
         return task != NULL;
     case EVENT_EXEC:
         task->arguments = text;
+        task->program = text.data;
         task->expects_program = true;
         return give_space(tasks, task, NULL);
     case EVENT_EXIT:

@@ -35,6 +35,7 @@ struct task {
     struct task *parent; /* NULL if it is older than the trace */
     struct task *leader; /* of its process; perhaps itself */
     const char *name;
+    const char *program;   /* argv[0] of its latest exec, or else its parent's when it was made */
     struct span arguments; /* of its latest exec, each followed by a zero byte */
     struct address_space *space;
     bool expects_program; /* it has mapped nothing since an exec */

@@ -12,6 +12,11 @@ note() {
     query ".notes[] | select(.code == \"$1\") | .kind + \": \" + .message + \" \" + .advice" "${@:2}"
 }
 
+blank_paths() {
+    python3 "$BATS_TEST_DIRNAME/blank_paths.py" <"$1/qtrace.pid" >blanked
+    mv -f blanked "$1/qtrace.pid"
+}
+
 @test "every call and edge of the example is the true one" {
     same "$(truth "$BARE/truth.tsv" "$BARE")" "20 functions and 21 edges"
 }
@@ -56,7 +61,7 @@ note() {
 @test "a missing file gives addresses, the same counts, and the paths that were tried" {
     copy_bare
     rm trace/symbols/bin/client
-    same "$(query '.rows[] | select(.function == "client+0x14") | "\(.calls) \(.self)"' trace)" "3176 66626"
+    same "$(query '.rows[] | select(.function == "client+0x8014") | "\(.calls) \(.self)"' trace)" "3176 66626"
     contains "$(note missing-names trace)" trace/symbols/bin/client
 }
 
@@ -72,6 +77,29 @@ note() {
     mkdir -p other/bin
     cp trace/symbols/bin/server other/bin/client
     same "$(truth "$BARE/truth.tsv" trace --symbols other)" "20 functions and 21 edges"
+}
+
+@test "without paths, programs and archives are found by what ran in them" {
+    copy_bare
+    blank_paths trace
+    same "$(truth "$BARE/truth.tsv" trace)" "20 functions and 21 edges"
+    contains "$(note paths-recovered trace)" "/app/server.jar, /bin/client, /bin/server"
+}
+
+@test "without paths, a file that only begins like the program is not taken for it" {
+    copy_bare
+    blank_paths trace
+    mv trace/symbols/bin/client trace/symbols/bin/lookalike
+    dd if=/dev/zero of=trace/symbols/bin/lookalike bs=1 seek=136 count=96 conv=notrunc status=none
+    same "$(query '.rows[] | select(.calls == 3176) | .function' trace)" client+0x8014
+    same "$(note wrong-build trace)" ""
+}
+
+@test "without paths, methods that fit two lists get no names" {
+    copy_bare
+    blank_paths trace
+    sed 's/server.jar/other.jar/' "$BARE/qtrace.dexlist" >>trace/qtrace.dexlist
+    same "$(query '[.rows[].module] | unique[]' trace --frames java)" "[dex]"
 }
 
 @test "without qtrace.pid, functions are found by their code and keep their cycles" {
@@ -170,6 +198,18 @@ note() {
         sed '/Book.<init>/s/\t2\t/\t1\t/' "$CORPUS/qtrace/$name/truth.tsv" >truth.tsv
         same "$(truth truth.tsv "${TRACE[@]}")" "20 functions and 0 edges"
     done
+}
+
+@test "corpus: without paths, two libraries at one address and two archives are told apart" {
+    need_corpus
+    for name in ipc methods; do
+        mkdir "$name"
+        ln -s "$CORPUS/qtrace/$name"/{qtrace.*,symbols} "$name"
+        blank_paths "$name"
+    done
+    same "$(truth "$CORPUS/qtrace/ipc/truth.tsv" ipc)" "39 functions and 55 edges"
+    sed '/Book.<init>/s/\t2\t/\t1\t/' "$CORPUS/qtrace/methods/truth.tsv" >truth.tsv
+    same "$(truth truth.tsv methods)" "20 functions and 0 edges"
 }
 
 @test "corpus: boot has the true counts, and its stacks do not pile up" {

@@ -188,12 +188,10 @@ static void take_method(struct machine *machine, const struct method_record *rec
 /* Later emulators record every name as empty, but the arguments of exec are there. */
 static const char *name_of(const struct task *task)
 {
-    for (const struct task *ancestor = task; ancestor; ancestor = ancestor->parent) {
-        if (*ancestor->name)
-            return ancestor->name;
-        if (ancestor->arguments.size > 0)
-            return path_base_name(ancestor->arguments.data);
-    }
+    if (*task->name)
+        return task->name;
+    if (*task->program)
+        return path_base_name(task->program);
     return task->index == 0 ? "swapper" : "";
 }
 
