@@ -142,14 +142,6 @@ static uint64_t next_time(const struct ordering *ordering)
     return time;
 }
 
-static size_t count_marks(const struct ordering *ordering)
-{
-    size_t count = 0;
-    for (size_t word = 0; word < COUNT_OF(ordering->marks); word++)
-        count += (size_t)__builtin_popcountll(ordering->marks[word]);
-    return count;
-}
-
 static NOINLINE void finish_at(struct ordering *ordering, uint32_t block)
 {
     ordering->is_finished = true;
@@ -158,21 +150,23 @@ static NOINLINE void finish_at(struct ordering *ordering, uint32_t block)
         qtrace_file_refuse(ordering->file, "records follow the closing one");
 }
 
-static void unmark_from(struct ordering *ordering, uint64_t at)
+static void unmark(struct ordering *ordering, struct window *window, uint64_t at)
 {
-    for (; at < WINDOW_CYCLES; at++)
-        ordering->marks[at / 64] &= ~(UINT64_C(1) << at % 64);
+    window->mark_count -= ordering->marks[at / 64] >> at % 64 & 1;
+    ordering->marks[at / 64] &= ~(UINT64_C(1) << at % 64);
 }
 
-/* Appends the held execution and the marked ones, but for the last, which it holds in turn. */
-static void collect(struct ordering *ordering, uint64_t start, struct batch *batch)
+/* Appends the held execution and the marked ones, but for the last, which it holds in turn. If
+ * marks have fallen on one another, it does neither and gives false. */
+static bool collect(struct ordering *ordering, struct window *window, struct batch *batch)
 {
-    struct execution *out = batch->items + batch->count;
+    struct execution *first = batch->items + batch->count;
+    struct execution *out = first;
     uint32_t held_block = ordering->held_block;
-    uint64_t held_at = ordering->held_time - start;
+    uint64_t held_at = ordering->held_time - window->start;
     if (held_block == 0) { /* nothing comes before the first of all */
         held_block = ordering->blocks[0];
-        ordering->marks[0] &= ~UINT64_C(1);
+        unmark(ordering, window, 0);
     }
     for (size_t word = 0; word < COUNT_OF(ordering->marks); word++) {
         for (uint64_t bits = ordering->marks[word]; bits != 0; bits &= bits - 1) {
@@ -182,11 +176,14 @@ static void collect(struct ordering *ordering, uint64_t start, struct batch *bat
             held_at = at;
         }
     }
-    batch->count = (size_t)(out - batch->items);
+    if ((size_t)(out - first) != window->mark_count)
+        return false;
+    batch->count += window->mark_count;
     ordering->held_block = held_block;
-    ordering->held_time = start + held_at;
+    ordering->held_time = window->start + held_at;
     if (held_block == 0 || held_block >= ordering->block_count)
         finish_at(ordering, held_block);
+    return true;
 }
 
 static void order_window(struct ordering *ordering, uint64_t start, struct batch *batch)
@@ -197,18 +194,14 @@ static void order_window(struct ordering *ordering, uint64_t start, struct batch
     mark_pending(ordering, &window);
     while (ordering->has_ahead && ordering->ahead.time < window.end)
         mark_buffered(ordering, &window);
-    if (count_marks(ordering) != window.mark_count) {
-        qtrace_file_refuse(file, "two blocks run at one time");
-        ordering->is_finished = true;
-        return;
-    }
     /* Repeats can reach past the last whole record, but what ran between them is missing. */
-    bool is_damaged = qtrace_file_is_damaged(file);
-    uint64_t last_time = MIN_OF(window.last_time, is_damaged ? file->time : UINT64_MAX);
-    if (last_time < window.end)
-        unmark_from(ordering, last_time < start ? 0 : last_time - start + 1);
-    collect(ordering, start, batch);
-    ordering->is_finished |= is_damaged;
+    uint64_t last_time =
+        MIN_OF(window.last_time, qtrace_file_is_damaged(file) ? file->time : UINT64_MAX);
+    for (uint64_t time = window.end - 1; time >= start && time > last_time; time--)
+        unmark(ordering, &window, time - start);
+    if (!collect(ordering, &window, batch))
+        qtrace_file_refuse(file, "two blocks run at one time");
+    ordering->is_finished |= qtrace_file_is_damaged(file);
 }
 
 bool ordering_next(struct ordering *ordering, struct batch *batch)
