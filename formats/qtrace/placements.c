@@ -250,6 +250,10 @@ static struct placement guess(struct placements *placements, const struct block 
     found = found.file ? found : place_by_code(placements, block);
     if (found.file && check(placements, ARRAY_PUSH(&placements->guesses, found)))
         return found;
+    if (placements->anonymous->diagnosis.size == 0)
+        text_add(&placements->anonymous->diagnosis,
+                 "qtrace.pid ends before this code ran, and no ELF file under the directories of "
+                 "symbols is sure to hold it\n");
     return (struct placement){placements->anonymous, 0};
 }
 

@@ -13,6 +13,8 @@ static void note_damage(const struct machine *machine, enum trace_file index, co
     if (!qtrace_file_is_damaged(file))
         return;
     uint64_t end = profile_end(machine->profile);
+    bool hides_methods = (index == PID_FILE || index == EXC_FILE) &&
+                         machine->trace->files[METHOD_FILE].time > file->time;
     struct text cause = {0};
     qtrace_file_describe(file, &cause);
     profile_check(machine->profile, !cause.failed);
@@ -24,7 +26,8 @@ static void note_damage(const struct machine *machine, enum trace_file index, co
                                .end = end,
                                .advice = file->state == FILE_CUT ? END_CLEANLY
                                                                  : "Copy the trace again, whole."},
-                 "%s. %s", text_string(&cause), consequence);
+                 "%s. %s%s", text_string(&cause), consequence,
+                 hides_methods ? " Java methods are missing from then on." : "");
     text_free(&cause);
 }
 
@@ -90,6 +93,17 @@ static void note_recovery(const struct machine *machine)
 
 static void note_wrong_builds(const struct machine *machine)
 {
+    const struct method_frames *methods = &machine->methods;
+    if (methods->misfit_count > 0)
+        profile_note(machine->profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = "wrong-build",
+                                   .count = methods->misfit_count,
+                                   .advice = "Make qtrace.dexlist from the build that was traced, "
+                                             "or remove it and give that build with --dex."},
+                     "The list of methods for %s is from the wrong build: it lacks %s that ran. "
+                     "Other Java names may be wrong.",
+                     methods->misfit_path, spell_amount(methods->misfit_count, "methods").text);
     const struct placements *placements = &machine->follower.routines.placements;
     for (size_t i = 0; i < placements->files.count; i++) {
         const struct guest_file *file = placements->files.items[i];

@@ -39,10 +39,42 @@ static node_id select_node(struct profile *profile, node_id old, frame_id frame,
     return tree_child(profile, below, frame);
 }
 
+static bool matches_anything(const struct profile *profile, const char *word)
+{
+    uint64_t pid;
+    if (span_to_decimal(span_of(word), &pid)) {
+        for (thread_id id = 1; id < profile->threads.count; id++)
+            if (thread_at(profile, id)->tid == (int64_t)pid)
+                return true;
+        return false;
+    }
+    for (function_id id = 1; id < profile->names.functions.count; id++)
+        if (strcmp(function_at(profile, id)->name, word) == 0)
+            return true;
+    return *word == ':';
+}
+
+static void note_unmatched(struct profile *profile, const string_list *words, char letter)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (!matches_anything(profile, words->items[i]))
+            profile_note(
+                profile,
+                (struct note){
+                    .kind = NOTE_CAVEAT,
+                    .code = "selection-unmatched",
+                    .advice =
+                        "tracemill report lists the functions, and with --view threads the pids."},
+                "-%c %s matches nothing that ran.", letter, words->items[i]);
+}
+
 bool selection_apply(const struct selection *selection, struct profile *profile)
 {
     if (selection->included.count + selection->excluded.count + selection->lumped.count == 0)
         return true;
+    note_unmatched(profile, &selection->included, 'i');
+    note_unmatched(profile, &selection->excluded, 'e');
+    note_unmatched(profile, &selection->lumped, 'l');
     bool *is_dropped = calloc(profile->tree.nodes.count, sizeof *is_dropped);
     for (node_id node = 1; is_dropped && node < profile->tree.nodes.count; node++)
         is_dropped[node] =

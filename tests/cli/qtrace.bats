@@ -72,6 +72,14 @@ blank_paths() {
     same "$(query '[.rows[] | select(.module == "/bin/client") | .function | startswith("client+0x")] | unique[]' trace)" true
 }
 
+@test "a list of methods from another build gives no wrong name" {
+    copy_bare
+    sed -i 's/^0x00000180/0x00000178/' trace/qtrace.dexlist
+    contains "$(note wrong-build trace)" "/app/server.jar is from the wrong build: it lacks 1 method that ran"
+    same "$(query '[.rows[].function] | sort | join(" ")' trace --frames java)" \
+        "example.Server.check example.Server.handle server.jar+0x180"
+}
+
 @test "among namesakes, the file that holds the recorded code is chosen" {
     copy_bare
     mkdir -p other/bin
@@ -106,6 +114,7 @@ blank_paths() {
     copy_bare
     : >trace/qtrace.pid
     same "$(loss_codes trace)" task-events-cut
+    contains "$(note task-events-cut trace)" "Java methods are missing"
     same "$(query '.rows[] | select(.function == "fib") | "\(.module) \(.self)"' trace)" "/bin/client 66626"
     same "$(query '.rows[] | "\(.thread) \(.self)"' trace --view threads)" "(unknown task) 92456"
     run -1 tracemill report trace --strict
@@ -176,6 +185,8 @@ blank_paths() {
     same "$(names -i 1 -e :kernel -l compute_locally -e add)" \
         "_start checksum compute_locally compute_remotely finish main receive send"
     same "$(names -e 1 -e 2 -l :kernel)" :kernel
+    run -0 q2dm -e 99 -e 2 -l fob -l fib "$BARE" "$BARE/symbols/kernel" out.trace
+    same "$(grep -o -- '-. [^ ]* matches nothing' <<<"$output")" $'-e 99 matches nothing\n-l fob matches nothing'
     run -1 q2dm -l :nonsense "$BARE" "$BARE/symbols/kernel" out.trace
     run -1 q2dm "$BARE"
 }

@@ -31,6 +31,12 @@ frame_id method_frame(struct method_frames *frames, const struct address_space *
     frame_id frame = map_get(&frames->known, key);
     struct java_place place;
     if (frame == 0 && java_place_of(&frames->java, space, address, &place)) {
+        /* A record gives the very start of a method, so any other name is from another build. */
+        if (place.archive->methods && !(place.method && place.method->offset == place.offset)) {
+            place.method = NULL;
+            frames->misfit_path =
+                frames->misfit_count++ ? frames->misfit_path : place.archive->path;
+        }
         frame = frame_for(frames->profile, place);
         profile_check(frames->profile, frame != 0 && map_put(&frames->known, key, frame));
     }

@@ -9,7 +9,9 @@
 struct method_frames {
     struct profile *profile;
     struct java_methods java;
-    struct map known; /* by mapping and address */
+    struct map known;        /* by mapping and address */
+    uint64_t misfit_count;   /* addresses at which their archive's list has no method starting */
+    const char *misfit_path; /* the archive of the first */
 };
 
 frame_id method_frame(struct method_frames *frames, const struct address_space *space,
