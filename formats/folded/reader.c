@@ -58,6 +58,16 @@ static bool parse_line(struct span line, struct stack_line *parsed)
            !memchr(line.data, '\0', line.size) && !memchr(line.data, '\r', line.size);
 }
 
+/* A file's only line, with no line end, may as well be the start of any other text. */
+static enum probe probe_lone_line(struct span line)
+{
+    struct stack_line parsed;
+    if (!parse_line(line, &parsed))
+        return PROBE_NO;
+    bool is_one_word = span_find(parsed.stack, " ") == SPAN_ABSENT;
+    return is_one_word || span_find(line, ";") != SPAN_ABSENT ? PROBE_MAYBE : PROBE_NO;
+}
+
 static enum probe probe(struct span head)
 {
     size_t good = 0, bad = 0, joined = 0, tabbed = 0;
@@ -67,14 +77,17 @@ static enum probe probe(struct span head)
     head = lines_skip_preface(head);
     if (!is_whole && span_find(head, "\n") == SPAN_ABSENT)
         return span_find(head, ";") != SPAN_ABSENT ? PROBE_MAYBE : PROBE_NO;
-    /* A last line with no end may be cut, so it counts only when it is alone. */
-    head = span_first(head, span_find_last(head, '\n'));
     while (head.size > 0) {
+        bool has_end = span_find(head, "\n") != SPAN_ABSENT;
         struct span line = span_take_field(&head, '\n');
         struct stack_line parsed;
         line = span_trim(span_take_field(&line, '\r'));
         if (is_remark(line))
             continue;
+        if (!has_end && good + bad == 0)
+            return probe_lone_line(line);
+        if (!has_end)
+            break;
         bool is_good = parse_line(line, &parsed);
         good += is_good;
         bad += !is_good;

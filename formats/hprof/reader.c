@@ -3,7 +3,8 @@
 #include "formats/hprof/dump.h"
 #include "formats/registry.h"
 
-#define MAGIC "JAVA PROFILE 1.0"
+#define TITLE "JAVA PROFILE"
+#define MAGIC TITLE " 1.0"
 #define OLD_HEADING "count callee caller time"
 
 static bool is_binary(struct span head)
@@ -19,6 +20,8 @@ static enum probe probe(struct span head)
     if (span_starts_with(head, MAGIC) || span_starts_with(head, "THREAD START (obj=") ||
         span_starts_with(head, OLD_HEADING))
         return PROBE_SURE;
+    if (span_starts_with(head, TITLE) && head.size < strlen(MAGIC))
+        return PROBE_LIKELY;
     bool has_trace = span_starts_with(head, "TRACE ") || span_find(head, "\nTRACE ") != SPAN_ABSENT;
     bool has_table = span_find(head, "CPU SAMPLES BEGIN (total = ") != SPAN_ABSENT;
     bool has_thread =

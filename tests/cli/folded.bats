@@ -33,6 +33,18 @@ load formats
     run -3 tracemill report in
 }
 
+@test "a lone line with no end is read only if it must be a stack" {
+    for text in 'main 2' 'main;draw all 2' $'# remark\nmain;draw 2'; do
+        printf %s "$text" >in
+        same "$(query '[.total, .notes[].code] | join(" ")' in)" "2 folded-no-line-end"
+    done
+    printf 'Release notes for version 2' >in
+    run -3 tracemill report in
+    printf 'JAVA PROFILE 1' >in
+    run -3 tracemill report in
+    contains "$output" "HPROF file"
+}
+
 @test "annotations give the kind of a frame, and stay with --raw" {
     echo 'Ljava/lang/Thread.run_[j];libfoo.so+0x1a2c;schedule_[k] 2' >in
     same "$(stacks in)" 'java.lang.Thread.run;libfoo.so+0x1a2c;schedule 2'
