@@ -1,10 +1,13 @@
 /* The text form. The JDK's preamble explains the records in lines that start as they do, so only
  * lines of the whole shape count. */
+#include "base/cursor.h"
 #include "base/lines.h"
 #include "formats/hprof/dump.h"
 #include "formats/hprof/numbers.h"
 
 enum section { SECTION_NONE, SECTION_TRACE, SECTION_TABLE, SECTION_SKIPPED };
+
+enum { RECENT_BITS = 10 };
 
 struct text_reader {
     struct dump *dump;
@@ -14,6 +17,10 @@ struct text_reader {
     bool awaits_table; /* traces have come that no section has used yet */
     struct interner frame_lines;
     frame_list frames; /* by the line's number in `frame_lines`, less one */
+    struct recent_line {
+        struct span line; /* in `frame_lines` */
+        frame_id frame;
+    } recent[1 << RECENT_BITS];
 };
 
 /* "File.java:12", "File.java:Unknown line", "File.java", or words that say there is no file. */
@@ -40,6 +47,34 @@ static frame_id parse_frame(struct dump *dump, struct span line)
     return dump_frame(dump, name, (struct span){0}, parse_place(span_after(line, open + 1)));
 }
 
+/* The middle and the end of a line tell most frames apart. It has at least a word's bytes. */
+static inline struct recent_line *recent_place(struct text_reader *reader, struct span line)
+{
+    const uint8_t *bytes = (const uint8_t *)line.data;
+    size_t last = line.size - sizeof(uint64_t);
+    uint64_t digest = load_le64(bytes + last) + load_le64(bytes + last / 2) * line.size;
+    return &reader->recent[digest * UINT64_C(0x9E3779B97F4A7C15) >> (64 - RECENT_BITS)];
+}
+
+/* Nearly all of a file is lines that have come before. Takes those that are next in the buffer. */
+static void read_recent_frames(struct text_reader *reader)
+{
+    struct span rest = input_peek(reader->lines.input, 0);
+    for (const char *end; (end = memchr(rest.data, '\n', rest.size));) {
+        size_t size = (size_t)(end - rest.data);
+        if (size <= sizeof(uint64_t))
+            return;
+        struct span line = {rest.data, size - (end[-1] == '\r')};
+        const struct recent_line *recent = recent_place(reader, line);
+        if (!span_same(recent->line, line))
+            return;
+        dump_add_frame(reader->dump, recent->frame);
+        input_consume(reader->lines.input, size + 1);
+        reader->lines.number++;
+        rest = span_after(rest, size + 1);
+    }
+}
+
 static bool read_frame(struct text_reader *reader, struct span line)
 {
     uint32_t number = interner_add(&reader->frame_lines, line);
@@ -48,9 +83,14 @@ static bool read_frame(struct text_reader *reader, struct span line)
                        number && ARRAY_PUSH(&reader->frames, parse_frame(reader->dump, line))))
         return false;
     frame_id frame = reader->frames.items[number - 1];
-    if (frame)
-        dump_add_frame(reader->dump, frame);
-    return frame || span_is(span_trim(line), "<empty>");
+    if (!frame)
+        return span_is(span_trim(line), "<empty>");
+    dump_add_frame(reader->dump, frame);
+    if (line.size >= sizeof(uint64_t))
+        *recent_place(reader, line) =
+            (struct recent_line){interner_get(&reader->frame_lines, number), frame};
+    read_recent_frames(reader);
+    return true;
 }
 
 /* "S:" or "S: (thread=T)" */
