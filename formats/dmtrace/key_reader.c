@@ -18,6 +18,7 @@ static function_id placeholder(struct method_log *log, uint64_t id)
 static frame_id set_method(struct method_log *log, uint64_t id, function_id function)
 {
     frame_id frame = profile_plain_frame(log->profile, function);
+    log->has_reused_ids |= id_table_get(&log->methods, id) != 0;
     profile_check(log->profile, frame && id_table_put(&log->methods, id, frame));
     return frame;
 }

@@ -28,6 +28,15 @@ struct log_thread {
     bool has_begun;
     uint64_t clocks[MAX_CLOCKS]; /* at its latest record, in ticks */
     node_id indexed;             /* the frames up to this one are counted in `open_counts` */
+    node_id last_callee;         /* which its latest record entered or left */
+    bool has_left;
+};
+
+/* What is known of a node from earlier records. */
+struct habit {
+    uint32_t method;
+    node_id caller;
+    node_id next[2]; /* the call that last came right after its entry, and after its exit */
 };
 
 struct method_log {
@@ -41,8 +50,10 @@ struct method_log {
     struct id_table thread_numbers; /* give a place in `threads`, from 1 */
     struct id_table methods;        /* give the frame for a method's id */
     struct map named_functions, late_names;
-    struct map open_counts; /* by thread and frame: how often it is on the stack, plus one */
+    struct map open_counts;     /* by thread and frame: how often it is on the stack, plus one */
+    ARRAY(struct habit) habits; /* by node */
     bool has_java;
+    bool has_reused_ids; /* some method's id has come to mean another frame */
 
     uint64_t tick_ns, latest_tick;
     uint64_t records, bad_records, bad_key_lines, unlisted_methods;

@@ -47,6 +47,63 @@ static inline void read_record(struct method_log *log, struct log_thread *thread
               log_method(log, word & ~(uint32_t)ACTION_MASK), clocks);
 }
 
+/* A program mostly does what it did the last time that it had this stack. With no timeline to keep,
+ * a record that does so needs no look-up, and no branch between entry and exit. */
+static inline bool follow_habit(struct method_log *log, struct log_thread *thread,
+                                const uint8_t *fields)
+{
+    struct profile *profile = log->profile;
+    size_t last = log->clock_count - 1;
+    uint32_t word = load_le32(fields);
+    uint32_t is_exit = word & ACTION_EXIT;
+    node_id from = thread->stack.node;
+    if (UNLIKELY(from == thread->indexed))
+        return false;
+    const node_id callees[] = {log->habits.items[thread->last_callee].next[thread->has_left], from};
+    node_id callee = callees[is_exit];
+    const struct habit *habit = &log->habits.items[callee];
+    const node_id origins[] = {habit->caller, callee, habit->caller};
+    int64_t first_us = (int64_t)load_le32(fields + 4) - (uint32_t)thread->clocks[0];
+    int64_t last_us = (int64_t)load_le32(fields + 4 + 4 * last) - (uint32_t)thread->clocks[last];
+    if (UNLIKELY(habit->method != word - is_exit || origins[is_exit] != from || first_us < 0 ||
+                 last_us < 0))
+        return false;
+    uint64_t *weights = node_weights(profile, from);
+    weights[0] += (uint64_t)first_us * NS_PER_US;
+    thread->clocks[0] += (uint64_t)first_us;
+    if (last > 0) {
+        weights[1] += (uint64_t)last_us * NS_PER_US;
+        thread->clocks[1] += (uint64_t)last_us;
+    }
+    if (profile->calls_metric != NO_METRIC)
+        node_weights(profile, callee)[profile->calls_metric] += !is_exit;
+    thread->stack.node = origins[is_exit + 1];
+    thread->last_callee = callee;
+    thread->has_left = is_exit;
+    log->latest_tick = MAX_OF(log->latest_tick, thread->clocks[last]);
+    log->records++;
+    return true;
+}
+
+static NOINLINE void learn_habit(struct method_log *log, struct log_thread *thread,
+                                 const uint8_t *fields)
+{
+    node_id from = thread->stack.node;
+    read_record(log, thread, fields);
+    node_id to = thread->stack.node;
+    if (UNLIKELY(to >= log->habits.count) &&
+        !profile_check(log->profile, ARRAY_EXTEND(&log->habits, (size_t)to + 1)))
+        return;
+    /* A child has a higher number than its parent. */
+    if (to > from) {
+        log->habits.items[to].method = load_le32(fields);
+        log->habits.items[to].caller = from;
+        log->habits.items[thread->last_callee].next[thread->has_left] = to;
+    }
+    thread->last_callee = MAX_OF(from, to);
+    thread->has_left = to <= from;
+}
+
 /* Reads the whole records in `ahead`, up to any insert. Returns how many bytes they took. */
 static size_t read_run(struct method_log *log, struct span ahead, struct record_layout layout)
 {
@@ -58,7 +115,11 @@ static size_t read_run(struct method_log *log, struct span ahead, struct record_
             number == 0 && layout.is_streaming ? NULL : log_thread(log, number);
         if (!thread)
             break;
-        read_record(log, thread, record + layout.thread_bytes);
+        const uint8_t *fields = record + layout.thread_bytes;
+        if (log->profile->timeline.is_kept || log->has_reused_ids)
+            read_record(log, thread, fields);
+        else if (!follow_habit(log, thread, fields))
+            learn_habit(log, thread, fields);
     }
     return at;
 }
@@ -105,4 +166,5 @@ void log_read_records(struct method_log *log, struct input *input, struct record
             log->stray_bytes = goes_on ? 0 : ahead.size;
         }
     }
+    ARRAY_FREE(&log->habits);
 }

@@ -66,6 +66,14 @@ packets() {
     same "$(query '.rows[0].calls, .notes[].code' in)" "$(join_lines null dmtrace-time-not-real dmtrace-sampled)"
 }
 
+@test "random records give the same totals with and without a timeline" {
+    local records
+    records=$(perl -e 'srand 1; print join " ", map { 1 + int(rand 2), 4 * (1 + int rand 3) + (rand() < .5),
+        ($time += int(rand 9) - 1) % 2**32 } ($time = 2**32 - 5000, 1 .. 3000)')
+    trace clock=thread-cpu "$records" >in
+    same "$(methods in)" "$(methods --since 0s in)"
+}
+
 @test "an exit below the top closes the frames above, and one with no entry is dropped" {
     trace clock=wall 1 4 0 1 8 1 1 13 2 1 12 3 1 12 4 1 9 7 1 9 8 1 8 9 1 5 15 >in
     same "$(methods in)" "$(printf '%s ()V\t%s\t%s\t%s\n' A.a 1 15 3 A.b 2 12 8 A.c 2 4 4)"
