@@ -18,6 +18,7 @@ struct contents {
     const struct reader *methods_reader; /* NULL if there is no method trace */
     bool has_method_tracks;              /* it is a Perfetto trace that marks its tracks as such */
     struct error refusal;                /* why a member is not read */
+    bool is_refusal_loss;                /* that member is damaged, or is a benchmark's part */
 };
 
 static void add_part(struct contents *contents, uint64_t member, const struct reader *reader,
@@ -40,6 +41,15 @@ static void explain_refusal(struct contents *contents, const char *path, const s
     const char *reason = *input->damage ? input->damage : unsupported_format(head);
     if (span_starts_with(head, "\x1F\x8B") || format_probe(head) == &zip_reader)
         reason = "it is compressed itself; unpack the zip first";
+    const char *name = path_base_name(path);
+    bool is_part =
+        strcasecmp(name, SYSTEM_TRACE_NAME) == 0 || strcasecmp(name, METHOD_TRACE_NAME) == 0;
+    if (!reason && is_part)
+        reason = head.size > 0 ? "it is not a trace" : "it is empty";
+    if (!contents->is_refusal_loss && (is_part || *input->damage)) {
+        contents->is_refusal_loss = true;
+        contents->refusal = (struct error){0};
+    }
     if (reason)
         error_record(&contents->refusal, ERROR_INPUT, "%s in the archive: %s", path, reason);
 }
@@ -106,7 +116,7 @@ static bool read_contents(const struct reading *reading, struct archive *archive
     size_t count = contents->parts.count;
     if (contents->methods_reader && (reading->options->source == SOURCE_METHODS || count == 0))
         return read_methods(*reading, archive, contents);
-    if (count == 0)
+    if (count == 0 || (reading->options->source == SOURCE_METHODS && contents->is_refusal_loss))
         return error_forward(reading->error, &contents->refusal) &&
                error_set(reading->error, ERROR_INPUT, "the zip archive holds no recording");
     if (contents->is_mixed)
@@ -119,11 +129,17 @@ static bool read_contents(const struct reading *reading, struct archive *archive
         return false;
     if (contents->methods_reader)
         profile_fact(reading->profile, "Also holds", "a method trace, for --source methods");
-    if (contents->refusal.kind != ERROR_NONE)
-        profile_note(reading->profile,
-                     (struct note){.kind = NOTE_CAVEAT, .code = "zip-member-not-read"},
-                     "Passed over %s.", contents->refusal.message);
     return true;
+}
+
+static void note_refusal(struct profile *profile, const struct contents *contents)
+{
+    const struct note loss = {
+        .kind = NOTE_LOSS, .code = "zip-member-damaged", .advice = "Copy the archive again."};
+    const struct note caveat = {.kind = NOTE_CAVEAT, .code = "zip-member-not-read"};
+    if (contents->refusal.kind != ERROR_NONE)
+        profile_note(profile, contents->is_refusal_loss ? loss : caveat, "Passed over %s.",
+                     contents->refusal.message);
 }
 
 static bool read_zip(const struct reading *reading)
@@ -136,6 +152,8 @@ static bool read_zip(const struct reading *reading)
         ok = reading->error->kind == ERROR_NONE;
     }
     ok = ok && read_contents(reading, &archive, &contents);
+    if (ok)
+        note_refusal(reading->profile, &contents);
     ARRAY_FREE(&contents.parts);
     archive_close(&archive);
     return ok;
