@@ -188,6 +188,8 @@ static bool read_trace(const struct reading *reading)
     free(trace.shapes);
     text_free(&trace.scratch);
     ARRAY_FREE(&trace.frames);
+    interner_free(&trace.frame_keys);
+    ARRAY_FREE(&trace.known_frames);
     return ok;
 }
 

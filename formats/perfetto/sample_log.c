@@ -1,6 +1,6 @@
 /* Puts samples into the profile. Each goes at once to the thread with its pid and tid, and into a
- * compact log. The log is sorted and read back only for a timeline, or if it turns out that two
- * threads have had the same numbers. */
+ * compact log. The log is sorted and read back only for a timeline, or for those numbers that turn
+ * out to have belonged to two threads. */
 #include "formats/perfetto/trace.h"
 #include "model/builder.h"
 
@@ -193,6 +193,16 @@ static void deal_out(struct trace *trace, const struct logged_sample *sample)
                            time, (const uint64_t[]){1, sample->weight});
 }
 
+/* Whether a thread's samples must be dealt out in the order of time. */
+static bool needs_times(const struct trace *trace, thread_id id)
+{
+    const struct session_samples *samples = &trace->session.samples;
+    size_t at = id - samples->first_thread;
+    return trace->profile->timeline.is_kept ||
+           (at < samples->threads.count &&
+            samples->threads.items[at].until <= samples->threads.items[at].times.last);
+}
+
 static void sort_log(struct trace *trace, struct sorter *sorter)
 {
     struct input log;
@@ -206,22 +216,31 @@ static void sort_log(struct trace *trace, struct sorter *sorter)
         if (sample.node_and_flags & ENTRY_HAS_WEIGHT)
             sample.weight = cursor_varint(&in);
         input_consume(&log, ahead.size - cursor_left(&in));
-        sorter_add(sorter, &sample);
+        node_id node = (node_id)(sample.node_and_flags >> FLAG_BITS);
+        if (needs_times(trace, node_at(trace->profile, node)->thread))
+            sorter_add(sorter, &sample);
     }
     error_forward(&sorter->failure, &log.failure);
     input_close(&log);
 }
 
+static void take_back_samples(struct trace *trace)
+{
+    struct profile *profile = trace->profile;
+    for (node_id id = trace->session.samples.first_node; id < profile->tree.nodes.count; id++) {
+        thread_id thread = node_at(profile, id)->thread;
+        if (needs_times(trace, thread)) {
+            thread_at(profile, thread)->lost_samples = 0;
+            memset(node_weights(profile, id), 0, profile->metric_count * sizeof(uint64_t));
+        }
+    }
+}
+
 static void deal_out_again(struct trace *trace)
 {
     struct profile *profile = trace->profile;
-    const struct session_samples *samples = &trace->session.samples;
-    for (size_t i = 0; i < samples->threads.count; i++)
-        thread_at(profile, samples->first_thread + (thread_id)i)->lost_samples = 0;
-    if (samples->threads.count > 0)
-        memset(node_weights(profile, samples->first_node), 0,
-               (profile->tree.nodes.count - samples->first_node) * profile->metric_count *
-                   sizeof(uint64_t));
+    if (trace->session.samples.threads.count > 0)
+        take_back_samples(trace);
     struct logged_sample sample;
     struct sorter sorter = {.record_bytes = sizeof sample};
     sort_log(trace, &sorter);
@@ -233,12 +252,12 @@ static void deal_out_again(struct trace *trace)
 void settle_samples(struct trace *trace)
 {
     struct session_samples *samples = &trace->session.samples;
-    bool needs_times = trace->profile->timeline.is_kept;
+    bool is_needed = trace->profile->timeline.is_kept;
     for (size_t i = 0; i < samples->threads.count; i++) {
         struct sampled_thread *sampled = &samples->threads.items[i];
         appoint(trace, sampled, samples->first_thread + (thread_id)i, sampled->times.first);
-        needs_times |= sampled->until <= sampled->times.last;
+        is_needed |= needs_times(trace, samples->first_thread + (thread_id)i);
     }
-    if (needs_times && !profile_failed(trace->profile))
+    if (is_needed && !profile_failed(trace->profile))
         deal_out_again(trace);
 }

@@ -111,6 +111,28 @@ void sequence_interrupt(struct sequence *sequence, enum outage outage)
     sequence->is_valid = sequence->has_reference_time = false;
 }
 
+/* An empty map with the same room, unless that was mostly idle and so would be slow to empty. */
+static struct map recycle(struct map *map)
+{
+    enum { MAX_SLOTS_PER_KEY = 8 };
+    struct map kept = *map;
+    if (map->count == 0 || map->count * MAX_SLOTS_PER_KEY < map->capacity)
+        return (struct map){0};
+    memset(kept.slots, 0, kept.capacity * sizeof *kept.slots);
+    kept.count = 0;
+    *map = (struct map){0};
+    return kept;
+}
+
+/* A long recording clears every few seconds, and then defines about as much again. */
+static void clear_state(struct sequence *sequence)
+{
+    struct sequence_state fresh = {.numbers = recycle(&sequence->state.numbers),
+                                   .nodes = recycle(&sequence->state.nodes)};
+    sequence_free(sequence);
+    sequence->state = fresh;
+}
+
 bool sequence_update(struct sequence *sequence, const struct packet *packet)
 {
     /* A writer's first packet always claims to follow a loss. */
@@ -123,7 +145,7 @@ bool sequence_update(struct sequence *sequence, const struct packet *packet)
     }
     sequence->has_begun = true;
     if (packet->clears_state) {
-        sequence_free(sequence);
+        clear_state(sequence);
         sequence->is_valid = true;
         sequence->has_reference_time = false;
     }

@@ -100,7 +100,8 @@ static void read_system_info(struct trace *trace, struct span bytes)
     if (trace->session.service.has_system_info)
         return;
     trace->session.service.has_system_info = true;
-    if (fingerprint.size > 0)
+    /* In place of a long brand/product/device, some versions store a complaint of bionic's. */
+    if (span_find(fingerprint, "/") != SPAN_ABSENT)
         profile_fact(trace->profile, "Device", "%.*s", SPAN_ARGS(fingerprint));
     else if (uname.size > 0)
         profile_fact(trace->profile, "Device", "%.*s %.*s on %.*s",

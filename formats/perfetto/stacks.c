@@ -146,6 +146,26 @@ static frame_id make_frame(const struct stack_query *query, const struct message
     return profile_frame(profile, frame);
 }
 
+/* After each clear the same frames are defined again, under other ids. They are known by content.
+ */
+static frame_id recall_frame(const struct stack_query *query, const struct message *fields,
+                             module_id module, struct span name)
+{
+    struct trace *trace = query->trace;
+    if (message_has(fields, FRAME_SOURCE_PATH) || message_has(fields, FRAME_LINE))
+        return make_frame(query, fields, module, name);
+    const uint64_t key[] = {(uintptr_t)profile_string(trace->profile, name), module,
+                            message_number(fields, FRAME_ADDRESS),
+                            message_number(fields, FRAME_KIND)};
+    uint32_t number = interner_add(&trace->frame_keys, INTERNER_KEY(key));
+    if (number == 0 || number > trace->known_frames.count) {
+        frame_id frame = make_frame(query, fields, module, name);
+        profile_check(trace->profile, number && ARRAY_PUSH(&trace->known_frames, frame));
+        return frame;
+    }
+    return trace->known_frames.items[number - 1];
+}
+
 /* 0 if any part of it is not defined. */
 static frame_id resolve_frame(struct stack_query *query, struct definition *definition)
 {
@@ -161,7 +181,7 @@ static frame_id resolve_frame(struct stack_query *query, struct definition *defi
     frame_id frame = 0;
     if (name.size == 0)
         frame = ask_jit_maps(query, mapping, module, message_number(&fields, FRAME_ADDRESS));
-    frame = frame ? frame : make_frame(query, &fields, module, name);
+    frame = frame ? frame : recall_frame(query, &fields, module, name);
     if (name.size > 0 || !query->depends_on_time)
         definition->meaning = frame;
     return frame;

@@ -112,6 +112,8 @@ struct trace {
     struct shapes *shapes; /* NULL until there is a sample */
     struct text scratch;
     frame_list frames; /* of the stack in hand */
+    struct interner frame_keys;
+    frame_list known_frames; /* by their number in `frame_keys`, less one */
 
     bool wants_samples, wants_slices;
     bool has_samples, has_methods, has_heap_profile;

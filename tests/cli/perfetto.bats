@@ -52,6 +52,26 @@ load perfetto
     same "$(stacks --process second --until 1s t)" "a 1"
 }
 
+@test "a reused pid leaves the samples of other processes as they are" {
+    build_trace t 'definitions([["a"]]), sample(10), sample(15, pid=20, tid=20), sample(16, 9, 20, 20),
+        sample(20, 9), sample(300), sample(310, 9), sample(320, pid=20, tid=20),
+        process(5, 10, "first"), process(5, 20, "other"), process(200, 10, "second", parent=7)'
+    same "$(rows '.process, .self, .lost' --view threads t)" "first:1:1 other:2:1 second:1:1"
+}
+
+@test "after a clear, the same ids may mean other frames" {
+    build_trace t 'definitions([["a", "b"], [16]]), sample(1), sample(2, 3),
+        definitions([["b", "c"], [16]], "/liby.so"), sample(3), sample(4, 3),
+        definitions([["a", "b"]]), sample(5), sample(6, 3)'
+    same "$(stacks t)" "a;b 2|b;c 1|libx.so+0x10 1|liby.so+0x10 1"
+}
+
+@test "the device is named by its kernel if the fingerprint is an error message" {
+    build_trace t 'packet(f45=message(f1=message(f1="Linux", f3="5.10", f4="x86_64"),
+        f2="Must use __system_property_read_callback() to read")), definitions([["a"]]), sample(1)'
+    contains "$(tracemill info t)" "Linux 5.10 on x86_64"
+}
+
 @test "the kernel's events name threads and tell their lives apart" {
     build_trace t 'definitions([["a"]]), sample(20, tid=11), sample(60, tid=11), sample(70, tid=11),
         bundle(kernel_event(10, 10, f235=message(f1=11, f2="old", f3=0x10000)),
