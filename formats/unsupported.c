@@ -23,7 +23,7 @@ static const struct known_format {
     {"\xFD"
      "7zXZ",
      "", "this is compressed with xz; unpack it first, with xz -d"},
-    {"BZh9", "", "this is compressed with bzip2; unpack it first, with bzip2 -d"},
+    {"BZh", "1AY&SY", "this is compressed with bzip2; unpack it first, with bzip2 -d"},
     {"\x28\xB5\x2F\xFD", "", "this is compressed with Zstandard; unpack it first, with zstd -d"},
     {"qemu_trace_file", "", "this is one file of a qtrace; give the directory that holds it"},
     {ELF_MAGIC, "", "this is an ELF program, not a recording; give its directory as --symbols"},
