@@ -67,6 +67,7 @@ void tabulate_losses(const struct profile *profile, struct table *table)
 struct summary {
     const struct profile *profile;
     struct table *table;
+    bool is_narrowed;
     const char *label; /* of the next line */
     struct text line;
 };
@@ -256,8 +257,13 @@ static void add_samples(struct summary *summary)
 {
     struct sample_count count = count_samples(summary->profile);
     summary->label = "Samples";
-    text_printf(&summary->line, "%s kept, ", spell_count(count.kept).text);
-    if (count.lost > 0)
+    bool is_part = summary->is_narrowed && count.lost > 0;
+    text_printf(&summary->line, "%s kept%s ", spell_count(count.kept).text,
+                is_part ? " in the chosen part;" : ",");
+    if (is_part)
+        text_printf(&summary->line, "%s%s lost in the whole input",
+                    count.has_loss_of_unknown_size ? "over " : "", spell_count(count.lost).text);
+    else if (count.lost > 0)
         text_printf(&summary->line, "%s%s lost (%.1f%%%s)",
                     count.has_loss_of_unknown_size ? "over " : "", spell_count(count.lost).text,
                     percent(count.lost, count.lost + count.kept),
@@ -268,10 +274,10 @@ static void add_samples(struct summary *summary)
     add_list(summary, "Lost", tabulate_losses, add_cause, SIZE_MAX);
 }
 
-void summarize(const struct profile *profile, struct table *table)
+void summarize_choice(const struct profile *profile, bool is_narrowed, struct table *table)
 {
     static const struct column columns[] = {{.key = "label"}, {.key = "value"}};
-    struct summary summary = {.profile = profile, .table = table};
+    struct summary summary = {.profile = profile, .table = table, .is_narrowed = is_narrowed};
     table_add_columns(table, columns, COUNT_OF(columns));
     add_recordings(&summary);
     add_metrics(&summary);
@@ -282,4 +288,9 @@ void summarize(const struct profile *profile, struct table *table)
     if (summary.line.failed)
         error_no_memory(&table->failure);
     text_free(&summary.line);
+}
+
+void summarize(const struct profile *profile, struct table *table)
+{
+    summarize_choice(profile, false, table);
 }

@@ -20,5 +20,8 @@ void tabulate_losses(const struct profile *profile, struct table *table);
 /* Fills an initialized table with the columns `label` and `value`, both text. A row with an empty
  * label goes on from the one before. */
 void summarize(const struct profile *profile, struct table *table);
+/* The same, where options may have left samples out: the lost ones are then no share of the rest.
+ */
+void summarize_choice(const struct profile *profile, bool is_narrowed, struct table *table);
 
 #endif

@@ -47,6 +47,19 @@ load perfetto
     run -2 tracemill report --view timeline --bucket 1ns "$DATA/perfetto/darkroom.pftrace"
 }
 
+@test "the timeline has rows only between --since and --until" {
+    build_trace t 'definitions([["a"]]), sample(0), packet(2, f66=message(f17=7)), sample(25), sample(39),
+        sample(40), sample(70)'
+    same "$(rows '.start, .kept, .lost, .gap' --view timeline --bucket 10ns --since 10ns --until 40ns t)" \
+        "10:0:0:null 20:1:0:null 30:1:0:null"
+    same "$(query '[.rows[0].start, .rows[-1].end] | join(" ")' --view timeline --since 60ns t)" "60 71"
+}
+
+@test "info gives no share of lost samples for a part of the input" {
+    build_trace t 'definitions([["a"]]), sample(0), sample(1, pid=20, tid=20), packet(2, f66=message(f17=7))'
+    contains "$(tracemill info --process 20 t)" "1 kept in the chosen part; 7 lost in the whole input"
+}
+
 @test "the timeline shares a slice among the intervals that it lasts through" {
     build_trace t 'bundle(atrace(0, 1, "B|1|a"), atrace(25, 1, "E"), atrace(32, 1, "B|1|a"), atrace(40, 1, "E"))'
     same "$(rows '.start, .self' --view timeline --bucket 10ns t)" "0:10 10:10 20:5 30:8"

@@ -11,7 +11,7 @@ struct bucket {
 struct histogram {
     const struct profile *profile;
     size_t metric, samples_metric;
-    uint64_t width;
+    uint64_t origin, width; /* the first bucket starts at `origin`, on the timeline's clock */
     size_t count;
     struct bucket *buckets;
 };
@@ -26,11 +26,24 @@ static uint64_t round_width(uint64_t length)
                 return digits[i] * power;
 }
 
-static bool choose_width(struct histogram *histogram, const struct quantity *asked,
-                         struct error *error)
+/* The last instant to show, from the start. */
+static uint64_t find_last(const struct profile *profile, const struct quantity *until)
+{
+    const struct recording *recording = latest_recording(profile);
+    uint64_t length = profile_end(profile) - profile_start(profile);
+    if (until->source && until->amount <= recording->end - recording->start)
+        length -= recording->end - recording->start - until->amount;
+    else if (profile->timeline.kind != TIMELINE_EXACT)
+        return length; /* A sample can lie at the very end; a step that has a length cannot. */
+    return length - (length > 0);
+}
+
+/* Rows beyond --since and --until would look like gaps. */
+static bool choose_buckets(struct histogram *histogram, const struct view_request *request,
+                           struct error *error)
 {
     const struct profile *profile = histogram->profile;
-    uint64_t length = profile_end(profile) - profile_start(profile);
+    const struct quantity *asked = &request->options->bucket;
     if (profile->timeline.kind == TIMELINE_NONE)
         return error_set(
             error, ERROR_USAGE,
@@ -41,9 +54,12 @@ static bool choose_width(struct histogram *histogram, const struct quantity *ask
             asked->source, strcmp(profile->timeline.unit, UNIT_NS) == 0 ? "500ms" : "100000cycles");
     if (!quantity_check_unit(asked, profile->timeline.unit, "--bucket", error))
         return false;
-    /* A sample can lie at the very end; a step that has a length cannot. */
-    length -= length > 0 && profile->timeline.kind == TIMELINE_EXACT;
-    histogram->width = asked->source ? asked->amount : round_width(length);
+    uint64_t last = find_last(profile, &request->load->until);
+    uint64_t first = MIN_OF(request->load->since.amount, last);
+    histogram->width = asked->source ? asked->amount : round_width(last - first);
+    first -= first % histogram->width;
+    histogram->origin = profile_start(profile) + first;
+    uint64_t length = last - first;
     if (length / histogram->width >= MAX_ROWS)
         return error_set(error, ERROR_USAGE, "--bucket %s would make more than %s rows",
                          asked->source, spell_count(MAX_ROWS).text);
@@ -53,7 +69,7 @@ static bool choose_width(struct histogram *histogram, const struct quantity *ask
 
 static size_t bucket_of(const struct histogram *histogram, uint64_t time)
 {
-    uint64_t offset = time - MIN_OF(time, profile_start(histogram->profile));
+    uint64_t offset = time - MIN_OF(time, histogram->origin);
     return (size_t)MIN_OF(offset / histogram->width, histogram->count - 1);
 }
 
@@ -72,7 +88,7 @@ static void add_step(struct histogram *histogram, const struct step *step)
         histogram->buckets[at].kept += step->weights[histogram->samples_metric];
     uint64_t given = 0;
     for (size_t last = bucket_of(histogram, step->time + length); length > 0 && at < last; at++) {
-        uint64_t passed = profile_start(profile) + (at + 1) * histogram->width - step->time;
+        uint64_t passed = histogram->origin + (at + 1) * histogram->width - step->time;
         uint64_t due = weight == length
                            ? passed
                            : (uint64_t)((double)passed / (double)length * (double)weight);
@@ -96,7 +112,8 @@ static bool fill(struct histogram *histogram, struct error *error)
         histogram->buckets[bucket_of(histogram, loss.time)].lost += loss.count;
     for (size_t i = 0; i < profile->notes.count; i++) {
         const struct note *note = &profile->notes.items[i];
-        if (note->kind == NOTE_LOSS && note->has_time)
+        if (note->kind == NOTE_LOSS && note->has_time && note->end >= histogram->origin &&
+            note->start <= histogram->origin + histogram->count * histogram->width)
             for (size_t at = bucket_of(histogram, note->start);
                  at <= bucket_of(histogram, note->end); at++)
                 histogram->buckets[at].loss = note->code;
@@ -162,7 +179,7 @@ static void add_rows(const struct histogram *histogram, struct table *table)
         tallest = MAX_OF(tallest, height_of(histogram, &histogram->buckets[i]));
     for (size_t i = 0, recording = 1; i < histogram->count; i++) {
         const struct bucket *bucket = &histogram->buckets[i];
-        uint64_t start = i * histogram->width;
+        uint64_t start = histogram->origin - profile_start(profile) + i * histogram->width;
         while (recording < profile->recordings.count &&
                profile->recordings.items[recording].start <= profile_start(profile) + start)
             recording++;
@@ -186,7 +203,7 @@ static bool build(const struct view_request *request, struct table *table, struc
                                   .metric = request->metric,
                                   .samples_metric =
                                       profile_find_metric(request->profile, METRIC_SAMPLES)};
-    if (!choose_width(&histogram, &request->options->bucket, error))
+    if (!choose_buckets(&histogram, request, error))
         return false;
     histogram.buckets = calloc(histogram.count, sizeof *histogram.buckets);
     bool ok = histogram.buckets ? fill(&histogram, error) : error_no_memory(error);
