@@ -17,11 +17,11 @@ agrees() {
 # The time metric that dmtracedump shows for an input, or its default one, and that one's divisor.
 agrees_on_any() {
     local metric
-    for metric in cpu wall ""; do
+    for metric in cpu cycles wall ""; do
         tracemill report "$1" ${metric:+--metric "$metric"} --format json 2>/dev/null >report.json && break
     done
     [ "$(jq .total report.json)" -gt 0 ] || return 0
-    agrees "$([ -n "$metric" ] && echo 1000 || echo 1)" "$(jq -r .metric.name report.json)" "$1"
+    agrees "$([[ $metric == @(cpu|wall) ]] && echo 1000 || echo 1)" "$(jq -r .metric.name report.json)" "$1"
 }
 
 option() {
