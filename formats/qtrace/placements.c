@@ -26,7 +26,8 @@ static struct guest_file *file_for(struct placements *placements, const char *pa
         if (placements->files.items[i]->path == path && placements->files.items[i]->image == image)
             return placements->files.items[i];
     struct guest_file *file = calloc(1, sizeof *file);
-    if (!check(placements, number != 0 && file && ARRAY_PUSH(&placements->files, file))) {
+    if (number == 0 || !file || !ARRAY_PUSH(&placements->files, file)) {
+        error_no_memory(&placements->failure);
         free(file);
         return placements->anonymous;
     }
