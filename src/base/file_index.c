@@ -70,7 +70,8 @@ static const struct indexed_file *file_numbered(const struct file_index *index, 
 const struct indexed_file *file_index_first(const struct file_index *index, const char *name)
 {
     uint32_t number = interner_find(&index->names, span_of(name));
-    return file_numbered(index, number ? index->by_name.items[number].first : 0);
+    bool is_listed = number && number < index->by_name.count; /* unless memory ran out */
+    return file_numbered(index, is_listed ? index->by_name.items[number].first : 0);
 }
 
 const struct indexed_file *file_index_next(const struct file_index *index,

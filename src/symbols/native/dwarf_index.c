@@ -47,7 +47,7 @@ static bool check(struct dwarf_index *index, bool is_allocated)
 
 static void report_trouble(struct dwarf_index *index)
 {
-    if (!index->trouble)
+    if (check(index, !elf_lacked_memory()) && !index->trouble)
         index->trouble = dwarf_errmsg(-1);
 }
 
@@ -280,6 +280,7 @@ bool dwarf_locate(const struct elf_image *image, uint64_t address, source_stack 
     image = holder_of_lines(image);
     struct elf_details *details = image->details;
     stack->count = 0;
+    errno = 0;
     if (details->debug_line && !details->dwarf && !(details->dwarf = index_units(image)))
         return false;
     struct dwarf_index *index = details->dwarf;

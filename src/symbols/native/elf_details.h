@@ -2,6 +2,7 @@
 #ifndef SYMBOLS_NATIVE_ELF_DETAILS_H
 #define SYMBOLS_NATIVE_ELF_DETAILS_H
 
+#include <errno.h>
 #include <gelf.h>
 
 #include "base/error.h"
@@ -41,6 +42,12 @@ const struct elf_section *elf_section_at(const struct elf_image *image, uint64_t
 
 /* Whether it has more symbols than those that it exports. */
 bool elf_has_full_symbols(const struct elf_image *image);
+
+/* After a call of elfutils that failed, which has no public code for this cause. */
+static inline bool elf_lacked_memory(void)
+{
+    return errno == ENOMEM;
+}
 
 #define HAS_OTHER_BUILD_ID "it has another build id, "
 

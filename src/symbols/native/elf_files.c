@@ -99,9 +99,12 @@ struct elf_image *elf_files_open(struct elf_files *files, const char *path, cons
     if (file && is_new(file)) {
         struct error error = {0};
         struct elf_handle handle = {0};
+        errno = 0;
         if (!get_handle(files, path, &handle, &error) ||
-            !(file->image = elf_image_new(path, handle, &error)))
+            !(file->image = elf_image_new(path, handle, &error))) {
+            files->is_out_of_memory |= elf_lacked_memory();
             refuse(files, file, &error);
+        }
     }
     *refusal = file && file->refusal ? file->refusal : "it is not an ELF file";
     return file ? file->image : NULL;

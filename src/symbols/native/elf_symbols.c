@@ -18,7 +18,10 @@ static bool is_in_code(Elf *elf, const GElf_Sym *symbol)
 static bool add_table(struct elf_image *image, Elf *elf, Elf_Scn *table)
 {
     GElf_Shdr header;
+    errno = 0;
     Elf_Data *data = gelf_getshdr(table, &header) ? elf_getdata(table, NULL) : NULL;
+    if (!data)
+        return !elf_lacked_memory();
     GElf_Sym entry;
     for (int i = 0; gelf_getsym(data, i, &entry); i++) {
         int type = GELF_ST_TYPE(entry.st_info);
@@ -57,9 +60,11 @@ static bool expand_xz(const Elf_Data *packed, struct elf_handle *handle)
     }
     lzma_end(&stream);
     handle->bytes = (char *)bytes.items;
-    if (status == LZMA_STREAM_END)
-        handle->elf = elf_memory(handle->bytes, bytes.count);
-    return status != LZMA_MEM_ERROR;
+    if (status != LZMA_STREAM_END)
+        return status != LZMA_MEM_ERROR;
+    errno = 0;
+    handle->elf = elf_memory(handle->bytes, bytes.count);
+    return handle->elf || !elf_lacked_memory();
 }
 
 /* .gnu_debugdata is a compressed ELF file with the symbols that .dynsym lacks. */
