@@ -209,19 +209,20 @@ static void restore_address(struct profile *profile, frame_id id, frame_list *ou
     remap_put(profile, out, id);
 }
 
-static bool has_any_source(const struct profile *profile, const struct symbol_options *options)
+static bool has_any_file(const struct profile *profile)
 {
     for (module_id id = 1; id < profile->names.modules.count; id++)
         if (*module_at(profile, id)->symbol_file)
             return true;
-    return options->directories.count > 0 || options->kernel;
+    return false;
 }
 
 bool symbolize_native(struct profile *profile, struct symbols *symbols)
 {
-    if (!has_any_source(profile, symbols->options))
+    bool is_asked = symbols->options->directories.count > 0 || symbols->options->kernel;
+    if (!is_asked && !has_any_file(profile))
         return true;
-    if (forget_missing_names(profile) && !remap_frames(profile, restore_address, NULL))
+    if (is_asked && forget_missing_names(profile) && !remap_frames(profile, restore_address, NULL))
         return false;
     struct symbolizer symbolizer = {.profile = profile, .job_count = profile->names.modules.count};
     symbolizer.jobs = calloc(symbolizer.job_count, sizeof *symbolizer.jobs);
@@ -241,7 +242,8 @@ bool symbolize_native(struct profile *profile, struct symbols *symbols)
         module_functions_free(&job->functions);
         text_free(&job->diagnosis);
     }
-    note_other_builds(profile);
+    if (is_asked)
+        note_other_builds(profile);
     free(symbolizer.jobs);
     ARRAY_FREE(&symbolizer.stack);
     return !profile_failed(profile);
