@@ -1,7 +1,7 @@
 # MANUAL lists the pages, as man/NAME.SECTION. Each is built from man/NAME.SECTION.md.
 EXTRA_DIST += man
 MANUAL += man/tracemill.1 man/tracemill-convert.1 man/tracedmdump.1 man/q2dm.1 man/libtracemill.3 \
-	man/tracemill-qtrace.5 man/tracemill-hacking.7
+	man/tracemill-qtrace.5 man/tracemill-hacking.7 man/tracemill-performance.7
 
 if HAVE_LOWDOWN
 man_MANS = $(MANUAL)

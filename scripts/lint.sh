@@ -25,7 +25,7 @@ scripts/check-structure.sh
 
 echo clang-tidy
 libraries=$(pkg-config --cflags libpng freetype2 capstone | sed 's/-I/-isystem/g')
-# shellcheck disable=SC2086 # one word for each flag
+# shellcheck disable=SC2016 # the inner shell expands them
 c_files '*.c' | xargs -P "$JOBS" -n 4 sh -c \
     'clang-tidy --quiet "$@" -- $0 2>build/tidy.$$ || { cat build/tidy.$$; exit 1; }; rm build/tidy.$$' \
     "-std=c11 -include build/config.h -iquote src -iquote . -iquote build -Iinclude $libraries"

@@ -47,9 +47,16 @@ void loader_close(struct loader *loader)
     ARRAY_FREE(&loader->failures);
 }
 
+static uint64_t sample_total(const struct profile *profile)
+{
+    size_t metric = profile_find_metric(profile, METRIC_SAMPLES);
+    return metric == NO_METRIC ? 0 : profile_total(profile, metric);
+}
+
 static bool narrow(struct loader *loader, struct profile *profile, struct error *error)
 {
     const struct load_options *options = loader->options;
+    uint64_t sample_count = sample_total(profile);
     if ((loader->testrun && !testrun_mark(loader->testrun, profile, error)) ||
         !window_apply(&loader->window, profile, &loader->window_matches, error))
         return false;
@@ -59,6 +66,8 @@ static bool narrow(struct loader *loader, struct profile *profile, struct error 
               (options->idle == IDLE_KEEP || idle_drop(profile)) &&
               filters_survey(&options->filters, profile, loader->filter_matches) &&
               (!chooses || filters_apply(&options->filters, profile));
+    if (ok)
+        profile->narrowed_sample_count = sample_count - sample_total(profile);
     return error_forward(error, &profile->failure) && ok;
 }
 

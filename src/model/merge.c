@@ -169,6 +169,17 @@ static void add_code(struct addition *addition)
         remap_put(addition->sum, &to->functions, add_frame(addition, from->functions.items[i]));
 }
 
+static void add_stacks(struct addition *addition)
+{
+    add_threads(addition);
+    add_tree(addition);
+    add_code(addition);
+    if (addition->sum->timeline.is_kept && !profile_failed(addition->sum)) {
+        add_steps(addition);
+        add_losses(addition);
+    }
+}
+
 static void add_part(struct merger *merger, const struct profile *part, bool is_first)
 {
     struct profile *sum = merger->sum;
@@ -187,16 +198,10 @@ static void add_part(struct merger *merger, const struct profile *part, bool is_
         sum->metrics[metric].accuracy =
             MAX_OF(sum->metrics[metric].accuracy, part->metrics[same].accuracy);
     }
-    if (profile_check(sum, addition.functions && addition.frames && addition.threads &&
-                               addition.nodes)) {
-        add_threads(&addition);
-        add_tree(&addition);
-        add_code(&addition);
-    }
-    if (sum->timeline.is_kept && !profile_failed(sum)) {
-        add_steps(&addition);
-        add_losses(&addition);
-    }
+    if (addition.functions && addition.frames && addition.threads && addition.nodes)
+        add_stacks(&addition);
+    else
+        error_no_memory(&sum->failure);
     free(addition.functions);
     free(addition.frames);
     free(addition.threads);

@@ -105,6 +105,7 @@ struct position merge_remarks(struct profile *sum, const struct profile *part, b
     if (!is_pooled)
         add_facts(sum, part, &position);
     add_timed_text(sum, part, &position);
+    sum->narrowed_sample_count += part->narrowed_sample_count;
     if (!*sum->suggested_config)
         sum->suggested_config = profile_copy(sum, part->suggested_config);
     return position;

@@ -100,6 +100,8 @@ struct profile {
     ARRAY(struct fact) facts;
     ARRAY(struct log_line) log;
     ARRAY(struct mark) marks;
+    /* Samples that narrowing has removed. Notes on losses are about those too. */
+    uint64_t narrowed_sample_count;
     const char *suggested_config; /* for the recorder, with NEED_CONFIG */
 };
 

@@ -45,8 +45,8 @@ survives_failed_allocations() {
 @test "a full disk is status 3, and leaves nothing" {
     run -3 tracemill convert "$BARE" -o /dev/full
     contains "$output" "cannot write /dev/full: No space left"
-    run -3 bash -c 'tracemill report "$0" >/dev/full' "$BARE"
-    run -3 bash -c 'ulimit -f 16; tracemill convert "$0" -o out/big.trace' "$BARE"
+    run -3 bash -c "tracemill report ${BARE@Q} >/dev/full"
+    run -3 bash -c "ulimit -f 16; tracemill convert ${BARE@Q} -o out/big.trace"
     contains "$output" "cannot write out/big.trace"
     run -3 tracemill convert "$BARE" -o out/missing/big.trace
     nothing_is_left

@@ -43,7 +43,8 @@ fenced() {
 }
 
 @test "the manual has every note code, and every page that it refers to" {
-    for code in $(grep -rho '\.code = "[a-z-]*"' "$ROOT/src" "$ROOT/formats" | cut -d'"' -f2 | sort -u); do
+    codes=$(grep -rho '\.code = "[a-z-]*"' "$ROOT/src" "$ROOT/formats" | cut -d'"' -f2 | sort -u)
+    for code in $codes; do
         grep -rqF -- "$code" "$ROOT/man" || same "no page has the note $code" ""
     done
     for page in $(cat "$ROOT/README.md" "$ROOT"/man/*.md | grep -o 'tracemill-[a-z-]*([0-9])' | sort -u | tr '(' . | tr -d ')'); do
