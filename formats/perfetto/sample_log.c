@@ -125,7 +125,7 @@ void take_plain_samples(struct trace *trace, struct input *input)
     const uint8_t *start = in.at;
     while (cursor_left(&in) >= SHAPE_LOOKAHEAD_BYTES) {
         const struct shape *shape = shapes_find(trace->shapes, in.at);
-        if (!shape || !take_plain_sample(trace, shape, in.at))
+        if (!shape || shape->is_trouble || !take_plain_sample(trace, shape, in.at))
             break;
         in.at += shape->size;
     }

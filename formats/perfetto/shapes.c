@@ -38,13 +38,15 @@ static bool draft_sample(struct draft *draft, struct span sample)
     struct cursor in = cursor_over(sample);
     for (struct proto_field field; proto_next(&in, &field);) {
         bool is_needed = field.number >= PERF_CPU && field.number <= PERF_CALLSTACK;
-        if (field.number == PERF_SKIP_REASON && field.value == SKIP_NOT_IN_SCOPE)
-            draft->shape.is_out_of_scope = true;
-        else if (field.number >= PERF_UNWIND_ERROR ||
-                 !let_vary(draft, &in, &field, is_needed ? values[field.number] : SHAPE_VALUES))
+        bool is_out_of_scope = field.number == PERF_SKIP_REASON && field.value == SKIP_NOT_IN_SCOPE;
+        draft->shape.is_out_of_scope |= is_out_of_scope;
+        draft->shape.is_trouble |= field.number >= PERF_UNWIND_ERROR && !is_out_of_scope;
+        if (field.number != PERF_SKIP_REASON &&
+            !let_vary(draft, &in, &field, is_needed ? values[field.number] : SHAPE_VALUES))
             return false;
     }
-    return !in.overrun && (draft->shape.is_out_of_scope || draft->shape.masks[SHAPE_CALLSTACK]);
+    return !in.overrun && (draft->shape.is_out_of_scope || draft->shape.is_trouble ||
+                           draft->shape.masks[SHAPE_CALLSTACK]);
 }
 
 static bool draft_time(struct draft *draft, struct span packet)

@@ -11,11 +11,12 @@ enum { SHAPE_LOOKAHEAD_BYTES = (SHAPE_MAX_WORDS + 1) * sizeof(uint64_t) };
 
 enum shape_value { SHAPE_TIME, SHAPE_CPU, SHAPE_PID, SHAPE_TID, SHAPE_CALLSTACK, SHAPE_VALUES };
 
-/* A framed PerfSample that changes no state and reports no trouble, and the tag after it. */
+/* A framed PerfSample that changes no state, and the tag after it. */
 struct shape {
     uint32_t size, word_count; /* 0 if there is no shape here */
     uint32_t sequence, clock;
     bool is_out_of_scope;
+    bool is_trouble; /* it must be read in full; the shape only saves learning that again */
     struct shape_word {
         uint64_t mask, bits;
     } words[SHAPE_MAX_WORDS];
