@@ -25,8 +25,8 @@ static void add_loss(struct sample_count *count, const struct note *note)
 struct sample_count count_samples(const struct profile *profile)
 {
     size_t samples = profile_find_metric(profile, METRIC_SAMPLES);
-    struct sample_count count = {.kept =
-                                     samples == NO_METRIC ? 0 : profile_total(profile, samples)};
+    struct sample_count count = {.kept = samples == NO_METRIC ? 0 : profile_total(profile, samples),
+                                 .narrowed = profile->narrowed_sample_count};
     for (size_t i = 0; i < profile->notes.count; i++)
         if (profile->notes.items[i].kind == NOTE_LOSS)
             add_loss(&count, &profile->notes.items[i]);
@@ -67,7 +67,7 @@ void tabulate_losses(const struct profile *profile, struct table *table)
 struct summary {
     const struct profile *profile;
     struct table *table;
-    bool is_narrowed;
+
     const char *label; /* of the next line */
     struct text line;
 };
@@ -257,7 +257,7 @@ static void add_samples(struct summary *summary)
 {
     struct sample_count count = count_samples(summary->profile);
     summary->label = "Samples";
-    bool is_part = summary->is_narrowed && count.lost > 0;
+    bool is_part = count.narrowed > 0 && count.lost > 0;
     text_printf(&summary->line, "%s kept%s ", spell_count(count.kept).text,
                 is_part ? " in the chosen part;" : ",");
     if (is_part)
@@ -266,7 +266,7 @@ static void add_samples(struct summary *summary)
     else if (count.lost > 0)
         text_printf(&summary->line, "%s%s lost (%.1f%%%s)",
                     count.has_loss_of_unknown_size ? "over " : "", spell_count(count.lost).text,
-                    percent(count.lost, count.lost + count.kept),
+                    percent(count.lost, samples_taken(&count)),
                     count.has_loss_of_unknown_size ? " or more" : "");
     else
         text_add(&summary->line, count.has_loss_of_unknown_size ? "some lost" : "none lost");
@@ -274,10 +274,10 @@ static void add_samples(struct summary *summary)
     add_list(summary, "Lost", tabulate_losses, add_cause, SIZE_MAX);
 }
 
-void summarize_choice(const struct profile *profile, bool is_narrowed, struct table *table)
+void summarize(const struct profile *profile, struct table *table)
 {
     static const struct column columns[] = {{.key = "label"}, {.key = "value"}};
-    struct summary summary = {.profile = profile, .table = table, .is_narrowed = is_narrowed};
+    struct summary summary = {.profile = profile, .table = table};
     table_add_columns(table, columns, COUNT_OF(columns));
     add_recordings(&summary);
     add_metrics(&summary);
@@ -288,9 +288,4 @@ void summarize_choice(const struct profile *profile, bool is_narrowed, struct ta
     if (summary.line.failed)
         error_no_memory(&table->failure);
     text_free(&summary.line);
-}
-
-void summarize(const struct profile *profile, struct table *table)
-{
-    summarize_choice(profile, false, table);
 }

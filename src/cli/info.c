@@ -22,15 +22,6 @@ static const struct option_spec specs[] = {
     {0},
 };
 
-static bool leaves_samples_out(const struct load_options *load)
-{
-    const struct window window = {load->since, load->until, &load->read.during,
-                                  &load->testrun.test};
-    return window_is_set(&window) || !task_choice_is_empty(&load->tasks) ||
-           load->idle == IDLE_DROP || load->filters.patterns[FILTER_FOCUS].source ||
-           load->filters.patterns[FILTER_IGNORE].source;
-}
-
 static bool write_summary(struct session *session, const struct profile *profile, int format,
                           FILE *stream)
 {
@@ -40,7 +31,7 @@ static bool write_summary(struct session *session, const struct profile *profile
         return false;
     struct table table;
     table_init(&table, profile, metric);
-    summarize_choice(profile, leaves_samples_out(&session->load), &table);
+    summarize(profile, &table);
     const struct rendering rendering = {.table = &table,
                                         .profile = profile,
                                         .options = {.terminal_width = terminal_width(stream)},

@@ -252,3 +252,11 @@ for suite in junitparser.JUnitXml.fromfile("junit.xml"):
     printf 'main;libbig.so+0x1234 99000\nmain;mine 1000\n' >stripped.folded
     same "$(tracemill check --init stripped.folded | grep -o 'function="^[^"]*"')" 'function="^mine$"'
 }
+
+@test "max-loss is a share of the whole recording, however it is narrowed" {
+    # 1871 samples were lost and 237 kept, which is 88.8%.
+    echo '<budgets><quality max-loss="89%"/></budgets>' >loose.xml
+    echo '<budgets><quality max-loss="88%"/></budgets>' >tight.xml
+    run -0 tracemill check --budgets loose.xml "$DATA/perfetto/darkroom-lost.pftrace" --focus blur_rows
+    run -1 tracemill check --budgets tight.xml "$DATA/perfetto/darkroom-lost.pftrace" --focus blur_rows
+}

@@ -262,7 +262,7 @@ static double badness(const struct run *run, const struct limit *limit, enum lim
         return run->is_traced ? -INFINITY : -(double)samples->kept;
     if (samples->has_loss_of_unknown_size)
         return INFINITY;
-    return limit->is_percent ? percent_of(samples->lost, samples->lost + samples->kept)
+    return limit->is_percent ? percent_of(samples->lost, samples_taken(samples))
                              : (double)samples->lost;
 }
 
@@ -283,7 +283,7 @@ static void check_quality(const struct trial *trial, enum limit_kind kind)
     const struct run *run = find_worst_run(trial, kind);
     const char *subject = run->path;
     uint64_t value = kind == MAX_LOSS ? run->samples.lost : run->samples.kept;
-    uint64_t whole = run->samples.lost + run->samples.kept;
+    uint64_t whole = samples_taken(&run->samples);
     struct spelled amount = spell_amount(value, UNIT_SAMPLES);
     struct finding finding = begin_finding(trial, kind);
     if (kind == MIN_SAMPLES && run->is_traced) {

@@ -134,7 +134,7 @@ static void add_quality(const struct starter *starter)
     double most_lost = 0;
     for (size_t i = 0; i < cohort->members.count; i++) {
         struct sample_count samples = cohort->members.items[i]->samples;
-        double share = (double)samples.lost / fmax((double)(samples.lost + samples.kept), 1);
+        double share = (double)samples.lost / fmax((double)samples_taken(&samples), 1);
         fewest = MIN_OF(fewest, samples.kept);
         most_lost = fmax(most_lost, samples.has_loss_of_unknown_size ? INFINITY : share);
     }
