@@ -25,7 +25,9 @@ scripts/check-structure.sh
 
 echo clang-tidy
 libraries=$(pkg-config --cflags libpng freetype2 capstone | sed 's/-I/-isystem/g')
+# The analyzer's own budget for one function is ten times this, which would take CI past 15 minutes.
+budget='-Xclang -analyzer-config -Xclang max-nodes=20000'
 # shellcheck disable=SC2016 # the inner shell expands them
 c_files '*.c' | xargs -P "$JOBS" -n 4 sh -c \
     'clang-tidy --quiet "$@" -- $0 2>build/tidy.$$ || { cat build/tidy.$$; exit 1; }; rm build/tidy.$$' \
-    "-std=c11 -include build/config.h -iquote src -iquote . -iquote build -Iinclude $libraries"
+    "$budget -std=c11 -include build/config.h -iquote src -iquote . -iquote build -Iinclude $libraries"
