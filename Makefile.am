@@ -10,16 +10,10 @@ AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNINGS) $(WERROR_CFLAGS)
 
 # All of the library. The programs and the tests link it whole; libtracemill exports only the
 # public interface.
-noinst_LTLIBRARIES = libcore.la libcli.la
+noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
 nodist_libcore_la_SOURCES =
 libcore_la_LIBADD = $(REQUIRED_LIBS) $(FREETYPE_LIBS) $(CAPSTONE_LIBS) $(LIBIBERTY_LIBS)
-libcli_la_SOURCES =
-
-bin_PROGRAMS = tracemill
-tracemill_SOURCES =
-PROGRAM_LIBS = libcli.la libcore.la
-tracemill_LDADD = $(PROGRAM_LIBS)
 
 lib_LTLIBRARIES = libtracemill.la
 libtracemill_la_SOURCES = src/api/tracemill.c
@@ -31,21 +25,17 @@ pkgconfig_DATA = tracemill.pc
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/tracemill
 
-BUILT_SOURCES =
+bin_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = LICENSE bootstrap scripts testdata
-MANUAL =
-UNIT_TESTS =
-CLI_TESTS =
+EXTRA_DIST = LICENSE action.yml bootstrap contrib scripts testdata
 
-include mk/core.mk
-include mk/perfetto.mk
-include mk/readers.mk
-include mk/views.mk
-include mk/pictures.mk
-include mk/native.mk
-include mk/java.mk
-include mk/gate.mk
-include mk/classic.mk
+include src/base/local.mk
+include src/model/local.mk
+include src/symbols/local.mk
+include formats/local.mk
+include src/analysis/local.mk
+include src/render/local.mk
+include src/cli/local.mk
+include src/classic/local.mk
 include man/local.mk
 include tests/local.mk

@@ -1,7 +1,60 @@
 # Each tests/unit/NAME.c is a program, and each tests/cli/NAME.bats a script. Both speak TAP.
+UNIT_TESTS = \
+	tests/unit/api \
+	tests/unit/cuts \
+	tests/unit/history \
+	tests/unit/inference \
+	tests/unit/java \
+	tests/unit/latency \
+	tests/unit/model \
+	tests/unit/native \
+	tests/unit/perfdata \
+	tests/unit/pictures \
+	tests/unit/pprof \
+	tests/unit/short_name \
+	tests/unit/slot_times \
+	tests/unit/sorter \
+	tests/unit/verdicts \
+	tests/unit/views
+
+CLI_TESTS = \
+	tests/cli/annotate.bats \
+	tests/cli/check.bats \
+	tests/cli/ci.bats \
+	tests/cli/classic-damage.bats \
+	tests/cli/classic.bats \
+	tests/cli/commands.bats \
+	tests/cli/convert.bats \
+	tests/cli/diff.bats \
+	tests/cli/dmtrace-input.bats \
+	tests/cli/exports.bats \
+	tests/cli/faults.bats \
+	tests/cli/filters.bats \
+	tests/cli/flame.bats \
+	tests/cli/fleets.bats \
+	tests/cli/folded.bats \
+	tests/cli/graph.bats \
+	tests/cli/hprof.bats \
+	tests/cli/info.bats \
+	tests/cli/java.bats \
+	tests/cli/manual.bats \
+	tests/cli/page.bats \
+	tests/cli/perfdata.bats \
+	tests/cli/perfetto-corpus.bats \
+	tests/cli/perfetto-losses.bats \
+	tests/cli/perfetto.bats \
+	tests/cli/pprof.bats \
+	tests/cli/qtrace.bats \
+	tests/cli/qtrace_views.bats \
+	tests/cli/simpleperf.bats \
+	tests/cli/symbols.bats \
+	tests/cli/tables.bats \
+	tests/cli/tests.bats \
+	tests/cli/views.bats \
+	tests/cli/zip.bats
+
 EXTRA_DIST += tests
 TESTS =
-CLI_TESTS += tests/cli/manual.bats
 TEST_EXTENSIONS = .bats
 TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 LOG_DRIVER = $(TAP_DRIVER)
@@ -19,6 +72,7 @@ libtest_la_LIBADD = $(CHECK_LIBS)
 # For every program that names no libraries of its own: the unit tests.
 LDADD = libtest.la libcore.la
 
+tests_unit_api_LDADD = libtest.la libtracemill.la libcore.la
 check_PROGRAMS = $(UNIT_TESTS)
 TESTS += $(UNIT_TESTS)
 endif

@@ -1,0 +1,30 @@
+# What tracemill shares with the classic programs.
+noinst_LTLIBRARIES += libcli.la
+libcli_la_SOURCES = \
+	src/cli/options.c \
+	src/cli/options.h \
+	src/cli/quoting.c \
+	src/cli/quoting.h \
+	src/cli/session.c \
+	src/cli/session.h \
+	src/cli/terminal.c \
+	src/cli/terminal.h \
+	src/cli/testrun_options.c \
+	src/cli/testrun_options.h
+
+bin_PROGRAMS += tracemill
+tracemill_SOURCES = \
+	src/cli/check.c \
+	src/cli/commands.h \
+	src/cli/comparing.c \
+	src/cli/comparing.h \
+	src/cli/convert.c \
+	src/cli/diff.c \
+	src/cli/flame.c \
+	src/cli/graph.c \
+	src/cli/info.c \
+	src/cli/main.c \
+	src/cli/picture.c \
+	src/cli/picture.h \
+	src/cli/report.c
+tracemill_LDADD = libcli.la libcore.la

@@ -1,0 +1,56 @@
+libcore_la_SOURCES += \
+	src/render/html/page.c \
+	src/render/html/page.h \
+	src/render/html/page_data.c \
+	src/render/html/page_data.h \
+	src/render/json.c \
+	src/render/json.h \
+	src/render/junit.c \
+	src/render/junit.h \
+	src/render/layout.c \
+	src/render/layout.h \
+	src/render/markdown.c \
+	src/render/notes.c \
+	src/render/notes.h \
+	src/render/picture/dot.c \
+	src/render/picture/dot.h \
+	src/render/picture/graphviz.c \
+	src/render/picture/graphviz.h \
+	src/render/picture/palette.c \
+	src/render/picture/palette.h \
+	src/render/picture/raster.c \
+	src/render/picture/raster.h \
+	src/render/picture/scene.c \
+	src/render/picture/scene.h \
+	src/render/picture/scene_files.h \
+	src/render/picture/scene_png.c \
+	src/render/picture/scene_svg.c \
+	src/render/picture/wording.c \
+	src/render/picture/wording.h \
+	src/render/render.c \
+	src/render/render.h \
+	src/render/short_name.c \
+	src/render/short_name.h \
+	src/render/summary.c \
+	src/render/summary.h \
+	src/render/text.c \
+	src/render/tsv.c \
+	src/render/web/assets.h \
+	src/render/web/script_data.c \
+	src/render/web/script_data.h
+
+# The scripts and styles of pictures and pages are built into the library.
+WEB_ASSETS = \
+	$(srcdir)/src/render/web/common.js \
+	$(srcdir)/src/render/web/flame.css \
+	$(srcdir)/src/render/web/flame.js \
+	$(srcdir)/src/render/web/page.css \
+	$(srcdir)/src/render/web/page.html \
+	$(srcdir)/src/render/web/page.js \
+	$(srcdir)/src/render/web/picture.js
+EXTRA_DIST += $(WEB_ASSETS)
+nodist_libcore_la_SOURCES += web_assets.c
+CLEANFILES += web_assets.c web_assets.c.part
+
+web_assets.c: $(srcdir)/scripts/embed.sh $(WEB_ASSETS)
+	$(AM_V_GEN)$(SHELL) $(srcdir)/scripts/embed.sh $(WEB_ASSETS) >$@.part && mv $@.part $@
