@@ -49,7 +49,7 @@ agrees_with_perf() {
     record -g
     agrees_with_perf perf.data
     same "$(query '.rows[] | "\(.pid)/\(.tid) \(.thread) \(.self)"' perf.data --view threads --metric cpu | sort)" \
-        "$(perf script -G -F comm,pid,tid,period | awk '{ print $2, $1, $3 }' | add_up)"
+        "$(perf script -i perf.data -G -F comm,pid,tid,period | awk '{ print $2, $1, $3 }' | add_up)"
     same "$(query '.rows[0] | "\(.function) \(.line)"' perf.data --view lines)" 'own_leaf 5'
     same "$(gzip <perf.data | stacks -)" "$(stacks perf.data)"
 }
