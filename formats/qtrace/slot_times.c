@@ -109,11 +109,27 @@ static inline void advance(struct slot_times *times)
     }
 }
 
+/* Passes over gaps by the handful, which compilers add up in one go, while `time` is far off. */
+static uint64_t stride_toward(struct slot_times *times, uint64_t time)
+{
+    enum { STRIDE = 32 };
+    size_t first = times->at;
+    for (; times->end - times->at >= STRIDE && time - times->next > (uint64_t)STRIDE * UINT8_MAX;
+         times->at += STRIDE) {
+        uint16_t sum = 0;
+        for (size_t i = 0; i < STRIDE; i++)
+            sum = (uint16_t)(sum + times->gaps[times->at + i]);
+        times->next += sum;
+    }
+    return times->at - first;
+}
+
 /* Passes over the entries before `time`, and counts them. */
 static uint64_t skip_until(struct slot_times *times, uint64_t time)
 {
     uint64_t count = 0;
     for (; times->next < time; count++) {
+        count += stride_toward(times, time);
         if (times->at == times->end && times->left > 0) {
             uint64_t leap = MIN_OF(times->left, (time - 1 - times->next) / times->period);
             times->next += leap * times->period;

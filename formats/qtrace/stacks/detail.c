@@ -8,7 +8,8 @@ bool detail_open(struct detail *detail, const struct trace *trace, unsigned need
         return true;
     detail->latest_use = calloc(trace->table.blocks.count, sizeof *detail->latest_use);
     detail->schedule = calloc(1, sizeof *detail->schedule);
-    if (!detail->latest_use || !detail->schedule || !ARRAY_EXTEND(&detail->uses, 1))
+    if (!detail->latest_use || !detail->schedule || !ARRAY_EXTEND(&detail->uses, 1) ||
+        ((needs & NEED_BLOCKS) && !ARRAY_EXTEND(&detail->counts, trace->table.blocks.count)))
         return error_no_memory(error);
     return !(needs & (NEED_LINES | NEED_INSTRUCTIONS)) ||
            qtrace_file_open(&detail->times.file, trace->directory, "qtrace.insn", error);
@@ -74,18 +75,25 @@ static void add_use(struct detail *detail, struct routines *routines, uint32_t n
                       (!(detail->needs & NEED_BLOCKS) || ARRAY_PUSH(&profile->code.blocks, entry)));
 }
 
+/* Code with no name of its own goes by the frame that it runs in. */
+static frame_id naming_frame(const struct follower *follower, const struct routine *routine)
+{
+    frame_id top = native_depth(follower) > 0 ? native_top(follower)->frame : 0;
+    bool has_own_name = routine->kind == ROUTINE_FUNCTION || routine->kind == ROUTINE_STUB;
+    return top != 0 && !has_own_name ? top : routine->frame;
+}
+
 /* Gives use 0, which has no effect, after a failure. */
 static NOINLINE uint32_t find_use(struct detail *detail, struct follower *follower, uint32_t number)
 {
     struct profile *profile = follower->meter.profile;
     routine_id id = follower->routines.sites[number].routine;
     const struct routine *routine = routine_of(follower, id);
-    frame_id top = native_depth(follower) > 0 ? native_top(follower)->frame : 0;
-    bool takes_top = top != 0 && routine->kind != ROUTINE_FUNCTION && routine->kind != ROUTINE_STUB;
-    struct block_use use = {.routine = takes_top ? 0 : id,
-                            .function =
-                                frame_at(profile, takes_top ? top : routine->frame)->function,
-                            .thread = follower->stack->shown.thread};
+    frame_id frame = naming_frame(follower, routine);
+    struct block_use use = {
+        .routine = frame == routine->frame && routine->kind != ROUTINE_UNNAMED ? id : 0,
+        .function = frame_at(profile, frame)->function,
+        .thread = follower->stack->shown.thread};
     const uint32_t key[] = {number, use.function, use.thread};
     uint32_t found = interner_add(&detail->use_keys, INTERNER_KEY(key));
     if (profile_check(profile, found != 0) && found == detail->uses.count)
@@ -150,12 +158,6 @@ void detail_observe(struct detail *detail, struct follower *follower, struct exe
 {
     struct meter *meter = &follower->meter;
     const struct block_use *use = use_of(detail, follower, execution.block);
-    if ((detail->needs & NEED_BLOCKS) && use->thread != 0) {
-        struct code_block *block = &meter->profile->code.blocks.items[use->block_index];
-        block->runs++;
-        block->cycles += execution.cycles;
-        block->instructions += slot_count;
-    }
     if (use->is_timed && slot_count > 0) {
         observe_instructions(detail, follower, use, execution, slot_count);
         return;
@@ -166,8 +168,47 @@ void detail_observe(struct detail *detail, struct follower *follower, struct exe
     meter->instructions += slot_count;
 }
 
+static void hand_over(struct detail *detail, struct profile *profile, struct block_count *count,
+                      uint32_t cut_slot_count)
+{
+    if (count->use != 0) {
+        struct code_block *block =
+            &profile->code.blocks.items[detail->uses.items[count->use].block_index];
+        block->runs += count->runs;
+        block->cycles += count->cycles;
+        block->instructions += count->runs * count->slot_count - cut_slot_count;
+    }
+    count->runs = count->cycles = 0;
+}
+
+void detail_count(struct detail *detail, struct follower *follower, const struct execution *first,
+                  const struct execution *end, uint32_t cut_slot_count)
+{
+    struct profile *profile = follower->meter.profile;
+    const struct site *sites = follower->routines.sites;
+    struct block_count *counts = detail->counts.items;
+    uint64_t owner =
+        map_pair(follower->stack->shown.thread,
+                 naming_frame(follower, routine_of(follower, sites[first->block].routine)));
+    for (const struct execution *at = first; at < end; at++) {
+        struct block_count *count = &counts[at->block];
+        if (UNLIKELY(count->owner != owner)) {
+            hand_over(detail, profile, count, 0);
+            *count = (struct block_count){.owner = owner,
+                                          .use = find_use(detail, follower, at->block),
+                                          .slot_count = sites[at->block].slot_count};
+        }
+        count->runs++;
+        count->cycles += at->cycles;
+    }
+    if (cut_slot_count > 0)
+        hand_over(detail, profile, &counts[end[-1].block], cut_slot_count);
+}
+
 void detail_finish(struct detail *detail, struct profile *profile)
 {
+    for (size_t i = 0; i < detail->counts.count; i++)
+        hand_over(detail, profile, &detail->counts.items[i], 0);
     for (size_t i = 0; (detail->needs & NEED_INSTRUCTIONS) && i < detail->instructions.count; i++)
         if (detail->instructions.items[i].runs > 0)
             profile_check(profile,
@@ -189,6 +230,7 @@ void detail_close(struct detail *detail)
 {
     qtrace_file_close(&detail->times.file);
     ARRAY_FREE(&detail->uses);
+    ARRAY_FREE(&detail->counts);
     ARRAY_FREE(&detail->instructions);
     free(detail->schedule);
     interner_free(&detail->use_keys);

@@ -18,6 +18,13 @@ struct block_use {
     bool is_timed; /* its instructions have to be told apart */
 };
 
+/* Runs of a block that have not yet been added to its entry in profile->code. */
+struct block_count {
+    uint64_t owner; /* the thread and the frame that they were in */
+    uint64_t runs, cycles;
+    uint32_t use, slot_count;
+};
+
 struct detail {
     unsigned needs;
     struct slot_times times;
@@ -25,7 +32,8 @@ struct detail {
     uint64_t untimed_count; /* executions that qtrace.insn does not account for */
     ARRAY(struct block_use) uses;
     struct interner use_keys;
-    uint32_t *latest_use; /* by block */
+    uint32_t *latest_use;             /* by block */
+    ARRAY(struct block_count) counts; /* by block, with NEED_BLOCKS */
     ARRAY(struct instruction) instructions;
 };
 
@@ -38,7 +46,12 @@ bool detail_open(struct detail *detail, const struct trace *trace, unsigned need
 void detail_observe(struct detail *detail, struct follower *follower, struct execution execution,
                     uint32_t slot_count);
 
-/* Hands the instructions over to the profile, and notes what is only estimated. */
+/* Counts the executions in [first, end), which are all in the top activation. The last of them
+ * lacks `cut_slot_count` slots. */
+void detail_count(struct detail *detail, struct follower *follower, const struct execution *first,
+                  const struct execution *end, uint32_t cut_slot_count);
+
+/* Hands the blocks and instructions over to the profile, and notes what is only estimated. */
 void detail_finish(struct detail *detail, struct profile *profile);
 void detail_close(struct detail *detail);
 

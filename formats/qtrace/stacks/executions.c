@@ -54,58 +54,69 @@ static routine_id arrive(struct machine *machine, const struct task *task, uint3
     return machine->is_linking ? NO_ROUTINE : follower->routines.sites[block].continues_in;
 }
 
-/* Most blocks stay in their function, and only add to the sums. */
-static void follow_quickly(struct machine *machine, const struct task *task, const struct run *run)
+/* Most blocks stay in their function, and only add to the sums. Returns the end of such a stretch.
+ */
+static const struct execution *pass_stretch(struct machine *machine, routine_id expected,
+                                            const struct execution *at, const struct execution *end)
 {
-    struct meter *meter = &machine->follower.meter;
     const struct site *sites = machine->follower.routines.sites;
-    const struct execution *at = run->items;
-    const struct execution *end = at + run->count;
-    while (at < end && !profile_failed(machine->profile)) {
-        routine_id expected = arrive(machine, task, at->block);
-        uint64_t cycles = at->cycles;
-        uint64_t slot_count = sites[at->block].slot_count;
-        for (at++; at < end && sites[at->block].routine == expected; at++) {
-            expected = sites[at->block].continues_in;
-            cycles += at->cycles;
-            slot_count += sites[at->block].slot_count;
-        }
-        meter->now += cycles;
-        meter->instructions += slot_count;
-        depart(machine, at[-1].block);
+    uint64_t cycles = at->cycles;
+    uint64_t slot_count = sites[at->block].slot_count;
+    for (at++; at < end && sites[at->block].routine == expected; at++) {
+        expected = sites[at->block].continues_in;
+        cycles += at->cycles;
+        slot_count += sites[at->block].slot_count;
     }
-    meter->instructions -=
-        sites[end[-1].block].slot_count - run_last_slot_count(machine->trace, run);
+    machine->follower.meter.now += cycles;
+    machine->follower.meter.instructions += slot_count;
+    if (at == end)
+        machine->follower.meter.instructions -= machine->cut_slot_count;
+    return at;
 }
 
-static void follow_in_detail(struct machine *machine, const struct task *task,
-                             const struct run *run)
+/* The same, where lines or instructions have to be told apart. */
+static const struct execution *itemize_stretch(struct machine *machine, routine_id expected,
+                                               const struct execution *at,
+                                               const struct execution *end)
 {
     const struct site *sites = machine->follower.routines.sites;
-    routine_id expected = NO_ROUTINE;
-    for (size_t i = 0; i < run->count && !profile_failed(machine->profile); i++) {
-        uint32_t block = run->items[i].block;
-        if (sites[block].routine == expected) {
-            expected = sites[block].continues_in;
-        } else {
-            if (i > 0)
-                depart(machine, run->items[i - 1].block);
-            expected = arrive(machine, task, block);
-        }
-        detail_observe(&machine->detail, &machine->follower, run->items[i],
-                       i + 1 < run->count ? sites[block].slot_count
-                                          : run_last_slot_count(machine->trace, run));
+    for (;; expected = sites[at->block].continues_in) {
+        detail_observe(&machine->detail, &machine->follower, *at,
+                       sites[at->block].slot_count - (at + 1 == end ? machine->cut_slot_count : 0));
+        if (++at == end || sites[at->block].routine != expected)
+            return at;
     }
-    depart(machine, run->items[run->count - 1].block);
+}
+
+static void follow_stretches(struct machine *machine, const struct task *task,
+                             const struct run *run)
+{
+    struct follower *follower = &machine->follower;
+    const struct execution *end = run->items + run->count;
+    unsigned needs = machine->detail.needs;
+    for (const struct execution *at = run->items, *next; at < end; at = next) {
+        routine_id expected = arrive(machine, task, at->block);
+        if (UNLIKELY(profile_failed(machine->profile)))
+            return;
+        bool is_itemized =
+            needs && ((needs & NEED_INSTRUCTIONS) ||
+                      routine_of(follower, follower->routines.sites[at->block].routine)->lines);
+        next = is_itemized ? itemize_stretch(machine, expected, at, end)
+                           : pass_stretch(machine, expected, at, end);
+        if (needs & NEED_BLOCKS)
+            detail_count(&machine->detail, follower, at, next,
+                         next == end ? machine->cut_slot_count : 0);
+        depart(machine, next[-1].block);
+    }
 }
 
 void follow_run(struct machine *machine, const struct task *task, const struct run *run)
 {
     routines_enter_task(&machine->follower.routines, task);
-    if (machine->detail.needs)
-        follow_in_detail(machine, task, run);
-    else
-        follow_quickly(machine, task, run);
+    machine->cut_slot_count =
+        machine->trace->table.blocks.items[run->items[run->count - 1].block].slot_count -
+        run_last_slot_count(machine->trace, run);
+    follow_stretches(machine, task, run);
     machine->departure.is_exception = run->exception != NULL;
     machine->departure.target = run->exception ? run->exception->target & ~1U : 0;
 }

@@ -17,6 +17,8 @@ struct machine {
     /* The processor goes on through a switch of tasks, so these belong to none of them. */
     uint32_t previous_block; /* 0 when tracing has just begun */
     struct departure departure;
+    uint32_t
+        cut_slot_count; /* of the present run's last block, which an exception kept from running */
     uint32_t link_address; /* of the branch that the latest EXIT_LINK makes a call; odd if none */
     bool is_linking;       /* the running block is that branch */
 
