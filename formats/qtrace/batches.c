@@ -78,7 +78,9 @@ const struct batch *batches_next(struct batches *batches)
         pthread_cond_wait(&batches->changed, &batches->lock);
     if (batches->taken_count < batches->filled_count)
         batch = &batches->ring[batches->taken_count++ % RING_SIZE];
-    pthread_cond_signal(&batches->changed);
+    /* Waking the worker for each batch costs more than the batch saves. */
+    if (batches->filled_count - batches->taken_count <= RING_SIZE / 2)
+        pthread_cond_signal(&batches->changed);
     pthread_mutex_unlock(&batches->lock);
     return batch;
 }

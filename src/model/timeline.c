@@ -3,60 +3,48 @@
 #include "base/cursor.h"
 #include "model/profile.h"
 
-/* A stored step is a row of numbers: these four, then its weights. They come in pairs, each led by
- * a byte that gives both lengths. Unlike varints, that is written and read with no branches. */
-enum { FIELD_NODE, FIELD_DISTANCE, FIELD_FRESH, FIELD_CALLED, FIXED_FIELD_COUNT };
-/* Metrics can be added later, so each step says how many it has, beside its fresh frames. */
-enum { COUNT_RANGE = 2 * LIMIT_METRICS };
-enum { STEP_MAX_BYTES = (FIXED_FIELD_COUNT + LIMIT_METRICS + 1) * (sizeof(uint64_t) + 1) };
+/* A stored step is a head and a row of numbers: these three, then its weights. All of a row have
+ * the width of its largest, which takes far fewer instructions than varints do. */
+enum { FIELD_DISTANCE, FIELD_FRESH, FIELD_CALLED, FIXED_FIELD_COUNT };
 
-static inline unsigned byte_count(uint64_t value)
-{
-    return (unsigned)(71 - __builtin_clzll(value | 1)) / 8 - (value == 0);
-}
+/* The node; the width; and the number of weights, since metrics can be added later. */
+enum { WIDTH_AT = sizeof(node_id), COUNT_AT, HEAD_BYTES };
+enum { STEP_MAX_BYTES = HEAD_BYTES + (FIXED_FIELD_COUNT + LIMIT_METRICS) * sizeof(uint64_t) };
 
-/* These two touch up to eight bytes beyond the pair. */
-static inline uint8_t *put_pair(uint8_t *out, uint64_t first, uint64_t second)
+/* It writes whole words, each over the spare end of the one before. */
+static inline uint8_t *put_numbers(uint8_t *out, const uint64_t *numbers, size_t count,
+                                   size_t width)
 {
-    unsigned first_bytes = byte_count(first);
-    unsigned second_bytes = byte_count(second);
-    *out++ = (uint8_t)(first_bytes << 4 | second_bytes);
-    store_le64(out, first);
-    store_le64(out + first_bytes, second);
-    return out + first_bytes + second_bytes;
-}
-
-static inline const uint8_t *take_pair(const uint8_t *in, uint64_t *pair)
-{
-    static const uint64_t masks[16] = {0,          0xFF,         0xFFFF,         0xFFFFFF,
-                                       0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF,
-                                       UINT64_MAX};
-    unsigned first_bytes = *in >> 4;
-    unsigned second_bytes = *in & 0xFU;
-    pair[0] = load_le64(in + 1) & masks[first_bytes];
-    pair[1] = load_le64(in + 1 + first_bytes) & masks[second_bytes];
-    return in + 1 + first_bytes + second_bytes;
+    for (size_t i = 0; i < count; i++, out += width)
+        store_le64(out, numbers[i]);
+    return out;
 }
 
 void timeline_append(struct profile *profile, node_id node, uint32_t fresh, uint32_t called,
                      uint64_t time, const uint64_t *weights)
 {
-    static const uint64_t no_weights[LIMIT_METRICS];
     struct timeline *timeline = &profile->timeline;
     if (profile_failed(profile))
         return;
     uint8_t *out = spool_reserve(&timeline->steps, STEP_MAX_BYTES, &profile->failure);
     if (!out)
         return;
-    size_t count = profile->metric_count;
+    size_t count = weights ? profile->metric_count : 0;
+    count -= count > 0 && weights[count - 1] == 0;
     uint64_t distance = time - timeline->last_time;
+    distance = distance << 1 ^ (0 - (distance >> 63));
     timeline->last_time = time;
-    weights = weights ? weights : no_weights;
-    out = put_pair(out, node, distance << 1 ^ (0 - (distance >> 63)));
-    out = put_pair(out, (uint64_t)fresh * COUNT_RANGE + count, called);
-    for (size_t metric = 0; metric < count; metric += 2)
-        out = put_pair(out, weights[metric], metric + 1 < count ? weights[metric + 1] : 0);
-    spool_commit(&timeline->steps, out);
+    uint64_t all_bits = distance | fresh | called;
+    for (size_t metric = 0; metric < count; metric++)
+        all_bits |= weights[metric];
+    size_t width = (size_t)(71 - __builtin_clzll(all_bits | 1)) / 8;
+    store_le64(out, node | (uint64_t)width << 8 * WIDTH_AT | (uint64_t)count << 8 * COUNT_AT);
+    out += HEAD_BYTES;
+    store_le64(out + FIELD_DISTANCE * width, distance);
+    store_le64(out + FIELD_FRESH * width, fresh);
+    store_le64(out + FIELD_CALLED * width, called);
+    spool_commit(&timeline->steps,
+                 put_numbers(out + FIXED_FIELD_COUNT * width, weights, count, width));
 }
 
 void replay_open(struct replay *replay, const struct profile *profile)
@@ -114,18 +102,19 @@ static uint32_t decode(struct replay *replay, struct span ahead, struct step *st
     const uint8_t *start = (const uint8_t *)ahead.data;
     if (UNLIKELY(ahead.size < sizeof padded))
         start = memcpy(memset(padded, 0, sizeof padded), ahead.data, ahead.size);
-    uint64_t fields[FIXED_FIELD_COUNT];
-    const uint8_t *in = take_pair(take_pair(start, fields), fields + 2);
-    size_t metric = 0;
-    for (size_t count = fields[FIELD_FRESH] % COUNT_RANGE; metric < count; metric += 2)
-        in = take_pair(in, step->weights + metric);
-    for (; metric < replay->profile->metric_count; metric++)
-        step->weights[metric] = 0;
-    input_consume(&replay->stored, (size_t)(in - start));
-    step->node = (node_id)fields[FIELD_NODE];
-    step->time = replay->time += fields[FIELD_DISTANCE] >> 1 ^ (0 - (fields[FIELD_DISTANCE] & 1));
-    step->called = (uint32_t)fields[FIELD_CALLED];
-    return (uint32_t)(fields[FIELD_FRESH] / COUNT_RANGE);
+    size_t width = start[WIDTH_AT];
+    size_t count = start[COUNT_AT];
+    uint64_t mask = UINT64_MAX >> (64 - 8 * width);
+    const uint8_t *row = start + HEAD_BYTES;
+    const uint8_t *in = row + FIXED_FIELD_COUNT * width;
+    for (size_t metric = 0, all = replay->profile->metric_count; metric < all; metric++)
+        step->weights[metric] = load_le64(in + metric * width) & (metric < count ? mask : 0);
+    input_consume(&replay->stored, (size_t)(in - start) + count * width);
+    uint64_t distance = load_le64(row + FIELD_DISTANCE * width) & mask;
+    step->node = load_le32(start);
+    step->time = replay->time += distance >> 1 ^ (0 - (distance & 1));
+    step->called = (uint32_t)(load_le64(row + FIELD_CALLED * width) & mask);
+    return (uint32_t)(load_le64(row + FIELD_FRESH * width) & mask);
 }
 
 bool replay_next(struct replay *replay, struct step *step)
