@@ -6,7 +6,7 @@ LIBRARY_CFLAGS = $(REQUIRED_CFLAGS) $(FREETYPE_CFLAGS) $(CAPSTONE_CFLAGS) $(CHEC
 # Other people's headers are not held to our warnings.
 AM_CPPFLAGS = -include config.h -iquote $(srcdir)/src -iquote $(srcdir) -I$(srcdir)/include \
 	$(LIBRARY_CFLAGS:-I%=-isystem%)
-AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNINGS) $(WERROR_CFLAGS)
+AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNINGS) $(WERROR_CFLAGS) $(TUNING_CFLAGS)
 
 # All of the library. The programs and the tests link it whole; libtracemill exports only the
 # public interface.

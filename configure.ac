@@ -32,6 +32,15 @@ TRACEMILL_OPTIONAL([libiberty], [LIBIBERTY], [demangling of C++ and Rust names],
         [AC_CHECK_LIB([iberty], [cplus_demangle], [found=yes LIBIBERTY_LIBS=-liberty])])
      AC_SUBST([LIBIBERTY_LIBS])])
 
+# Intel's cores from Skylake to Comet Lake run a jump slowly if it crosses a 32-byte boundary.
+AC_MSG_CHECKING([whether the assembler can align jumps])
+given_CFLAGS=$CFLAGS
+TUNING_CFLAGS=-Wa,-mbranches-within-32B-boundaries
+CFLAGS="$CFLAGS $TUNING_CFLAGS"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no]); TUNING_CFLAGS=])
+CFLAGS=$given_CFLAGS
+AC_SUBST([TUNING_CFLAGS])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR_CFLAGS], [-Werror])])
 
