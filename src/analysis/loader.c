@@ -1,6 +1,7 @@
 #include "analysis/loader.h"
 
 #include "analysis/prepare.h"
+#include "analysis/summary.h"
 #include "formats/registry.h"
 #include "model/merge.h"
 
@@ -10,7 +11,6 @@ void load_options_free(struct load_options *options)
         &options->symbols.directories, &options->symbols.mappings, &options->symbols.jit_maps,
         &options->symbols.dex_files,   &options->testrun.logcats,  &options->testrun.results,
         &options->testrun.host_logs,   &options->tasks.processes,  &options->tasks.threads,
-
     };
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         ARRAY_FREE(lists[i]);
@@ -47,16 +47,10 @@ void loader_close(struct loader *loader)
     ARRAY_FREE(&loader->failures);
 }
 
-static uint64_t sample_total(const struct profile *profile)
-{
-    size_t metric = profile_find_metric(profile, METRIC_SAMPLES);
-    return metric == NO_METRIC ? 0 : profile_total(profile, metric);
-}
-
 static bool narrow(struct loader *loader, struct profile *profile, struct error *error)
 {
     const struct load_options *options = loader->options;
-    uint64_t sample_count = sample_total(profile);
+    uint64_t sample_count = count_samples(profile).kept;
     if ((loader->testrun && !testrun_mark(loader->testrun, profile, error)) ||
         !window_apply(&loader->window, profile, &loader->window_matches, error))
         return false;
@@ -67,7 +61,7 @@ static bool narrow(struct loader *loader, struct profile *profile, struct error 
               filters_survey(&options->filters, profile, loader->filter_matches) &&
               (!chooses || filters_apply(&options->filters, profile));
     if (ok)
-        profile->narrowed_sample_count = sample_count - sample_total(profile);
+        profile->narrowed_sample_count = sample_count - count_samples(profile).kept;
     return error_forward(error, &profile->failure) && ok;
 }
 
