@@ -24,6 +24,12 @@ bool quantity_parse(struct quantity *quantity, const char *source, struct error 
 bool quantity_check_unit(const struct quantity *quantity, const char *unit, const char *what,
                          struct error *error);
 
+/* 0 if there is no whole. */
+static inline double percent_of(uint64_t part, uint64_t whole)
+{
+    return whole > 0 ? 100 * (double)part / (double)whole : 0;
+}
+
 /* Returned by value, for use as a printf argument: spell_count(n).text */
 struct spelled {
     char text[64];

@@ -66,9 +66,4 @@ const char *classic_shown(struct classic *classic, const char *string);
 bool classic_list_file(struct classic *classic, const char *name,
                        void (*list)(struct classic *classic, struct qtrace_file *file));
 
-static inline double percent_of(uint64_t part, uint64_t whole)
-{
-    return whole ? 100.0 * (double)part / (double)whole : 0;
-}
-
 #endif

@@ -10,11 +10,6 @@ struct share {
     uint64_t part, whole;
 };
 
-static double percent_of(uint64_t part, uint64_t whole)
-{
-    return whole > 0 ? 100 * (double)part / (double)whole : 0;
-}
-
 static int compare_shares(const void *left, const void *right)
 {
     const struct share *a = left;

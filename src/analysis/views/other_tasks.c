@@ -124,7 +124,7 @@ static void add_row(struct table *table, const struct profile *profile, const st
     *cell++ = number_cell(waiting->others);
     *cell++ = number_cell(share->frame);
     *cell++ = number_cell(share->cycles);
-    *cell++ = real_cell(100 * (double)share->cycles / (double)waiting->others);
+    *cell++ = real_cell(percent_of(share->cycles, waiting->others));
     *cell++ = number_cell(per_call(share->cycles, waiting->calls));
     *cell++ = task_id_cell(thread->pid);
     *cell++ = task_id_cell(thread->tid);
