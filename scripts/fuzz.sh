@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs libFuzzer on the targets that the arguments name, or on all, for FUZZ_SECONDS each.
-# Their corpora, logs and findings stay in build-fuzz/fuzz/.
+# Their corpora, logs and findings stay in build-fuzz/fuzz/. --build TARGET... and --run TARGET do one half.
 set -eu
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/common.sh
@@ -29,15 +29,21 @@ run_target() {
     fi
 }
 
-if [ "${1:-}" = --run ]; then
-    run_target "$2"
-    exit
-fi
-# shellcheck disable=SC2046,SC2086 # one word for each target
-[ $# -gt 0 ] || set -- $READERS $(find tests/fuzz -name '*.c' ! -name reader.c | sed 's|.*/||; s/\.c$//' | sort)
-build build-fuzz CC=clang CFLAGS="$SANITIZE_CFLAGS -fsanitize=fuzzer-no-link"
-for target; do
-    link_target "$target"
-    bash tests/fuzz/seed.bash "$target" "$OUT/$target.corpus" build-fuzz/tracemill
-done
-printf '%s\n' "$@" | xargs -n 1 -P "$JOBS" "$0" --run
+build_targets() {
+    build build-fuzz CC=clang CFLAGS="$SANITIZE_CFLAGS -fsanitize=fuzzer-no-link"
+    for target; do
+        link_target "$target"
+        bash tests/fuzz/seed.bash "$target" "$OUT/$target.corpus" build-fuzz/tracemill
+    done
+}
+
+case ${1:-} in
+--build) shift && build_targets "$@" ;;
+--run) run_target "$2" ;;
+*)
+    # shellcheck disable=SC2046,SC2086 # one word for each target
+    [ $# -gt 0 ] || set -- $READERS $(find tests/fuzz -name '*.c' ! -name reader.c | sed 's|.*/||; s/\.c$//' | sort)
+    build_targets "$@"
+    printf '%s\n' "$@" | xargs -n 1 -P "$JOBS" scripts/fuzz.sh --run
+    ;;
+esac
