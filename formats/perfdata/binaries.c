@@ -1,7 +1,7 @@
 #include "formats/perfdata/binaries.h"
 
+#include "base/by_address.h"
 #include "base/text.h"
-#include "symbols/native/by_address.h"
 
 struct perf_binary *perf_binary_named(struct perf_binaries *binaries, struct span path)
 {

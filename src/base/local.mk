@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	src/base/array.c \
 	src/base/array.h \
 	src/base/attributes.h \
+	src/base/by_address.h \
 	src/base/cursor.h \
 	src/base/error.c \
 	src/base/error.h \

@@ -31,7 +31,6 @@ libcore_la_SOURCES += \
 	src/symbols/java/spelling.c \
 	src/symbols/java/spelling.h \
 	src/symbols/java/tidy.c \
-	src/symbols/native/by_address.h \
 	src/symbols/native/demangle.c \
 	src/symbols/native/demangle.h \
 	src/symbols/native/demangle_functions.c \

@@ -1,6 +1,6 @@
 #include "formats/qtrace/classic/landmarks.h"
 
-#include "symbols/native/by_address.h"
+#include "base/by_address.h"
 
 #define VECTOR_PAGE 0xFFFF0000U
 #define BOOT_STUB_END 0x14U

@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "symbols/native/by_address.h"
+#include "base/by_address.h"
 
 /* What GNU ld, gold, lld and libgcc call the code that only passes a call on. */
 static bool is_stub_name(const char *name)

@@ -1,6 +1,7 @@
 #include "analysis/testrun/costs.h"
 
 #include "analysis/testrun/catalog.h"
+#include "base/by_address.h"
 
 /* From `start` until the next one, this entry of the costs pays. */
 struct period {
@@ -97,13 +98,9 @@ static void plan_periods(struct ledger *ledger)
     ARRAY_FREE(&bookings);
 }
 
-/* The last that starts no later than `time`. */
 static const struct period *find_period(const struct ledger *ledger, uint64_t time)
 {
-    const struct period *first = ledger->periods.items;
-    for (size_t count = ledger->periods.count; count > 1; count -= count / 2)
-        first += first[count / 2].start <= time ? count / 2 : 0;
-    return first;
+    return &ledger->periods.items[COUNT_AT_OR_BEFORE(&ledger->periods, start, time) - 1];
 }
 
 static void charge(struct ledger *ledger, uint32_t payer, function_id function, uint64_t weight)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/attributes.h"
+#include "base/by_address.h"
 
 static int compare_methods(const void *left, const void *right)
 {
@@ -25,14 +26,7 @@ void dex_methods_sort(struct dex_methods *methods)
 
 const struct dex_method *dex_method_at(const struct dex_methods *methods, uint32_t offset)
 {
-    size_t low = 0, high = methods->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (methods->items[middle].offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct dex_method *method = low > 0 ? &methods->items[low - 1] : NULL;
+    size_t count = COUNT_AT_OR_BEFORE(methods, offset, offset);
+    const struct dex_method *method = count > 0 ? &methods->items[count - 1] : NULL;
     return method && offset - method->offset < method->size ? method : NULL;
 }

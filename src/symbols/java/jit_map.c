@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "base/by_address.h"
 #include "base/lines.h"
 #include "base/path.h"
-#include "symbols/native/by_address.h"
 
 const char *jit_map_keep(struct jit_map *map, struct span string)
 {

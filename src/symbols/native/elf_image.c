@@ -2,7 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 
-#include "symbols/native/by_address.h"
+#include "base/by_address.h"
 #include "symbols/native/dwarf_index.h"
 #include "symbols/native/elf_details.h"
 

@@ -1,8 +1,8 @@
 /* The symbol tables of an ELF image. */
 #include <lzma.h>
 
+#include "base/by_address.h"
 #include "base/limits.h"
-#include "symbols/native/by_address.h"
 #include "symbols/native/elf_details.h"
 
 enum { XZ_STEP_BYTES = 1 << 16 };

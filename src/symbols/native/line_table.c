@@ -2,8 +2,8 @@
 
 #include <dwarf.h>
 
+#include "base/by_address.h"
 #include "base/cursor.h"
-#include "symbols/native/by_address.h"
 #include "symbols/native/elf_details.h"
 
 enum { OLDEST_VERSION = 2, NEWEST_VERSION = 5, HIGHEST_OPCODE = 255 };
