@@ -59,6 +59,12 @@ refused() {
     contains "$(first .message)" "16.02% (62 samples)"
 }
 
+@test "the total is that of the median run, in whatever order the runs come" {
+    echo 'a 10' >1.folded && echo 'a 1000' >2.folded && echo 'a 20' >3.folded
+    expect 0 '<budget function="a" max-share="100%"/>' ./?.folded
+    same "$(jq -r '"\(.total) \(.rows[0].value)"' result.json)" '20 20'
+}
+
 @test "max-growth fails on a slower verdict only, and shows the path that grew" {
     expect 1 '<budget function="^painter$" max-growth="5%"/>' "${PAIR[@]}"
     same "$(first '"\(.base) \(.value)"')" "1230 1663"

@@ -3,10 +3,9 @@
 #include <inttypes.h>
 
 #include "analysis/compare/rules.h"
-#include "analysis/compare/verdict.h"
 
-static bool blame_line(const struct budgets *budgets, const struct budget *budget,
-                       struct error *error)
+static bool fail_at_line(const struct budgets *budgets, const struct budget *budget,
+                         struct error *error)
 {
     char place[sizeof error->message / 2];
     snprintf(place, sizeof place, "%s: line %" PRIu64, budgets->path, budget->line);
@@ -143,17 +142,12 @@ static bool find_heading(const struct check_request *request, struct table *tabl
                          struct error *error)
 {
     const struct runs *runs = request->runs;
-    uint32_t *no_groups = calloc(runs->shared->tree.nodes.count, sizeof *no_groups);
     struct cohort cohort;
-    struct cost cost = {0};
-    bool ok =
-        cohort_open(&cohort, runs, ARRAY_LAST(&runs->list).benchmark, error) &&
-        cohort_choose_metric(&cohort, request->metric, "", error) &&
-        ((no_groups && measure_cost(&cohort, OF_SELF, no_groups, &cost)) || error_no_memory(error));
+    bool ok = cohort_open(&cohort, runs, ARRAY_LAST(&runs->list).benchmark, error) &&
+              cohort_choose_metric(&cohort, request->metric, "", error) &&
+              (cohort_median_total(&cohort, SIDE_NEW, &table->total) || error_no_memory(error));
     table->metric = cohort.metric;
-    table->total = cost.whole;
     cohort_close(&cohort);
-    free(no_groups);
     return ok;
 }
 
@@ -176,7 +170,7 @@ bool check_budgets(const struct check_request *request, const struct budgets *bu
         return false;
     for (size_t i = 0; i < budgets->list.count; i++)
         if (!try_budget(request, budgets->list.items[i], findings, error))
-            return blame_line(budgets, budgets->list.items[i], error);
+            return fail_at_line(budgets, budgets->list.items[i], error);
     findings_tabulate(findings);
     note_vanished_benchmarks(request->runs);
     return error_forward(error, &findings->table.failure) &&
@@ -189,7 +183,7 @@ static bool refuse_growth(const struct budgets *budgets, const char *need, struc
         if (limit_is_set(&budgets->list.items[i]->limits[MAX_GROWTH])) {
             error_record(error, ERROR_USAGE,
                          "max-growth needs %s, or --allow-missing-base to be skipped", need);
-            return blame_line(budgets, budgets->list.items[i], error);
+            return fail_at_line(budgets, budgets->list.items[i], error);
         }
     }
     return true;

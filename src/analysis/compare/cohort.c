@@ -1,5 +1,6 @@
 #include "analysis/compare/cohort.h"
 
+#include "analysis/compare/verdict.h"
 #include "base/text.h"
 
 bool cohort_open(struct cohort *cohort, const struct runs *runs, const char *benchmark,
@@ -105,6 +106,19 @@ uint64_t cohort_weigh(const struct cohort *cohort, const struct run *run)
         }
     }
     return sum;
+}
+
+bool cohort_median_total(const struct cohort *cohort, enum side side, uint64_t *total)
+{
+    size_t first = side == SIDE_NEW ? cohort->counts[SIDE_BASE] : 0;
+    uint64_t *totals = calloc(cohort->counts[side], sizeof *totals);
+    if (!totals)
+        return false;
+    for (size_t i = 0; i < cohort->counts[side]; i++)
+        totals[i] = cohort_weigh(cohort, cohort->members.items[first + i]);
+    *total = sort_for_median(totals, cohort->counts[side]);
+    free(totals);
+    return true;
 }
 
 bool cohort_has_group(const struct cohort *cohort, const uint32_t *groups)

@@ -32,6 +32,9 @@ double cohort_sample_weight(const struct cohort *cohort, const struct run *run);
 /* Puts a run's weights into the shared tree, in place of those before, and returns their sum. */
 uint64_t cohort_weigh(const struct cohort *cohort, const struct run *run);
 
+/* The total of a side's median run. The side has runs. False when memory runs out. */
+bool cohort_median_total(const struct cohort *cohort, enum side side, uint64_t *total);
+
 /* Whether any new run has a node with a group other than 0. It needs no metric. */
 bool cohort_has_group(const struct cohort *cohort, const uint32_t *groups);
 

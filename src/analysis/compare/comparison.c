@@ -13,20 +13,6 @@ struct survey {
     double *self_sums;
 };
 
-static bool find_totals(const struct cohort *cohort, struct comparison *comparison)
-{
-    uint64_t *totals = calloc(cohort->members.count, sizeof *totals);
-    if (!totals)
-        return false;
-    for (size_t i = 0; i < cohort->members.count; i++)
-        totals[i] = cohort_weigh(cohort, cohort->members.items[i]);
-    size_t base_count = cohort->counts[SIDE_BASE];
-    comparison->totals[SIDE_BASE] = sort_for_median(totals, base_count);
-    comparison->totals[SIDE_NEW] = sort_for_median(totals + base_count, cohort->counts[SIDE_NEW]);
-    free(totals);
-    return true;
-}
-
 static bool measure_run(struct survey *survey, size_t member)
 {
     const struct cohort *cohort = survey->cohort;
@@ -100,7 +86,9 @@ bool compare_cohort(const struct cohort *cohort, const struct comparison_options
         .benchmark_count = count_benchmarks(cohort->runs),
     };
     bool ok = comparison->changes && comparison->is_present && survey.self_sums &&
-              survey.measurements.values && find_totals(cohort, comparison);
+              survey.measurements.values;
+    for (enum side side = SIDE_BASE; ok && side < SIDE_COUNT; side++)
+        ok = cohort_median_total(cohort, side, &comparison->totals[side]);
     for (size_t member = 0; ok && member < cohort->members.count; member++)
         ok = measure_run(&survey, member);
     if (ok) {

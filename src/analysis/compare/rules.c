@@ -14,7 +14,8 @@ static int compare_shares(const void *left, const void *right)
 {
     const struct share *a = left;
     const struct share *b = right;
-    return COMPARE(percent_of(a->part, a->whole), percent_of(b->part, b->whole));
+    int order = COMPARE(percent_of(a->part, a->whole), percent_of(b->part, b->whole));
+    return order ? order : COMPARE(a->whole, b->whole);
 }
 
 bool measure_cost(const struct cohort *cohort, enum weight_choice of, const uint32_t *groups,

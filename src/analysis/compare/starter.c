@@ -80,7 +80,8 @@ static bool add_budget(struct starter *starter, const char *name)
     for (node_id node = 1; node < shared->tree.nodes.count; node++) {
         function_id id = cohort->runs->functions[node];
         starter->groups[node] = function_at(shared, id)->name == name;
-        starter->self_sums[id] *= !starter->groups[node];
+        if (starter->groups[node])
+            starter->self_sums[id] = 0;
     }
     struct cost cost;
     if (!measure_cost(cohort, OF_SELF, starter->groups, &cost))
