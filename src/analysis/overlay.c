@@ -1,11 +1,12 @@
 #include "analysis/overlay.h"
 
+#include <inttypes.h>
 #include <math.h>
 
+#include "analysis/compare/comparison.h"
 #include "model/matcher.h"
 
 #define FINEST_RESOLUTION 0x1p20
-#define INTERVAL_TOLERANCE 0.1
 #define LARGEST_EXACT_DOUBLE 0x1p53
 
 struct layer {
@@ -70,7 +71,7 @@ static node_id add_task_frame(struct profile *overlay, node_id parent, const cha
     if (*name)
         text_printf(&label, "%s %s", what, name);
     else
-        text_printf(&label, "%s %lld", what, (long long)id);
+        text_printf(&label, "%s %" PRId64, what, id);
     profile_check(overlay, !label.failed);
     struct function task = {.name = text_string(&label), .kind = FUNCTION_MARKER};
     frame_id frame = profile_plain_frame(overlay, profile_function(overlay, task));
@@ -140,21 +141,6 @@ static void add_layers(struct profile *overlay, struct layer *layers, size_t cou
     matcher_free(&matcher);
 }
 
-static void note_unequal_rates(struct profile *overlay, const struct overlay_request *request)
-{
-    double base_ns = (double)latest_recording(request->base.sum)->sample_interval_ns;
-    double new_ns = (double)latest_recording(request->new.sum)->sample_interval_ns;
-    if (overlay->metrics[0].accuracy == ACCURACY_SAMPLED && !request->normalizes &&
-        base_ns * new_ns > 0 && fabs(new_ns / base_ns - 1) > INTERVAL_TOLERANCE)
-        profile_note(overlay,
-                     (struct note){.kind = NOTE_CAVEAT,
-                                   .code = "sampling-rates-differ",
-                                   .advice = "Draw a time with --metric, or give --normalize."},
-                     "The base has a sample every %s and the new side every %s, which colours "
-                     "everything.",
-                     spell_duration((uint64_t)base_ns).text, spell_duration((uint64_t)new_ns).text);
-}
-
 static struct profile *begin_overlay(const struct layer *new, bool is_comparison)
 {
     struct profile *overlay =
@@ -194,7 +180,9 @@ bool overlay_build(const struct overlay_request *request, struct subject *subjec
     if (!subject->profile)
         return error_no_memory(error);
     add_layers(subject->profile, layers, subject->is_comparison ? 2 : 1, request->by_thread);
-    if (request->base.sum)
-        note_unequal_rates(subject->profile, request);
+    if (base->source && !request->normalizes &&
+        subject->profile->metrics[0].accuracy == ACCURACY_SAMPLED)
+        note_unequal_sampling(subject->profile, latest_recording(base->source)->sample_interval_ns,
+                              latest_recording(new->source)->sample_interval_ns);
     return error_forward(error, &subject->profile->failure);
 }

@@ -37,12 +37,31 @@ static bool measure_run(struct survey *survey, size_t member)
     return true;
 }
 
-static void note_once(struct profile *shared, const char *code, const char *message,
-                      const char *advice)
+void note_unequal_sampling(struct profile *profile, uint64_t base_ns, uint64_t new_ns)
 {
-    if (!profile_find_note(shared, code))
-        profile_note(shared, (struct note){.kind = NOTE_CAVEAT, .code = code, .advice = advice},
-                     "%s", message);
+    const struct note note = {.kind = NOTE_CAVEAT,
+                              .code = "sampling-rates-differ",
+                              .advice =
+                                  "Compare times with --metric cpu, or shares with --normalize."};
+    if (base_ns > 0 && new_ns > 0 &&
+        fabs((double)new_ns / (double)base_ns - 1) > INTERVAL_TOLERANCE &&
+        !profile_find_note(profile, note.code))
+        profile_note(profile, note,
+                     "The base has a sample every %s and the new side every %s, so their counts "
+                     "differ anyway.",
+                     spell_duration(base_ns).text, spell_duration(new_ns).text);
+}
+
+static void note_unknown_spread(struct profile *shared)
+{
+    const struct note note = {
+        .kind = NOTE_CAVEAT,
+        .code = "spread-unknown",
+        .advice = "Give five runs a side, so that a change can be told from their spread."};
+    if (!profile_find_note(shared, note.code))
+        profile_note(shared, note,
+                     "With one run a side, measured times are compared exactly, although no two "
+                     "runs take the same time.");
 }
 
 static void note_doubts(const struct survey *survey)
@@ -50,17 +69,10 @@ static void note_doubts(const struct survey *survey)
     const struct cohort *cohort = survey->cohort;
     if (cohort->metric.accuracy == ACCURACY_EXACT && survey->measurements.is_time &&
         cohort->members.count == SIDE_COUNT)
-        note_once(cohort->runs->shared, "spread-unknown",
-                  "With one run a side, measured times are compared exactly, although no two runs "
-                  "take the same time.",
-                  "Give five runs a side, so that a change can be told from their spread.");
-    double base_ns = (double)cohort->members.items[0]->sample_interval_ns;
-    double new_ns = (double)ARRAY_LAST(&cohort->members)->sample_interval_ns;
-    if (cohort->metric.accuracy == ACCURACY_SAMPLED && !survey->options->normalizes &&
-        base_ns * new_ns > 0 && fabs(new_ns / base_ns - 1) > INTERVAL_TOLERANCE)
-        note_once(cohort->runs->shared, "sampling-rates-differ",
-                  "The two sides were sampled at different rates, so their counts differ anyway.",
-                  "Compare times with --metric cpu, or shares with --normalize.");
+        note_unknown_spread(cohort->runs->shared);
+    if (cohort->metric.accuracy == ACCURACY_SAMPLED && !survey->options->normalizes)
+        note_unequal_sampling(cohort->runs->shared, cohort->members.items[0]->sample_interval_ns,
+                              ARRAY_LAST(&cohort->members)->sample_interval_ns);
 }
 
 static size_t count_benchmarks(const struct runs *runs)

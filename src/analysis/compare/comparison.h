@@ -23,6 +23,9 @@ bool compare_cohort(const struct cohort *cohort, const struct comparison_options
                     struct comparison *comparison, struct error *error);
 void comparison_free(struct comparison *comparison);
 
+/* For counts of samples that are compared as they are. An interval is 0 when unknown. */
+void note_unequal_sampling(struct profile *profile, uint64_t base_ns, uint64_t new_ns);
+
 /* The factor by which `normalizes` scales a run. */
 static inline double normalizing_factor(const struct comparison *comparison, uint64_t run_total)
 {
