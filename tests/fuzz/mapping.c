@@ -44,11 +44,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error = {0};
     struct profile *profile = profile_new("input", NULL);
     input_open_memory(&input, "input", (struct span){(const char *)data, size});
-    if (mapping_read(&mapping, input, &error) && profile) {
+    if (mapping_read(&mapping, &input, &error) && profile) {
         add_methods(profile, &mapping);
         deobfuscate(profile, &(mapping_list){&mapping, 1, 1});
     }
     mapping_free(&mapping);
+    input_close(&input);
     profile_free(profile);
     return 0;
 }

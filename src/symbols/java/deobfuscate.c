@@ -180,9 +180,9 @@ static void note_mapping(struct profile *profile, const struct mapping *mapping)
                           .code = "mapping-damaged",
                           .count = mapping->bad_line_count,
                           .advice = "Copy the file again from the build."};
-    if (*mapping->input.damage)
+    if (mapping->damage.kind != ERROR_NONE)
         profile_note(profile, damage, "Names may be missing from %s: %s.", mapping->path,
-                     mapping->input.damage);
+                     mapping->damage.message);
     else if (mapping->bad_line_count > 0)
         profile_note(profile, damage,
                      "Lines of %s that are no mapping are passed over: %s, the first being line "

@@ -17,30 +17,30 @@ static bool open_dex(struct java_symbols *java, const char *path, struct error *
     return archive ? error_forward(error, &archive->refusal) : error_no_memory(error);
 }
 
-static bool open_jit_map(struct java_symbols *java, const char *path, struct error *error)
+typedef bool map_reader(struct java_symbols *java, struct input *input, struct error *error);
+
+static bool read_jit_map(struct java_symbols *java, struct input *input, struct error *error)
+{
+    return (ARRAY_PUSH(&java->jit_maps, (struct jit_map){0}) || error_no_memory(error)) &&
+           jit_map_read(&ARRAY_LAST(&java->jit_maps), input, error);
+}
+
+static bool read_mapping(struct java_symbols *java, struct input *input, struct error *error)
+{
+    return (ARRAY_PUSH(&java->mappings, (struct mapping){0}) || error_no_memory(error)) &&
+           mapping_read(&ARRAY_LAST(&java->mappings), input, error);
+}
+
+static bool open_map(struct java_symbols *java, const char *path, map_reader *read,
+                     struct error *error)
 {
     struct input input;
-    if (!ARRAY_PUSH(&java->jit_maps, (struct jit_map){0}))
-        return error_no_memory(error);
     if (!input_open(&input, path, error))
         return false;
-    bool ok = jit_map_read(&ARRAY_LAST(&java->jit_maps), &input, error);
+    bool ok = read(java, &input, error);
     if (!ok)
         error_add_context(error, path);
     input_close(&input);
-    return ok;
-}
-
-static bool open_mapping(struct java_symbols *java, const char *path, struct error *error)
-{
-    struct input input;
-    if (!ARRAY_PUSH(&java->mappings, (struct mapping){0}))
-        return error_no_memory(error);
-    if (!input_open(&input, path, error))
-        return false;
-    bool ok = mapping_read(&ARRAY_LAST(&java->mappings), input, error);
-    if (!ok)
-        error_add_context(error, path);
     return ok;
 }
 
@@ -56,9 +56,9 @@ struct java_symbols *java_symbols_open(const struct symbol_options *options, str
     for (size_t i = 0; ok && i < options->dex_files.count; i++)
         ok = open_dex(java, options->dex_files.items[i], error);
     for (size_t i = 0; ok && i < options->jit_maps.count; i++)
-        ok = open_jit_map(java, options->jit_maps.items[i], error);
+        ok = open_map(java, options->jit_maps.items[i], read_jit_map, error);
     for (size_t i = 0; ok && i < options->mappings.count; i++)
-        ok = open_mapping(java, options->mappings.items[i], error);
+        ok = open_map(java, options->mappings.items[i], read_mapping, error);
     if (ok)
         return java;
     java_symbols_free(java);

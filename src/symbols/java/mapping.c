@@ -1,17 +1,10 @@
 #include "symbols/java/mapping.h"
 
-#include "base/attributes.h"
+#include "base/limits.h"
 #include "base/lines.h"
+#include "base/text.h"
 
 #define ARROW " -> "
-
-static struct span take_line(struct span *rest)
-{
-    struct span line = span_take_field(rest, '\n');
-    while (line.size > 0 && line.data[line.size - 1] == '\r')
-        line.size--;
-    return span_trim(line);
-}
 
 /* Cuts `line` at its arrow, and gives what follows. That is empty if there is no arrow. */
 static struct span take_new_name(struct span *line)
@@ -26,54 +19,81 @@ static struct span take_new_name(struct span *line)
     return (struct span){"", 0};
 }
 
-/* If a class is listed twice, the later one counts. */
-static bool add_class(struct mapping *mapping, struct span name, struct span new_name,
-                      struct span body, struct mapped_class **added)
+struct listing {
+    struct mapping *mapping;
+    struct mapped_class *owner; /* of the lines in `body` */
+    struct text body;
+};
+
+/* This and the next two are false when memory runs out. */
+static bool end_class(struct listing *listing)
 {
+    if (!listing->owner)
+        return true;
+    struct interner *bodies = &listing->mapping->bodies;
+    uint32_t number = listing->body.failed ? 0 : interner_add(bodies, text_span(&listing->body));
+    listing->owner->body = interner_get(bodies, number);
+    text_clear(&listing->body);
+    return number != 0;
+}
+
+/* If a class is listed twice, the later one counts. */
+static bool begin_class(struct listing *listing, struct span name, struct span new_name)
+{
+    struct mapping *mapping = listing->mapping;
     uint32_t number = interner_add(&mapping->new_names, new_name);
     uint32_t name_number = interner_add(&mapping->names, name);
     if (!number || !name_number || !ARRAY_EXTEND(&mapping->classes, number) ||
         !ARRAY_EXTEND(&mapping->by_name, (size_t)name_number + 1))
         return false;
     mapping->by_name.items[name_number] = number - 1;
-    *added = &mapping->classes.items[number - 1];
-    **added = (struct mapped_class){.name = name, .body = body};
+    listing->owner = &mapping->classes.items[number - 1];
+    *listing->owner = (struct mapped_class){.name = interner_get(&mapping->names, name_number)};
     return true;
 }
 
-static bool list_classes(struct mapping *mapping, struct span rest)
+static bool list_line(struct listing *listing, struct span line, uint64_t number)
 {
-    struct mapped_class *owner = NULL;
-    span_take_prefix(&rest, "\xEF\xBB\xBF");
-    for (uint64_t number = 1; rest.size > 0; number++) {
-        const char *start = rest.data;
-        struct span line = take_line(&rest);
-        if (line.size == 0 || line.data[0] == '#')
-            continue;
-        struct span new_name = take_new_name(&line);
-        if (span_ends_with(new_name, ":")) {
-            if (owner)
-                owner->body.size = (size_t)(start - owner->body.data);
-            if (!add_class(mapping, line, span_first(new_name, new_name.size - 1), rest, &owner))
-                return false;
-        } else if ((new_name.size == 0 || !owner) && mapping->bad_line_count++ == 0) {
-            mapping->first_bad_line = number;
-        }
+    if (line.size == 0)
+        return true;
+    if (line.data[0] != '#') {
+        struct span name = line, new_name = take_new_name(&name);
+        if (span_ends_with(new_name, ":"))
+            return end_class(listing) &&
+                   begin_class(listing, name, span_first(new_name, new_name.size - 1));
+        if ((new_name.size == 0 || !listing->owner) && listing->mapping->bad_line_count++ == 0)
+            listing->mapping->first_bad_line = number;
     }
-    return true;
+    if (listing->owner) {
+        text_append(&listing->body, line);
+        text_add_char(&listing->body, '\n');
+    }
+    return !listing->body.failed;
 }
 
-bool mapping_read(struct mapping *mapping, struct input input, struct error *error)
+static bool list_classes(struct mapping *mapping, struct input *input, struct error *error)
 {
-    *mapping = (struct mapping){.path = input.name, .input = input};
-    struct span text;
-    if (!input_take_all(&mapping->input, &text, error))
+    struct listing listing = {.mapping = mapping};
+    struct lines lines = {.input = input};
+    bool ok = true;
+    for (struct span line; ok && lines_next(&lines, &line);)
+        ok = input_offset(input) <= LIMIT_EXPANDED_BYTES
+                 ? list_line(&listing, span_trim(line), lines.number) || error_no_memory(error)
+                 : error_set(error, ERROR_INPUT, "it holds more than %u MiB, which is the limit",
+                             LIMIT_EXPANDED_BYTES >> 20);
+    ok = ok && error_forward(error, &input->failure) &&
+         (end_class(&listing) || error_no_memory(error));
+    text_free(&listing.body);
+    return ok;
+}
+
+bool mapping_read(struct mapping *mapping, struct input *input, struct error *error)
+{
+    *mapping = (struct mapping){.path = input->name};
+    if (!list_classes(mapping, input, error))
         return false;
-    const char *fault = lines_fault(text);
-    if (fault)
-        return error_set(error, ERROR_INPUT, "%s", fault);
-    if (!list_classes(mapping, text))
-        return error_no_memory(error);
+    if (*input->damage)
+        error_record(&mapping->damage, ERROR_INPUT, "%s", input->damage);
     return mapping->classes.count > 0 || mapping->bad_line_count == 0 ||
            error_set(error, ERROR_INPUT,
                      "this is not an R8 or ProGuard mapping: no line reads like "
@@ -88,7 +108,7 @@ void mapping_free(struct mapping *mapping)
     ARRAY_FREE(&mapping->by_name);
     interner_free(&mapping->new_names);
     interner_free(&mapping->names);
-    input_close(&mapping->input);
+    interner_free(&mapping->bodies);
 }
 
 struct mapped_class *mapping_find_renamed(const struct mapping *mapping, struct span new_name)
@@ -218,8 +238,8 @@ bool mapped_class_read(struct mapped_class *owner)
     owner->is_read = true;
     struct mapped_method *previous = NULL, method;
     for (struct span rest = owner->body; rest.size > 0;) {
-        struct span line = take_line(&rest);
-        if (line.size == 0 || line.data[0] == '#') {
+        struct span line = span_take_field(&rest, '\n');
+        if (span_starts_with(line, "#")) {
             read_comment(owner, previous, line);
         } else if (parse_method(line, &method)) {
             if (previous)

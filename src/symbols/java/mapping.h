@@ -23,26 +23,27 @@ struct mapped_method {
 };
 
 struct mapped_class {
-    struct span name, body;
+    struct span name;
+    struct span body; /* its lines, trimmed */
     struct span file; /* known once it is read, and may be empty */
     bool is_read;
     ARRAY(struct mapped_method) methods; /* by new name, then as they are in the file */
 };
 
 struct mapping {
-    const char *path;   /* borrowed */
-    struct input input; /* holds the text */
-    struct interner new_names, names;
+    const char *path; /* borrowed */
+    struct interner new_names, names, bodies;
     ARRAY(struct mapped_class) classes; /* by number of new name, less one */
     ARRAY(uint32_t) by_name;            /* the index of a class, by number of its real name */
     uint64_t bad_line_count, first_bad_line;
-    bool is_used; /* by the current input */
+    struct error damage; /* why the file ended before its time, if it did */
+    bool is_used;        /* by the current input */
 };
 
 typedef ARRAY(struct mapping) mapping_list;
 
-/* Takes over `input`. Free the mapping whether or not this succeeds. */
-bool mapping_read(struct mapping *mapping, struct input input, struct error *error);
+/* Free the mapping whether or not this succeeds. */
+bool mapping_read(struct mapping *mapping, struct input *input, struct error *error);
 void mapping_free(struct mapping *mapping);
 
 /* These two take dotted names, and give NULL if there is no such class. */
