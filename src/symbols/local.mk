@@ -26,6 +26,8 @@ libcore_la_SOURCES += \
 	src/symbols/java/managed_code.h \
 	src/symbols/java/mapping.c \
 	src/symbols/java/mapping.h \
+	src/symbols/java/outlines.c \
+	src/symbols/java/outlines.h \
 	src/symbols/java/retrace.c \
 	src/symbols/java/retrace.h \
 	src/symbols/java/spelling.c \

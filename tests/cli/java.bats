@@ -167,6 +167,13 @@ main;com.example.Store.load|save 5'
     same "$(note_codes "$JAVA/obfuscated.folded" --mapping "$JAVA/mapping.txt")" mapping-ambiguous
 }
 
+@test "an outline's cost goes to its caller, if it has one" {
+    printf 'e.a;f.a 3\ne.a 2\nf.a 1\n' >input
+    # shellcheck disable=SC2016 # the dollars are Java's
+    same "$(stacks input --mapping "$JAVA/mapping.txt")" 'com.example.Till$$ExternalSyntheticOutline0.m 1
+com.example.Till.pay 5'
+}
+
 @test "a mapping restores the names and signatures of a method trace" {
     local old new
     IFS=$'\t' read -r _ old method _ < <(grep -am 1 $'^0x.*\t(.*L.*;' "$DATA/dalvik/orders.trace")

@@ -265,6 +265,40 @@ START_TEST(restores_obfuscated_names)
 }
 END_TEST
 
+static frame_id java_frame(const char *name, uint32_t line)
+{
+    struct function function = {.name = name, .kind = FUNCTION_JAVA};
+    return profile_frame(profile,
+                         (struct frame){profile_function(profile, function), .line = line});
+}
+
+/* By the line in the outline. The mapping has no position for the last. */
+static const char *const outline_cases[] = {
+    "com.example.Till.pay, x.Y.put",
+    "com.example.Till.pay Till.java:20, x.Y.put",
+    "com.example.Till.pay Till.java:21, inlined com.example.Till.round Till.java:60, x.Y.put",
+    "com.example.Till.pay, x.Y.put",
+};
+
+START_TEST(gives_outlined_code_back_to_its_caller)
+{
+    node_id caller = tree_child(profile, thread_at(profile, 1)->root, java_frame("e.a", 1));
+    sample(tree_child(profile, caller, java_frame("f.a", (uint32_t)_i)), java_frame("x.Y.put", 0));
+    symbolize(NULL, "mapping.txt");
+    node_id top = (node_id)profile->tree.nodes.count - 1;
+    ck_assert_uint_eq(*node_weights(profile, top), 1);
+    text_clear(&text);
+    for (uint32_t depth = 1; depth <= node_at(profile, top)->depth; depth++) {
+        node_id node = top;
+        while (node_at(profile, node)->depth > depth)
+            node = node_at(profile, node)->parent;
+        text_add(&text, depth > 1 ? ", " : "");
+        describe(node_at(profile, node)->frame);
+    }
+    ck_assert_str_eq(text_string(&text), outline_cases[_i]);
+}
+END_TEST
+
 static void put_words(const uint64_t *words, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -422,6 +456,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, uses_a_dex_file_only_where_it_fits, 0, COUNT_OF(dex_cases));
     tcase_add_test(tests, maps_code_units_where_the_dex_has_no_lines);
     tcase_add_loop_test(tests, restores_obfuscated_names, 0, COUNT_OF(mapping_cases));
+    tcase_add_loop_test(tests, gives_outlined_code_back_to_its_caller, 0, COUNT_OF(outline_cases));
     tcase_add_test(tests, follows_jit_code_through_moves_and_reuse);
     tcase_add_test(tests, repairs_the_line_tables_of_v8);
     tcase_add_loop_test(tests, hides_the_frames_of_art, 0, COUNT_OF(tidy_cases));

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "model/remap.h"
-#include "symbols/java/retrace.h"
+#include "symbols/java/outlines.h"
 #include "symbols/java/spelling.h"
 
 /* How far past a method's name its parameters are looked for. */
@@ -217,6 +217,7 @@ bool deobfuscate(struct profile *profile, mapping_list *mappings)
     if (mappings->count == 0)
         return true;
     struct deobfuscation pass = {.retracer = {.profile = profile, .mappings = mappings}};
+    fold_outlines(&pass.retracer);
     remap_frames(profile, restore_frame, &pass);
     for (size_t i = 0; i < mappings->count; i++) {
         note_mapping(profile, &mappings->items[i]);

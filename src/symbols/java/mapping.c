@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #define ARROW " -> "
+#define QUOTES "\"\""
 
 /* Cuts `line` at its arrow, and gives what follows. That is empty if there is no arrow. */
 static struct span take_new_name(struct span *line)
@@ -173,26 +174,44 @@ static bool is_caller_of(const struct mapped_method *caller, const struct mapped
            span_same(caller->new_name, callee->new_name);
 }
 
-/* The string that follows `key` in one of R8's comments, or `otherwise`. */
-static struct span value_in(struct span comment, const char *key, struct span otherwise)
+/* What stands in quotes or braces after `key` in one of R8's comments, or `otherwise`. */
+static struct span value_in(struct span comment, const char *key, const char *delimiters,
+                            struct span otherwise)
 {
     size_t at = span_find(comment, key);
     if (at == SPAN_ABSENT)
         return otherwise;
     struct span rest = span_after(comment, at + strlen(key));
-    span_take_field(&rest, '"');
-    return span_take_field(&rest, '"');
+    span_take_field(&rest, delimiters[0]);
+    return span_take_field(&rest, delimiters[1]);
 }
 
 /* A comment is about the line before it. `method` is NULL unless that was a method. */
 static void read_comment(struct mapped_class *owner, struct mapped_method *method,
                          struct span comment)
 {
-    owner->file = value_in(comment, "\"fileName\"", owner->file);
+    owner->file = value_in(comment, "\"fileName\"", QUOTES, owner->file);
     if (!method)
         return;
-    method->new_signature = value_in(comment, "\"signature\"", method->new_signature);
+    struct span id = value_in(comment, "\"id\"", QUOTES, (struct span){0});
+    method->new_signature = value_in(comment, "\"signature\"", QUOTES, method->new_signature);
+    method->outline_positions = value_in(comment, "\"positions\"", "{}", method->outline_positions);
+    method->is_outline |= span_is(id, "com.android.tools.r8.outline");
     method->is_synthesized |= span_find(comment, "com.android.tools.r8.synthesized") != SPAN_ABSENT;
+}
+
+/* The positions read like "1":4,"2":5 */
+uint32_t mapped_outline_line(const struct mapped_method *call, uint32_t outline_line)
+{
+    for (struct span rest = call->outline_positions; rest.size > 0;) {
+        struct span pair = span_take_field(&rest, ',');
+        struct span key = value_in(span_take_field(&pair, ':'), "", QUOTES, (struct span){0});
+        uint32_t from, to;
+        pair = span_trim(pair);
+        if (take_number(&key, &from) && from == outline_line && take_number(&pair, &to))
+            return to;
+    }
+    return 0;
 }
 
 static int compare_names(struct span a, struct span b)
@@ -224,6 +243,7 @@ static void share_comments(struct mapped_class *owner)
             continue;
         if (previous && is_same_method(previous, method)) {
             method->is_synthesized |= previous->is_synthesized;
+            method->is_outline |= previous->is_outline;
             if (method->new_signature.size == 0)
                 method->new_signature = previous->new_signature;
         }

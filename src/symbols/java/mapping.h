@@ -20,6 +20,9 @@ struct mapped_method {
     struct line_range new_lines, lines;
     bool is_inlined;     /* into the next one */
     bool is_synthesized; /* by the compiler */
+    bool is_outline;     /* it holds code that R8 took out of several methods */
+    /* Where the range calls an outline: a new line of its own method for each of the outline's. */
+    struct span outline_positions;
 };
 
 struct mapped_class {
@@ -49,6 +52,9 @@ void mapping_free(struct mapping *mapping);
 /* These two take dotted names, and give NULL if there is no such class. */
 struct mapped_class *mapping_find_renamed(const struct mapping *mapping, struct span new_name);
 struct mapped_class *mapping_find_original(const struct mapping *mapping, struct span name);
+
+/* The new line of `call`'s method that stands for that one of the outline that it calls, or 0. */
+uint32_t mapped_outline_line(const struct mapped_method *call, uint32_t outline_line);
 
 /* Reads its methods, once. False when memory runs out. */
 bool mapped_class_read(struct mapped_class *owner);

@@ -252,22 +252,56 @@ static void add_unlisted(struct retracer *retracer, struct method_place place)
     profile_check(retracer->profile, ARRAY_PUSH(&retracer->places, place));
 }
 
+/* Leaves the ranges that the place can be in. False if no mapping has the class. */
+static bool find_ranges(struct retracer *retracer, const struct method_place *obfuscated)
+{
+    if (!list_ranges(retracer, span_of(obfuscated->name)))
+        return false;
+    text_clear(&retracer->signature);
+    retrace_descriptor(retracer, span_of(obfuscated->signature), &retracer->signature);
+    /* If none has it, R8 has changed the parameters without saying so. */
+    if (*obfuscated->signature)
+        narrow(retracer, has_signature, obfuscated);
+    return true;
+}
+
+/* Narrows the ranges by the line, and returns whether that leaves just one that holds it. */
+static bool find_line(struct retracer *retracer, const struct method_place *obfuscated)
+{
+    return obfuscated->line > 0 && narrow(retracer, has_line, obfuscated) &&
+           retracer->ranges.count == 1;
+}
+
+bool retrace_is_outline(struct retracer *retracer, struct method_place obfuscated)
+{
+    if (!find_ranges(retracer, &obfuscated) || retracer->ranges.count == 0)
+        return false;
+    find_line(retracer, &obfuscated);
+    for (size_t i = 0; i < retracer->ranges.count; i++)
+        if (!retracer->ranges.items[i].innermost->is_outline)
+            return false;
+    retracer->mapping->is_used = true;
+    return true;
+}
+
+uint32_t retrace_outline_call(struct retracer *retracer, struct method_place caller,
+                              uint32_t outline_line)
+{
+    return find_ranges(retracer, &caller) && find_line(retracer, &caller)
+               ? mapped_outline_line(retracer->ranges.items[0].outermost, outline_line)
+               : 0;
+}
+
 bool retrace_method(struct retracer *retracer, struct method_place obfuscated)
 {
     retracer->places.count = 0;
     retracer->is_ambiguous = false;
-    if (!list_ranges(retracer, span_of(obfuscated.name)))
+    if (!find_ranges(retracer, &obfuscated))
         return false;
-    text_clear(&retracer->signature);
-    retrace_descriptor(retracer, span_of(obfuscated.signature), &retracer->signature);
     retracer->is_listed = retracer->ranges.count > 0;
-    /* If none has it, R8 has changed the parameters without saying so. */
-    if (*obfuscated.signature)
-        narrow(retracer, has_signature, &obfuscated);
     if (!retracer->is_listed) {
         add_unlisted(retracer, obfuscated);
-    } else if (obfuscated.line > 0 && narrow(retracer, has_line, &obfuscated) &&
-               retracer->ranges.count == 1) {
+    } else if (find_line(retracer, &obfuscated)) {
         struct mapped_range range = retracer->ranges.items[0];
         for (ptrdiff_t i = principal(range) - range.innermost; i >= 0; i--)
             add_place(retracer, &range.innermost[i], &obfuscated,

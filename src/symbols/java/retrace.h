@@ -39,6 +39,12 @@ bool retrace_method(struct retracer *retracer, struct method_place obfuscated);
 /* Whether a range of the method holds that line. */
 bool retrace_has_line(struct retracer *retracer, struct span name, uint32_t line);
 
+/* Whether the place can only be in code that R8 has outlined. */
+bool retrace_is_outline(struct retracer *retracer, struct method_place obfuscated);
+/* The line that `caller` would have if the outline that it calls had been left in it, or 0. */
+uint32_t retrace_outline_call(struct retracer *retracer, struct method_place caller,
+                              uint32_t outline_line);
+
 /* Appends the real name, with dots or slashes as it was. False if no mapping has the class. */
 bool retrace_class(struct retracer *retracer, struct span name, struct text *out);
 
