@@ -87,6 +87,8 @@ static bool read_lines(struct dexlist *list, struct input *input, struct dexlist
             damage->first_line = lines.number;
         }
     }
+    if (*input->damage && damage->count++ == 0)
+        damage->first_line = lines.number + 1;
     return true;
 }
 

@@ -7,7 +7,8 @@
 
 struct dexlist;
 
-/* Lines that cannot be understood, and were passed over. */
+/* Lines that cannot be understood, and were passed over. What broken gzip data hides is one more.
+ */
 struct dexlist_damage {
     uint64_t count, first_line;
 };
