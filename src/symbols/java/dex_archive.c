@@ -8,7 +8,7 @@
 #define COMPACT_MAGIC "cdex001"
 #define USE_THE_APK "; give the apk or jar that it was made from"
 
-enum { MOST_PARTS = 1024, ENTRY_NAME_BYTES = 48 };
+enum { MOST_PARTS = 1024, ENTRY_NAME_BYTES = 48, DEFLATE_BEST_RATIO = 1032 };
 
 /* Room for a part of `size` bytes, or NULL. */
 static struct dex_part *add_part(struct dex_archive *archive, uint64_t size, struct error *error)
@@ -83,7 +83,10 @@ static bool extract(zip_t *zip, const zip_stat_t *entry, char *bytes, struct err
 static bool add_entry(struct dex_archive *archive, zip_t *zip, const zip_stat_t *entry,
                       struct span whole, struct error *error)
 {
-    struct dex_part *part = add_part(archive, entry->size, error);
+    bool is_possible =
+        entry->size / DEFLATE_BEST_RATIO <= whole.size ||
+        error_set(error, ERROR_INPUT, "the archive is damaged: it is too small to hold this");
+    struct dex_part *part = is_possible ? add_part(archive, entry->size, error) : NULL;
     if (!part || !extract(zip, entry, part->bytes, error) ||
         !dex_read(&part->dex, (struct span){part->bytes, (size_t)entry->size}, error)) {
         error_add_context(error, entry->name);
