@@ -56,6 +56,7 @@ seconds() {
     restamp '\1 \2 \5\/\6( \3): \7' >time-format
     restamp '\1 \2000 +0000 10123 \3 \4 \5 \6: \7' >uid-zone-usec
     restamp '[ \1 \2  \3: \4 \5\/\6 ]\n\7\n' >long
+    { cat long && printf '[ 01-01 00:00:02.000  1: 1 I/Heap ]\n3.5 MB freed\n'; } >long-ending-in-a-number
     restamp '\1 \2  \3-\4  \6   com.example  \5  \7' | sed 's/^12/2024-12/; s/^01/2025-01/' >studio
     restamp '\1 \2 \3-\4\/com.example \5\/\6: \7' >old-studio
     seconds 1735689540 >epoch

@@ -21,6 +21,7 @@ bool runner_parse(struct span message, struct interner *names, struct event *eve
     };
     message = span_trim(span_take_field(&message, '\n'));
     event->kind = EVENT_NONE;
+    event->name = 0;
     for (size_t i = 0; i < COUNT_OF(forms) && event->kind == EVENT_NONE; i++)
         if (span_take_prefix(&message, forms[i].prefix))
             event->kind = forms[i].kind;

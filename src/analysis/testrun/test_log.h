@@ -39,10 +39,14 @@ struct test_log {
     bool is_sharded;                    /* the lines of several devices are mixed */
 };
 
-/* Tells the log of one more line that has a time. */
+/* Tells the log of one more line that has a time. A message or a title that starts with a number
+ * can look like a time of another kind, so the kind that the events have prevails. */
 static inline void test_log_extend(struct test_log *log, struct stamp stamp)
 {
-    log->first_line.stamp = log->has_stamps ? log->first_line.stamp : stamp;
+    bool is_alike = log->has_stamps && stamp.kind == log->last_line.stamp.kind;
+    if (!is_alike && log->events.count > 0)
+        return;
+    log->first_line.stamp = is_alike ? log->first_line.stamp : stamp;
     log->last_line.stamp = stamp;
     log->has_stamps = true;
 }
