@@ -24,6 +24,7 @@ CLI_TESTS = \
 	tests/cli/classic-damage.bats \
 	tests/cli/classic.bats \
 	tests/cli/commands.bats \
+	tests/cli/companions.bats \
 	tests/cli/convert.bats \
 	tests/cli/diff.bats \
 	tests/cli/dmtrace-input.bats \

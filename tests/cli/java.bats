@@ -185,15 +185,6 @@ com.example.Till.pay 5'
     same "$(sort <<<"$new")" "$(sort <<<"$old")"
 }
 
-@test "maps and mappings may have CRLF, a byte-order mark, blank lines and gzip" {
-    resave() { { printf '\357\273\277'; sed 's/$/\r\n\r/' "$JAVA/$1"; } | gzip >"$1"; }
-    resave mapping.txt && resave perf-4242.map
-    cat "$JAVA"/*.folded >input
-    same "$(stacks input --mapping mapping.txt --jit-map perf-4242.map)" \
-        "$(stacks input --mapping "$JAVA/mapping.txt" --jit-map "$JAVA/perf-4242.map")"
-    same "$(note_codes input --mapping mapping.txt --jit-map perf-4242.map)" mapping-ambiguous
-}
-
 @test "a map or mapping that is damaged, unused or something else says so" {
     echo 'main 1' >input
     { cat "$JAVA/mapping.txt"; echo '    1:1:void cu'; } >mapping.txt
@@ -204,11 +195,6 @@ com.example.Till.pay 5'
     contains "$output" 'perf.map: this is not an R8 or ProGuard mapping'
     run -3 tracemill report input --jit-map mapping.txt
     contains "$output" 'mapping.txt: this is neither a jitdump file nor a perf map'
-    tr '\n' '\r' <"$JAVA/mapping.txt" >mapping.txt && tr '\n' '\r' <"$JAVA/perf-4242.map" >perf.map
-    run -3 tracemill report input --mapping mapping.txt
-    contains "$output" 'CR alone'
-    run -3 tracemill report input --jit-map perf.map
-    contains "$output" 'CR alone'
 }
 
 @test "R8's own mappings name their methods" {
