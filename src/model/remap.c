@@ -129,17 +129,45 @@ static void replace_in_tree(struct remap *remap)
     }
 }
 
+/* Whether each frame of the tree has one replacement, and no two have the same. */
+static bool is_one_to_one(const struct remap *remap, size_t old_frame_count)
+{
+    bool *is_taken = calloc(remap->profile->names.frames.count, sizeof *is_taken);
+    bool is_so = is_taken != NULL;
+    for (frame_id id = 1; is_so && id < old_frame_count; id++) {
+        struct replacement with = remap->replacements[id];
+        if (!with.is_known)
+            continue;
+        is_so = with.count == 1 && !is_taken[remap->frames.items[with.first]];
+        if (is_so)
+            is_taken[remap->frames.items[with.first]] = true;
+    }
+    free(is_taken);
+    return is_so;
+}
+
+/* The tree keeps its shape, which is far cheaper than building another. */
+static void relabel(struct remap *remap)
+{
+    struct call_tree *tree = &remap->profile->tree;
+    for (node_id id = 1; id < tree->nodes.count; id++)
+        replace_in_place(remap, &tree->nodes.items[id].frame, false);
+    tree_forget_slots(tree);
+}
+
 bool remap_frames(struct profile *profile, frame_rule *rule, void *context)
 {
     struct remap remap = {.profile = profile, .rule = rule, .context = context};
-    remap.replacements = calloc(profile->names.frames.count, sizeof *remap.replacements);
+    size_t frame_count = profile->names.frames.count;
+    remap.replacements = calloc(frame_count, sizeof *remap.replacements);
     if (profile_check(profile, remap.replacements != NULL) && !profile_failed(profile)) {
         for (node_id id = 1; id < profile->tree.nodes.count; id++)
             ask(&remap, node_at(profile, id)->frame);
-        bool changes_tree = remap.changes_anything;
-        replace_in_code(&remap);
-        if (changes_tree && begin(&remap))
+        if (remap.changes_anything && is_one_to_one(&remap, frame_count))
+            relabel(&remap);
+        else if (remap.changes_anything && begin(&remap))
             replace_in_tree(&remap);
+        replace_in_code(&remap);
     }
     return finish(&remap);
 }

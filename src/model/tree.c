@@ -24,7 +24,9 @@ static bool needs_slot(node_id id, const struct node *node)
 
 static bool grow_slots(struct call_tree *tree)
 {
-    size_t slot_count = tree->slot_count ? tree->slot_count * 2 : FIRST_SLOT_COUNT;
+    size_t slot_count = FIRST_SLOT_COUNT;
+    while (slot_count <= tree->slots_used * 2)
+        slot_count *= 2;
     node_id *slots = calloc(slot_count, sizeof *slots);
     if (!slots)
         return false;
@@ -68,12 +70,14 @@ static NOINLINE node_id add_child(struct profile *profile, node_id parent, frame
 
 node_id tree_child(struct profile *profile, node_id parent, frame_id frame)
 {
-    const struct call_tree *tree = &profile->tree;
+    struct call_tree *tree = &profile->tree;
     if (parent + 1 == tree->nodes.count)
         return add_child(profile, parent, frame);
     const struct node *next = &tree->nodes.items[parent + 1];
     if (next->parent == parent && next->frame == frame)
         return parent + 1;
+    if (UNLIKELY(!tree->slots) && !profile_check(profile, grow_slots(tree)))
+        return 0;
     node_id child = *find_slot(tree, parent, frame);
     return child ? child : add_child(profile, parent, frame);
 }
@@ -90,6 +94,13 @@ bool tree_restart(struct profile *profile)
     for (thread_id thread = 0; thread < profile->threads.count; thread++)
         profile->threads.items[thread].root = tree_add_root(profile, thread);
     return !profile_failed(profile);
+}
+
+void tree_forget_slots(struct call_tree *tree)
+{
+    free(tree->slots);
+    tree->slots = NULL;
+    tree->slot_count = 0;
 }
 
 void tree_free(struct call_tree *tree)

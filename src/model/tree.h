@@ -54,6 +54,8 @@ void tree_walk_free(struct tree_walk *walk);
 node_id tree_add_root(struct profile *profile, thread_id thread);
 /* Gives the profile a tree of roots only. The caller takes over the old one, even on failure. */
 bool tree_restart(struct profile *profile);
+/* After frames have been changed in place. The slots are made again if they are needed. */
+void tree_forget_slots(struct call_tree *tree);
 void tree_free(struct call_tree *tree);
 
 #endif
