@@ -100,8 +100,6 @@ libcore_la_SOURCES += \
 	formats/pprof/reader.c \
 	formats/pprof/samples.c \
 	formats/pprof/writer.c \
-	formats/qtrace/batches.c \
-	formats/qtrace/batches.h \
 	formats/qtrace/blocks.c \
 	formats/qtrace/blocks.h \
 	formats/qtrace/classic/audit.c \
@@ -149,6 +147,8 @@ libcore_la_SOURCES += \
 	formats/qtrace/stacks/executions.h \
 	formats/qtrace/stacks/line_frames.c \
 	formats/qtrace/stacks/line_frames.h \
+	formats/qtrace/stacks/line_meter.c \
+	formats/qtrace/stacks/line_meter.h \
 	formats/qtrace/stacks/machine.c \
 	formats/qtrace/stacks/machine.h \
 	formats/qtrace/stacks/method_frames.c \
@@ -163,6 +163,8 @@ libcore_la_SOURCES += \
 	formats/qtrace/stacks/routines.h \
 	formats/qtrace/stacks/shown.c \
 	formats/qtrace/stacks/shown.h \
+	formats/qtrace/stacks/uses.c \
+	formats/qtrace/stacks/uses.h \
 	formats/qtrace/survey.c \
 	formats/qtrace/survey.h \
 	formats/qtrace/tasks.c \

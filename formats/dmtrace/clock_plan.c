@@ -1,7 +1,5 @@
 #include "formats/dmtrace/clock_plan.h"
 
-#include "model/playback.h"
-
 /* Times start at 1, and old versions of traceview take them as signed. */
 #define LATEST_TIME ((uint64_t)INT32_MAX - 1)
 
@@ -33,12 +31,18 @@ static bool choose_metrics(struct profile *profile, const struct write_options *
     return true;
 }
 
+bool play_clocks(const struct profile *profile, const struct clock_plan *plan,
+                 call_visitor *on_event, void *context, struct error *error)
+{
+    size_t cpu_metric = plan->cpu_metric != NO_METRIC ? plan->cpu_metric : plan->metric;
+    return playback_run(profile, &(struct playback){plan->metric, {cpu_metric}, on_event, context},
+                        error);
+}
+
 static bool see_time(void *context, const struct call_event *event)
 {
     struct clock_plan *plan = context;
-    plan->length = MAX_OF(plan->length, event->time);
-    if (plan->cpu_metric != NO_METRIC)
-        plan->length = MAX_OF(plan->length, event->spent[plan->cpu_metric]);
+    plan->length = MAX_OF(plan->length, MAX_OF(event->time, event->spent[0]));
     return true;
 }
 
@@ -60,7 +64,7 @@ bool plan_clocks(struct profile *profile, const struct write_options *options,
     bool is_time = strcmp(unit, UNIT_NS) == 0;
     if (is_on_one_processor(profile, unit))
         plan->length = profile_end(profile) - profile_start(profile);
-    else if (!playback_run(profile, &(struct playback){plan->metric, see_time, NULL, plan}, error))
+    else if (!play_clocks(profile, plan, see_time, plan, error))
         return false;
     for (plan->divisor = is_time ? 1000 : 1; plan->length / plan->divisor > LATEST_TIME;
          plan->divisor *= 10)

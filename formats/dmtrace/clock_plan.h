@@ -3,6 +3,7 @@
 #define FORMATS_DMTRACE_CLOCK_PLAN_H
 
 #include "formats/format.h"
+#include "model/playback.h"
 
 struct clock_plan {
     size_t metric;     /* the wall clock, or the only one */
@@ -15,5 +16,10 @@ struct clock_plan {
 /* Notes what a reader of the file has to know about its times. */
 bool plan_clocks(struct profile *profile, const struct write_options *options,
                  struct clock_plan *plan, struct error *error);
+
+/* Plays the profile so that an event's time is the wall clock, and spent[0] the CPU clock if any.
+ */
+bool play_clocks(const struct profile *profile, const struct clock_plan *plan,
+                 call_visitor *on_event, void *context, struct error *error);
 
 #endif

@@ -94,9 +94,8 @@ static bool on_event(void *context, const struct call_event *event)
         return true;
     }
     struct open_calls *open = &writer->threads[event->thread];
-    size_t cpu_metric = writer->plan.cpu_metric;
-    struct moment moment = {writer->ids.methods[node->frame], event->time,
-                            cpu_metric != NO_METRIC ? event->spent[cpu_metric] : 0};
+
+    struct moment moment = {writer->ids.methods[node->frame], event->time, event->spent[0]};
     if (is_entry(event) && !ARRAY_PUSH(&open->entries, moment))
         writer->is_out_of_memory = true;
     release_entries(writer, event->thread, event->time);
@@ -238,8 +237,7 @@ static bool write_dmtrace(struct profile *profile, const struct write_options *o
               quantity_check_unit(&options->min_duration, profile->metrics[writer.plan.metric].unit,
                                   "--min-duration", error) &&
               write_head(&writer, error) &&
-              playback_run(profile, &(struct playback){writer.plan.metric, on_event, NULL, &writer},
-                           error) &&
+              play_clocks(profile, &writer.plan, on_event, &writer, error) &&
               (!writer.is_out_of_memory || error_no_memory(error));
     if (ok) {
         flush(&writer);

@@ -231,5 +231,7 @@ bool ordering_next(struct ordering *ordering, struct batch *batch)
 
 void ordering_free(struct ordering *ordering)
 {
-    ARRAY_FREE(&ordering->pending);
+    if (ordering)
+        ARRAY_FREE(&ordering->pending);
+    free(ordering);
 }

@@ -48,6 +48,7 @@ struct ordering {
 /* Fills the next batch of a zeroed ordering that has `file` and `block_count`. False at the end:
  * at the closing record, or where nothing more can be trusted, which the file's state tells. */
 bool ordering_next(struct ordering *ordering, struct batch *batch);
+/* For one from calloc(), or NULL. */
 void ordering_free(struct ordering *ordering);
 
 #endif

@@ -4,6 +4,7 @@ enum {
     /* Entries in one pair. */
     USUAL_RUN = 16,
     LONG_RUN = 4 * USUAL_RUN,
+    HANDFUL = 32,
     /* More IT instructions than this in one block are not searched. */
     MOST_IT_GROUPS = 10,
 };
@@ -94,6 +95,12 @@ static void refill(struct slot_times *times)
     times->gaps[times->end] = 0;
 }
 
+static void pass_last_entry(struct slot_times *times)
+{
+    times->file.time = times->next;
+    times->next = UINT64_MAX;
+}
+
 static inline void advance(struct slot_times *times)
 {
     if (UNLIKELY(times->at == times->end))
@@ -104,39 +111,72 @@ static inline void advance(struct slot_times *times)
         times->next += times->period;
         times->left--;
     } else {
-        times->file.time = times->next;
-        times->next = UINT64_MAX;
+        pass_last_entry(times);
     }
 }
 
-/* Passes over gaps by the handful, which compilers add up in one go, while `time` is far off. */
-static uint64_t stride_toward(struct slot_times *times, uint64_t time)
+/* These two pass over entries before `time`, and count them. They go by the handful where they
+ * can, which compilers add up in one go. */
+static uint64_t skip_gaps(struct slot_times *times, uint64_t time)
 {
-    enum { STRIDE = 32 };
-    size_t first = times->at;
-    for (; times->end - times->at >= STRIDE && time - times->next > (uint64_t)STRIDE * UINT8_MAX;
-         times->at += STRIDE) {
-        uint16_t sum = 0;
-        for (size_t i = 0; i < STRIDE; i++)
-            sum = (uint16_t)(sum + times->gaps[times->at + i]);
-        times->next += sum;
+    const uint8_t *first = times->gaps + times->at;
+    const uint8_t *end = times->gaps + times->end;
+    const uint8_t *gap = first;
+    uint64_t next = times->next;
+    for (; end - gap >= HANDFUL && time - next > HANDFUL; gap += HANDFUL) {
+        uint16_t cycles = 0;
+        for (size_t i = 0; i < HANDFUL; i++)
+            cycles = (uint16_t)(cycles + gap[i]);
+        if (cycles > time - next)
+            break;
+        next += cycles;
     }
-    return times->at - first;
+    while (next < time && gap < end)
+        next += *gap++;
+    times->next = next;
+    times->at += (size_t)(gap - first);
+    return (uint64_t)(gap - first);
 }
 
-/* Passes over the entries before `time`, and counts them. */
-static uint64_t skip_until(struct slot_times *times, uint64_t time)
+static uint64_t skip_small_pairs(struct slot_times *times, uint64_t time)
 {
-    uint64_t count = 0;
-    for (; times->next < time; count++) {
-        count += stride_toward(times, time);
-        if (times->at == times->end && times->left > 0) {
-            uint64_t leap = MIN_OF(times->left, (time - 1 - times->next) / times->period);
-            times->next += leap * times->period;
-            times->left -= leap;
-            count += leap;
+    uint64_t skipped_count = 0;
+    for (struct span ahead; (ahead = input_peek(&times->file.input, 0)).size >= 2 * HANDFUL;) {
+        const uint8_t *pairs = (const uint8_t *)ahead.data;
+        uint32_t cycles = 0;
+        uint16_t count = 0;
+        uint8_t top_bits = 0;
+        for (size_t i = 0; i < HANDFUL; i++) {
+            uint8_t period = pairs[2 * i];
+            uint8_t repeats = pairs[2 * i + 1];
+            top_bits |= period | repeats | (uint8_t)(period - 1);
+            cycles += (uint16_t)(period * (repeats + 1));
+            count = (uint16_t)(count + repeats + 1);
         }
-        advance(times);
+        if (top_bits >= 0x80 || cycles >= time - times->next)
+            break;
+        times->next += cycles;
+        times->file.record_count += HANDFUL;
+        input_consume(&times->file.input, 2 * HANDFUL);
+        skipped_count += count;
+    }
+    return skipped_count;
+}
+
+uint64_t slot_times_skip(struct slot_times *times, uint64_t time)
+{
+    uint64_t count = times->next < time ? skip_gaps(times, time) : 0;
+    while (times->next < time) {
+        if (times->left == 0)
+            count += skip_small_pairs(times, time);
+        if (times->left == 0 && !read_pair(times)) {
+            pass_last_entry(times);
+            return count + 1;
+        }
+        uint64_t leap = MIN_OF(times->left, (time - 1 - times->next) / times->period + 1);
+        times->next += leap * times->period;
+        times->left -= leap;
+        count += leap;
     }
     return count;
 }
@@ -144,11 +184,11 @@ static uint64_t skip_until(struct slot_times *times, uint64_t time)
 size_t slot_times_take(struct slot_times *times, uint64_t start, uint64_t end, uint64_t *starts,
                        size_t capacity)
 {
-    skip_until(times, MAX_OF(start, 1));
+    slot_times_skip(times, MAX_OF(start, 1));
     size_t count = 0;
     for (; count < capacity && times->next < end; advance(times))
         starts[count++] = times->next;
-    return count + (size_t)skip_until(times, end);
+    return count + (size_t)slot_times_skip(times, end);
 }
 
 static bool is_it(uint32_t halfword)

@@ -27,6 +27,29 @@ struct slot_times {
 size_t slot_times_take(struct slot_times *times, uint64_t start, uint64_t end, uint64_t *starts,
                        size_t capacity);
 
+/* Passes over the entries before `time`, and counts them. */
+uint64_t slot_times_skip(struct slot_times *times, uint64_t time);
+
+/* The usual execution has one entry for each slot. This takes those and gives each slot's cycles,
+ * which are valid until the next call. For any other it gives NULL: see slot_times_schedule(). */
+static inline const uint8_t *slot_times_take_usual(struct slot_times *times, uint32_t slot_count,
+                                                   uint64_t start, uint32_t cycles)
+{
+    if (times->next < start)
+        slot_times_skip(times, start);
+    if (times->next != start || slot_count > times->end - times->at)
+        return NULL;
+    const uint8_t *gaps = times->gaps + times->at;
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < slot_count; i++)
+        sum += gaps[i];
+    if (sum != cycles)
+        return NULL;
+    times->at += slot_count;
+    times->next += cycles;
+    return gaps;
+}
+
 /* One execution, slot by slot. */
 struct slot_schedule {
     uint32_t count;     /* of the slots that were reached */

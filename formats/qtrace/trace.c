@@ -23,24 +23,35 @@ static bool open_files(struct trace *trace, struct error *error)
     return true;
 }
 
+static bool order_batch(void *ordering, void *batch)
+{
+    return ordering_next(ordering, batch);
+}
+
 bool trace_open(struct trace *trace, const char *directory, struct error *error)
 {
     *trace = (struct trace){.directory = directory};
     if (!open_files(trace, error) ||
         !block_table_read(&trace->table, &trace->files[STATIC_FILE], error))
         return false;
-    trace->batches = batches_start(&trace->files[BB_FILE], trace->table.blocks.count);
+    trace->ordering = calloc(1, sizeof *trace->ordering);
+    if (!trace->ordering)
+        return error_no_memory(error);
+    trace->ordering->file = &trace->files[BB_FILE];
+    trace->ordering->block_count = trace->table.blocks.count;
+    trace->batches = relay_start((struct relay_job){
+        .fill = order_batch, .context = trace->ordering, .batch_bytes = sizeof(struct batch)});
     return (trace->batches && tasks_begin(&trace->tasks)) || error_no_memory(error);
 }
 
 static void take_batch(struct trace *trace)
 {
     const struct input *input = &trace->files[BB_FILE].input;
-    trace->batch = batches_next(trace->batches);
+    trace->batch = relay_next(trace->batches);
     trace->batch_used = 0;
     trace->has_ended = !trace->batch;
     if (trace->has_ended) {
-        trace->unknown_block = batches_unknown_block(trace->batches);
+        trace->unknown_block = trace->ordering->unknown_block;
         return;
     }
     trace->time = trace->batch->start;
@@ -135,7 +146,8 @@ bool trace_check(const struct trace *trace, struct error *error)
 
 void trace_close(struct trace *trace)
 {
-    batches_free(trace->batches);
+    relay_free(trace->batches);
+    ordering_free(trace->ordering);
     for (size_t i = 0; i < TRACE_FILE_COUNT; i++)
         qtrace_file_close(&trace->files[i]);
     block_table_free(&trace->table);

@@ -3,8 +3,9 @@
 #ifndef FORMATS_QTRACE_TRACE_H
 #define FORMATS_QTRACE_TRACE_H
 
-#include "formats/qtrace/batches.h"
+#include "base/relay.h"
 #include "formats/qtrace/blocks.h"
+#include "formats/qtrace/ordering.h"
 #include "formats/qtrace/tasks.h"
 
 enum trace_file { STATIC_FILE, BB_FILE, EXC_FILE, PID_FILE, METHOD_FILE, TRACE_FILE_COUNT };
@@ -42,7 +43,9 @@ struct trace {
     uint32_t unknown_block;   /* at the end: the block that qtrace.static lacked, or 0 */
     struct error failure;
 
-    struct batches *batches;
+    /* Until they have ended, these two and files[BB_FILE] belong to another thread. */
+    struct ordering *ordering;
+    struct relay *batches;
     const struct batch *batch;
     size_t batch_used;
     struct exception exception, next_exception;

@@ -40,7 +40,7 @@ static bool gather(void *context, const struct call_event *event)
     proto_put_varint(&track->events, (uint64_t)(*place - 1) << 1 | is_entry(event));
     proto_put_varint(&track->events, event->time - track->end);
     track->end = event->time;
-    track->weight = event->spent[gatherer->metric];
+    track->weight = event->spent[0];
     gatherer->failed |= track->events.failed;
     return !gatherer->failed;
 }
@@ -148,8 +148,10 @@ static bool write_speedscope(struct profile *profile, const struct write_options
     };
     gatherer.failed = !gatherer.tracks || !gatherer.places;
     bool ok = profile_choose_metric(profile, options->metric, &gatherer.metric, error);
-    struct playback playback = {
-        .metric = gatherer.metric, .on_event = gather, .context = &gatherer};
+    struct playback playback = {.metric = gatherer.metric,
+                                .counted = {gatherer.metric},
+                                .on_event = gather,
+                                .context = &gatherer};
     if (ok && !gatherer.failed)
         ok = playback_run(profile, &playback, error);
     if (ok && !gatherer.failed) {

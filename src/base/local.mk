@@ -35,6 +35,8 @@ libcore_la_SOURCES += \
 	src/base/protobuf.h \
 	src/base/quantity.c \
 	src/base/quantity.h \
+	src/base/relay.c \
+	src/base/relay.h \
 	src/base/scratch.c \
 	src/base/scratch.h \
 	src/base/sorter.c \

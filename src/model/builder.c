@@ -71,6 +71,13 @@ void stack_leave(struct profile *profile, struct live_stack *stack, uint64_t tim
     stack->has_changed = true;
 }
 
+void stack_move(struct profile *profile, struct live_stack *stack, node_id sibling, uint64_t time)
+{
+    if (stack->fresh > 0)
+        end_step(profile, stack, time, NULL);
+    *stack = (struct live_stack){.node = sibling, .fresh = 1, .has_changed = true};
+}
+
 void stack_spend(struct profile *profile, struct live_stack *stack, uint64_t time,
                  const uint64_t *weights)
 {

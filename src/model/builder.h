@@ -40,6 +40,8 @@ void stack_call(struct profile *profile, struct live_stack *stack, frame_id fram
 void stack_resume(struct profile *profile, struct live_stack *stack, frame_id frame, uint64_t time);
 /* Pops the top frame, if there is one. */
 void stack_leave(struct profile *profile, struct live_stack *stack, uint64_t time);
+/* Replaces the top frame by one that was already running, whose node has the same parent. */
+void stack_move(struct profile *profile, struct live_stack *stack, node_id sibling, uint64_t time);
 /* The stack stays as it is from `time` on, while it spends `weights`. */
 void stack_spend(struct profile *profile, struct live_stack *stack, uint64_t time,
                  const uint64_t *weights);

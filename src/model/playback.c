@@ -1,141 +1,218 @@
 #include "model/playback.h"
 
-/* A thread has stopped running when its next sample is this many sample lengths away. */
-enum { IDLE_AFTER_SAMPLES = 2 };
+#include "base/relay.h"
+
+enum {
+    /* A thread has stopped running when its next sample is this many sample lengths away. */
+    IDLE_AFTER_SAMPLES = 2,
+    BATCH_EVENTS = 4096,
+};
+
+struct event_batch {
+    size_t count;
+    struct call_event items[BATCH_EVENTS];
+};
 
 struct thread_clock {
-    node_id node;
-    uint64_t time, last_step_time;
-    uint64_t spent[LIMIT_METRICS];
+    struct call_event now; /* `node` is the top of its stack */
+    uint32_t depth;
+    uint64_t last_sample_time;
 };
 
 struct player {
     const struct profile *profile;
-    const struct playback *playback;
+    struct playback playback;
     struct thread_clock *clocks; /* by thread */
-    ARRAY(node_id) path;
-    bool shares_unit, follows_recording;
-    bool is_stopped, is_out_of_memory;
+    bool has_timeline, is_sampled, shares_unit, follows_recording;
+    struct replay replay;
+    struct tree_walk walk;
+    thread_id closed_count; /* threads that have had their last step */
+
+    /* The step that is being played. Its exits come first, and then its entries. */
+    struct step step;
+    enum call_edge exit_edge;
+    uint64_t earliest_entry;
+    ARRAY(node_id) entries; /* that are still to come, the last first */
+    bool is_out_of_memory;
 };
 
-static void emit(struct player *player, thread_id thread, enum call_edge edge, node_id node)
+/* A sample of another event is passed over, as if it had not been taken. */
+static bool read_sample(struct player *player)
 {
-    const struct thread_clock *clock = &player->clocks[thread];
-    struct call_event event = {edge, thread, node, clock->time, clock->spent};
-    if (!player->is_stopped)
-        player->is_stopped = !player->playback->on_event(player->playback->context, &event);
-}
-
-static void unwind(struct player *player, thread_id thread, uint32_t depth, enum call_edge edge)
-{
-    struct thread_clock *clock = &player->clocks[thread];
-    while (node_at(player->profile, clock->node)->depth > depth) {
-        emit(player, thread, edge, clock->node);
-        clock->node = node_at(player->profile, clock->node)->parent;
+    struct step *step = &player->step;
+    while (replay_next(&player->replay, step)) {
+        if (step->weights[player->playback.metric] != 0)
+            return true;
+        player->replay.latest[step->thread] = player->clocks[step->thread].now.node;
     }
+    return false;
 }
 
-static void wind(struct player *player, const struct step *step)
+/* The next step, and the time with which its thread's clock catches up. */
+static inline bool read_timeline(struct player *player)
 {
-    size_t fresh = node_at(player->profile, step->node)->depth - step->kept;
-    if (!ARRAY_RESERVE(&player->path, fresh)) {
-        player->is_stopped = player->is_out_of_memory = true;
-        return;
+    struct step *step = &player->step;
+    if (!(player->is_sampled ? read_sample(player) : replay_next(&player->replay, step)))
+        return false;
+    struct thread_clock *clock = &player->clocks[step->thread];
+    uint64_t time = step->time - MIN_OF(step->time, profile_start(player->profile));
+    bool catches_up = player->follows_recording && step->kept == 0;
+    if (player->is_sampled) {
+        uint64_t length = step->weights[player->playback.metric];
+        catches_up = player->follows_recording &&
+                     time > clock->last_sample_time + length * IDLE_AFTER_SAMPLES;
+        step->kept = catches_up ? 0 : step->kept;
+        clock->last_sample_time = time;
     }
-    node_id node = step->node;
-    for (size_t i = 0; i < fresh; i++, node = node_at(player->profile, node)->parent)
-        player->path.items[i] = node;
-    for (size_t i = fresh; i-- > 0;)
-        emit(player, step->thread, i < step->called ? CALL_ENTER : CALL_RESUME,
-             player->path.items[i]);
-    player->clocks[step->thread].node = step->node;
+    clock->now.recording_time = time;
+    player->earliest_entry = catches_up || (player->shares_unit && clock->now.node == 0) ? time : 0;
+    return true;
 }
 
-static void spend(struct player *player, thread_id thread, const uint64_t *weights)
-{
-    struct thread_clock *clock = &player->clocks[thread];
-    clock->time += weights[player->playback->metric];
-    for (size_t metric = 0, count = player->profile->metric_count; metric < count; metric++)
-        clock->spent[metric] += weights[metric];
-}
-
-static void play_step(struct player *player, struct step *step)
+static bool read_tree(struct player *player)
 {
     const struct profile *profile = player->profile;
-    struct thread_clock *clock = &player->clocks[step->thread];
-    uint64_t time = step->time - MIN_OF(step->time, profile_start(profile));
-    bool catches_up = player->follows_recording && step->kept == 0;
-    if (profile->timeline.kind == TIMELINE_SAMPLED) {
-        uint64_t length = step->weights[player->playback->metric];
-        catches_up =
-            player->follows_recording && time > clock->last_step_time + length * IDLE_AFTER_SAMPLES;
-        step->kept = catches_up ? 0 : step->kept;
-        clock->last_step_time = time;
+    if (!tree_walk_next(&player->walk))
+        return false;
+    const struct node *node = node_at(profile, player->walk.node);
+    player->step = (struct step){.thread = node->thread,
+                                 .node = player->walk.is_leaving ? node->parent : player->walk.node,
+                                 .kept = node->depth - 1};
+    if (!player->walk.is_leaving)
+        memcpy(player->step.weights, node_weights(profile, player->walk.node),
+               profile->metric_count * sizeof *player->step.weights);
+    return true;
+}
+
+/* After all others, each thread gets a step with an empty stack. */
+static bool close_thread(struct player *player)
+{
+    player->exit_edge = CALL_CUT;
+    player->earliest_entry = 0;
+    player->step = (struct step){.thread = player->closed_count};
+    return ++player->closed_count <= player->profile->threads.count;
+}
+
+static inline void finish_step(struct player *player, struct thread_clock *clock)
+{
+    const uint64_t *weights = player->step.weights;
+    clock->now.time =
+        MAX_OF(clock->now.time, player->earliest_entry) + weights[player->playback.metric];
+    for (size_t i = 0; i < COUNTED_METRICS; i++)
+        clock->now.spent[i] += weights[player->playback.counted[i]];
+}
+
+/* False after the last, and from then on there is nothing to play. */
+static inline bool begin_step(struct player *player)
+{
+    const struct step *step = &player->step;
+    bool is_read = player->closed_count == 0 &&
+                   (player->has_timeline ? read_timeline(player) : read_tree(player));
+    if (UNLIKELY(!is_read) && !close_thread(player)) {
+        player->step.thread = 0;
+        return false;
     }
-    unwind(player, step->thread, step->kept, CALL_LEAVE);
-    if (catches_up || (player->shares_unit && clock->node == 0))
-        clock->time = MAX_OF(clock->time, time);
-    wind(player, step);
-    if (player->playback->on_step && !player->is_stopped)
-        player->is_stopped = !player->playback->on_step(player->playback->context, step);
-    spend(player, step->thread, step->weights);
+    const struct node *nodes = player->profile->tree.nodes.items;
+    for (node_id node = step->node; nodes[node].depth > step->kept; node = nodes[node].parent)
+        player->is_out_of_memory |= !ARRAY_PUSH(&player->entries, node);
+    return !player->is_out_of_memory;
+}
+
+static inline void leave(struct player *player, struct thread_clock *clock,
+                         struct call_event *event)
+{
+    *event = clock->now;
+    event->edge = player->exit_edge;
+    clock->now.node = node_at(player->profile, event->node)->parent;
+    clock->depth--;
+}
+
+static inline void enter(struct player *player, struct thread_clock *clock,
+                         struct call_event *event)
+{
+    *event = clock->now;
+    event->edge = player->entries.count <= player->step.called ? CALL_ENTER : CALL_RESUME;
+    event->node = clock->now.node = player->entries.items[--player->entries.count];
+    event->time = MAX_OF(event->time, player->earliest_entry);
+    player->step.kept = ++clock->depth;
+}
+
+static bool fill_batch(void *context, void *room)
+{
+    struct player *player = context;
+    struct event_batch *batch = room;
+    size_t count = 0;
+    while (count < BATCH_EVENTS && !player->is_out_of_memory) {
+        struct thread_clock *clock = &player->clocks[player->step.thread];
+        if (clock->depth > player->step.kept) {
+            leave(player, clock, &batch->items[count++]);
+        } else if (player->entries.count > 0) {
+            enter(player, clock, &batch->items[count++]);
+        } else {
+            finish_step(player, clock);
+            if (!begin_step(player))
+                break;
+        }
+    }
+    batch->count = count;
+    return count > 0;
+}
+
+/* False when memory runs out. */
+static bool play(struct player *player)
+{
+    const struct playback playback = player->playback;
+    for (thread_id thread = 0; thread < player->profile->threads.count; thread++)
+        player->clocks[thread].now.thread = thread;
+    bool is_short = !player->has_timeline || player->profile->timeline.steps.file_bytes == 0;
+    struct relay *relay =
+        relay_start((struct relay_job){fill_batch, player, sizeof(struct event_batch), is_short});
+    if (!relay)
+        return false;
+    bool goes_on = true;
+    for (const struct event_batch *batch; goes_on && (batch = relay_next(relay));)
+        for (size_t i = 0; goes_on && i < batch->count; i++)
+            goes_on = playback.on_event(playback.context, &batch->items[i]);
+    relay_free(relay);
+    return !player->is_out_of_memory;
 }
 
 static bool play_timeline(struct player *player, struct error *error)
 {
     const struct profile *profile = player->profile;
     const struct timeline *timeline = &profile->timeline;
-    size_t metric = player->playback->metric;
-    bool is_sampled = timeline->kind == TIMELINE_SAMPLED;
+    size_t metric = player->playback.metric;
+    player->is_sampled = timeline->kind == TIMELINE_SAMPLED;
     player->shares_unit = strcmp(profile->metrics[metric].unit, timeline->unit) == 0;
     player->follows_recording =
-        is_sampled ? player->shares_unit : metric == timeline->length_metric;
-
-    struct replay replay;
-    struct step step;
-    replay_open(&replay, profile);
-    while (!player->is_stopped && replay_next(&replay, &step)) {
-        /* A sample of another event is passed over, as if it had not been taken. */
-        if (is_sampled && step.weights[metric] == 0)
-            replay.latest[step.thread] = player->clocks[step.thread].node;
-        else
-            play_step(player, &step);
-    }
-    for (thread_id thread = 1; thread < profile->threads.count; thread++)
-        unwind(player, thread, 0, CALL_CUT);
-    return replay_close(&replay, error);
+        player->is_sampled ? player->shares_unit : metric == timeline->length_metric;
+    replay_open(&player->replay, profile);
+    bool ok = play(player) || error_no_memory(error);
+    return replay_close(&player->replay, error) && ok;
 }
 
-static void play_tree(struct player *player)
+static bool play_tree(struct player *player, struct error *error)
 {
-    const struct profile *profile = player->profile;
-    struct tree_walk walk;
-    player->is_stopped = player->is_out_of_memory = !tree_walk_begin(&walk, &profile->tree);
-    while (!player->is_stopped && tree_walk_next(&walk)) {
-        thread_id thread = node_at(profile, walk.node)->thread;
-        emit(player, thread, walk.is_leaving ? CALL_LEAVE : CALL_RESUME, walk.node);
-        if (!walk.is_leaving)
-            spend(player, thread, node_weights(profile, walk.node));
-    }
-    tree_walk_free(&walk);
+    bool ok = tree_walk_begin(&player->walk, &player->profile->tree) && play(player);
+    tree_walk_free(&player->walk);
+    return ok || error_no_memory(error);
 }
 
 bool playback_run(const struct profile *profile, const struct playback *playback,
                   struct error *error)
 {
-    struct player player = {.profile = profile,
-                            .playback = playback,
-                            .clocks = calloc(profile->threads.count, sizeof *player.clocks)};
+    struct player player = {
+        .profile = profile,
+        .playback = *playback,
+        .clocks = calloc(profile->threads.count, sizeof *player.clocks),
+        /* Steps hold no weight for calls, so that metric is laid out from the tree. */
+        .has_timeline = profile->timeline.is_kept && profile->timeline.kind != TIMELINE_NONE &&
+                        playback->metric != profile->calls_metric,
+        .exit_edge = CALL_LEAVE};
     if (!player.clocks)
         return error_no_memory(error);
-    bool ok = true;
-    /* Steps hold no weight for calls, so that metric is laid out from the tree. */
-    if (profile->timeline.is_kept && profile->timeline.kind != TIMELINE_NONE &&
-        playback->metric != profile->calls_metric)
-        ok = play_timeline(&player, error);
-    else
-        play_tree(&player);
+    bool ok = player.has_timeline ? play_timeline(&player, error) : play_tree(&player, error);
     free(player.clocks);
-    ARRAY_FREE(&player.path);
-    return ok && (!player.is_out_of_memory || error_no_memory(error));
+    ARRAY_FREE(&player.entries);
+    return ok;
 }

@@ -18,12 +18,16 @@ enum call_edge {
     CALL_CUT, /* a frame that is still running at the thread's end */
 };
 
+enum { COUNTED_METRICS = 2 };
+
 struct call_event {
     enum call_edge edge;
     thread_id thread;
     node_id node;
-    uint64_t time;         /* the thread's clock, from the start of the profile */
-    const uint64_t *spent; /* what the thread has spent so far, by metric; not its calls */
+    /* These two count from the start of the profile. A thread's clock stands still during what was
+     * filtered out; the recording's does not. */
+    uint64_t time, recording_time;
+    uint64_t spent[COUNTED_METRICS]; /* by the thread so far; not its calls */
 };
 
 static inline bool is_entry(const struct call_event *event)
@@ -31,16 +35,18 @@ static inline bool is_entry(const struct call_event *event)
     return event->edge <= CALL_RESUME;
 }
 
-/* A callback returns false to stop the playback, which is no error in itself. */
+/* Returns false to stop the playback, which is no error in itself. */
+typedef bool call_visitor(void *context, const struct call_event *event);
+
 struct playback {
-    size_t metric;
-    bool (*on_event)(void *context, const struct call_event *event);
-    /* Optional. After the entries that lead to a step, before its weights count as spent. */
-    bool (*on_step)(void *context, const struct step *step);
+    size_t metric;                   /* of the clocks */
+    size_t counted[COUNTED_METRICS]; /* the metrics of `spent` */
+    call_visitor *on_event;
     void *context;
 };
 
-/* Each thread's events come in order, but threads interleave. */
+/* Each thread's events come in order, but threads interleave. Another thread may be reading the
+ * tree, the timeline and the lists of threads and recordings, so on_event must not change them. */
 bool playback_run(const struct profile *profile, const struct playback *playback,
                   struct error *error);
 

@@ -47,7 +47,7 @@ static void assert_timeline_agrees_with_tree(const struct profile *profile)
         struct error error = {0};
         ck_assert(viewer.self && viewer.calls && profile->threads.count <= MOST_THREADS);
         assert_ok(
-            playback_run(profile, &(struct playback){metric, view_event, NULL, &viewer}, &error),
+            playback_run(profile, &(struct playback){metric, {0}, view_event, &viewer}, &error),
             &error);
         size_t difference_count = 0;
         for (node_id node = 1; node < count; node++) {

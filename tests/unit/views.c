@@ -173,25 +173,16 @@ START_TEST(a_row_limit_leaves_rows_out_and_changes_none)
     profile_free(profile);
 }
 
-static bool count_step(void *context, const struct step *step)
-{
-    ((uint64_t *)context)[step->node] += step->weights[0];
-    return true;
-}
-
-static bool ignore_event(void *context, const struct call_event *event)
-{
-    return context && event;
-}
-
 static void check_timeline_against_tree(struct profile *profile)
 {
     struct error error = {0};
     uint64_t *weights = calloc(profile->tree.nodes.count, sizeof *weights);
     ck_assert_ptr_nonnull(weights);
-    assert_ok(
-        playback_run(profile, &(struct playback){0, ignore_event, count_step, weights}, &error),
-        &error);
+    struct replay replay;
+    replay_open(&replay, profile);
+    for (struct step step; replay_next(&replay, &step);)
+        weights[step.node] += step.weights[0];
+    assert_ok(replay_close(&replay, &error), &error);
     for (node_id node = 1; node < profile->tree.nodes.count; node++)
         ck_assert_uint_eq(weights[node], node_weights(profile, node)[0]);
     free(weights);

@@ -76,16 +76,16 @@ static const struct execution *pass_stretch(struct machine *machine, routine_id 
 
 /* The same, where lines or instructions have to be told apart. */
 static const struct execution *itemize_stretch(struct machine *machine, routine_id expected,
-                                               const struct execution *at,
+                                               const struct execution *first,
                                                const struct execution *end)
 {
     const struct site *sites = machine->follower.routines.sites;
-    for (;; expected = sites[at->block].continues_in) {
-        detail_observe(&machine->detail, &machine->follower, *at,
-                       sites[at->block].slot_count - (at + 1 == end ? machine->cut_slot_count : 0));
-        if (++at == end || sites[at->block].routine != expected)
-            return at;
-    }
+    const struct execution *at = first + 1;
+    for (; at < end && sites[at->block].routine == expected; at++)
+        expected = sites[at->block].continues_in;
+    detail_itemize(&machine->detail, &machine->follower, first, at,
+                   at == end ? machine->cut_slot_count : 0);
+    return at;
 }
 
 static void follow_stretches(struct machine *machine, const struct task *task,
@@ -93,7 +93,7 @@ static void follow_stretches(struct machine *machine, const struct task *task,
 {
     struct follower *follower = &machine->follower;
     const struct execution *end = run->items + run->count;
-    unsigned needs = machine->detail.needs;
+    unsigned needs = machine->detail.uses.needs;
     for (const struct execution *at = run->items, *next; at < end; at = next) {
         routine_id expected = arrive(machine, task, at->block);
         if (UNLIKELY(profile_failed(machine->profile)))
@@ -117,6 +117,9 @@ void follow_run(struct machine *machine, const struct task *task, const struct r
         machine->trace->table.blocks.items[run->items[run->count - 1].block].slot_count -
         run_last_slot_count(machine->trace, run);
     follow_stretches(machine, task, run);
+    /* Now is the time, since code with few calls leaves this thread waiting for batches. */
+    if (machine->detail.uses.needs & NEED_LINES)
+        slot_times_skip(&machine->detail.times, run->end);
     machine->departure.is_exception = run->exception != NULL;
     machine->departure.target = run->exception ? run->exception->target & ~1U : 0;
 }

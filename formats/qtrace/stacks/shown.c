@@ -101,18 +101,6 @@ void unshow_native(struct meter *meter, uint32_t depth)
     pop_to(meter, stack, count);
 }
 
-void move_native(struct meter *meter, frame_id frame, uint32_t depth)
-{
-    struct shown_stack *stack = meter->stack;
-    struct shown_frame *top = stack->frames.count > 0 ? &ARRAY_LAST(&stack->frames) : NULL;
-    if (!top || top->method_address != 0 || top->depth != depth || top->frame == frame)
-        return;
-    meter_settle(meter);
-    top->frame = frame;
-    stack_leave(meter->profile, &stack->live, meter->now);
-    stack_resume(meter->profile, &stack->live, frame, meter->now);
-}
-
 static struct shown_frame *top_method(const struct shown_stack *stack)
 {
     for (size_t i = stack->frames.count; stack->method_count > 0 && i-- > 0;)

@@ -53,8 +53,6 @@ void meter_set_mode(struct meter *meter, bool is_in_kernel);
 void show_native(struct meter *meter, frame_id frame, uint32_t depth, bool is_call);
 /* The native frames from `depth` up have returned. */
 void unshow_native(struct meter *meter, uint32_t depth);
-/* The top native frame, if it is shown, has moved on to another address. */
-void move_native(struct meter *meter, frame_id frame, uint32_t depth);
 void show_method(struct meter *meter, frame_id frame, uint32_t address);
 /* False if the method is not on the stack. */
 bool unshow_method(struct meter *meter, uint32_t address);

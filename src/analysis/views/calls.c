@@ -3,6 +3,7 @@
 #include "analysis/views/choice.h"
 #include "model/playback.h"
 
+enum { SPENT_METRIC, SPENT_WALL };
 enum { BATCH_CALLS = 1 << 14, ROWS_FOR_PEOPLE = 60 };
 
 struct call {
@@ -24,10 +25,18 @@ struct sequence {
     bool has_more;
 
     ARRAY(struct call) batch, late;
-    size_t timed_count; /* of the batch */
+
     struct spool finished;
     struct error *error;
 };
+
+static bool spool_batch(struct sequence *sequence)
+{
+    size_t bytes = sequence->batch.count * sizeof *sequence->batch.items;
+    sequence->batch.count = 0;
+    return bytes == 0 ||
+           spool_append(&sequence->finished, sequence->batch.items, bytes, sequence->error);
+}
 
 static bool enter(struct sequence *sequence, const struct call_event *event)
 {
@@ -35,8 +44,9 @@ static bool enter(struct sequence *sequence, const struct call_event *event)
     node_id caller = node_at(request->profile, event->node)->parent;
     struct call *call = &sequence->open[event->node];
     *call =
-        (struct call){.total = event->spent[request->metric],
-                      .wall = event->spent[sequence->wall_metric],
+        (struct call){.start = event->recording_time,
+                      .total = event->spent[SPENT_METRIC],
+                      .wall = event->spent[SPENT_WALL],
                       .node = event->node,
                       .depth = sequence->is_shown[caller] ? sequence->open[caller].depth + 1 : 0,
                       .is_resumed = event->edge == CALL_RESUME};
@@ -46,19 +56,20 @@ static bool enter(struct sequence *sequence, const struct call_event *event)
         return sequence->open_count > 0;
     call->number = ++sequence->call_count;
     sequence->open_count++;
-    return ARRAY_PUSH(&sequence->batch, *call) || error_no_memory(sequence->error);
+    return (ARRAY_PUSH(&sequence->batch, *call) || error_no_memory(sequence->error)) &&
+           (sequence->batch.count < BATCH_CALLS || spool_batch(sequence));
 }
 
 static bool leave(struct sequence *sequence, const struct call_event *event)
 {
     const struct view_request *request = sequence->request;
     struct call *call = &sequence->open[event->node];
-    call->total = event->spent[request->metric] - call->total;
+    call->total = event->spent[SPENT_METRIC] - call->total;
     sequence->open[node_at(request->profile, event->node)->parent].self += call->total;
     if (call->number == 0)
         return true;
     call->self = call->total - call->self;
-    call->wall = event->spent[sequence->wall_metric] - call->wall;
+    call->wall = event->spent[SPENT_WALL] - call->wall;
     call->is_unfinished = event->edge == CALL_CUT;
     sequence->open_count--;
     uint64_t spooled_count = sequence->call_count - sequence->batch.count;
@@ -74,26 +85,6 @@ static bool on_event(void *context, const struct call_event *event)
     if (!sequence->is_shown[event->node])
         return true;
     return is_entry(event) ? enter(sequence, event) : leave(sequence, event);
-}
-
-static bool spool_batch(struct sequence *sequence)
-{
-    size_t bytes = sequence->batch.count * sizeof *sequence->batch.items;
-    sequence->batch.count = sequence->timed_count = 0;
-    return bytes == 0 ||
-           spool_append(&sequence->finished, sequence->batch.items, bytes, sequence->error);
-}
-
-/* A thread's own clock stands still during what was filtered out; the step's time does not. */
-static bool on_step(void *context, const struct step *step)
-{
-    struct sequence *sequence = context;
-    for (; sequence->timed_count < sequence->batch.count; sequence->timed_count++) {
-        uint64_t origin = profile_start(sequence->request->profile);
-        sequence->open[sequence->batch.items[sequence->timed_count].node].start =
-            step->time - MIN_OF(step->time, origin);
-    }
-    return sequence->batch.count < BATCH_CALLS || spool_batch(sequence);
 }
 
 static void add_columns(const struct sequence *sequence, struct table *table)
@@ -189,7 +180,11 @@ static bool build(const struct view_request *request, struct table *table, struc
                                 .is_shown = is_chosen ? choose_stacks(profile, is_chosen) : NULL,
                                 .open = calloc(profile->tree.nodes.count, sizeof *sequence.open),
                                 .error = error};
-    const struct playback playback = {request->metric, on_event, on_step, &sequence};
+    const struct playback playback = {
+        request->metric,
+        {[SPENT_METRIC] = request->metric, [SPENT_WALL] = sequence.wall_metric},
+        on_event,
+        &sequence};
     add_columns(&sequence, table);
     bool ok = ((sequence.is_shown && sequence.open) || error_no_memory(error)) &&
               playback_run(profile, &playback, error) && error->kind == ERROR_NONE &&

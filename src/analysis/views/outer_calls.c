@@ -4,6 +4,8 @@
 #include "analysis/views/choice.h"
 #include "model/playback.h"
 
+enum { SPENT_OWN, SPENT_KERNEL };
+
 /* A node has one call at a time. */
 struct node_state {
     uint64_t start, own, kernel; /* the clocks at its entry */
@@ -15,7 +17,7 @@ struct node_state {
 
 struct measurement {
     const struct profile *profile;
-    size_t own_metric, kernel_metric;
+
     struct node_state *states;
     outer_call_visitor *visit;
     void *context;
@@ -35,8 +37,8 @@ static bool on_event(void *context, const struct call_event *event)
     struct node_state *state = &measurement->states[event->node];
     if (!state->is_chosen)
         return true;
-    uint64_t own = event->spent[measurement->own_metric];
-    uint64_t kernel = event->spent[measurement->kernel_metric];
+    uint64_t own = event->spent[SPENT_OWN];
+    uint64_t kernel = event->spent[SPENT_KERNEL];
     if (is_entry(event)) {
         bool is_nested = measurement->states[state->recursion].is_in_call;
         state->is_measured = event->edge == CALL_ENTER && !is_nested;
@@ -81,12 +83,15 @@ bool visit_outer_calls(const struct view_request *request, size_t metric, outer_
     bool is_split = has_cycle_split(profile);
     struct measurement measurement = {
         .profile = profile,
-        .own_metric = is_split ? profile_find_metric(profile, METRIC_CYCLES) : metric,
-        .kernel_metric = is_split ? profile_find_metric(profile, METRIC_KERNEL) : metric,
         .states = calloc(profile->tree.nodes.count, sizeof *measurement.states),
         .visit = visit,
         .context = context};
-    const struct playback playback = {metric, on_event, NULL, &measurement};
+    const struct playback playback = {
+        metric,
+        {[SPENT_OWN] = is_split ? profile_find_metric(profile, METRIC_CYCLES) : metric,
+         [SPENT_KERNEL] = is_split ? profile_find_metric(profile, METRIC_KERNEL) : metric},
+        on_event,
+        &measurement};
     measurement.is_out_of_memory =
         !measurement.states || !choose_nodes(request, measurement.states);
     bool ok = measurement.is_out_of_memory || playback_run(profile, &playback, error);
