@@ -24,6 +24,7 @@ static bool begin(struct remap *remap)
     remap->fates = calloc(profile->tree.nodes.count, sizeof *remap->fates);
     if (!profile_check(profile, remap->fates != NULL))
         return false;
+    tree_forget_slots(&profile->tree);
     remap->old = profile->tree;
     if (!tree_restart(profile))
         return false;

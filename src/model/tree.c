@@ -3,11 +3,16 @@
 #include "base/limits.h"
 #include "model/profile.h"
 
-enum { FIRST_SLOT_COUNT = 256 };
+enum { FIRST_SLOT_COUNT = 256, NEAR_SLOTS = 16, NEAR_PROBES = 3 };
 
+/* Work moves through a tree by neighbours, so a fork is first sought at a place that follows from
+ * its parent's number, which is likely to be in the cache. Only then is it sought anywhere. */
 static node_id *find_slot(const struct call_tree *tree, node_id parent, frame_id frame)
 {
-    for (size_t at = map_hash(map_pair(parent, frame));; at++) {
+    size_t hash = map_hash(map_pair(parent, frame));
+    size_t near = 2 * (size_t)parent + hash % NEAR_SLOTS;
+    for (size_t probe = 0;; probe++) {
+        size_t at = probe + (probe < NEAR_PROBES ? near : hash);
         node_id *slot = &tree->slots[at & (tree->slot_count - 1)];
         const struct node *node = &tree->nodes.items[*slot];
         if (*slot == 0 || (node->parent == parent && node->frame == frame))
@@ -15,17 +20,11 @@ static node_id *find_slot(const struct call_tree *tree, node_id parent, frame_id
     }
 }
 
-/* Most nodes of a large tree come right after their parent, as the rest of a new stack is added.
- * They are found there, and need no slot. */
-static bool needs_slot(node_id id, const struct node *node)
-{
-    return node->depth > 0 && node->parent != id - 1;
-}
-
-static bool grow_slots(struct call_tree *tree)
+/* Makes room for more than `fork_count` forks. */
+static bool grow_slots(struct call_tree *tree, size_t fork_count)
 {
     size_t slot_count = FIRST_SLOT_COUNT;
-    while (slot_count <= tree->slots_used * 2)
+    while (slot_count <= fork_count * 2)
         slot_count *= 2;
     node_id *slots = calloc(slot_count, sizeof *slots);
     if (!slots)
@@ -33,10 +32,9 @@ static bool grow_slots(struct call_tree *tree)
     free(tree->slots);
     tree->slots = slots;
     tree->slot_count = slot_count;
-    for (node_id id = 1; id < tree->nodes.count; id++) {
-        const struct node *node = &tree->nodes.items[id];
-        if (needs_slot(id, node))
-            *find_slot(tree, node->parent, node->frame) = id;
+    for (size_t i = 0; i < tree->forks.count; i++) {
+        const struct node *node = &tree->nodes.items[tree->forks.items[i]];
+        *find_slot(tree, node->parent, node->frame) = tree->forks.items[i];
     }
     return true;
 }
@@ -45,15 +43,17 @@ static node_id append_node(struct profile *profile, struct node node)
 {
     struct call_tree *tree = &profile->tree;
     node_id id = (node_id)tree->nodes.count;
-    bool ok = id < INT32_MAX && (tree->slots_used * 2 < tree->slot_count || grow_slots(tree)) &&
+    size_t fork_count = tree->forks.count;
+    bool is_fork = node.depth > 0 && node.parent != id - 1;
+    bool ok = id < INT32_MAX &&
+              (fork_count * 2 < tree->slot_count || grow_slots(tree, fork_count)) &&
+              (!is_fork || ARRAY_RESERVE(&tree->forks, fork_count + 1)) &&
               ARRAY_EXTEND(&tree->weights, (tree->nodes.count + 1) * profile->metric_count) &&
               ARRAY_PUSH(&tree->nodes, node);
     if (!profile_check(profile, ok))
         return 0;
-    if (needs_slot(id, &node)) {
-        *find_slot(tree, node.parent, node.frame) = id;
-        tree->slots_used++;
-    }
+    if (is_fork)
+        tree->forks.items[tree->forks.count++] = *find_slot(tree, node.parent, node.frame) = id;
     return id;
 }
 
@@ -76,7 +76,7 @@ node_id tree_child(struct profile *profile, node_id parent, frame_id frame)
     const struct node *next = &tree->nodes.items[parent + 1];
     if (next->parent == parent && next->frame == frame)
         return parent + 1;
-    if (UNLIKELY(!tree->slots) && !profile_check(profile, grow_slots(tree)))
+    if (UNLIKELY(!tree->slots) && !profile_check(profile, grow_slots(tree, tree->forks.count)))
         return 0;
     node_id child = *find_slot(tree, parent, frame);
     return child ? child : add_child(profile, parent, frame);
@@ -89,7 +89,13 @@ node_id tree_add_root(struct profile *profile, thread_id thread)
 
 bool tree_restart(struct profile *profile)
 {
-    profile->tree = (struct call_tree){0};
+    struct call_tree *tree = &profile->tree;
+    const struct call_tree old = *tree;
+    *tree = (struct call_tree){0};
+    /* The new one is usually about as large, and room that stays untouched costs nothing. */
+    profile_check(profile, ARRAY_RESERVE(&tree->nodes, old.nodes.capacity) &&
+                               ARRAY_RESERVE(&tree->weights, old.weights.capacity) &&
+                               grow_slots(tree, old.forks.count));
     /* Thread 0, which is "none", gets node 0. */
     for (thread_id thread = 0; thread < profile->threads.count; thread++)
         profile->threads.items[thread].root = tree_add_root(profile, thread);
@@ -107,6 +113,7 @@ void tree_free(struct call_tree *tree)
 {
     free(tree->nodes.items);
     free(tree->weights.items);
+    free(tree->forks.items);
     free(tree->slots);
     *tree = (struct call_tree){0};
 }

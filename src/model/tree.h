@@ -21,8 +21,11 @@ struct node {
 struct call_tree {
     ARRAY(struct node) nodes;
     ARRAY(uint64_t) weights; /* node by node */
-    node_id *slots;          /* finds a node by its parent and frame */
-    size_t slot_count, slots_used;
+    /* Most nodes of a large tree come right after their parent, as the rest of a new stack is
+     * added, and are found there. These are the others, less the roots. */
+    ARRAY(node_id) forks;
+    node_id *slots; /* finds a fork by its parent and frame */
+    size_t slot_count;
 };
 
 /* The node for `frame` on top of `parent`, made if it is new. */
