@@ -14,9 +14,10 @@ struct event_batch {
 };
 
 struct thread_clock {
-    struct call_event now; /* `node` is the top of its stack */
+    node_id node;
     uint32_t depth;
-    uint64_t last_sample_time;
+    uint64_t time, step_time;
+    uint64_t spent[COUNTED_METRICS];
 };
 
 struct player {
@@ -43,7 +44,7 @@ static bool read_sample(struct player *player)
     while (replay_next(&player->replay, step)) {
         if (step->weights[player->playback.metric] != 0)
             return true;
-        player->replay.latest[step->thread] = player->clocks[step->thread].now.node;
+        player->replay.latest[step->thread] = player->clocks[step->thread].node;
     }
     return false;
 }
@@ -59,13 +60,12 @@ static inline bool read_timeline(struct player *player)
     bool catches_up = player->follows_recording && step->kept == 0;
     if (player->is_sampled) {
         uint64_t length = step->weights[player->playback.metric];
-        catches_up = player->follows_recording &&
-                     time > clock->last_sample_time + length * IDLE_AFTER_SAMPLES;
+        catches_up =
+            player->follows_recording && time > clock->step_time + length * IDLE_AFTER_SAMPLES;
         step->kept = catches_up ? 0 : step->kept;
-        clock->last_sample_time = time;
     }
-    clock->now.recording_time = time;
-    player->earliest_entry = catches_up || (player->shares_unit && clock->now.node == 0) ? time : 0;
+    clock->step_time = time;
+    player->earliest_entry = catches_up || (player->shares_unit && clock->node == 0) ? time : 0;
     return true;
 }
 
@@ -96,10 +96,9 @@ static bool close_thread(struct player *player)
 static inline void finish_step(struct player *player, struct thread_clock *clock)
 {
     const uint64_t *weights = player->step.weights;
-    clock->now.time =
-        MAX_OF(clock->now.time, player->earliest_entry) + weights[player->playback.metric];
+    clock->time = MAX_OF(clock->time, player->earliest_entry) + weights[player->playback.metric];
     for (size_t i = 0; i < COUNTED_METRICS; i++)
-        clock->now.spent[i] += weights[player->playback.counted[i]];
+        clock->spent[i] += weights[player->playback.counted[i]];
 }
 
 /* False after the last, and from then on there is nothing to play. */
@@ -118,23 +117,27 @@ static inline bool begin_step(struct player *player)
     return !player->is_out_of_memory;
 }
 
-static inline void leave(struct player *player, struct thread_clock *clock,
-                         struct call_event *event)
+static inline struct call_event leave(struct player *player, struct thread_clock *clock)
 {
-    *event = clock->now;
-    event->edge = player->exit_edge;
-    clock->now.node = node_at(player->profile, event->node)->parent;
+    node_id node = clock->node;
+    clock->node = node_at(player->profile, node)->parent;
     clock->depth--;
+    return (struct call_event){
+        player->exit_edge, player->step.thread, node,
+        clock->time,       clock->step_time,    {clock->spent[0], clock->spent[1]}};
 }
 
-static inline void enter(struct player *player, struct thread_clock *clock,
-                         struct call_event *event)
+static inline struct call_event enter(struct player *player, struct thread_clock *clock)
 {
-    *event = clock->now;
-    event->edge = player->entries.count <= player->step.called ? CALL_ENTER : CALL_RESUME;
-    event->node = clock->now.node = player->entries.items[--player->entries.count];
-    event->time = MAX_OF(event->time, player->earliest_entry);
+    enum call_edge edge = player->entries.count <= player->step.called ? CALL_ENTER : CALL_RESUME;
+    clock->node = player->entries.items[--player->entries.count];
     player->step.kept = ++clock->depth;
+    return (struct call_event){edge,
+                               player->step.thread,
+                               clock->node,
+                               MAX_OF(clock->time, player->earliest_entry),
+                               clock->step_time,
+                               {clock->spent[0], clock->spent[1]}};
 }
 
 static bool fill_batch(void *context, void *room)
@@ -145,9 +148,9 @@ static bool fill_batch(void *context, void *room)
     while (count < BATCH_EVENTS && !player->is_out_of_memory) {
         struct thread_clock *clock = &player->clocks[player->step.thread];
         if (clock->depth > player->step.kept) {
-            leave(player, clock, &batch->items[count++]);
+            batch->items[count++] = leave(player, clock);
         } else if (player->entries.count > 0) {
-            enter(player, clock, &batch->items[count++]);
+            batch->items[count++] = enter(player, clock);
         } else {
             finish_step(player, clock);
             if (!begin_step(player))
@@ -162,8 +165,7 @@ static bool fill_batch(void *context, void *room)
 static bool play(struct player *player)
 {
     const struct playback playback = player->playback;
-    for (thread_id thread = 0; thread < player->profile->threads.count; thread++)
-        player->clocks[thread].now.thread = thread;
+
     bool is_short = !player->has_timeline || player->profile->timeline.steps.file_bytes == 0;
     struct relay *relay =
         relay_start((struct relay_job){fill_batch, player, sizeof(struct event_batch), is_short});

@@ -3,21 +3,67 @@
 #include "base/cursor.h"
 #include "model/profile.h"
 
-/* A stored step is a head and a row of numbers: these three, then its weights. All of a row have
- * the width of its largest, which takes far fewer instructions than varints do. */
-enum { FIELD_DISTANCE, FIELD_FRESH, FIELD_CALLED, FIXED_FIELD_COUNT };
+/* A step as it is stored, but for its weights. */
+struct stored_step {
+    node_id node;
+    uint32_t fresh, called;
+    uint64_t distance; /* from the step before, with its sign in the lowest bit */
+};
 
-/* The node; the width; and the number of weights, since metrics can be added later. */
-enum { WIDTH_AT = sizeof(node_id), COUNT_AT, HEAD_BYTES };
-enum { STEP_MAX_BYTES = HEAD_BYTES + (FIXED_FIELD_COUNT + LIMIT_METRICS) * sizeof(uint64_t) };
+/* An instruction trace has millions of steps with small numbers, so those have a short form with
+ * fixed places, which takes a fraction of the time. Any other step is a row of varints. The first
+ * bit tells them apart. */
+struct short_step {
+    uint32_t twice_node;
+    uint8_t fresh, called;
+    uint16_t distance;
+    uint16_t weights[4];
+};
 
-/* It writes whole words, each over the spare end of the one before. */
-static inline uint8_t *put_numbers(uint8_t *out, const uint64_t *numbers, size_t count,
-                                   size_t width)
+enum {
+    SHORT_WEIGHTS = COUNT_OF(((struct short_step){0}).weights),
+    STEP_MAX_BYTES = sizeof(node_id) + (4 + LIMIT_METRICS) * VARINT_MAX_BYTES,
+};
+
+/* It has the number of its weights, since metrics can be added later. */
+static NOINLINE uint8_t *put_long(uint8_t *out, struct stored_step step, const uint64_t *weights,
+                                  size_t count)
 {
-    for (size_t i = 0; i < count; i++, out += width)
-        store_le64(out, numbers[i]);
+    uint32_t head = step.node << 1 | 1;
+    memcpy(out, &head, sizeof head);
+    out = store_varint(out + sizeof head, step.fresh);
+    out = store_varint(out, step.called);
+    out = store_varint(out, step.distance);
+    out = store_varint(out, count);
+    for (size_t metric = 0; metric < count; metric++)
+        out = store_varint(out, weights[metric]);
     return out;
+}
+
+static inline uint8_t *put_step(uint8_t *out, struct stored_step step, const uint64_t *weights,
+                                size_t count)
+{
+    uint64_t few[SHORT_WEIGHTS] = {0};
+    const uint64_t *w = weights;
+    if (count < SHORT_WEIGHTS) {
+        for (size_t metric = 0; metric < count; metric++)
+            few[metric] = weights[metric];
+        w = few;
+    }
+    uint64_t excess =
+        (step.fresh | step.called) >> 8 | (step.distance | w[0] | w[1] | w[2] | w[3]) >> 16;
+    for (size_t metric = SHORT_WEIGHTS; metric < count; metric++)
+        excess |= weights[metric];
+    if (excess != 0)
+        return put_long(out, step, weights, count);
+    const struct short_step packed = {
+        step.node << 1,
+        (uint8_t)step.fresh,
+        (uint8_t)step.called,
+        (uint16_t)step.distance,
+        {(uint16_t)w[0], (uint16_t)w[1], (uint16_t)w[2], (uint16_t)w[3]}};
+    memcpy(out, &packed, sizeof packed);
+    return out + sizeof packed;
 }
 
 void timeline_append(struct profile *profile, node_id node, uint32_t fresh, uint32_t called,
@@ -29,22 +75,11 @@ void timeline_append(struct profile *profile, node_id node, uint32_t fresh, uint
     uint8_t *out = spool_reserve(&timeline->steps, STEP_MAX_BYTES, &profile->failure);
     if (!out)
         return;
-    size_t count = weights ? profile->metric_count : 0;
-    count -= count > 0 && weights[count - 1] == 0;
     uint64_t distance = time - timeline->last_time;
-    distance = distance << 1 ^ (0 - (distance >> 63));
     timeline->last_time = time;
-    uint64_t all_bits = distance | fresh | called;
-    for (size_t metric = 0; metric < count; metric++)
-        all_bits |= weights[metric];
-    size_t width = (size_t)(71 - __builtin_clzll(all_bits | 1)) / 8;
-    store_le64(out, node | (uint64_t)width << 8 * WIDTH_AT | (uint64_t)count << 8 * COUNT_AT);
-    out += HEAD_BYTES;
-    store_le64(out + FIELD_DISTANCE * width, distance);
-    store_le64(out + FIELD_FRESH * width, fresh);
-    store_le64(out + FIELD_CALLED * width, called);
+    struct stored_step step = {node, fresh, called, distance << 1 ^ (0 - (distance >> 63))};
     spool_commit(&timeline->steps,
-                 put_numbers(out + FIXED_FIELD_COUNT * width, weights, count, width));
+                 put_step(out, step, weights, weights ? profile->metric_count : 0));
 }
 
 void replay_open(struct replay *replay, const struct profile *profile)
@@ -65,18 +100,24 @@ static uint32_t depth_above(const struct profile *profile, node_id stored, uint3
     return node_at(profile, origins[stored].now)->depth;
 }
 
-static void place(const struct profile *profile, struct step *step, uint32_t fresh)
+static void place(const struct profile *profile, struct stored_step stored, struct step *step)
 {
-    if (profile->timeline.origins.count == 0) {
-        step->kept = node_at(profile, step->node)->depth - fresh;
-        return;
+    bool is_remapped = profile->timeline.origins.count > 0;
+    const struct origin *origin =
+        is_remapped ? &profile->timeline.origins.items[stored.node] : NULL;
+    step->node = is_remapped ? origin->now : stored.node;
+    const struct node *node = node_at(profile, step->node);
+    step->thread = node->thread;
+    if (!is_remapped || stored.fresh == 0) {
+        step->kept = node->depth - stored.fresh;
+        step->called = stored.called;
+    } else {
+        step->kept = depth_above(profile, origin->parent, stored.fresh - 1);
+        step->called = node->depth - (stored.called == stored.fresh
+                                          ? step->kept
+                                          : depth_above(profile, stored.node, stored.called));
     }
-    node_id stored = step->node;
-    struct origin origin = profile->timeline.origins.items[stored];
-    step->node = origin.now;
-    step->kept = depth_above(profile, stored, fresh);
-    step->called = node_at(profile, origin.now)->depth - depth_above(profile, stored, step->called);
-    if (origin.is_muted)
+    if (is_remapped && origin->is_muted)
         memset(step->weights, 0, profile->metric_count * sizeof *step->weights);
 }
 
@@ -95,26 +136,39 @@ static void extend_kept(const struct call_tree *tree, struct step *step, node_id
     step->kept = depth;
 }
 
-/* Gives the step's fresh frames. */
-static uint32_t decode(struct replay *replay, struct span ahead, struct step *step)
+static NOINLINE struct stored_step take_long(struct replay *replay, struct span ahead,
+                                             uint64_t *weights)
 {
-    uint8_t padded[STEP_MAX_BYTES];
-    const uint8_t *start = (const uint8_t *)ahead.data;
-    if (UNLIKELY(ahead.size < sizeof padded))
-        start = memcpy(memset(padded, 0, sizeof padded), ahead.data, ahead.size);
-    size_t width = start[WIDTH_AT];
-    size_t count = start[COUNT_AT];
-    uint64_t mask = UINT64_MAX >> (64 - 8 * width);
-    const uint8_t *row = start + HEAD_BYTES;
-    const uint8_t *in = row + FIXED_FIELD_COUNT * width;
-    for (size_t metric = 0, all = replay->profile->metric_count; metric < all; metric++)
-        step->weights[metric] = load_le64(in + metric * width) & (metric < count ? mask : 0);
-    input_consume(&replay->stored, (size_t)(in - start) + count * width);
-    uint64_t distance = load_le64(row + FIELD_DISTANCE * width) & mask;
-    step->node = load_le32(start);
-    step->time = replay->time += distance >> 1 ^ (0 - (distance & 1));
-    step->called = (uint32_t)(load_le64(row + FIELD_CALLED * width) & mask);
-    return (uint32_t)(load_le64(row + FIELD_FRESH * width) & mask);
+    struct cursor cursor = cursor_over(ahead);
+    struct stored_step step;
+    memcpy(&step.node, cursor_take(&cursor, sizeof step.node).data, sizeof step.node);
+    step.node >>= 1;
+    step.fresh = (uint32_t)cursor_varint(&cursor);
+    step.called = (uint32_t)cursor_varint(&cursor);
+    step.distance = cursor_varint(&cursor);
+    uint64_t count = cursor_varint(&cursor);
+    for (size_t metric = 0; metric < replay->profile->metric_count; metric++)
+        weights[metric] = metric < count ? cursor_varint(&cursor) : 0;
+    input_consume(&replay->stored, ahead.size - cursor_left(&cursor));
+    return step;
+}
+
+static struct stored_step take_step(struct replay *replay, struct span ahead, uint64_t *weights)
+{
+    struct short_step packed;
+    memcpy(&packed.twice_node, ahead.data, sizeof packed.twice_node);
+    if (packed.twice_node & 1)
+        return take_long(replay, ahead, weights);
+    memcpy(&packed, ahead.data, sizeof packed);
+    input_consume(&replay->stored, sizeof packed);
+    weights[0] = packed.weights[0];
+    weights[1] = packed.weights[1];
+    weights[2] = packed.weights[2];
+    weights[3] = packed.weights[3];
+    for (size_t metric = SHORT_WEIGHTS; metric < replay->profile->metric_count; metric += 2)
+        weights[metric] = weights[metric + 1] = 0; /* by twos, or it becomes a call of memset() */
+    return (struct stored_step){packed.twice_node >> 1, packed.fresh, packed.called,
+                                packed.distance};
 }
 
 bool replay_next(struct replay *replay, struct step *step)
@@ -123,9 +177,11 @@ bool replay_next(struct replay *replay, struct step *step)
     struct span ahead = input_peek(&replay->stored, STEP_MAX_BYTES);
     if (ahead.size == 0 || replay->stored.failure.kind != ERROR_NONE)
         return false;
-    place(profile, step, decode(replay, ahead, step));
-    step->thread = node_at(profile, step->node)->thread;
-    extend_kept(&profile->tree, step, replay->latest[step->thread]);
+    struct stored_step stored = take_step(replay, ahead, step->weights);
+    step->time = replay->time += stored.distance >> 1 ^ (0 - (stored.distance & 1));
+    place(profile, stored, step);
+    if (stored.fresh > stored.called)
+        extend_kept(&profile->tree, step, replay->latest[step->thread]);
     replay->latest[step->thread] = step->node;
     return true;
 }
