@@ -1,31 +1,17 @@
 #include "formats/qtrace/tasks.h"
 
+#include "base/by_address.h"
+
 /* The first mapping that ends after `address`. */
 static size_t find_mapping(const struct address_space *space, uint32_t address)
 {
-    size_t low = 0;
-    for (size_t high = space->mappings.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (space->mappings.items[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_AT_OR_BEFORE(&space->mappings, end, address);
 }
 
 /* The first symbol after `address`. */
 static size_t find_symbol(const struct address_space *space, uint32_t address)
 {
-    size_t low = 0;
-    for (size_t high = space->symbols.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (space->symbols.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_AT_OR_BEFORE(&space->symbols, address, address);
 }
 
 const struct mapping *space_mapping_at(const struct address_space *space, uint32_t address)

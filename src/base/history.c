@@ -1,6 +1,7 @@
 #include "base/history.h"
 
 #include "base/attributes.h"
+#include "base/by_address.h"
 
 bool history_add(struct history *history, struct tenancy tenancy)
 {
@@ -39,14 +40,9 @@ static bool list_bounds(struct history *history)
 /* The leaf that holds `address`, or 0 if it is below every bound. Node n has the parent n / 2. */
 static size_t leaf_of(const struct history *history, uint64_t address)
 {
-    size_t low = 0;
-    for (size_t high = history->bounds.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (history->bounds.items[middle] <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    const uint64_t *bounds = history->bounds.items;
+    size_t low =
+        count_at_or_before(bounds, sizeof *bounds, history->bounds.count, sizeof *bounds, address);
     return low > 0 ? history->bounds.count + low - 1 : 0;
 }
 

@@ -1,5 +1,6 @@
 #include "model/clip.h"
 
+#include "base/by_address.h"
 #include "model/builder.h"
 
 static int compare_intervals(const void *a, const void *b)
@@ -33,15 +34,7 @@ struct clip {
 /* The first interval that ends after `time`. */
 static size_t find_interval(const interval_list *intervals, uint64_t time)
 {
-    size_t low = 0;
-    for (size_t high = intervals->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (intervals->items[middle].end <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_AT_OR_BEFORE(intervals, end, time);
 }
 
 static node_id copy_node(struct clip *clip, node_id old)

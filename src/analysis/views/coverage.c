@@ -118,7 +118,7 @@ static size_t add_module(struct table *table, const struct profile *profile,
         table_remark(table, table_printf(table, "%s: %s of %s ran (%.1f%%).", name,
                                          spell_count(run_count).text,
                                          spell_amount(end - first, "functions").text,
-                                         100 * (double)run_count / (double)(end - first)));
+                                         percent_of(run_count, end - first)));
     else
         table_remark(table, table_printf(table, "%s: %s ran, of an unknown number.", name,
                                          spell_amount(run_count, "functions").text));

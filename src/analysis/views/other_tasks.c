@@ -1,6 +1,7 @@
 #include "analysis/views/other_tasks.h"
 
 #include "analysis/views/outer_calls.h"
+#include "base/by_address.h"
 
 /* A stretch of the trace that one thread had to itself. */
 struct run {
@@ -45,18 +46,6 @@ static bool find_runs(struct attribution *attribution, const struct profile *pro
     return replay_close(&replay, error) && ok;
 }
 
-static size_t first_run_ending_after(const struct attribution *attribution, uint64_t time)
-{
-    size_t first = 0;
-    for (size_t count = attribution->runs.count; count > 0;) {
-        size_t half = count / 2;
-        bool is_before = attribution->runs.items[first + half].end <= time;
-        first += is_before ? half + 1 : 0;
-        count = is_before ? count - half - 1 : half;
-    }
-    return first;
-}
-
 static bool add_share(struct attribution *attribution, struct share share)
 {
     uint64_t key = map_pair(share.frame, share.thread);
@@ -76,7 +65,7 @@ static bool attribute(void *context, const struct outer_call *call)
     if (left == 0)
         return true;
     uint64_t end = call->start + call->length;
-    for (size_t i = first_run_ending_after(attribution, call->start);
+    for (size_t i = COUNT_AT_OR_BEFORE(&attribution->runs, end, call->start);
          left > 0 && i < attribution->runs.count && attribution->runs.items[i].start < end; i++) {
         const struct run *run = &attribution->runs.items[i];
         uint64_t cycles = MIN_OF(left, MIN_OF(run->end, end) - MAX_OF(run->start, call->start));
