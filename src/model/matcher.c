@@ -71,21 +71,28 @@ static function_id claim(struct matcher *matcher, function_id function)
 
 static function_id match_by_address(struct matcher *matcher, const struct candidate *candidate)
 {
-    function_id known;
-    for (uint32_t rank = 0;
-         (known = map_get(&matcher->by_key_and_rank, map_pair(candidate->key, rank))); rank++)
-        if (candidate->address == 0 ||
-            function_at(matcher->target, known)->address == candidate->address)
-            return claim(matcher, known);
-    return 0;
+    const uint64_t place[] = {candidate->key, candidate->address};
+    function_id known =
+        candidate->address == 0
+            ? map_get(&matcher->by_key_and_rank, map_pair(candidate->key, 0))
+            : map_get(&matcher->by_place, interner_find(&matcher->places, INTERNER_KEY(place)));
+    return known ? claim(matcher, known) : 0;
 }
 
+static bool enlist(struct matcher *matcher, uint32_t key, uint32_t rank, function_id function)
+{
+    const uint64_t place[] = {key, function_at(matcher->target, function)->address};
+    uint32_t number = interner_add(&matcher->places, INTERNER_KEY(place));
+    return number != 0 && map_put(&matcher->by_place, number, function) &&
+           map_put(&matcher->by_key_and_rank, map_pair(key, rank), function);
+}
+
+/* All namesakes before `*rank` are claimed. */
 static function_id match_by_order(struct matcher *matcher, const struct profile *source,
-                                  const struct candidate *candidate)
+                                  const struct candidate *candidate, uint32_t *rank)
 {
     function_id known;
-    uint32_t rank = 0;
-    for (; (known = map_get(&matcher->by_key_and_rank, map_pair(candidate->key, rank))); rank++)
+    for (; (known = map_get(&matcher->by_key_and_rank, map_pair(candidate->key, *rank))); ++*rank)
         if (matcher->claimed_in.items[known] != matcher->source_count)
             return claim(matcher, known);
     struct function function = *function_at(source, candidate->function);
@@ -95,8 +102,7 @@ static function_id match_by_order(struct matcher *matcher, const struct profile 
         module_at(matcher->target, function.module)->diagnosis =
             profile_copy(matcher->target, module->diagnosis);
     function_id added = claim(matcher, profile_function(matcher->target, function));
-    profile_check(matcher->target, added && map_put(&matcher->by_key_and_rank,
-                                                    map_pair(candidate->key, rank), added));
+    profile_check(matcher->target, added && enlist(matcher, candidate->key, *rank, added));
     return added;
 }
 
@@ -111,13 +117,15 @@ function_id *matcher_match(struct matcher *matcher, const struct profile *source
     ARRAY_SORT(&candidates, compare_candidates);
     for (size_t i = 0; i < candidates.count; i++)
         matches[candidates.items[i].function] = match_by_address(matcher, &candidates.items[i]);
+    uint32_t rank = 0;
     for (size_t i = 0; i < candidates.count; i++) {
         const struct candidate *candidate = &candidates.items[i];
+        rank = i > 0 && candidate[-1].key == candidate->key ? rank : 0;
         function_id *match = &matches[candidate->function];
         if (*match == 0)
             *match = match_by_address(matcher, candidate);
         if (*match == 0)
-            *match = match_by_order(matcher, source, candidate);
+            *match = match_by_order(matcher, source, candidate, &rank);
     }
     ARRAY_FREE(&candidates);
     if (!profile_failed(matcher->target))
@@ -140,6 +148,8 @@ void matcher_free(struct matcher *matcher)
 {
     interner_free(&matcher->keys);
     map_free(&matcher->by_key_and_rank);
+    interner_free(&matcher->places);
+    map_free(&matcher->by_place);
     ARRAY_FREE(&matcher->claimed_in);
     text_free(&matcher->key);
     *matcher = (struct matcher){0};

@@ -12,7 +12,8 @@
 struct matcher {
     struct profile *target;
     struct interner keys;
-    struct map by_key_and_rank;
+    struct interner places; /* a key and an address */
+    struct map by_key_and_rank, by_place;
     ARRAY(uint32_t) claimed_in; /* by target function: the latest source that matched it */
     uint32_t source_count;
     struct text key;
