@@ -142,3 +142,18 @@ write_dump() {
     same "$(cut -d' ' -f2 found)" "$(cut -d' ' -f1 found |
         llvm-symbolizer --obj "$trace/symbols/system/bin/calls" --output-style=JSON | jq '.Symbol[0].Line')"
 }
+
+@test "a qtrace's line costs as much as its instructions, with a timeline or without" {
+    need_corpus
+    local trace=$CORPUS/qtrace/calls expected
+    # In these two, a line also pays for the PLT entry or the veneer that it calls through.
+    local listed='.rows[] | select(.file == "./calls.c" and (.function | IN("run_library", "tail_to_thumb") | not))'
+    # shellcheck disable=SC2016 # $row is jq's
+    expected=$(query "[foreach ($listed)"' as $row (0; if $row.kind == "instruction" then . else $row.line // 0 end;
+        select($row.kind == "instruction") | {line: ., cycles: $row.cycles})] |
+        group_by(.line)[] | select(.[0].line > 0) | "\(.[0].line) \(map(.cycles) | add)"' "$trace" --view annotate --function .)
+    local sums="[$listed"' | select(.line and .self > 0)] | group_by(.line)[] | "\(.[0].line) \(map(.self) | add)"'
+    [ -n "$expected" ]
+    same "$(query "$sums" "$trace" --view lines)" "$expected"
+    same "$(query "$sums" "$trace" --view lines --since 0cycles)" "$expected"
+}

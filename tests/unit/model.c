@@ -1,4 +1,5 @@
 /* Properties of the model's transforms, on random profiles. */
+#include "model/builder.h"
 #include "model/clip.h"
 #include "model/merge.h"
 #include "model/playback.h"
@@ -89,6 +90,76 @@ START_TEST(the_timeline_follows_every_remap)
     ck_assert_uint_eq(profile_total(profile, 0), kept);
     assert_timeline_agrees_with_tree(profile);
     free(is_dropped);
+    profile_free(profile);
+}
+END_TEST
+
+static void give_line(struct profile *profile, frame_id id, frame_list *out, void *context)
+{
+    (void)context;
+    struct frame frame = *frame_at(profile, id);
+    frame.line = 1000 + id;
+    remap_put(profile, out, profile_frame(profile, frame));
+}
+
+START_TEST(nodes_are_found_by_their_new_frames)
+{
+    struct profile *profile = profile_for(_i);
+    size_t count = profile->tree.nodes.count;
+    ck_assert(remap_frames(profile, give_line, NULL));
+    ck_assert_uint_eq(profile->tree.nodes.count, count);
+    size_t stray_count = 0;
+    for (node_id id = 1; id < count; id++) {
+        struct node node = *node_at(profile, id);
+        stray_count += node.depth > 0 && (tree_child(profile, node.parent, node.frame) != id ||
+                                          frame_at(profile, node.frame)->line < 1000);
+    }
+    ck_assert_uint_eq(stray_count, 0);
+    assert_timeline_agrees_with_tree(profile);
+    profile_free(profile);
+}
+END_TEST
+
+/* Long enough for a temporary file and a second thread, with numbers on both sides of the limits of
+ * a short step, and with steps that have more events than a batch. */
+static struct profile *long_profile(void)
+{
+    enum { STEP_COUNT = 100000, DEEP = 5000 };
+    static const uint64_t lengths[] = {1, 1, 9, 32767, 32768, 65535, 65536, UINT64_C(1) << 40};
+    struct profile *profile = random_profile(1, TIMELINE_EXACT);
+    struct live_stack stack = stack_begin(profile, profile_add_thread(profile, 7, 7));
+    uint64_t seed = 1;
+    uint64_t time = profile_end(profile);
+    for (int i = 1; i <= STEP_COUNT; i++) {
+        uint64_t length = lengths[random_below(&seed, COUNT_OF(lengths))];
+        uint64_t depth = i % 20000 == 0 ? DEEP : 1 + random_below(&seed, 6);
+        while (stack_depth(profile, &stack) >= depth)
+            stack_leave(profile, &stack, time);
+        while (stack_depth(profile, &stack) < depth)
+            stack_call(profile, &stack, 1 + (frame_id)random_below(&seed, 3));
+        stack_spend(profile, &stack, time, (uint64_t[]){length / 2, length, 0});
+        time += length;
+    }
+    ck_assert_uint_gt(profile->timeline.steps.file_bytes, 0);
+    return profile;
+}
+
+static bool count_down(void *left, const struct call_event *event)
+{
+    (void)event;
+    return --*(int *)left > 0;
+}
+
+START_TEST(a_long_timeline_plays_back_whole_or_stops_when_told)
+{
+    struct profile *profile = long_profile();
+    assert_timeline_agrees_with_tree(profile);
+    ck_assert(remap_frames(profile, hide_memcpy, NULL));
+    assert_timeline_agrees_with_tree(profile);
+    struct error error = {0};
+    int left = 10000;
+    assert_ok(playback_run(profile, &(struct playback){0, {0}, count_down, &left}, &error), &error);
+    ck_assert_int_eq(left, 0);
     profile_free(profile);
 }
 END_TEST
@@ -212,10 +283,35 @@ START_TEST(functions_match_across_runs)
 }
 END_TEST
 
+START_TEST(many_namesakes_match_in_order)
+{
+    enum { COUNT = 20000 };
+    struct matcher matcher = {.target = profile_new(NULL, NULL)};
+    size_t stray_count = 0;
+    for (uint64_t run = 0; run < 2; run++) {
+        struct profile *profile = profile_new("a", NULL);
+        for (uint64_t i = 1; i <= COUNT; i++)
+            add_leaf(profile, (struct function){.name = "stub", .address = 2 * i + run}, "/jit");
+        function_id *matches = matcher_match(&matcher, profile);
+        ck_assert_ptr_nonnull(matches);
+        for (function_id id = 1; id <= COUNT; id++)
+            stray_count += function_at(matcher.target, matches[id])->address != 2 * (uint64_t)id;
+        free(matches);
+        profile_free(profile);
+    }
+    ck_assert_uint_eq(stray_count, 0);
+    profile_free(matcher.target);
+    matcher_free(&matcher);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_timeline_follows_every_remap, 0, SEED_COUNT);
+    tcase_add_loop_test(tests, nodes_are_found_by_their_new_frames, 0, SEED_COUNT);
+    tcase_add_test(tests, a_long_timeline_plays_back_whole_or_stops_when_told);
     tcase_add_loop_test(tests, windows_that_cover_all_time_add_up_to_the_whole, 0, SEED_COUNT);
     tcase_add_loop_test(tests, merging_sums_is_merging_their_parts, 0, MERGE_APART_RECORDINGS + 2);
     tcase_add_test(tests, functions_match_across_runs);
+    tcase_add_test(tests, many_namesakes_match_in_order);
 }
