@@ -88,10 +88,16 @@ static void parse(struct reading *reading, struct input *input)
     skip_blank_lines(reading, input);
     struct span chunk;
     enum XML_Status status;
+    XML_Index parsed_bytes = 0;
     do {
         chunk = input_take(input, CHUNK_BYTES);
         status = XML_Parse(reading->parser, chunk.data, (int)chunk.size, chunk.size == 0);
-    } while (status == XML_STATUS_OK && chunk.size > 0);
+        /* expat holds a tag or a comment until it has all of it. */
+        parsed_bytes = MAX_OF(parsed_bytes, XML_GetCurrentByteIndex(reading->parser));
+        if (input_offset(input) - (uint64_t)parsed_bytes > 2 * (uint64_t)LIMIT_LINE_BYTES)
+            error_record(&reading->failure, reading->handler->bad_kind,
+                         "a tag is longer than %u MiB, which is the limit", LIMIT_LINE_BYTES >> 20);
+    } while (status == XML_STATUS_OK && chunk.size > 0 && reading->failure.kind == ERROR_NONE);
     enum XML_Error code = XML_GetErrorCode(reading->parser);
     error_forward(&reading->failure, &input->failure);
     if (code == XML_ERROR_NO_MEMORY)
