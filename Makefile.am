@@ -25,9 +25,18 @@ pkgconfig_DATA = tracemill.pc
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/tracemill
 
+# bash-completion loads a file that has the name of the program.
+install-data-hook:
+	cd '$(DESTDIR)$(completiondir)' && for program in $(bin_PROGRAMS); do \
+		test $$program = tracemill || { rm -f $$program && $(LN_S) tracemill $$program; } || exit; \
+	done
+uninstall-hook:
+	for program in $(bin_PROGRAMS); do rm -f '$(DESTDIR)$(completiondir)'/$$program; done
+
 bin_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = LICENSE action.yml bootstrap contrib scripts testdata
+EXTRA_DIST = .clang-format .clang-tidy LICENSE NEWS README.md action.yml bootstrap contrib scripts \
+	testdata
 
 include src/base/local.mk
 include src/model/local.mk

@@ -1,5 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([tracemill], [1.0.0])
+AC_SUBST([RELEASE_DATE], [2026-12-25])
 AC_CONFIG_SRCDIR([include/tracemill.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
@@ -12,14 +13,14 @@ AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AC_PROG_AWK
+AC_PROG_LN_S
 AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
-AC_SUBST([REQUIRED_MODULES],
-         ["zlib libzstd liblzma expat libpng libelf libdw libzip jansson libxxhash"])
-PKG_CHECK_MODULES([REQUIRED], [$REQUIRED_MODULES])
+PKG_CHECK_MODULES([REQUIRED],
+    [zlib libzstd liblzma expat libpng libelf libdw libzip jansson libxxhash])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 
@@ -52,7 +53,8 @@ AS_IF([test "$have_check" = no || test -z "$BATS"],
       [AC_MSG_WARN([without Check and bats, 'make check' leaves tests out])])
 AC_CHECK_PROG([LOWDOWN], [lowdown], [lowdown])
 AM_CONDITIONAL([HAVE_LOWDOWN], [test -n "$LOWDOWN"])
-AS_IF([test -z "$LOWDOWN"], [AC_MSG_WARN([without lowdown, no manual pages are built])])
+AM_CONDITIONAL([HAVE_MANUAL], [test -n "$LOWDOWN" || test -f "$srcdir/man/tracemill.1"])
+AM_COND_IF([HAVE_MANUAL], [], [AC_MSG_WARN([without lowdown, no manual pages are built])])
 
 AC_CONFIG_FILES([Makefile tracemill.pc])
 AC_OUTPUT

@@ -1,5 +1,4 @@
-# Each page is built from the Markdown file of its name.
-EXTRA_DIST += man
+# Each page is built from the Markdown file of its name. The tarball has both.
 MANUAL = \
 	man/bb2sym.1 \
 	man/bb_dump.1 \
@@ -44,14 +43,18 @@ MANUAL = \
 	man/tracemill-symbols.7 \
 	man/tracemill-tests.7 \
 	man/tracemill.1
+EXTRA_DIST += $(MANUAL:=.md) man/images
+MAINTAINERCLEANFILES = $(MANUAL)
+
+if HAVE_MANUAL
+dist_man_MANS = $(MANUAL)
+endif
 
 if HAVE_LOWDOWN
-man_MANS = $(MANUAL)
-CLEANFILES += $(MANUAL)
-
-$(MANUAL): $(MANUAL:%=%.md)
+$(MANUAL): $(MANUAL:=.md) configure.ac scripts/man-page.awk
 	$(AM_V_GEN)$(MKDIR_P) man && page=$(@F) && \
-	$(LOWDOWN) -s -Tman --out-no-smarty --parse-no-intraemph --parse-no-super \
+	troff=$$($(LOWDOWN) -s -Tman --out-no-smarty --parse-no-intraemph --parse-no-super \
 		-M "title=$${page%.*}" -M "section=$${page##*.}" -M "source=$(PACKAGE_STRING)" \
-		-M "date=$(PACKAGE_VERSION)" -o $@ $(srcdir)/$@.md
+		-M "date=$(RELEASE_DATE)" $(srcdir)/$@.md) && \
+	printf '%s\n' "$$troff" | $(AWK) -f $(srcdir)/scripts/man-page.awk >$@
 endif

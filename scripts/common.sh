@@ -49,15 +49,21 @@ generate_configure() {
     [ -f configure ] || autoreconf -fi >/dev/null 2>&1 || autoreconf -fi
 }
 
-# build DIRECTORY [CONFIGURE_ARGUMENT]...: with CI set, warnings are errors.
-build() {
-    directory=$1
-    shift
-    echo "Building in $directory/"
+# configure_in DIRECTORY [CONFIGURE_ARGUMENT]...: with CI set, warnings are errors.
+configure_in() (
     generate_configure
-    mkdir -p "$directory"
-    [ -f "$directory/Makefile" ] || (cd "$directory" && ../configure -q ${CI:+--enable-werror} "$@")
-    make -s -j"$JOBS" -C "$directory" V=1 LIBTOOLFLAGS=--silent
+    mkdir -p "$1"
+    cd "$1" || exit
+    shift
+    [ -f Makefile ] || ../configure -q ${CI:+--enable-werror} "$@"
+)
+
+# build DIRECTORY [CONFIGURE_ARGUMENT]...
+build() {
+    echo "Building in $1/"
+    configure_in "$@"
+    # Warnings and errors go to standard error. The rest is chatter, some of which libtool insists on.
+    make -j"$JOBS" -C "$1" >/dev/null
 }
 
 # count_results DIRECTORY...: the closing line for the tests that last ran there.
@@ -72,7 +78,7 @@ count_results() {
 # run_tests DIRECTORY
 run_tests() {
     status=0
-    make -s -j"$JOBS" -C "$1" V=1 LIBTOOLFLAGS=--silent check >"$1/check.log" 2>&1 || status=$?
+    make -s -j"$JOBS" -C "$1" check >"$1/check.log" 2>&1 || status=$?
     grep -E '^(FAIL|ERROR|SKIP)' "$1/check.log" || true
     if [ "$status" -ne 0 ]; then
         grep -Ev '^(PASS|ok) ?' "$1/test-suite.log" 2>/dev/null || tail -n 50 "$1/check.log"

@@ -60,7 +60,7 @@ fi
 cd "$build"
 [ -f Makefile ] ||
     ../configure -q --disable-shared --enable-static PKG_CONFIG="pkg-config --static" "$@"
-make -s -j"$jobs" LDFLAGS="-all-static -s" tracemill
+make -j"$jobs" LDFLAGS="-all-static -s" tracemill >/dev/null
 
 if readelf -d tracemill | grep -q NEEDED; then
     fail "$build/tracemill still needs shared libraries"

@@ -54,7 +54,11 @@ CLI_TESTS = \
 	tests/cli/views.bats \
 	tests/cli/zip.bats
 
-EXTRA_DIST += tests
+# tests/cli and tests/unit are not taken whole, since the build writes there.
+EXTRA_DIST += $(CLI_TESTS) $(srcdir)/tests/cli/*.bash $(srcdir)/tests/cli/*.c \
+	$(srcdir)/tests/cli/*.proto $(srcdir)/tests/cli/*.py \
+	tests/bench tests/browser tests/fuzz tests/installed.sh
+
 TESTS =
 TEST_EXTENSIONS = .bats
 TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
@@ -83,5 +87,6 @@ TESTS += $(CLI_TESTS)
 endif
 
 installcheck-local:
-	CC='$(CC)' $(srcdir)/tests/installed.sh '$(srcdir)' '$(DESTDIR)$(bindir)' '$(DESTDIR)$(libdir)' \
-		'$(DESTDIR)$(pkgconfigdir)' '$(DESTDIR)$(datadir)'
+	CC='$(CC) $(CFLAGS) $(LDFLAGS)' DESTDIR='$(DESTDIR)' srcdir='$(srcdir)' bindir='$(bindir)' \
+		libdir='$(libdir)' pkgconfigdir='$(pkgconfigdir)' completiondir='$(completiondir)' \
+		mandir='$(mandir)' MANUAL='$(dist_man_MANS)' $(SHELL) $(srcdir)/tests/installed.sh
