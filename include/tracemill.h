@@ -1,7 +1,7 @@
 /* libtracemill: reads Android performance recordings. See libtracemill(3).
  *
  * The library keeps no global state, prints nothing and never exits. Different profiles can be used
- * from different threads. */
+ * from different threads. Only a `context`, and what a comment allows, may be NULL. */
 #ifndef TRACEMILL_H
 #define TRACEMILL_H
 

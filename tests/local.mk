@@ -38,6 +38,7 @@ CLI_TESTS = \
 	tests/cli/hprof.bats \
 	tests/cli/info.bats \
 	tests/cli/java.bats \
+	tests/cli/limits.bats \
 	tests/cli/manual.bats \
 	tests/cli/page.bats \
 	tests/cli/perfdata.bats \

@@ -35,8 +35,10 @@ static bool begin(tmill_profile *handle, bool must_be_loaded)
 static const char *keep_path(tmill_profile *handle, const char *path)
 {
     uint32_t number = interner_add(&handle->paths, span_of(path));
-    return number || error_no_memory(&handle->error) ? interner_get(&handle->paths, number).data
-                                                     : NULL;
+    if (number != 0)
+        return interner_get(&handle->paths, number).data;
+    error_no_memory(&handle->error);
+    return NULL;
 }
 
 const char *tmill_version(void)
@@ -74,8 +76,9 @@ tmill_status tmill_add_symbols(tmill_profile *profile, const char *directory)
 
 tmill_status tmill_set_kernel(tmill_profile *profile, const char *path)
 {
-    if (begin(profile, false))
-        profile->options.symbols.kernel = keep_path(profile, path);
+    const char *copy = begin(profile, false) ? keep_path(profile, path) : NULL;
+    if (copy)
+        profile->options.symbols.kernel = copy;
     return status_of(profile);
 }
 
@@ -94,7 +97,9 @@ tmill_status tmill_each_metric(tmill_profile *profile,
                                void *context)
 {
     const struct profile *loaded = profile->loaded;
-    for (size_t i = 0, count = begin(profile, true) ? loaded->metric_count : 0; i < count; i++) {
+    if (!begin(profile, true))
+        return status_of(profile);
+    for (size_t i = 0; i < loaded->metric_count; i++) {
         const tmill_metric metric = {loaded->metrics[i].name, loaded->metrics[i].unit,
                                      profile_total(loaded, i)};
         if (visit(&metric, context) != 0)
@@ -116,13 +121,14 @@ tmill_status tmill_each_function(tmill_profile *profile, const char *metric,
         error_no_memory(&profile->error);
     for (function_id id = 1; tallies && id < loaded->names.functions.count; id++) {
         const struct function *function = function_at(loaded, id);
-        const tmill_function row = {function->name,
-                                    function->signature,
-                                    module_at(loaded, function->module)->path,
-                                    tallies[id].self,
-                                    tallies[id].total,
-                                    loaded->calls_metric == NO_METRIC ? -1
-                                                                      : (int64_t)tallies[id].calls};
+        const tmill_function row = {
+            .name = function->name,
+            .signature = function->signature,
+            .module = module_at(loaded, function->module)->path,
+            .self = tallies[id].self,
+            .total = tallies[id].total,
+            .calls = loaded->calls_metric == NO_METRIC ? -1 : (int64_t)tallies[id].calls,
+        };
         if (!tally_is_empty(&tallies[id]) && visit(&row, context) != 0)
             break;
     }
@@ -134,7 +140,9 @@ tmill_status tmill_each_note(tmill_profile *profile,
                              int (*visit)(const tmill_note *note, void *context), void *context)
 {
     const struct profile *loaded = profile->loaded;
-    for (size_t i = 0, count = begin(profile, true) ? loaded->notes.count : 0; i < count; i++) {
+    if (!begin(profile, true))
+        return status_of(profile);
+    for (size_t i = 0; i < loaded->notes.count; i++) {
         const struct note *note = &loaded->notes.items[i];
         const tmill_note row = {note_kind_name(note->kind), note->code, note->message, note->advice,
                                 note->count};

@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -84,10 +85,14 @@ static bool give_name(int descriptor, const char *path)
 
 static bool replace_target(const struct output *output, struct error *error)
 {
+    struct stat unnamed;
+    if (fstat(fileno(output->stream), &unnamed) != 0)
+        return fail(output, error);
+    /* Threads and containers can share a process id, but no two open files share an inode. */
     char buffer[PATH_MAX];
     char staged[PATH_MAX + 64];
-    snprintf(staged, sizeof staged, "%s/.tracemill-%ld", directory_of(output->target, buffer),
-             (long)getpid());
+    snprintf(staged, sizeof staged, "%s/.tracemill-%ju", directory_of(output->target, buffer),
+             (uintmax_t)unnamed.st_ino);
     /* No signal may come while the staged name exists. */
     sigset_t all;
     sigset_t before;
@@ -111,7 +116,7 @@ bool output_flush(const struct output *output, struct error *error)
 
 bool output_close(struct output *output, bool is_complete, struct error *error)
 {
-    bool ok = is_complete && output_flush(output, error);
+    bool ok = is_complete && error->kind == ERROR_NONE && output_flush(output, error);
     if (ok && output->target)
         ok = replace_target(output, error);
     if (output->stream != stdout)

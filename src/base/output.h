@@ -19,7 +19,8 @@ bool output_open(struct output *output, const char *path, struct error *error);
 /* Fails if anything so far could not be written. For two outputs that must both be complete. */
 bool output_flush(const struct output *output, struct error *error);
 
-/* Commits the output if `is_complete`, and else discards it. Returns whether it was committed. */
+/* Commits the output if it `is_complete` and `error` is clear, and else discards it. Returns
+ * whether it was committed. */
 bool output_close(struct output *output, bool is_complete, struct error *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "base/pattern.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -27,7 +28,14 @@ bool pattern_add(struct pattern *pattern, const char *source, struct error *erro
 
 bool pattern_matches(const struct pattern *pattern, const char *string)
 {
-    return pattern->source && regexec(&pattern->compiled, string, 0, NULL, 0) == 0;
+    if (!pattern->source)
+        return false;
+    errno = 0;
+    int status = regexec(&pattern->compiled, string, 0, NULL, 0);
+    /* glibc gives REG_NOMATCH for any failure. */
+    if (status != 0 && (status == REG_ESPACE || errno == ENOMEM) && pattern->failure)
+        error_no_memory(pattern->failure);
+    return status == 0;
 }
 
 void pattern_free(struct pattern *pattern)

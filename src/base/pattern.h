@@ -1,5 +1,4 @@
-/* A user's pattern: POSIX extended, and unanchored. It starts as {0}, which means none was given.
- */
+/* A user's pattern: POSIX extended, and unanchored. */
 #ifndef BASE_PATTERN_H
 #define BASE_PATTERN_H
 
@@ -7,9 +6,11 @@
 
 #include "base/error.h"
 
+/* Starts as {0}, which means none was given. */
 struct pattern {
     char *source; /* NULL when there is no pattern */
     regex_t compiled;
+    struct error *failure; /* if set, it is told when matching runs out of memory */
 };
 
 /* Adding to a pattern that is set makes it match either. A bad one is an ERROR_USAGE. */

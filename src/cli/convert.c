@@ -73,7 +73,8 @@ int command_convert(int argc, char **argv)
     struct text command = {0};
     struct profile *profile = NULL;
     quote_command(&command, "tracemill convert", argc, argv);
-    if (session_begin(&session, line, argc, argv)) {
+    if (session_begin(&session, line, argc, argv) &&
+        (!command.failed || error_no_memory(&session.error))) {
         options.write.metric = session.metric;
         options.write.command = text_string(&command);
         profile = convert(&session, &options);

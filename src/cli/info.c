@@ -16,7 +16,7 @@ struct info_options {
 static const struct option_spec specs[] = {
     {"format", 0, OPTION_CHOICE, FIELD(format), "text|tsv|json",
      "for people (the default) or for programs"},
-    {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "write here, not to standard output"},
+    {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "write here, and not to standard output"},
     {"suggest-config", 0, OPTION_FLAG, FIELD(suggests_config), NULL,
      "print a Perfetto config that would lose nothing"},
     {0},

@@ -26,5 +26,9 @@ tracemill_SOURCES = \
 	src/cli/main.c \
 	src/cli/picture.c \
 	src/cli/picture.h \
-	src/cli/report.c
+	src/cli/report.c \
+	src/cli/table_choices.c \
+	src/cli/table_choices.h \
+	src/cli/title.c \
+	src/cli/title.h
 tracemill_LDADD = libcli.la libcore.la

@@ -11,7 +11,6 @@ enum { MAX_OPTIONS = 96, FIRST_LONG_CODE = 256, HELP_COLUMN = 28, OPERAND_CODE =
 
 /* All groups in the form that getopt_long takes. */
 struct parser {
-    struct command_line *line;
     const struct option_spec *specs[MAX_OPTIONS];
     void *fields[MAX_OPTIONS];
     size_t count;
@@ -124,6 +123,7 @@ static bool set_field(struct parser *parser, size_t index, const char *value, st
     case OPTION_QUANTITY:
         return quantity_parse(field, value, error);
     default:
+        ((struct pattern *)field)->failure = error;
         return pattern_add(field, value, error);
     }
 }
@@ -143,9 +143,9 @@ static bool take_option(struct parser *parser, int code, const char *word, struc
             continue;
         if (set_field(parser, i, optarg, error))
             return true;
-        char name[64];
-        snprintf(name, sizeof name, "%.*s",
-                 SPAN_ARGS(is_spelled_out ? typed : span_first(typed, 2)));
+        char name[64] = {'-', spec->letter};
+        if (is_spelled_out)
+            snprintf(name, sizeof name, "--%s", spec->name);
         error_add_context(error, name);
         return false;
     }
@@ -155,7 +155,7 @@ static bool take_option(struct parser *parser, int code, const char *word, struc
 bool options_parse(struct command_line *line, int argc, char **argv, struct error *error)
 {
     /* "-" keeps operands in place among the options, and ":" silences getopt's own messages. */
-    struct parser parser = {.line = line, .letters = "-:", .operands = &line->operands};
+    struct parser parser = {.letters = "-:", .operands = &line->operands};
     for (size_t i = 0; i < line->group_count; i++)
         add_group(&parser, &line->groups[i]);
     add_group(&parser, &(struct option_group){NULL, standard_specs, &parser.standard});

@@ -47,7 +47,8 @@ struct command_line {
     bool is_answered;     /* --help or --version was printed, so there is nothing more to do */
 };
 
-/* argv[0] is passed over. Long options cannot be abbreviated. */
+/* argv[0] is passed over. Long options cannot be abbreviated. Patterns keep `error`, for when
+ * matching fails. */
 bool options_parse(struct command_line *line, int argc, char **argv, struct error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "cli/title.h"
 
 #define FIELD(name) offsetof(struct picture_options, name)
 
@@ -59,41 +60,6 @@ static bool check_request(const struct picture_command *command, struct session 
     return choose_format(command, error) && (!command->check || command->check(options, error));
 }
 
-static void name_inputs(struct text *title, const string_list *inputs)
-{
-    struct span path = span_of(inputs->count > 0 ? inputs->items[0] : "");
-    while (path.size > 1 && span_ends_with(path, "/"))
-        path.size--;
-    size_t slash = span_find_last(path, '/');
-    text_append(title, span_is(path, "-") ? span_of("standard input")
-                                          : span_after(path, slash == SPAN_ABSENT ? 0 : slash + 1));
-    if (inputs->count > 1)
-        text_printf(title, " and %zu more", inputs->count - 1);
-}
-
-void name_filters(struct text *title, const struct load_options *load)
-{
-    const struct pattern *patterns = load->filters.patterns;
-    const char *const filters[][2] = {
-        {"focus", patterns[FILTER_FOCUS].source},
-        {"ignore", patterns[FILTER_IGNORE].source},
-        {"hide", patterns[FILTER_HIDE].source},
-        {"show", patterns[FILTER_SHOW].source},
-        {"since", load->since.source},
-        {"until", load->until.source},
-        {"during", load->read.during.source},
-        {"test", load->testrun.test.source},
-        {"idle", load->idle ? "drop" : NULL},
-    };
-    for (size_t i = 0; i < load->tasks.processes.count; i++)
-        text_printf(title, " --process %s", load->tasks.processes.items[i]);
-    for (size_t i = 0; i < load->tasks.threads.count; i++)
-        text_printf(title, " --thread %s", load->tasks.threads.items[i]);
-    for (size_t i = 0; i < COUNT_OF(filters); i++)
-        if (filters[i][1])
-            text_printf(title, " --%s %s", filters[i][0], filters[i][1]);
-}
-
 /* Each input that could be read is one run. */
 static struct profile *load_runs(struct session *session, const string_list *inputs, uint64_t *runs)
 {
@@ -120,29 +86,15 @@ static bool load_subject(struct session *session, const struct picture_options *
     struct overlay_request request = {.metric = session->metric,
                                       .normalizes = options->normalizes,
                                       .by_thread = options->by_thread};
-    struct profile *base =
+    struct profile *before =
         options->base.count > 0 ? load_runs(session, &options->base, &request.base.runs) : NULL;
-    struct profile *new =
+    struct profile *after =
         error->kind == ERROR_NONE ? load_runs(session, inputs, &request.new.runs) : NULL;
-    request.base.sum = base;
-    request.new.sum = new;
-    bool ok = new &&overlay_build(&request, subject, error);
-    profile_free(base);
-    profile_free(new);
-    return ok;
-}
-
-static bool open_output(struct session *session, const struct picture_options *options,
-                        const string_list *inputs, struct output *output)
-{
-    string_list all = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < inputs->count + options->base.count; i++)
-        ok = ARRAY_PUSH(&all, i < inputs->count ? inputs->items[i]
-                                                : options->base.items[i - inputs->count]);
-    ok = ok ? session_open_output(session, &all, options->path, output)
-            : error_no_memory(&session->error);
-    ARRAY_FREE(&all);
+    request.base.sum = before;
+    request.new.sum = after;
+    bool ok = after && overlay_build(&request, subject, error);
+    profile_free(before);
+    profile_free(after);
     return ok;
 }
 
@@ -152,7 +104,8 @@ static void draw(const struct picture_command *command, struct session *session,
     struct picture_options *options = command->options;
     const string_list *inputs = options->new.count > 0 ? &options->new : &session->inputs;
     struct output output;
-    if (!open_output(session, options, inputs, &output))
+    if (!session_spares(session, &options->base, options->path) ||
+        !session_open_output(session, inputs, options->path, &output))
         return;
     struct text title = {0};
     name_inputs(&title, inputs);

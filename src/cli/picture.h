@@ -3,7 +3,6 @@
 #define CLI_PICTURE_H
 
 #include "analysis/overlay.h"
-#include "base/text.h"
 #include "cli/session.h"
 
 enum { UNCHOSEN_PICTURE_FORMAT = -1 };
@@ -26,10 +25,6 @@ struct picture_command {
     bool (*draw)(const struct picture_options *options, const struct subject *subject, FILE *stream,
                  struct error *error);
 };
-
-/* A picture or a page travels without its command line, so its title says what was narrowed away.
- * Appends those options, each after a space. */
-void name_filters(struct text *title, const struct load_options *load);
 
 /* Gives the exit status. */
 int run_picture_command(const struct picture_command *command, int argc, char **argv);

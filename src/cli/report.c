@@ -1,15 +1,9 @@
-#include <strings.h>
-
 #include "analysis/views/view.h"
-#include "base/path.h"
 #include "cli/commands.h"
-#include "cli/picture.h"
 #include "cli/session.h"
+#include "cli/table_choices.h"
+#include "cli/title.h"
 #include "render/html/page.h"
-#include "render/render.h"
-
-#define UNCHOSEN_LIMIT UINT64_MAX
-enum { UNCHOSEN_FORMAT = -1, ROWS_FOR_PEOPLE = 30 };
 
 struct report_options {
     const char *view, *path;
@@ -46,25 +40,11 @@ static void print_views(void)
         printf("  %-10s %s\n", view_at(i)->name, view_at(i)->summary);
 }
 
-static enum table_format format_of_path(const char *path)
-{
-    static const struct {
-        const char *extension;
-        enum table_format format;
-    } known[] = {{".tsv", FORMAT_TSV},           {".json", FORMAT_JSON}, {".md", FORMAT_MARKDOWN},
-                 {".markdown", FORMAT_MARKDOWN}, {".html", FORMAT_HTML}, {".htm", FORMAT_HTML}};
-    const char *extension = path ? strrchr(path_base_name(path), '.') : NULL;
-    for (size_t i = 0; extension && i < COUNT_OF(known); i++)
-        if (strcasecmp(extension, known[i].extension) == 0)
-            return known[i].format;
-    return FORMAT_TEXT;
-}
-
 static void choose_defaults(struct report_options *options, const struct view *view)
 {
     if (options->format == UNCHOSEN_FORMAT)
         options->format = (int)format_of_path(options->path);
-    bool is_for_people = options->format == FORMAT_TEXT || options->format == FORMAT_MARKDOWN;
+    bool is_for_people = format_is_for_people((enum table_format)options->format);
     if (options->view_options.row_limit == UNCHOSEN_LIMIT)
         options->view_options.row_limit =
             is_for_people && !view->is_listing ? MAX_OF(ROWS_FOR_PEOPLE, view->rows_for_people) : 0;

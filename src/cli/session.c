@@ -1,5 +1,8 @@
 #include "cli/session.h"
 
+#include <limits.h>
+
+#include "analysis/inputs.h"
 #include "base/path.h"
 #include "cli/testrun_options.h"
 
@@ -100,25 +103,35 @@ bool session_accepts(struct session *session, const struct profile *profile)
     return !session->has_met_loss;
 }
 
-static bool is_part_of(const char *input, const char *path)
+/* Whether `path` is the recording, or one of the files of a qtrace directory. */
+static bool is_part_of(const char *recording, const char *path)
 {
-    struct text inside = {0};
+    char inside[PATH_MAX];
     const char *name = path_base_name(path);
-    bool is_part = path_is_same_file(input, path) ||
-                   (span_starts_with(span_of(name), "qtrace.") &&
-                    path_is_same_file(path_join(&inside, input, name), path));
-    text_free(&inside);
-    return is_part;
+    snprintf(inside, sizeof inside, "%s/%s", recording, name);
+    return path_is_same_file(recording, path) ||
+           (span_starts_with(span_of(name), "qtrace.") && path_is_same_file(inside, path));
+}
+
+bool session_spares(struct session *session, const string_list *inputs, const char *path)
+{
+    if (!path || !path_is_file(path))
+        return true;
+    struct input_list recordings = {0};
+    bool ok = input_list_add(&recordings, inputs, &session->error);
+    for (size_t i = 0; ok && i < recordings.paths.count; i++)
+        if (is_part_of(recordings.paths.items[i], path))
+            ok = error_set(&session->error, ERROR_USAGE,
+                           "%s is an input, and inputs are never changed", path);
+    input_list_free(&recordings);
+    return ok;
 }
 
 bool session_open_output(struct session *session, const string_list *inputs, const char *path,
                          struct output *output)
 {
-    for (size_t i = 0; path && path_is_file(path) && i < inputs->count; i++)
-        if (is_part_of(inputs->items[i], path))
-            return error_set(&session->error, ERROR_USAGE,
-                             "%s is an input, and inputs are never changed", path);
-    return output_open(output, path ? path : "-", &session->error);
+    return session_spares(session, inputs, path) &&
+           output_open(output, path ? path : "-", &session->error);
 }
 
 bool session_close_output(struct session *session, struct output *output, bool is_complete)

@@ -1,5 +1,4 @@
-/* What all of tracemill's commands share: the options for inputs, loading, output and the ending.
- */
+/* What tracemill's commands share: the options for inputs, loading, output and the ending. */
 #ifndef CLI_SESSION_H
 #define CLI_SESSION_H
 
@@ -34,8 +33,10 @@ struct profile *session_load(struct session *session, const string_list *inputs,
  * EXIT_CHECK_FAILED. Without it, always true. */
 bool session_accepts(struct session *session, const struct profile *profile);
 
-/* Opens the output, which is standard output if `path` is NULL. One that would replace any of
- * `inputs` is refused. */
+/* Refuses a `path` to write, which may be NULL, if it is one of the recordings in `inputs`. */
+bool session_spares(struct session *session, const string_list *inputs, const char *path);
+
+/* Opens the output, after session_spares(). It is standard output if `path` is NULL. */
 bool session_open_output(struct session *session, const string_list *inputs, const char *path,
                          struct output *output);
 

@@ -109,6 +109,12 @@ load qtrace
     copy_bare
     run -2 tracemill convert trace -o trace/qtrace.bb
     cmp trace/qtrace.bb "$BARE/qtrace.bb"
+    mkdir runs
+    cp "$DATA/perfetto/darkroom.pftrace" runs
+    run -2 tracemill convert runs -o runs/darkroom.pftrace
+    run -2 tracemill flame "$BARE" --base runs -o runs/darkroom.pftrace --format svg
+    cmp {runs,"$DATA/perfetto"}/darkroom.pftrace
+    for _ in 1 2; do tracemill report runs -o runs/report.txt; done
 }
 
 @test "an output keeps its permissions, and a link to it stays a link" {
@@ -126,9 +132,9 @@ load qtrace
     copy_bare
     mv trace/qtrace.method method
     ln -s ../slow trace/qtrace.method
-    (sleep 0.5 && cat method >slow) 3>&- &
+    (sleep 0.5 && cat method) >slow 3>&- &
     contains "$(script -qec 'tracemill report trace' /dev/null </dev/null)" "Reading trace: "
-    (sleep 0.5 && cat method >slow) 3>&- &
+    (sleep 0.5 && cat method) >slow 3>&- &
     same "$(tracemill report trace 2>&1 >/dev/null)" ""
 }
 
@@ -136,12 +142,14 @@ load qtrace
     # shellcheck source=completion/tracemill
     source "$ROOT/completion/tracemill"
     offers() {
-        COMP_WORDS=(tracemill "$@") COMP_CWORD=$#
-        _tracemill tracemill "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+        COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+        _tracemill "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
         echo "${COMPREPLY[*]}"
     }
-    same "$(offers c)" "convert check"
-    same "$(offers report --fo)" "--format --focus"
-    same "$(offers report --view la)" latency
-    same "$(offers convert --to p)" "pprof perfetto"
+    same "$(offers tracemill c)" "convert check"
+    same "$(offers tracemill report --fo)" "--format --focus"
+    same "$(offers tracemill report --view la)" latency
+    same "$(offers tracemill convert --to p)" "pprof perfetto"
+    same "$(offers tracedmdump --frames m)" mixed
+    same "$(offers q2dm --m)" "--min-duration --max-depth"
 }

@@ -1,29 +1,39 @@
 #!/usr/bin/env bats
-# Limits, and faults of the machine: none may leave a partial output, a temporary file or a crash.
+# Faults of the machine: none may leave a partial output, a temporary file or a crash.
 
 load common
 load qtrace
+
+# Each way to write a file, up to the file's name.
+WRITERS=(
+    'tracemill convert trace --to '{dmtrace,folded,pprof,perfetto,speedscope}' -o'
+    'tracemill report trace --format '{text,tsv,json,markdown,html}' -o'
+    'tracemill graph trace --format dot -o'
+    'tracemill flame trace --format '{svg,png}' -o'
+    'tracemill info trace -o'
+    'tracemill diff --base trace --new trace -o'
+    'tracemill check trace --budgets budgets.xml '{-o,--junit,--markdown}
+    'tracemill check trace --init -o'
+)
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     mkdir out tmp
     export TMPDIR=$PWD/tmp
+    copy_bare
+    echo '<budgets><budget function="fib" max="1000000"/></budgets>' >budgets.xml
 }
 
 nothing_is_left() {
     same "$(find out tmp -mindepth 1)" ""
-}
-
-# refused CAUSE: standard input is refused within caps on memory and processor time.
-refused() {
-    run -3 bash -c 'ulimit -v 400000 -t 20; exec tracemill report -'
-    contains "$output" "$1"
+    same "$(ls -A trace)" "$(cd "$BARE" && ls -d qtrace.* symbols)"
 }
 
 # survives_failed_allocations ARGUMENT...: the result in out/result is whole, or there is none.
 # Every one of the first allocations is tried, and then ever fewer, unless EVERY_ALLOCATION is set.
 survives_failed_allocations() {
     local number status
+    [ -f failing.so ] || cc -shared -fPIC -o failing.so "$BATS_TEST_DIRNAME/failing_malloc.c"
     tracemill "$@" -o out/result 2>/dev/null
     mv out/result expected
     : >failed
@@ -42,59 +52,80 @@ survives_failed_allocations() {
     nothing_is_left
 }
 
-@test "a full disk is status 3, and leaves nothing" {
-    run -3 tracemill convert "$BARE" -o /dev/full
-    contains "$output" "cannot write /dev/full: No space left"
-    run -3 bash -c "tracemill report ${BARE@Q} >/dev/full"
-    run -3 bash -c "ulimit -f 16; tracemill convert ${BARE@Q} -o out/big.trace"
-    contains "$output" "cannot write out/big.trace"
-    run -3 tracemill convert "$BARE" -o out/missing/big.trace
+@test "a full disk is a failure that says so, and leaves nothing" {
+    for writer in "${WRITERS[@]}"; do
+        run -3 bash -c "$writer - >/dev/full"
+        contains "$output" "No space left"
+        run -3 bash -c "ulimit -f 0; $writer out/result"
+        contains "$output" "File too large"
+    done
+    run -1 bash -c "ulimit -f 0; q2dm trace trace/symbols/kernel out/result"
+    contains "$output" "cannot write out/result"
+    run -3 tracemill convert trace -o out/missing/result
     nothing_is_left
 }
 
+@test "tracedmdump writes both of its files or neither" {
+    tracedmdump trace --metric cycles
+    local sizes_kb
+    sizes_kb=$(du -k --apparent-size trace/dmtrace* | cut -f1)
+    rm trace/dmtrace*
+    for kb in $sizes_kb; do
+        run -3 bash -c "ulimit -f $((kb - 1)); tracedmdump trace --metric cycles"
+        contains "$output" "cannot write trace/dmtrace"
+        nothing_is_left
+    done
+}
+
 @test "a temporary file that cannot be written says what to set" {
-    inputs=()
-    for _ in {1..16}; do inputs+=("$BARE"); done
-    TMPDIR=$PWD/missing run -3 tracemill convert "${inputs[@]}" -o out/big.trace
+    mapfile -t inputs < <(yes trace | head -n 16)
+    TMPDIR=$PWD/missing run -3 tracemill convert "${inputs[@]}" -o out/result
+    contains "$output" "set TMPDIR"
+    run -3 bash -c "ulimit -f 0; tracemill convert ${inputs[*]} -o out/result"
     contains "$output" "set TMPDIR"
     nothing_is_left
 }
 
 @test "a closed pipe ends the program quietly" {
-    tracemill report "$BARE" --view calls --format json 2>errors | head -n 1 >/dev/null
-    same "$(cat errors)" ""
+    mkfifo pipe
+    # shellcheck disable=SC2094 # the reader is there only to be closed
+    exec 5<>pipe 6>pipe 5<&-
+    for writer in "${WRITERS[@]}"; do
+        run "-$((128 + $(kill -l PIPE)))" bash -c "trap '' PIPE; exec $writer - >&6"
+        same "$output" ""
+    done
     nothing_is_left
 }
 
 @test "an interrupt or a kill leaves nothing" {
-    mkfifo input
-    for signal in TERM KILL; do
-        tracemill convert input -o out/result.trace 3>&- &
-        # Opening the pipe waits for the program, which has opened its output by then.
-        exec 5>input
-        kill -"$signal" $!
-        wait $! || true
-        exec 5>&-
-        nothing_is_left
+    rm trace/qtrace.method
+    mkfifo trace/qtrace.method
+    for command in "${WRITERS[@]/%/ out/result}" 'tracedmdump trace' 'q2dm trace trace/symbols/kernel out/result'; do
+        for signal in INT KILL; do
+            # shellcheck disable=SC2086 # one word for each argument
+            env --default-signal=INT $command 3>&- &
+            # Opening the pipe waits for the program, which has opened its output by then.
+            exec 5>trace/qtrace.method
+            kill -"$signal" $!
+            wait $! || status=$?
+            exec 5>&-
+            same "$(kill -l "$status")" "$signal"
+        done
     done
+    nothing_is_left
 }
 
 @test "a failed allocation is status 3, or changes nothing" {
     need_plain_build
-    # No pattern is given, because glibc's regcomp() frees memory twice when it runs out, up to 2.41.
-    cc -shared -fPIC -o failing.so "$BATS_TEST_DIRNAME/failing_malloc.c"
-    survives_failed_allocations convert "$BARE" --since 100cycles --thread 2
+    survives_failed_allocations convert trace --since 100cycles --thread 2
     survives_failed_allocations report "$DATA/perfetto/darkroom-lost.pftrace" "$DATA/hprof/gallery-text.hprof.txt" --format json
     survives_failed_allocations convert "$DATA/dalvik/orders.trace" --to pprof
     survives_failed_allocations report "$DATA/baselines/v1.pprof" --format html
 }
 
-@test "input past a limit is refused, within caps on memory and time" {
+@test "a failed allocation while matching a pattern is not taken for a mismatch" {
     need_plain_build
-    refused "deeper than 1048576 frames" < <(echo 'a 1' && yes 'a;' | head -n 1100000 | tr -d '\n' && echo 'b 1')
-    refused "longer than 1048576 bytes" < <(echo 'a 1' && head -c 2000000 /dev/zero | tr '\0' x && echo ' 1')
-    refused "longer than 16 MiB" < <(echo 'a 1' && tr '\0' x </dev/zero)
-    { head -c 8000000 /dev/zero | tr '\0' x && echo; } | gzip >line.gz
-    { yes 'a 1' | head -n 20000 | gzip && for _ in {1..200}; do cat line.gz; done; } >bomb.gz
-    refused "expands to more than 500 times" <bomb.gz
+    printf 'main;fib 3\nmain;add 4\n' >in
+    # With '^' or brackets, glibc's own regcomp() can free memory twice when it runs out.
+    EVERY_ALLOCATION=1 survives_failed_allocations report in --function fib
 }

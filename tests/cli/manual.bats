@@ -10,7 +10,6 @@ fenced() {
 
 @test "every command in a sh block works" {
     need dot parallel
-    need_feature FREETYPE
     for page in "$ROOT/README.md" "$ROOT"/man/*.md; do
         mkdir "${page##*/}"
         ln -s "$DATA" "$ROOT/contrib" "${page##*/}"

@@ -1,19 +1,12 @@
 /* The public interface, on the example. Its numbers are those of truth.tsv and the old tools. */
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/path.h"
 #include "tests/unit/support/test.h"
 #include "tracemill.h"
 
 static tmill_status load(tmill_profile *profile, const char *name)
 {
-    const char *directory = getenv("TRACEMILL_TESTDATA");
-    struct text path = {0};
-    tmill_status status =
-        tmill_load(profile, path_join(&path, directory ? directory : "testdata", name));
-    text_free(&path);
-    return status;
+    return tmill_load(profile, testdata_path(name));
 }
 
 static int keep_fib(const tmill_function *function, void *kept)
@@ -40,6 +33,8 @@ START_TEST(a_profile_gives_its_metrics_and_functions)
     tmill_function fib;
     tmill_metric metric;
     ck_assert_int_eq(tmill_add_symbols(profile, "."), TMILL_OK);
+    ck_assert_int_eq(tmill_set_kernel(profile, testdata_path("qtrace-bare/symbols/kernel")),
+                     TMILL_OK);
     ck_assert_int_eq(load(profile, "qtrace-bare"), TMILL_OK);
     ck_assert_int_eq(tmill_each_metric(profile, keep_first_metric, &metric), TMILL_OK);
     ck_assert(strcmp(metric.name, "cycles") == 0 && metric.total == 92456);
@@ -55,6 +50,7 @@ START_TEST(failures_are_explained_and_can_be_followed_by_success)
 {
     tmill_profile *profile = tmill_new();
     uint64_t lost = 0;
+    tmill_function last;
     ck_assert_int_eq(tmill_each_note(profile, sum_losses, &lost), TMILL_BAD_REQUEST);
     ck_assert_int_eq(load(profile, "nothing"), TMILL_BAD_INPUT);
     ck_assert_ptr_nonnull(strstr(tmill_error(profile), "nothing: No such file"));
@@ -62,6 +58,9 @@ START_TEST(failures_are_explained_and_can_be_followed_by_success)
     ck_assert_str_eq(tmill_error(profile), "");
     ck_assert_int_eq(tmill_each_note(profile, sum_losses, &lost), TMILL_OK);
     ck_assert_uint_eq(lost, 1871);
+    ck_assert_int_eq(tmill_each_function(profile, "samples", keep_fib, &last), TMILL_OK);
+    ck_assert_int_eq(last.calls, -1);
+    ck_assert_int_eq(tmill_write(profile, "/dev/null", "svg"), TMILL_BAD_REQUEST);
     ck_assert_int_eq(tmill_each_function(profile, "watts", keep_fib, NULL), TMILL_BAD_REQUEST);
     ck_assert_int_eq(tmill_set_kernel(profile, "vmlinux"), TMILL_BAD_REQUEST);
     tmill_free(profile);

@@ -1,8 +1,18 @@
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "tests/unit/support/test.h"
 
 enum { TIMEOUT_SECONDS = 300 };
+
+const char *testdata_path(const char *name)
+{
+    static char path[PATH_MAX];
+    const char *directory = getenv("TRACEMILL_TESTDATA");
+    snprintf(path, sizeof path, "%s/%s", directory ? directory : "testdata", name);
+    return path;
+}
 
 /* SplitMix64. */
 uint64_t random_below(uint64_t *state, uint64_t bound)

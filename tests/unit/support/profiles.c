@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/path.h"
 #include "formats/registry.h"
 #include "model/builder.h"
 #include "tests/unit/support/test.h"
@@ -122,18 +121,13 @@ struct profile *read_bytes(struct span bytes, const struct read_options *options
 
 void load_testdata(const char *name, struct text *content)
 {
-    const char *directory = getenv("TRACEMILL_TESTDATA");
-    struct text path = {0};
     struct error error = {0};
     struct input input;
     struct span bytes;
-    assert_ok(
-        input_open(&input, path_join(&path, directory ? directory : "testdata", name), &error),
-        &error);
+    assert_ok(input_open(&input, testdata_path(name), &error), &error);
     assert_ok(input_take_all(&input, &bytes, &error), &error);
     text_append(content, bytes);
     input_close(&input);
-    text_free(&path);
 }
 
 static size_t metric_named(const struct profile *profile, const char *name)
