@@ -1,5 +1,5 @@
 #!/bin/sh
-# Every static check. It needs build/ for config.h and the embedded files.
+# Every static check. It needs build/ for config.h and the manual pages.
 set -eu
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/common.sh
@@ -20,12 +20,19 @@ find bootstrap .ci completion contrib scripts tests -type f \
 echo scripts and styles
 scripts/lint-web.sh
 
+echo manual pages
+lexgrog build/man/*.[0-9] >/dev/null
+for page in build/man/*.[0-9]; do
+    groff -k -t -man -Tutf8 -ww -z "$page" 2>&1
+done | diff /dev/null -
+
 echo structure
 scripts/check-structure.sh
 
+# This also shows that the fuzz targets, which make does not build, still compile.
 echo clang-tidy
 libraries=$(pkg-config --cflags libpng freetype2 capstone | sed 's/-I/-isystem/g')
-# The analyzer's own budget for one function is ten times this, which would take CI past 15 minutes.
+# The analyzer's own budget for one function is ten times this, which would add many minutes.
 budget='-Xclang -analyzer-config -Xclang max-nodes=20000'
 # shellcheck disable=SC2016 # the inner shell expands them
 c_files '*.c' | xargs -P "$JOBS" -n 4 sh -c \

@@ -65,4 +65,6 @@ make -j"$jobs" LDFLAGS="-all-static -s" tracemill >/dev/null
 if readelf -d tracemill | grep -q NEEDED; then
     fail "$build/tracemill still needs shared libraries"
 fi
+env -i ./tracemill report "$root/testdata/qtrace-bare" --strict --format tsv | grep -w fib >/dev/null ||
+    fail "$build/tracemill cannot read the example"
 echo "$build/tracemill: $(./tracemill --version), statically linked"

@@ -1,4 +1,6 @@
 #!/usr/bin/env bats
+# The recipes for CI: the GitHub action and the GitLab job.
+
 load common
 
 DARKROOM=$DATA/perfetto/darkroom
@@ -6,7 +8,7 @@ DARKROOM=$DATA/perfetto/darkroom
 prepare() {
     echo '<budgets><budget function="." of="self" max-growth="5%"/></budgets>' >budgets.xml
     mkdir recordings
-    cp "$DARKROOM.pftrace" recordings/
+    install -m 644 "$DARKROOM.pftrace" recordings/
 }
 
 # action BASE NEW [ARGUMENTS]: runs the step of action.yml as a runner would.
@@ -67,13 +69,4 @@ job() {
     grep -q FAILED tracemill.md
     run -1 job pull-push
     run -0 job pull
-}
-
-@test "the static program, once built, needs no library and does the job" {
-    static=$ROOT/build-static/tracemill
-    [ -x "$static" ] || skip "'./bootstrap static' has not been run"
-    run ! ldd "$static"
-    prepare
-    run -1 env -i "$static" check --budgets budgets.xml --base recordings --new "$DARKROOM-slower.pftrace"
-    contains "$output" blur_rows
 }

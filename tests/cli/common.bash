@@ -32,7 +32,7 @@ need_feature() {
     grep -q "define HAVE_$1 1" "$BUILD/config.h" || skip "built without $1"
 }
 
-# Sanitizers reserve so much address space that no cap on it can be set.
+# For tests that cap or measure memory, replace malloc, use ptrace or take long.
 need_plain_build() {
     ! grep -q '^CFLAGS = .*-fsanitize' "$BUILD/Makefile" || skip "built with sanitizers"
 }

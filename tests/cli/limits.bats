@@ -11,7 +11,7 @@ setup() {
 
 # refused CAUSE [ARGUMENT]...: a report on standard input.
 refused() {
-    run -3 bash -c 'ulimit -v "$0" -t 20; exec tracemill report - "$@"' "${CAP_KB:-400000}" "${@:2}"
+    run -3 bash -c "ulimit -v ${CAP_KB:-400000} -t 20; exec tracemill report - ${*:2}"
     contains "$output" "$1"
 }
 
