@@ -74,8 +74,7 @@ static uint32_t thread_name(struct trie *trie, const struct thread *thread)
     return keep_scratch(trie);
 }
 
-/* As in the call tree, a prefix that comes right after its parent is found there, not in the map.
- */
+/* As in the call tree, a prefix that comes right after its parent needs no place in the map. */
 static uint32_t find_child(const struct trie *trie, uint32_t parent, uint32_t name)
 {
     if (!trie->prefixes.items[parent].has_children)

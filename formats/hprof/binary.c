@@ -97,7 +97,8 @@ static void read_trace(struct binary_reader *reader, struct cursor *body)
     for (uint32_t i = 0; i < depth && !profile_failed(reader->dump->profile); i++) {
         frame_id frame = map_get(&reader->frames, take_id(reader, body));
         body->overrun |= frame == 0;
-        dump_add_frame(reader->dump, frame ? frame : unknown_frame(reader->dump));
+        frame = frame ? frame : unknown_frame(reader->dump);
+        dump_add_frames(reader->dump, &frame, 1);
     }
 }
 

@@ -33,14 +33,16 @@ static void count_deepest(const struct profile *profile, const struct trace *tra
     deepest->lacks_root |= !span_ends_with(name, ".main") && !span_ends_with(name, ".run");
 }
 
+/* Gives them outermost first. */
 static bool take_frames(struct input *stored, uint32_t depth, frame_list *frames)
 {
     struct span ahead = input_peek(stored, (size_t)depth * VARINT_MAX_BYTES);
     struct cursor cursor = cursor_over(ahead);
     if (!ARRAY_RESERVE(frames, depth))
         return false;
-    for (frames->count = 0; frames->count < depth; frames->count++)
-        frames->items[frames->count] = (frame_id)cursor_varint(&cursor);
+    frames->count = depth;
+    for (frame_id *frame = frames->items + depth; frame > frames->items;)
+        *--frame = (frame_id)cursor_varint(&cursor);
     input_consume(stored, ahead.size - cursor_left(&cursor));
     return true;
 }
@@ -48,9 +50,8 @@ static bool take_frames(struct input *stored, uint32_t depth, frame_list *frames
 static void add_stack(struct dump *dump, const struct trace *trace, const frame_list *frames)
 {
     struct profile *profile = dump->profile;
-    node_id node = thread_at(profile, trace->thread)->root;
-    for (size_t i = frames->count; i-- > 0;)
-        node = tree_child(profile, node, frames->items[i]);
+    node_id root = thread_at(profile, trace->thread)->root;
+    node_id node = tree_descend(profile, root, frames->items, frames->count);
     const uint64_t weights[] = {trace->samples, trace->cpu_ns, trace->calls};
     builder_add_weights(profile, node, &weights[dump->table_counts[TABLE_SAMPLES] == 0]);
 }
@@ -68,7 +69,7 @@ static void build_tree(struct dump *dump, struct deepest *deepest)
             continue;
         add_stack(dump, trace, &frames);
         if (trace->depth == deepest->depth)
-            count_deepest(profile, trace, ARRAY_LAST(&frames), deepest);
+            count_deepest(profile, trace, frames.items[0], deepest);
     }
     error_forward(&profile->failure, &stored.failure);
     input_close(&stored);

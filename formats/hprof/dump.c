@@ -64,14 +64,17 @@ void dump_begin_trace(struct dump *dump, uint64_t serial, uint64_t thread_serial
                       map_put(&dump->trace_numbers, serial, (uint32_t)dump->traces.count));
 }
 
-void dump_add_frame(struct dump *dump, frame_id frame)
+void dump_add_frames(struct dump *dump, const frame_id *frames, size_t count)
 {
     struct error *failure = &dump->profile->failure;
-    uint8_t *room = spool_reserve(&dump->frames, VARINT_MAX_BYTES, failure);
+    uint8_t *room = spool_reserve(&dump->frames, count * VARINT_MAX_BYTES, failure);
     if (!room || profile_failed(dump->profile))
         return;
-    spool_commit(&dump->frames, store_varint(room, frame));
-    if (++ARRAY_LAST(&dump->traces).depth > LIMIT_STACK_FRAMES)
+    for (size_t i = 0; i < count; i++)
+        room = store_varint(room, frames[i]);
+    spool_commit(&dump->frames, room);
+    ARRAY_LAST(&dump->traces).depth += (uint32_t)count;
+    if (ARRAY_LAST(&dump->traces).depth > LIMIT_STACK_FRAMES)
         error_record(failure, ERROR_INPUT, "a stack is deeper than %u frames, which is the limit",
                      LIMIT_STACK_FRAMES);
 }

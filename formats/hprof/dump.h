@@ -56,7 +56,7 @@ frame_id dump_frame(struct dump *dump, const struct span name[2], struct span si
                     struct source_place place);
 /* `thread_serial` is 0 if threads were not recorded. Frames follow, leaf first. */
 void dump_begin_trace(struct dump *dump, uint64_t serial, uint64_t thread_serial);
-void dump_add_frame(struct dump *dump, frame_id frame);
+void dump_add_frames(struct dump *dump, const frame_id *frames, size_t count);
 
 void dump_begin_table(struct dump *dump, enum table_kind kind, uint64_t total);
 /* `share` is in hundredths of a percent, and matters only for times. False if it is too large. */

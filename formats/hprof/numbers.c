@@ -2,48 +2,45 @@
 
 #include "base/attributes.h"
 
-/* The zero of each other script that some locale counts in. Nine more digits follow it in Unicode.
- */
+/* The zero of each other script that some locale counts in. Its nine other digits follow it. */
 static const char *const zeros[] = {
     "\u0660", "\u06F0", "\u07C0", "\u0966", "\u09E6", "\u0A66", "\u0AE6",
     "\u0B66", "\u0BE6", "\u0C66", "\u0CE6", "\u0D66", "\u0E50", "\u0ED0",
     "\u0F20", "\u1040", "\u17E0", "\u1C50", "\uABF0", "\uFF10", "\U0001E950",
 };
 
-/* The ten digits of a script differ only in their last byte. */
-static NOINLINE bool take_foreign_digit(struct span *rest, unsigned *digit)
+/* Gives its size, or 0. The ten digits of a script differ only in their last byte. */
+static NOINLINE size_t read_foreign_digit(struct span text, unsigned *digit)
 {
     for (size_t i = 0; i < COUNT_OF(zeros); i++) {
         size_t last = strlen(zeros[i]) - 1;
-        if (rest->size <= last || memcmp(rest->data, zeros[i], last) != 0)
+        if (text.size <= last || memcmp(text.data, zeros[i], last) != 0)
             continue;
-        *digit = (unsigned char)(rest->data[last] - zeros[i][last]);
-        if (*digit <= 9) {
-            *rest = span_after(*rest, last + 1);
-            return true;
-        }
+        *digit = (unsigned char)(text.data[last] - zeros[i][last]);
+        if (*digit <= 9)
+            return last + 1;
     }
-    return false;
-}
-
-static inline bool take_digit(struct span *rest, unsigned *digit)
-{
-    unsigned char first = rest->size > 0 ? (unsigned char)rest->data[0] : '\0';
-    if (UNLIKELY(first >= 0x80))
-        return take_foreign_digit(rest, digit);
-    *digit = (unsigned)first - '0';
-    *rest = span_after(*rest, *digit <= 9);
-    return *digit <= 9;
+    return 0;
 }
 
 bool take_local_number(struct span *rest, uint64_t *value)
 {
-    size_t size = rest->size;
-    *value = 0;
-    for (unsigned digit; take_digit(rest, &digit); *value = *value * 10 + digit)
-        if (*value > (UINT64_MAX - digit) / 10)
+    uint64_t number = 0;
+    size_t taken = 0;
+    for (size_t size; taken < rest->size; taken += size) {
+        unsigned digit = (unsigned char)rest->data[taken] - (unsigned)'0';
+        size = digit <= 9;
+        if (UNLIKELY((unsigned char)rest->data[taken] >= 0x80))
+            size = read_foreign_digit(span_after(*rest, taken), &digit);
+        if (size == 0)
+            break;
+        if (__builtin_mul_overflow(number, 10, &number) ||
+            __builtin_add_overflow(number, digit, &number))
             return false;
-    return rest->size < size;
+    }
+    *rest = span_after(*rest, taken);
+    *value = number;
+    return taken > 0;
 }
 
 bool parse_percentage(struct span word, uint64_t *hundredths)

@@ -7,7 +7,7 @@
 
 enum section { SECTION_NONE, SECTION_TRACE, SECTION_TABLE, SECTION_SKIPPED };
 
-enum { RECENT_BITS = 10 };
+enum { RECENT_BITS = 10, BATCH_FRAMES = 128 };
 
 struct text_reader {
     struct dump *dump;
@@ -59,20 +59,24 @@ static inline struct recent_line *recent_place(struct text_reader *reader, struc
 /* Nearly all of a file is lines that have come before. Takes those that are next in the buffer. */
 static void read_recent_frames(struct text_reader *reader)
 {
-    struct span rest = input_peek(reader->lines.input, 0);
-    for (const char *end; (end = memchr(rest.data, '\n', rest.size));) {
-        size_t size = (size_t)(end - rest.data);
-        if (size <= sizeof(uint64_t))
-            return;
-        struct span line = {rest.data, size - (end[-1] == '\r')};
+    struct span ahead = input_peek(reader->lines.input, 0);
+    const char *at = ahead.data;
+    frame_id frames[BATCH_FRAMES];
+    size_t count = 0;
+    for (; count < BATCH_FRAMES; count++) {
+        const char *end = memchr(at, '\n', (size_t)(ahead.data + ahead.size - at));
+        if (!end || (size_t)(end - at) <= sizeof(uint64_t))
+            break;
+        struct span line = {at, (size_t)(end - at) - (end[-1] == '\r')};
         const struct recent_line *recent = recent_place(reader, line);
         if (!span_same(recent->line, line))
-            return;
-        dump_add_frame(reader->dump, recent->frame);
-        input_consume(reader->lines.input, size + 1);
-        reader->lines.number++;
-        rest = span_after(rest, size + 1);
+            break;
+        frames[count] = recent->frame;
+        at = end + 1;
     }
+    dump_add_frames(reader->dump, frames, count);
+    input_consume(reader->lines.input, (size_t)(at - ahead.data));
+    reader->lines.number += count;
 }
 
 static bool read_frame(struct text_reader *reader, struct span line)
@@ -85,7 +89,7 @@ static bool read_frame(struct text_reader *reader, struct span line)
     frame_id frame = reader->frames.items[number - 1];
     if (!frame)
         return span_is(span_trim(line), "<empty>");
-    dump_add_frame(reader->dump, frame);
+    dump_add_frames(reader->dump, &frame, 1);
     if (line.size >= sizeof(uint64_t))
         *recent_place(reader, line) =
             (struct recent_line){interner_get(&reader->frame_lines, number), frame};
@@ -104,6 +108,7 @@ static bool read_trace(struct text_reader *reader, struct span rest)
     dump_begin_trace(reader->dump, serial, thread);
     reader->section = SECTION_TRACE;
     reader->awaits_table = true;
+    read_recent_frames(reader);
     return true;
 }
 

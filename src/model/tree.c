@@ -82,6 +82,34 @@ node_id tree_child(struct profile *profile, node_id parent, frame_id frame)
     return child ? child : add_child(profile, parent, frame);
 }
 
+/* Puts frames on top of the newest node, with one check for all. False if that fails. */
+static bool append_chain(struct profile *profile, const frame_id *frames, size_t count)
+{
+    struct call_tree *tree = &profile->tree;
+    struct node node = ARRAY_LAST(&tree->nodes);
+    size_t first = tree->nodes.count;
+    if (node.depth + count > LIMIT_STACK_FRAMES || first + count > INT32_MAX ||
+        !ARRAY_RESERVE(&tree->nodes, first + count) ||
+        !ARRAY_EXTEND(&tree->weights, (first + count) * profile->metric_count))
+        return false;
+    struct node *added = &tree->nodes.items[first];
+    for (uint32_t i = 0; i < count; i++)
+        added[i] = (struct node){(node_id)first - 1 + i, frames[i], node.thread, ++node.depth};
+    tree->nodes.count += count;
+    return true;
+}
+
+node_id tree_descend(struct profile *profile, node_id node, const frame_id *frames, size_t count)
+{
+    const struct call_tree *tree = &profile->tree;
+    for (size_t i = 0; i < count && !profile_failed(profile); i++) {
+        if (node + 1 == tree->nodes.count && append_chain(profile, frames + i, count - i))
+            return (node_id)tree->nodes.count - 1;
+        node = tree_child(profile, node, frames[i]);
+    }
+    return node;
+}
+
 node_id tree_add_root(struct profile *profile, thread_id thread)
 {
     return append_node(profile, (struct node){.thread = thread});

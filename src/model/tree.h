@@ -31,6 +31,9 @@ struct call_tree {
 /* The node for `frame` on top of `parent`, made if it is new. */
 node_id tree_child(struct profile *profile, node_id parent, frame_id frame);
 
+/* The same for several frames, the outermost first. */
+node_id tree_descend(struct profile *profile, node_id node, const frame_id *frames, size_t count);
+
 /* The node on the path to `node` that has the given depth, which is at most the node's own. */
 static inline node_id tree_ancestor(const struct call_tree *tree, node_id node, uint32_t depth)
 {
