@@ -2,7 +2,14 @@
 
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 16 };
+enum { FIRST_CAPACITY = 16, SMALL_CAPACITY = 1024 };
+
+/* A small map stays sparse. Its cost is not memory, but a mispredicted jump for each collision. */
+static bool is_full(const struct map *map)
+{
+    return map->capacity < SMALL_CAPACITY ? map->count * 16 >= map->capacity
+                                          : map->count * 3 >= map->capacity * 2;
+}
 
 static bool grow(struct map *map)
 {
@@ -23,7 +30,7 @@ static bool grow(struct map *map)
 
 bool map_put(struct map *map, uint64_t key, uint32_t value)
 {
-    if (map->count * 3 >= map->capacity * 2 && !grow(map))
+    if (is_full(map) && !grow(map))
         return false;
     struct map_slot *slot = map_find_slot(map, key);
     map->count += slot->value == 0;
