@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_BREAKDOWN_H
 #define ANALYSIS_BREAKDOWN_H
 
-#include "analysis/tally.h"
+#include "analysis/ledger.h"
 
 enum breakdown_kind { BY_FUNCTION, BY_EDGE };
 
@@ -16,14 +16,14 @@ struct breakdown_row {
 /* Starts as {0}. */
 struct breakdown {
     enum breakdown_kind kind;
-    ARRAY(struct breakdown_row) rows;     /* from 1 */
-    uint32_t *first_rows;                 /* by thread, where 0 is all of them */
-    uint32_t *row_counts;                 /* likewise */
-    struct tally *tallies[LIMIT_METRICS]; /* by metric, then by row */
+    ARRAY(struct breakdown_row) rows; /* from 1; they are the groups of the ledger */
+    uint32_t *first_rows;             /* by thread, where 0 is all of them */
+    uint32_t *row_counts;             /* likewise */
+    struct ledger ledger;
 };
 
 /* False when memory runs out. Free the breakdown either way. */
-bool breakdown_build(struct breakdown *breakdown, const struct profile *profile,
+bool breakdown_build(struct breakdown *breakdown, const struct chains *chains,
                      enum breakdown_kind kind);
 void breakdown_free(struct breakdown *breakdown);
 

@@ -10,95 +10,85 @@ struct pruning {
     const struct profile *profile;
     const struct graph_options *options;
     struct call_graph *graph;
-    double total;
-    uint32_t *groups;    /* by tree node, for tally_groups() */
-    uint64_t *subtrees;  /* by tree node */
-    uint32_t *places;    /* by function: the index of its node plus 1, or 0 */
-    uint32_t *last_kept; /* by tree node: the place of the nearest function that has one */
+    struct chains chains;
+    uint32_t *places;          /* by function: the index of its node plus 1, or 0 */
+    ARRAY(uint32_t) last_kept; /* by depth: the place of the nearest function that has one */
+    struct map edges;          /* from two places to an edge's index plus 1, which is its group */
 };
 
-/* By group. NULL when memory runs out. */
-static struct graph_cost *measure_groups(const struct pruning *pruning, size_t count)
+static struct graph_cost cost_of(const struct pruning *pruning, const struct ledger *ledger,
+                                 uint32_t group)
 {
-    const size_t metrics[] = {pruning->subject->metric, OVERLAY_BASE, OVERLAY_NEW};
-    struct graph_cost *costs = calloc(count, sizeof *costs);
-    for (size_t i = 0; costs && i < (pruning->subject->is_comparison ? COUNT_OF(metrics) : 1);
-         i++) {
-        struct tally *tallies = tally_groups(pruning->profile, metrics[i], pruning->groups, count);
-        if (!tallies) {
-            free(costs);
-            return NULL;
-        }
-        for (size_t group = 0; group < count; group++) {
-            struct tally *parts[] = {&costs[group].size, &costs[group].base, &costs[group].new};
-            *parts[i] = tallies[group];
-        }
-        free(tallies);
+    struct graph_cost cost = {.size = ledger_tally(ledger, group, pruning->subject->metric)};
+    if (pruning->subject->is_comparison) {
+        cost.base = ledger_tally(ledger, group, OVERLAY_BASE);
+        cost.new = ledger_tally(ledger, group, OVERLAY_NEW);
     }
-    return costs;
+    return cost;
 }
 
 static bool is_light(const struct pruning *pruning, const struct graph_cost *cost, double percent)
 {
-    return (double)cost->size.total * 100 < pruning->total * percent;
+    uint64_t whole = chain_totals(&pruning->chains, 0)[pruning->subject->metric];
+    return (double)cost->size.total * 100 < (double)whole * percent;
 }
 
 static bool add_heavy_nodes(struct pruning *pruning)
 {
-    const struct profile *profile = pruning->profile;
-    for (node_id node = 1; node < profile->tree.nodes.count; node++)
-        pruning->groups[node] = node_function(profile, node);
-    struct graph_cost *costs = measure_groups(pruning, profile->names.functions.count);
-    bool ok = costs != NULL;
-    for (function_id id = 1; ok && id < profile->names.functions.count; id++) {
-        if (costs[id].size.total == 0)
+    struct ledger ledger;
+    bool ok = ledger_by_function(&ledger, &pruning->chains);
+    for (function_id id = 1; ok && id < pruning->profile->names.functions.count; id++) {
+        struct graph_cost cost = cost_of(pruning, &ledger, id);
+        if (cost.size.total == 0)
             continue;
-        if (is_light(pruning, &costs[id], pruning->options->min_node_percent))
+        if (is_light(pruning, &cost, pruning->options->min_node_percent))
             pruning->graph->light_nodes++;
         else
-            ok = ARRAY_PUSH(&pruning->graph->nodes, (struct graph_node){id, costs[id], 0});
+            ok = ARRAY_PUSH(&pruning->graph->nodes, (struct graph_node){id, cost, 0});
     }
-    free(costs);
+    ledger_free(&ledger);
     return ok;
 }
 
-/* Gives the edge's group, which is its index plus 1, or 0 when memory runs out. */
-static uint32_t find_edge(struct call_graph *graph, struct map *known, uint32_t from, uint32_t to)
+/* 0 when memory runs out. */
+static inline uint32_t find_edge(struct pruning *pruning, uint32_t from, uint32_t to)
 {
-    uint32_t group = map_get(known, map_pair(from, to));
+    uint32_t group = map_get(&pruning->edges, map_pair(from, to));
     if (group != 0)
         return group;
+    struct call_graph *graph = pruning->graph;
     group = (uint32_t)graph->edges.count + 1;
     bool ok =
         ARRAY_PUSH(&graph->edges, (struct graph_edge){.caller = from - 1, .callee = to - 1}) &&
-        map_put(known, map_pair(from, to), group);
+        map_put(&pruning->edges, map_pair(from, to), group);
     return ok ? group : 0;
 }
 
-static bool group_by_edge(struct pruning *pruning, struct map *known)
+static inline uint32_t group_of_edge(void *context, struct visit visit)
 {
+    struct pruning *pruning = context;
     const struct profile *profile = pruning->profile;
-    for (node_id node = 1; node < profile->tree.nodes.count; node++) {
-        node_id parent = node_at(profile, node)->parent;
-        uint32_t from = pruning->last_kept[parent];
-        uint32_t to = pruning->places[node_function(profile, node)];
-        pruning->last_kept[node] = to ? to : from;
-        pruning->groups[node] = 0;
-        if (!from || !to)
-            continue;
-        bool is_direct = pruning->places[node_function(profile, parent)] != 0;
-        if (!is_direct && (from == to || pruning->subtrees[node] == 0))
-            continue;
-        pruning->groups[node] = find_edge(pruning->graph, known, from, to);
-        if (pruning->groups[node] == 0)
-            return false;
-        struct graph_edge *edge = &pruning->graph->edges.items[pruning->groups[node] - 1];
-        edge->is_direct |= is_direct;
-        edge->skips |= !is_direct;
-        if (is_direct && profile->calls_metric != NO_METRIC)
-            edge->direct_calls += node_weights(profile, node)[profile->calls_metric];
-    }
-    return true;
+    const struct node *node = node_at(profile, visit.node);
+    if (node->depth >= pruning->last_kept.count &&
+        !ARRAY_EXTEND(&pruning->last_kept, (size_t)node->depth + 1))
+        return GROUP_OUT_OF_MEMORY;
+    uint32_t from = pruning->last_kept.items[node->depth - 1];
+    uint32_t to = pruning->places[visit.function];
+    pruning->last_kept.items[node->depth] = to ? to : from;
+    if (!from || !to)
+        return 0;
+    bool is_direct = pruning->places[visit.caller] != 0;
+    if (!is_direct &&
+        (from == to || chain_totals(&pruning->chains, visit.chain)[pruning->subject->metric] == 0))
+        return 0;
+    uint32_t group = find_edge(pruning, from, to);
+    if (group == 0)
+        return GROUP_OUT_OF_MEMORY;
+    struct graph_edge *edge = &pruning->graph->edges.items[group - 1];
+    *(is_direct ? &edge->is_direct : &edge->skips) = true;
+    if (is_direct && profile->calls_metric != NO_METRIC)
+        edge->direct_calls += node_weights(profile, visit.node)[profile->calls_metric];
+    return group;
 }
 
 /* Makes the edges between the nodes as they now are. */
@@ -109,14 +99,12 @@ static bool connect_nodes(struct pruning *pruning)
     for (uint32_t i = 0; i < graph->nodes.count; i++)
         pruning->places[graph->nodes.items[i].function] = i + 1;
     graph->edges.count = 0;
-    struct map known = {0};
-    struct graph_cost *costs =
-        group_by_edge(pruning, &known) ? measure_groups(pruning, graph->edges.count + 1) : NULL;
-    bool ok = costs != NULL;
-    for (size_t i = 0; ok && i < graph->edges.count; i++)
-        graph->edges.items[i].cost = costs[i + 1];
-    free(costs);
-    map_free(&known);
+    struct ledger ledger;
+    bool ok = ledger_fill(&ledger, &pruning->chains, group_of_edge, pruning);
+    for (uint32_t i = 0; ok && i < graph->edges.count; i++)
+        graph->edges.items[i].cost = cost_of(pruning, &ledger, i + 1);
+    ledger_free(&ledger);
+    map_free(&pruning->edges);
     return ok;
 }
 
@@ -225,30 +213,30 @@ static void drop_light_edges(const struct pruning *pruning)
 }
 
 /* By node, for searching backwards along the edges. */
-struct visit {
+struct station {
     size_t first_edge, end_edge; /* those that lead to it */
     size_t search;               /* the last that came here */
     uint32_t queued;
 };
 
 /* Whether edges that are each at least as heavy lead from that edge's caller to its callee. */
-static bool has_detour(const struct call_graph *graph, size_t index, struct visit *visits)
+static bool has_detour(const struct call_graph *graph, size_t index, struct station *stations)
 {
     const struct graph_edge *shortcut = &graph->edges.items[index];
     size_t queue_length = 1;
-    visits[0].queued = shortcut->callee;
-    visits[shortcut->callee].search = index + 1;
+    stations[0].queued = shortcut->callee;
+    stations[shortcut->callee].search = index + 1;
     for (size_t next = 0; next < queue_length; next++) {
-        const struct visit *visit = &visits[visits[next].queued];
-        for (size_t i = visit->first_edge; i < visit->end_edge; i++) {
+        const struct station *station = &stations[stations[next].queued];
+        for (size_t i = station->first_edge; i < station->end_edge; i++) {
             const struct graph_edge *edge = &graph->edges.items[i];
             if (i == index || edge->cost.size.total < shortcut->cost.size.total ||
-                visits[edge->caller].search == index + 1)
+                stations[edge->caller].search == index + 1)
                 continue;
             if (edge->caller == shortcut->caller)
                 return true;
-            visits[edge->caller].search = index + 1;
-            visits[queue_length++].queued = edge->caller;
+            stations[edge->caller].search = index + 1;
+            stations[queue_length++].queued = edge->caller;
         }
     }
     return false;
@@ -257,17 +245,17 @@ static bool has_detour(const struct call_graph *graph, size_t index, struct visi
 /* An edge that only skips, beside a heavier path that is drawn, adds clutter and no connection. */
 static bool drop_implied_edges(struct call_graph *graph)
 {
-    struct visit *visits = calloc(graph->nodes.count + 1, sizeof *visits);
-    if (!visits)
+    struct station *stations = calloc(graph->nodes.count + 1, sizeof *stations);
+    if (!stations)
         return false;
     struct graph_edge *edges = graph->edges.items;
     for (size_t i = 0; i < graph->edges.count; i++) {
-        struct visit *visit = &visits[edges[i].callee];
-        visit->first_edge = visit->end_edge ? visit->first_edge : i;
-        visit->end_edge = i + 1;
+        struct station *station = &stations[edges[i].callee];
+        station->first_edge = station->end_edge ? station->first_edge : i;
+        station->end_edge = i + 1;
     }
     for (size_t i = 0; i < graph->edges.count; i++)
-        if (!edges[i].is_direct && has_detour(graph, i, visits))
+        if (!edges[i].is_direct && has_detour(graph, i, stations))
             edges[i].cost.size.total = 0;
     size_t kept = 0;
     for (size_t i = 0; i < graph->edges.count; i++)
@@ -275,7 +263,7 @@ static bool drop_implied_edges(struct call_graph *graph)
             edges[kept++] = edges[i];
     graph->implied_edges = graph->edges.count - kept;
     graph->edges.count = kept;
-    free(visits);
+    free(stations);
     return true;
 }
 
@@ -299,18 +287,12 @@ bool call_graph_build(const struct subject *subject, const struct graph_options 
         .profile = profile,
         .options = options,
         .graph = graph,
-        .total = (double)profile_total(profile, subject->metric),
-        .groups = calloc(profile->tree.nodes.count, sizeof(uint32_t)),
-        .subtrees = tally_subtrees(profile, subject->metric),
         .places = calloc(profile->names.functions.count, sizeof(uint32_t)),
-        .last_kept = calloc(profile->tree.nodes.count, sizeof(uint32_t)),
     };
-    bool ok = pruning.groups && pruning.subtrees && pruning.places && pruning.last_kept &&
-              prune(&pruning);
-    free(pruning.groups);
-    free(pruning.subtrees);
+    bool ok = pruning.places && chains_find(&pruning.chains, profile) && prune(&pruning);
+    chains_free(&pruning.chains);
     free(pruning.places);
-    free(pruning.last_kept);
+    ARRAY_FREE(&pruning.last_kept);
     return ok;
 }
 

@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_CALL_GRAPH_H
 #define ANALYSIS_CALL_GRAPH_H
 
+#include "analysis/ledger.h"
 #include "analysis/overlay.h"
-#include "analysis/tally.h"
 
 struct graph_options {
     double min_node_percent, min_edge_percent; /* of the total */

@@ -2,80 +2,83 @@
 
 #include "model/remap.h"
 
-#define BIT(filter) (1U << (filter))
-enum { IS_TESTED = BIT(FILTER_COUNT) };
-
-static unsigned given_filters(const struct filters *filters)
+bool filters_are_given(const struct filters *filters)
 {
-    unsigned given = 0;
     for (unsigned filter = 0; filter < FILTER_COUNT; filter++)
-        given |= filters->patterns[filter].source ? BIT(filter) : 0;
-    return given;
+        if (filters->patterns[filter].source)
+            return true;
+    return false;
 }
 
-static unsigned matching_filters(const struct filters *filters, const char *name)
-{
-    unsigned matching = 0;
-    for (unsigned filter = 0; filter < FILTER_COUNT; filter++)
-        matching |= pattern_matches(&filters->patterns[filter], name) ? BIT(filter) : 0;
-    return matching;
-}
-
-/* Whether the filters that match let something pass one that keeps and one that rejects. */
-static bool passes(const struct filters *filters, unsigned matching, enum filter keeping,
+/* Whether a name passes a filter that keeps and one that rejects. */
+static bool passes(const struct filters *filters, const char *name, enum filter keeping,
                    enum filter rejecting)
 {
-    return !(matching & BIT(rejecting)) &&
-           (!filters->patterns[keeping].source || (matching & BIT(keeping)));
+    const struct pattern *patterns = filters->patterns;
+    return !pattern_matches(&patterns[rejecting], name) &&
+           (!patterns[keeping].source || pattern_matches(&patterns[keeping], name));
 }
 
-/* By node: the filters that match any frame of its stack. The caller frees it. */
-static uint8_t *match_stacks(const struct filters *filters, struct profile *profile)
+bool *choose_stacks(const struct profile *profile, const bool *is_chosen)
 {
-    uint8_t *by_function = calloc(profile->names.functions.count, 1);
-    uint8_t *by_node = by_function ? calloc(profile->tree.nodes.count, 1) : NULL;
-    for (node_id node = 1; by_node && node < profile->tree.nodes.count; node++) {
-        function_id function = node_function(profile, node);
-        if (function != 0 && !by_function[function])
-            by_function[function] =
-                (uint8_t)(IS_TESTED |
-                          matching_filters(filters, function_at(profile, function)->name));
-        by_node[node] = by_node[node_at(profile, node)->parent] | by_function[function];
-    }
-    free(by_function);
-    profile_check(profile, by_node != NULL);
-    return by_node;
+    bool *is_inside = calloc(profile->tree.nodes.count, sizeof *is_inside);
+    for (node_id node = 1; is_inside && node < profile->tree.nodes.count; node++)
+        is_inside[node] =
+            is_inside[node_at(profile, node)->parent] || is_chosen[node_function(profile, node)];
+    return is_inside;
+}
+
+bool *match_stacks(const struct profile *profile, const struct pattern *pattern)
+{
+    bool *is_match = calloc(profile->names.functions.count, sizeof *is_match);
+    for (function_id id = 1; is_match && id < profile->names.functions.count; id++)
+        is_match[id] = pattern_matches(pattern, function_at(profile, id)->name);
+    bool *is_inside = is_match ? choose_stacks(profile, is_match) : NULL;
+    free(is_match);
+    return is_inside;
 }
 
 bool filters_survey(const struct filters *filters, struct profile *profile,
                     bool has_matched[FILTER_COUNT])
 {
-    uint8_t *stacks = given_filters(filters) ? match_stacks(filters, profile) : NULL;
-    for (node_id node = 1; stacks && node < profile->tree.nodes.count; node++)
+    bool *is_tested = calloc(profile->names.functions.count, sizeof *is_tested);
+    if (!is_tested)
+        return error_no_memory(&profile->failure);
+    for (node_id node = 1; node < profile->tree.nodes.count; node++) {
+        function_id id = node_function(profile, node);
+        if (id == 0 || is_tested[id])
+            continue;
+        is_tested[id] = true;
         for (unsigned filter = 0; filter < FILTER_COUNT; filter++)
-            has_matched[filter] |= (stacks[node] & BIT(filter)) != 0;
-    free(stacks);
-    return !profile_failed(profile);
+            has_matched[filter] =
+                has_matched[filter] ||
+                pattern_matches(&filters->patterns[filter], function_at(profile, id)->name);
+    }
+    free(is_tested);
+    return true;
 }
 
-static void choose_stacks(const struct filters *filters, struct profile *profile)
+static void drop_stacks(const struct pattern *focus, const struct pattern *ignore,
+                        struct profile *profile)
 {
-    uint8_t *stacks = match_stacks(filters, profile);
-    bool *is_dropped = calloc(profile->tree.nodes.count, sizeof *is_dropped);
-    if (profile_check(profile, stacks && is_dropped)) {
-        for (node_id node = 1; node < profile->tree.nodes.count; node++)
-            is_dropped[node] = !passes(filters, stacks[node], FILTER_FOCUS, FILTER_IGNORE);
+    bool *is_in_focus = focus->source ? match_stacks(profile, focus) : NULL;
+    bool *is_dropped = match_stacks(profile, ignore);
+    if (is_dropped && (is_in_focus || !focus->source)) {
+        for (node_id node = 1; is_in_focus && node < profile->tree.nodes.count; node++)
+            is_dropped[node] |= !is_in_focus[node];
         remap_drop(profile, is_dropped);
+    } else {
+        error_no_memory(&profile->failure);
     }
+    free(is_in_focus);
     free(is_dropped);
-    free(stacks);
 }
 
 static void choose_frame(struct profile *profile, frame_id frame, frame_list *out, void *context)
 {
     const struct filters *filters = *(const struct filters **)context;
     const char *name = function_at(profile, frame_at(profile, frame)->function)->name;
-    if (passes(filters, matching_filters(filters, name), FILTER_SHOW, FILTER_HIDE))
+    if (passes(filters, name, FILTER_SHOW, FILTER_HIDE))
         remap_put(profile, out, frame);
 }
 
@@ -94,10 +97,10 @@ static void choose_frames(const struct filters *filters, struct profile *profile
 
 bool filters_apply(const struct filters *filters, struct profile *profile)
 {
-    unsigned given = given_filters(filters);
-    if (given & (BIT(FILTER_FOCUS) | BIT(FILTER_IGNORE)))
-        choose_stacks(filters, profile);
-    if ((given & (BIT(FILTER_HIDE) | BIT(FILTER_SHOW))) && !profile_failed(profile))
+    const struct pattern *patterns = filters->patterns;
+    if (patterns[FILTER_FOCUS].source || patterns[FILTER_IGNORE].source)
+        drop_stacks(&patterns[FILTER_FOCUS], &patterns[FILTER_IGNORE], profile);
+    if ((patterns[FILTER_HIDE].source || patterns[FILTER_SHOW].source) && !profile_failed(profile))
         choose_frames(filters, profile);
     return !profile_failed(profile);
 }
@@ -123,9 +126,8 @@ void filters_note_unmatched(const struct filters *filters, const bool has_matche
 
 bool filters_accept(const struct filters *filters, const char *name)
 {
-    unsigned matching = matching_filters(filters, name);
-    return passes(filters, matching, FILTER_FOCUS, FILTER_IGNORE) &&
-           passes(filters, matching, FILTER_SHOW, FILTER_HIDE);
+    return passes(filters, name, FILTER_FOCUS, FILTER_IGNORE) &&
+           passes(filters, name, FILTER_SHOW, FILTER_HIDE);
 }
 
 void filters_free(struct filters *filters)

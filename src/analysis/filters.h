@@ -17,6 +17,8 @@ struct filters {
     struct pattern patterns[FILTER_COUNT];
 };
 
+bool filters_are_given(const struct filters *filters);
+
 /* Sets the entry of `has_matched` for each pattern that matches a function on some stack.
  * These two return false with profile->failure set. */
 bool filters_survey(const struct filters *filters, struct profile *profile,
@@ -33,6 +35,11 @@ void note_unmatched_pattern(struct profile *profile, const char *option,
 
 /* For views whose filters choose rows: whether a function's own name passes all four. */
 bool filters_accept(const struct filters *filters, const char *name);
+
+/* By node: whether its stack holds a function that `is_chosen`, or that matches. The caller frees
+ * it. NULL when memory runs out. */
+bool *choose_stacks(const struct profile *profile, const bool *is_chosen);
+bool *match_stacks(const struct profile *profile, const struct pattern *pattern);
 
 void filters_free(struct filters *filters);
 

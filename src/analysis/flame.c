@@ -3,141 +3,64 @@
 #define LEAST_RAISED_SHARE 1e-9
 #define SHARE_RAISING_FACTOR 1.25
 
-/* Nodes that will make one box, in a list through `next_member`. */
+/* What will make one box. Each strand's source is a chain, and it stands for that chain's subtree
+ * or, when inverted, for the one stack that ends there. */
 struct group {
     struct flame_box box;
     const char *name;
-    node_id first_member;
+    struct bundle bundle;
 };
 
 struct growth {
-    struct flame_builder *builder;
+    struct strands *strands;
     const struct flame_options *options;
     struct flame *flame;
     double scales[LIMIT_METRICS]; /* from a weight to its share */
     ARRAY(struct group) pending;
-    size_t first_sibling; /* among the pending groups */
 };
 
-static void sum_subtrees(const struct profile *profile, uint64_t *sums)
+static uint64_t weigh(const struct strands *strands, struct bundle bundle, size_t metric)
 {
-    size_t count = profile->metric_count;
-    for (node_id node = (node_id)profile->tree.nodes.count - 1; node > 0; node--) {
-        uint64_t *own = &sums[node * count];
-        uint64_t *parents = &sums[node_at(profile, node)->parent * count];
-        for (size_t metric = 0; metric < count; metric++) {
-            own[metric] += node_weights(profile, node)[metric];
-            parents[metric] += own[metric];
-        }
-    }
+    const struct chains *chains = &strands->chains;
+    const uint64_t *weights =
+        strands->direction == TOWARD_CALLERS ? chains->weights : chains->totals;
+    uint64_t sum = 0;
+    for (uint32_t i = bundle.first; i < bundle.end; i++)
+        sum += weights[strands->all.items[i].source * chains->profile->metric_count + metric];
+    return sum;
 }
 
-bool flame_builder_begin(struct flame_builder *builder, const struct profile *profile,
-                         bool is_inverted)
+static double share_of(const struct growth *growth, struct bundle bundle)
 {
-    size_t node_count = profile->tree.nodes.count;
-    *builder = (struct flame_builder){
-        .profile = profile,
-        .is_inverted = is_inverted,
-        .subtrees = calloc(node_count, profile->metric_count * sizeof(uint64_t)),
-        .next_member = calloc(node_count, sizeof(node_id)),
-        .cursors = is_inverted ? calloc(node_count, sizeof(node_id)) : NULL,
-        .group_of = calloc(profile->names.functions.count, sizeof(uint32_t)),
-    };
-    if (!builder->subtrees || !builder->next_member || !builder->group_of)
-        return false;
-    sum_subtrees(profile, builder->subtrees);
-    return is_inverted ? builder->cursors != NULL
-                       : tree_walk_begin(&builder->links, &profile->tree);
-}
-
-void flame_builder_free(struct flame_builder *builder)
-{
-    free(builder->subtrees);
-    tree_walk_free(&builder->links);
-    free(builder->next_member);
-    free(builder->cursors);
-    free(builder->group_of);
-}
-
-/* A member stands for its subtree or, when inverted, for the one stack that ends in it. */
-static const uint64_t *member_weights(const struct flame_builder *builder, node_id member)
-{
-    return builder->is_inverted ? node_weights(builder->profile, member)
-                                : flame_subtree(builder, member);
-}
-
-static bool join_group(struct growth *growth, node_id member, function_id function)
-{
-    struct flame_builder *builder = growth->builder;
-    const uint64_t *weights = member_weights(builder, member);
     double share = 0;
     for (size_t metric = 0; metric < growth->flame->metric_count; metric++)
-        share += (double)weights[metric] * growth->scales[metric];
-    if (share == 0)
-        return true;
-    size_t at = builder->group_of[function];
-    if (at < growth->first_sibling || at >= growth->pending.count ||
-        growth->pending.items[at].box.function != function) {
-        at = builder->group_of[function] = (uint32_t)growth->pending.count;
-        if (!ARRAY_PUSH(&growth->pending, (struct group){.box.function = function}))
-            return false;
-    }
-    struct group *group = &growth->pending.items[at];
-    builder->next_member[member] = group->first_member;
-    group->first_member = member;
-    group->box.share += share;
-    return true;
+        if (growth->scales[metric] > 0)
+            share += (double)weigh(growth->strands, bundle, metric) * growth->scales[metric];
+    return share;
 }
 
-static bool group_callees(struct growth *growth, node_id caller)
+static bool has_weight(const struct chains *chains, chain_id chain)
 {
-    const struct flame_builder *builder = growth->builder;
-    for (node_id callee = builder->links.first_child[caller]; callee != 0;
-         callee = builder->links.next_sibling[callee])
-        if (!join_group(growth, callee, node_function(builder->profile, callee)))
-            return false;
-    return true;
+    for (size_t metric = 0; metric < chains->profile->metric_count; metric++)
+        if (chain_weights(chains, chain)[metric] > 0)
+            return true;
+    return false;
 }
 
-static bool group_by_frame(struct growth *growth, node_id stack, node_id frame)
+static bool bundle_first_row(struct strands *strands, chain_id root)
 {
-    const struct profile *profile = growth->builder->profile;
-    growth->builder->cursors[stack] = node_at(profile, frame)->parent;
-    return node_at(profile, frame)->depth == 0 ||
-           join_group(growth, stack, node_function(profile, frame));
-}
-
-static bool group_first_row(struct growth *growth)
-{
-    const struct profile *profile = growth->builder->profile;
-    thread_id only = growth->options->thread;
+    const struct chains *chains = &strands->chains;
     bool ok = true;
-    if (growth->builder->is_inverted) {
-        for (node_id node = 1; ok && node < profile->tree.nodes.count; node++)
-            if (!only || node_at(profile, node)->thread == only)
-                ok = group_by_frame(growth, node, node);
-        return ok;
+    if (strands->direction == TOWARD_CALLERS) {
+        for (chain_id id = root; ok && id < chains->items[root].end; id++)
+            if (has_weight(chains, id))
+                ok = strands_add(strands, chains->items[id].last, id);
+    } else {
+        for (chain_id thread = MAX_OF(root, 1U); ok && thread < chains->items[root].end;
+             thread = chains->items[thread].end)
+            ok = strands_add_callees(strands, thread);
     }
-    for (thread_id thread = 1; ok && thread < profile->threads.count; thread++)
-        if (!only || thread == only)
-            ok = group_callees(growth, thread_at(profile, thread)->root);
-    return ok;
-}
-
-/* Adds up the members' weights, and hands them on to the groups of the next row. */
-static bool split_group(struct growth *growth, const struct group *group, uint64_t *sums)
-{
-    struct flame_builder *builder = growth->builder;
-    for (node_id member = group->first_member, next; member != 0; member = next) {
-        next = builder->next_member[member];
-        for (size_t metric = 0; metric < growth->flame->metric_count; metric++)
-            sums[metric] += member_weights(builder, member)[metric];
-        if (!(builder->is_inverted ? group_by_frame(growth, member, builder->cursors[member])
-                                   : group_callees(growth, member)))
-            return false;
-    }
-    return true;
+    return ok && strands_bundle(strands);
 }
 
 /* Backwards, since pending groups are taken from the end. */
@@ -155,31 +78,37 @@ static bool is_wide_enough(struct flame *flame, const struct flame_box *box)
     return box->share >= flame->min_share;
 }
 
-static void settle_siblings(struct growth *growth, const struct flame_box *parent)
+/* Makes pending groups of the latest bundles. */
+static bool add_groups(struct growth *growth, const struct flame_box *parent)
 {
-    size_t kept = growth->first_sibling;
-    for (size_t i = kept; i < growth->pending.count; i++) {
-        struct group group = growth->pending.items[i];
-        group.box.depth = parent->depth + 1;
+    const struct strands *strands = growth->strands;
+    size_t first = growth->pending.count;
+    for (size_t i = 0; i < strands->bundles.count; i++) {
+        struct bundle bundle = strands->bundles.items[i];
+        double share = share_of(growth, bundle);
         /* Rounding must not let a box outlast its parent. */
-        group.box.share = MIN_OF(group.box.share, parent->share);
-        if (!is_wide_enough(growth->flame, &group.box))
+        struct flame_box box = {bundle.function, parent->depth + 1, MIN_OF(share, parent->share)};
+        if (share == 0 || !is_wide_enough(growth->flame, &box))
             continue;
-        group.name = function_at(growth->builder->profile, group.box.function)->name;
-        if (parent->depth < growth->options->max_depth)
-            growth->pending.items[kept++] = group;
-        else
+        const char *name = function_at(strands->chains.profile, box.function)->name;
+        if (box.depth > growth->options->max_depth)
             growth->flame->omits_deep = true;
+        else if (!ARRAY_PUSH(&growth->pending, (struct group){box, name, bundle}))
+            return false;
     }
-    growth->pending.count = kept;
-    if (kept > growth->first_sibling)
-        array_sort(&growth->pending.items[growth->first_sibling], kept - growth->first_sibling,
+    if (growth->pending.count > first)
+        array_sort(&growth->pending.items[first], growth->pending.count - first,
                    sizeof(struct group), compare_groups);
+    return true;
 }
 
 static void drop_narrowest(struct flame *flame)
 {
-    flame->min_share = MAX_OF(flame->min_share * SHARE_RAISING_FACTOR, LEAST_RAISED_SHARE);
+    double narrowest = flame->boxes.items[0].share;
+    for (size_t i = 1; i < flame->boxes.count; i++)
+        narrowest = MIN_OF(narrowest, flame->boxes.items[i].share);
+    while (flame->min_share <= narrowest)
+        flame->min_share = MAX_OF(flame->min_share * SHARE_RAISING_FACTOR, LEAST_RAISED_SHARE);
     size_t kept = 1;
     for (size_t i = 1; i < flame->boxes.count; i++) {
         if (!is_wide_enough(flame, &flame->boxes.items[i]))
@@ -204,10 +133,8 @@ static uint64_t *add_box(struct flame *flame, struct flame_box box)
 static bool add_root(struct growth *growth)
 {
     const struct flame_options *options = growth->options;
-    const struct flame_builder *builder = growth->builder;
-    /* The roots of the threads have node 0 for their parent. */
-    const uint64_t *totals =
-        flame_subtree(builder, thread_at(builder->profile, options->thread)->root);
+    const struct chains *chains = &growth->strands->chains;
+    const uint64_t *totals = chain_totals(chains, chains->roots[options->thread]);
     struct flame_box root = {0};
     for (size_t metric = 0; metric < growth->flame->metric_count; metric++) {
         if (totals[metric] > 0 && (options->metric == NO_METRIC || options->metric == metric)) {
@@ -216,11 +143,11 @@ static bool add_root(struct growth *growth)
         }
     }
     uint64_t *weights = add_box(growth->flame, root);
-    if (!weights || !group_first_row(growth))
+    if (!weights)
         return false;
     memcpy(weights, totals, growth->flame->metric_count * sizeof *weights);
-    settle_siblings(growth, &root);
-    return true;
+    return bundle_first_row(growth->strands, chains->roots[options->thread]) &&
+           add_groups(growth, &root);
 }
 
 static bool add_next_box(struct growth *growth)
@@ -229,23 +156,23 @@ static bool add_next_box(struct growth *growth)
     struct group group = growth->pending.items[--growth->pending.count];
     if (!is_wide_enough(flame, &group.box))
         return true;
-    growth->first_sibling = growth->pending.count;
     uint64_t *weights = add_box(flame, group.box);
-    if (!weights || !split_group(growth, &group, weights))
+    for (size_t metric = 0; weights && metric < flame->metric_count; metric++)
+        weights[metric] = weigh(growth->strands, group.bundle, metric);
+    if (!weights || !strands_split(growth->strands, group.bundle) ||
+        !add_groups(growth, &group.box))
         return false;
-    settle_siblings(growth, &group.box);
     /* There is always room for one stack. */
-    while (flame->boxes.count - 1 > MAX_OF(growth->options->max_boxes, growth->options->max_depth))
+    if (flame->boxes.count - 1 > MAX_OF(growth->options->max_boxes, growth->options->max_depth))
         drop_narrowest(flame);
     return true;
 }
 
-bool flame_build(struct flame_builder *builder, const struct flame_options *options,
-                 struct flame *flame)
+bool flame_build(struct strands *strands, const struct flame_options *options, struct flame *flame)
 {
-    *flame = (struct flame){.metric_count = builder->profile->metric_count,
+    *flame = (struct flame){.metric_count = strands->chains.profile->metric_count,
                             .min_share = options->min_share};
-    struct growth growth = {.builder = builder, .options = options, .flame = flame};
+    struct growth growth = {.strands = strands, .options = options, .flame = flame};
     bool ok = add_root(&growth);
     while (ok && growth.pending.count > 0)
         ok = add_next_box(&growth);

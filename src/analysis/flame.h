@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_FLAME_H
 #define ANALYSIS_FLAME_H
 
-#include "model/profile.h"
+#include "analysis/strands.h"
 
 enum { FLAME_USUAL_DEPTH = 256 };
 
@@ -31,33 +31,12 @@ struct flame_options {
     uint32_t max_depth;
 };
 
-/* What can be worked out once for many flames of one profile. */
-struct flame_builder {
-    const struct profile *profile;
-    bool is_inverted; /* stacks are merged from their innermost frames */
-
-    uint64_t *subtrees; /* node by node, for each metric */
-    struct tree_walk links;
-    node_id *next_member;
-    node_id *cursors;   /* when inverted, how far each stack has been followed */
-    uint32_t *group_of; /* by function: where among the pending groups it last was */
-};
-
-/* These two give false when memory runs out. Free the builder and the flame either way. */
-bool flame_builder_begin(struct flame_builder *builder, const struct profile *profile,
-                         bool is_inverted);
-bool flame_build(struct flame_builder *builder, const struct flame_options *options,
-                 struct flame *flame);
-
-void flame_builder_free(struct flame_builder *builder);
+/* The strands serve for any number of flames; toward callers, those are inverted.
+ * False when memory runs out. Free the flame either way. */
+bool flame_build(struct strands *strands, const struct flame_options *options, struct flame *flame);
 void flame_free(struct flame *flame);
 
-/* These two are indexed by metric. */
-static inline const uint64_t *flame_subtree(const struct flame_builder *builder, node_id node)
-{
-    return &builder->subtrees[node * builder->profile->metric_count];
-}
-
+/* By metric. */
 static inline const uint64_t *flame_weights(const struct flame *flame, size_t box)
 {
     return &flame->weights.items[box * flame->metric_count];

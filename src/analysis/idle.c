@@ -107,11 +107,23 @@ static uint64_t sum_of(const struct profile *profile, const bool *is_idle, size_
     return sum;
 }
 
-uint64_t idle_weight(struct profile *profile, size_t metric)
+static uint64_t weigh_stacks(struct profile *profile, size_t metric)
 {
     bool *is_idle = find_idle_stacks(profile);
     uint64_t sum = sum_of(profile, is_idle, metric);
     free(is_idle);
+    return sum;
+}
+
+uint64_t idle_weight(struct profile *profile, size_t metric, const struct tally *functions)
+{
+    uint64_t sum = 0;
+    for (function_id id = 1; id < profile->names.functions.count; id++) {
+        enum role role = functions[id].self > 0 ? role_of(function_at(profile, id)) : ROLE_WORKS;
+        if (role == ROLE_SERVES)
+            return weigh_stacks(profile, metric);
+        sum += role == ROLE_WAITS ? functions[id].self : 0;
+    }
     return sum;
 }
 
@@ -129,7 +141,7 @@ static void note_dropped(struct profile *profile, const bool *is_idle)
         profile_note(profile, note,
                      "--idle drop left out %s of %s (%.1f%%), in which threads slept or waited.",
                      spell_number(note.count, unit).text, spell_amount(total, unit).text,
-                     100 * (double)note.count / (double)total);
+                     percent_of(note.count, total));
     } else {
         note.code = "idle-not-found";
         note.advice = "If a function waits in a way of its own, drop it with --ignore.";

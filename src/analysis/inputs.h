@@ -12,8 +12,7 @@ struct input_list {
     struct interner strings;
 };
 
-/* A directory that is not itself a recording stands for all recordings below it, in order of path.
- */
+/* A directory that is not itself a recording stands for all those below it, in order of path. */
 bool input_list_add(struct input_list *list, const string_list *inputs, struct error *error);
 void input_list_free(struct input_list *list);
 

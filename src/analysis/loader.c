@@ -47,18 +47,27 @@ void loader_close(struct loader *loader)
     ARRAY_FREE(&loader->failures);
 }
 
+static bool narrows(const struct loader *loader)
+{
+    const struct load_options *options = loader->options;
+    return window_is_set(&loader->window) || !task_choice_is_empty(&options->tasks) ||
+           options->idle == IDLE_DROP || filters_are_given(&options->filters);
+}
+
 static bool narrow(struct loader *loader, struct profile *profile, struct error *error)
 {
     const struct load_options *options = loader->options;
+    if (!narrows(loader))
+        return true;
     uint64_t sample_count = count_samples(profile).kept;
-    if ((loader->testrun && !testrun_mark(loader->testrun, profile, error)) ||
-        !window_apply(&loader->window, profile, &loader->window_matches, error))
+    if (!window_apply(&loader->window, profile, &loader->window_matches, error))
         return false;
     loader->task_matches |= tasks_any_chosen(&options->tasks, profile);
     bool chooses = !options->leaves_choosing_to_view;
     bool ok = (!chooses || tasks_narrow(&options->tasks, profile)) &&
               (options->idle == IDLE_KEEP || idle_drop(profile)) &&
-              filters_survey(&options->filters, profile, loader->filter_matches) &&
+              (!filters_are_given(&options->filters) ||
+               filters_survey(&options->filters, profile, loader->filter_matches)) &&
               (!chooses || filters_apply(&options->filters, profile));
     if (ok)
         profile->narrowed_sample_count = sample_count - count_samples(profile).kept;
@@ -76,6 +85,7 @@ bool loader_load(struct loader *loader, const char *path, struct profile **profi
     if (!loaded)
         return error_forward(error, &cause);
     if (!prepare_profile(loaded, &loader->read, &loader->symbols, error) ||
+        (loader->testrun && !testrun_mark(loader->testrun, loaded, error)) ||
         !narrow(loader, loaded, error)) {
         profile_free(loaded);
         return false;

@@ -3,6 +3,8 @@ libcore_la_SOURCES += \
 	src/analysis/breakdown.h \
 	src/analysis/call_graph.c \
 	src/analysis/call_graph.h \
+	src/analysis/chains.c \
+	src/analysis/chains.h \
 	src/analysis/compare/benchmark_name.c \
 	src/analysis/compare/benchmark_name.h \
 	src/analysis/compare/blame.c \
@@ -35,6 +37,8 @@ libcore_la_SOURCES += \
 	src/analysis/idle.h \
 	src/analysis/inputs.c \
 	src/analysis/inputs.h \
+	src/analysis/ledger.c \
+	src/analysis/ledger.h \
 	src/analysis/loader.c \
 	src/analysis/loader.h \
 	src/analysis/margin.c \
@@ -51,6 +55,8 @@ libcore_la_SOURCES += \
 	src/analysis/sources.h \
 	src/analysis/spots.c \
 	src/analysis/spots.h \
+	src/analysis/strands.c \
+	src/analysis/strands.h \
 	src/analysis/summary.c \
 	src/analysis/summary.h \
 	src/analysis/table.c \

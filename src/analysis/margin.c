@@ -5,17 +5,9 @@
 /* 95% of a normal distribution lies within this many standard deviations. */
 #define DEVIATIONS 1.959964
 
-uint64_t samples_behind(const struct profile *profile, size_t metric)
-{
-    enum accuracy accuracy = profile->metrics[metric].accuracy;
-    if (accuracy == ACCURACY_ESTIMATED)
-        metric = profile_find_metric(profile, METRIC_SAMPLES);
-    return accuracy == ACCURACY_EXACT || metric == NO_METRIC ? 0 : profile_total(profile, metric);
-}
-
 double margin_of_share(double share, uint64_t sample_count)
 {
-    double p = MIN_OF(share, 1);
+    double p = fmin(share, 1);
     double n = (double)sample_count;
     double pull = DEVIATIONS * DEVIATIONS / n;
     double centre = (p + pull / 2) / (1 + pull);

@@ -2,15 +2,13 @@
 #ifndef ANALYSIS_MARGIN_H
 #define ANALYSIS_MARGIN_H
 
-#include "model/profile.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 #define PLUS_MINUS "\xC2\xB1"
 
 /* With fewer, the margin is about as large as the share itself. */
 enum { ENOUGH_SAMPLES = 10 };
-
-/* The number of samples that a metric's total rests on. 0 if it is exact, or that is unknown. */
-uint64_t samples_behind(const struct profile *profile, size_t metric);
 
 /* Shares run from 0 to 1. The margin reaches the farther end of Wilson's 95% interval. */
 double margin_of_share(double share, uint64_t sample_count);

@@ -16,7 +16,7 @@ static bool gather_processes(const struct profile *profile, const uint64_t *sums
     bool ok = true;
     for (thread_id id = 1; ok && id < profile->threads.count; id++) {
         const struct thread *thread = thread_at(profile, id);
-        if (sums[thread->root] == 0 && thread->lost_samples == 0)
+        if (sums[id] == 0 && thread->lost_samples == 0)
             continue;
         const uint64_t key[] = {(uint64_t)thread->pid, (uintptr_t)thread->process,
                                 thread->recording};
@@ -25,7 +25,7 @@ static bool gather_processes(const struct profile *profile, const uint64_t *sums
         if (ok) {
             struct process *process = &processes->items[number - 1];
             process->first_thread = process->thread_count++ ? process->first_thread : id;
-            process->self += sums[thread->root];
+            process->self += sums[id];
             process->lost += thread->lost_samples;
         }
     }
@@ -43,17 +43,17 @@ void tabulate_processes(const struct profile *profile, struct table *table)
         [PROCESS_LOST] = {.key = "lost", .type = COLUMN_COUNT},
     };
     process_list processes = {0};
-    uint64_t *sums = tally_subtrees(profile, profile_find_metric(profile, table->metric.name));
+    uint64_t *sums = tally_threads(profile, profile_find_metric(profile, table->metric.name));
     if (!sums || !gather_processes(profile, sums, &processes))
         error_no_memory(&table->failure);
     table_add_columns(table, columns, COUNT_OF(columns));
     for (size_t i = 0; i < processes.count; i++) {
         const struct process *process = &processes.items[i];
         const struct thread *thread = thread_at(profile, process->first_thread);
-        table_add_row(
-            table, (struct cell[]){optional_cell((uint64_t)thread->pid, thread->pid >= 0),
-                                   text_cell(thread->process), number_cell(process->thread_count),
-                                   number_cell(process->self), number_cell(process->lost)});
+        table_add_row(table,
+                      (struct cell[]){task_id_cell(thread->pid), text_cell(thread->process),
+                                      number_cell(process->thread_count),
+                                      number_cell(process->self), number_cell(process->lost)});
     }
     table_sort(table, PROCESS_LOST);
     table_sort(table, PROCESS_SELF);
@@ -63,14 +63,18 @@ void tabulate_processes(const struct profile *profile, struct table *table)
 
 static struct tally *tally_unnamed(const struct profile *profile, size_t metric)
 {
-    uint32_t *groups = calloc(profile->tree.nodes.count, sizeof *groups);
+    uint32_t *groups = calloc(profile->names.frames.count, sizeof *groups);
     if (!groups)
         return NULL;
-    for (node_id node = 1; node < profile->tree.nodes.count; node++) {
-        const struct function *function = function_at(profile, node_function(profile, node));
-        groups[node] = function->is_unnamed ? function->module : 0;
+    bool has_any = false;
+    for (frame_id id = 1; id < profile->names.frames.count; id++) {
+        const struct function *function = function_at(profile, frame_at(profile, id)->function);
+        groups[id] = function->is_unnamed ? function->module : 0;
+        has_any |= function->is_unnamed;
     }
-    struct tally *tallies = tally_groups(profile, metric, groups, profile->names.modules.count);
+    size_t count = profile->names.modules.count;
+    struct tally *tallies =
+        has_any ? tally_frames(profile, metric, groups, count) : calloc(count, sizeof *tallies);
     free(groups);
     return tallies;
 }
@@ -97,8 +101,6 @@ void tabulate_unnamed_modules(const struct profile *profile, struct table *table
                                        text_cell(module->diagnosis), number_cell(tallies[id].self),
                                        number_cell(tallies[id].total)});
     }
-    table_sort_by_text(table);
-    table_sort(table, UNNAMED_SELF);
-    table_sort(table, UNNAMED_TOTAL);
+    table_sort_by(table, (const size_t[]){UNNAMED_TOTAL, UNNAMED_SELF}, 2);
     free(tallies);
 }

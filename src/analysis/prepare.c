@@ -24,9 +24,8 @@ static void apply_interval(struct profile *profile, const struct quantity *inter
     latest_recording(profile)->sample_interval_ns = interval->amount;
 }
 
-static void drop_detail(struct profile *profile, frame_id id, frame_list *out, void *context)
+static frame_id without_detail(struct profile *profile, frame_id id, unsigned needs)
 {
-    unsigned needs = *(const unsigned *)context;
     struct frame full = *frame_at(profile, id);
     struct frame frame = {.function = full.function};
     if (needs & NEED_LINES) {
@@ -36,18 +35,31 @@ static void drop_detail(struct profile *profile, frame_id id, frame_list *out, v
     }
     frame.tier = needs & NEED_TIERS ? full.tier : TIER_UNKNOWN;
     frame.peer = needs & NEED_PEERS ? full.peer : NULL;
-    remap_put(profile, out, profile_frame(profile, frame));
+    return profile_frame(profile, frame);
+}
+
+static void put_without_detail(struct profile *profile, frame_id id, frame_list *out, void *needs)
+{
+    remap_put(profile, out, without_detail(profile, id, *(const unsigned *)needs));
+}
+
+/* There are far fewer frames than nodes, so they are looked at first. */
+static bool drop_detail(struct profile *profile, unsigned needs)
+{
+    for (frame_id id = 1; id < profile->names.frames.count; id++)
+        if (without_detail(profile, id, needs) != id)
+            return remap_frames(profile, put_without_detail, &needs);
+    return true;
 }
 
 bool prepare_profile(struct profile *profile, const struct read_options *options,
                      struct symbols *symbols, struct error *error)
 {
-    unsigned needs = options->needs;
     if (options->interval.source)
         apply_interval(profile, &options->interval);
     bool ok = !profile_failed(profile) && symbolize_native(profile, symbols) &&
               symbolize_java(profile, symbols->java) && note_missing_names(profile) &&
               (options->is_raw || (demangle_functions(profile) && tidy_java(profile))) &&
-              remap_frames(profile, drop_detail, &needs);
+              drop_detail(profile, options->needs);
     return error_forward(error, &profile->failure) && ok;
 }

@@ -7,13 +7,13 @@ static struct spot spot_of(const struct profile *profile, frame_id id)
         .function = frame->function, .file = frame->line ? frame->file : "", .line = frame->line};
 }
 
-/* Fills `groups` with each node's position in `spots`, plus one. */
+/* Fills `groups` with each frame's position in `spots`, plus one. */
 static bool list_lines(const struct profile *profile, uint32_t *groups, spot_list *spots)
 {
     struct interner keys = {0};
     bool ok = true;
-    for (node_id id = 1; ok && id < profile->tree.nodes.count; id++) {
-        struct spot spot = spot_of(profile, node_at(profile, id)->frame);
+    for (frame_id id = 1; ok && id < profile->names.frames.count; id++) {
+        struct spot spot = spot_of(profile, id);
         const uint64_t key[] = {map_pair(spot.function, spot.line), (uintptr_t)spot.file};
         groups[id] = interner_add(&keys, INTERNER_KEY(key));
         ok = groups[id] != 0 && (groups[id] <= spots->count || ARRAY_PUSH(spots, spot));
@@ -24,9 +24,9 @@ static bool list_lines(const struct profile *profile, uint32_t *groups, spot_lis
 
 static bool add_lines(const struct profile *profile, size_t metric, spot_list *spots)
 {
-    uint32_t *groups = calloc(profile->tree.nodes.count, sizeof *groups);
+    uint32_t *groups = calloc(profile->names.frames.count, sizeof *groups);
     struct tally *tallies = groups && list_lines(profile, groups, spots)
-                                ? tally_groups(profile, metric, groups, spots->count + 1)
+                                ? tally_frames(profile, metric, groups, spots->count + 1)
                                 : NULL;
     bool ok = tallies != NULL;
     for (size_t i = 0; ok && i < spots->count; i++)

@@ -88,11 +88,6 @@ static void add_rest(struct summary *summary, uint64_t count, uint64_t shown)
     end_line(summary);
 }
 
-static double percent(uint64_t part, uint64_t whole)
-{
-    return whole ? 100 * (double)part / (double)whole : 0;
-}
-
 static void spell_period(struct summary *summary, const struct recording *recording)
 {
     text_add(&summary->line,
@@ -204,7 +199,7 @@ static void add_process(struct summary *summary, const struct cell *row)
 {
     const char *name = row[PROCESS_NAME].text;
     text_printf(&summary->line, "%5.1f%%  %s",
-                percent(row[PROCESS_SELF].number, summary->table->total),
+                percent_of(row[PROCESS_SELF].number, summary->table->total),
                 *name ? name : "(no name)");
     if (row[PROCESS_PID].is_set)
         text_printf(&summary->line, ", pid %" PRIu64, row[PROCESS_PID].number);
@@ -220,8 +215,8 @@ static void add_module(struct summary *summary, const struct cell *row)
     const char *build_id = row[UNNAMED_BUILD_ID].text;
     struct span diagnosis = span_of(row[UNNAMED_DIAGNOSIS].text);
     text_printf(&summary->line, "%5.1f%%  %s%s%s",
-                percent(row[UNNAMED_TOTAL].number, summary->table->total), row[UNNAMED_MODULE].text,
-                *build_id ? ", build id " : "", build_id);
+                percent_of(row[UNNAMED_TOTAL].number, summary->table->total),
+                row[UNNAMED_MODULE].text, *build_id ? ", build id " : "", build_id);
     end_line(summary);
     if (span_starts_with(diagnosis, "build id wanted"))
         span_take_field(&diagnosis, '\n');
@@ -240,8 +235,7 @@ static void add_list(struct summary *summary, const char *label, tabulator *tabu
 {
     struct table list;
     struct row_reader rows;
-    table_init(&list, summary->profile,
-               profile_find_metric(summary->profile, summary->table->metric.name));
+    table_init_like(&list, summary->table);
     tabulate(summary->profile, &list);
     summary->label = label;
     rows_open(&rows, &list);
@@ -266,7 +260,7 @@ static void add_samples(struct summary *summary)
     else if (count.lost > 0)
         text_printf(&summary->line, "%s%s lost (%.1f%%%s)",
                     count.has_loss_of_unknown_size ? "over " : "", spell_count(count.lost).text,
-                    percent(count.lost, samples_taken(&count)),
+                    percent_of(count.lost, samples_taken(&count)),
                     count.has_loss_of_unknown_size ? " or more" : "");
     else
         text_add(&summary->line, count.has_loss_of_unknown_size ? "some lost" : "none lost");

@@ -18,6 +18,11 @@ void table_init(struct table *table, const struct profile *profile, size_t metri
         .title = "", .metric = profile->metrics[metric], .total = profile_total(profile, metric)};
 }
 
+void table_init_like(struct table *table, const struct table *other)
+{
+    *table = (struct table){.title = "", .metric = other->metric, .total = other->total};
+}
+
 void table_free(struct table *table)
 {
     ARRAY_FREE(&table->remarks);

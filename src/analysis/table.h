@@ -78,6 +78,8 @@ struct table {
 
 /* A table with no columns yet, measured in one of the profile's metrics. */
 void table_init(struct table *table, const struct profile *profile, size_t metric);
+/* The same, in the metric of another table of that profile. */
+void table_init_like(struct table *table, const struct table *other);
 void table_free(struct table *table);
 
 void table_add_columns(struct table *table, const struct column *columns, size_t count);
@@ -96,8 +98,7 @@ void table_remark(struct table *table, const char *sentence);
 
 /* Sorts by that column: text and lines ascending, numbers descending, null last. It is stable. */
 void table_sort(struct table *table, size_t column);
-/* Sorts by all columns of text, from the left, which makes a deterministic base for table_sort().
- */
+/* Sorts by all columns of text, from the left: a deterministic base for table_sort(). */
 void table_sort_by_text(struct table *table);
 /* Sorts by those columns in turn, and what they leave equal by all columns of text and lines. */
 void table_sort_by(struct table *table, const size_t *columns, size_t count);

@@ -10,6 +10,15 @@ uint64_t *tally_subtrees(const struct profile *profile, size_t metric)
     return sums;
 }
 
+uint64_t *tally_threads(const struct profile *profile, size_t metric)
+{
+    uint64_t *sums = calloc(profile->threads.count, sizeof *sums);
+    for (node_id node = 1; sums && node < profile->tree.nodes.count; node++)
+        if (node_weights(profile, node)[metric] > 0)
+            sums[node_at(profile, node)->thread] += node_weights(profile, node)[metric];
+    return sums;
+}
+
 node_id *tally_recursions(const struct profile *profile)
 {
     node_id *recursions = calloc(profile->tree.nodes.count, sizeof *recursions);
@@ -30,87 +39,89 @@ node_id *tally_recursions(const struct profile *profile)
     return recursions;
 }
 
-/* A group's total grows by all that is spent between its outermost entry and exit. */
-static void walk_groups(const struct profile *profile, size_t metric, const uint32_t *groups,
-                        struct tree_walk *walk, uint32_t *open_counts, struct tally *tallies)
+struct pass {
+    struct chains chains;
+    struct ledger ledger;
+    const uint32_t *groups;
+};
+
+/* Ends the pass, and gives its tallies if it went well. */
+static struct tally *conclude(struct pass *pass, bool ok, size_t metric, size_t group_count)
 {
-    uint64_t spent = 0;
-    while (tree_walk_next(walk)) {
-        uint32_t group = groups[walk->node];
-        struct tally *tally = &tallies[group];
-        if (walk->is_leaving) {
-            tally->total += --open_counts[group] == 0 ? spent : 0;
-            continue;
-        }
-        const uint64_t *weights = node_weights(profile, walk->node);
-        tally->total -= open_counts[group]++ == 0 ? spent : 0;
-        tally->self += weights[metric];
-        tally->calls += profile->calls_metric != NO_METRIC ? weights[profile->calls_metric] : 0;
-        spent += weights[metric];
-    }
-    tallies[0] = (struct tally){0};
+    chains_free(&pass->chains);
+    struct tally *tallies = ok ? calloc(group_count, sizeof *tallies) : NULL;
+    for (uint32_t group = 1; tallies && group < group_count; group++)
+        tallies[group] = ledger_tally(&pass->ledger, group, metric);
+    ledger_free(&pass->ledger);
+    return tallies;
+}
+
+static uint32_t group_of_node(void *context, struct visit visit)
+{
+    return ((const struct pass *)context)->groups[visit.node];
 }
 
 struct tally *tally_groups(const struct profile *profile, size_t metric, const uint32_t *groups,
                            size_t group_count)
 {
-    struct tally *tallies = calloc(group_count, sizeof *tallies);
-    uint32_t *open_counts = calloc(group_count, sizeof *open_counts);
-    struct tree_walk walk;
-    if (tree_walk_begin(&walk, &profile->tree) && tallies && open_counts) {
-        walk_groups(profile, metric, groups, &walk, open_counts, tallies);
-    } else {
-        free(tallies);
-        tallies = NULL;
-    }
-    tree_walk_free(&walk);
-    free(open_counts);
-    return tallies;
+    struct pass pass = {.groups = groups};
+    bool ok = chains_find(&pass.chains, profile) &&
+              ledger_fill(&pass.ledger, &pass.chains, group_of_node, &pass);
+    return conclude(&pass, ok, metric, group_count);
+}
+
+static uint32_t group_of_frame(void *context, struct visit visit)
+{
+    const struct pass *pass = context;
+    return pass->groups[node_at(pass->chains.profile, visit.node)->frame];
+}
+
+struct tally *tally_frames(const struct profile *profile, size_t metric, const uint32_t *groups,
+                           size_t group_count)
+{
+    struct pass pass = {.groups = groups};
+    bool ok = chains_find(&pass.chains, profile) &&
+              ledger_fill(&pass.ledger, &pass.chains, group_of_frame, &pass);
+    return conclude(&pass, ok, metric, group_count);
 }
 
 struct tally *tally_functions(const struct profile *profile, size_t metric)
 {
-    uint32_t *groups = calloc(profile->tree.nodes.count, sizeof *groups);
-    if (!groups)
-        return NULL;
-    for (node_id node = 1; node < profile->tree.nodes.count; node++)
-        groups[node] = node_function(profile, node);
-    struct tally *tallies = tally_groups(profile, metric, groups, profile->names.functions.count);
-    free(groups);
-    return tallies;
+    struct pass pass = {0};
+    bool ok = chains_find(&pass.chains, profile) && ledger_by_function(&pass.ledger, &pass.chains);
+    return conclude(&pass, ok, metric, profile->names.functions.count);
 }
 
+struct edge_finder {
+    edge_list *edges;
+    struct map known;
+};
+
 /* An edge's group is its place in the list, from 1. */
-static bool group_by_edge(const struct profile *profile, uint32_t *groups, edge_list *edges)
+static inline uint32_t group_of_edge(void *context, struct visit visit)
 {
-    struct map known = {0};
-    bool ok = true;
-    for (node_id node = 1; ok && node < profile->tree.nodes.count; node++) {
-        if (node_at(profile, node)->depth < 2)
-            continue;
-        struct edge edge = {.caller = node_function(profile, node_at(profile, node)->parent),
-                            .callee = node_function(profile, node)};
-        uint64_t key = map_pair(edge.caller, edge.callee);
-        groups[node] = map_get(&known, key);
-        if (groups[node] == 0) {
-            groups[node] = (uint32_t)edges->count + 1;
-            ok = ARRAY_PUSH(edges, edge) && map_put(&known, key, groups[node]);
-        }
-    }
-    map_free(&known);
-    return ok;
+    struct edge_finder *finder = context;
+    uint64_t key = map_pair(visit.caller, visit.function);
+    uint32_t group = map_get(&finder->known, key);
+    if (group != 0 || visit.caller == 0)
+        return group;
+    group = (uint32_t)finder->edges->count + 1;
+    struct edge edge = {.caller = visit.caller, .callee = visit.function};
+    bool ok = ARRAY_PUSH(finder->edges, edge) && map_put(&finder->known, key, group);
+    return ok ? group : GROUP_OUT_OF_MEMORY;
 }
 
 bool tally_edges(const struct profile *profile, size_t metric, edge_list *edges)
 {
-    uint32_t *groups = calloc(profile->tree.nodes.count, sizeof *groups);
-    struct tally *tallies = groups && group_by_edge(profile, groups, edges)
-                                ? tally_groups(profile, metric, groups, edges->count + 1)
-                                : NULL;
-    for (size_t i = 0; tallies && i < edges->count; i++)
-        edges->items[i].tally = tallies[i + 1];
-    bool ok = tallies != NULL;
-    free(tallies);
-    free(groups);
+    struct edge_finder finder = {.edges = edges};
+    struct ledger ledger = {0};
+    struct chains chains;
+    bool ok =
+        chains_find(&chains, profile) && ledger_fill(&ledger, &chains, group_of_edge, &finder);
+    chains_free(&chains);
+    for (uint32_t i = 0; ok && i < edges->count; i++)
+        edges->items[i].tally = ledger_tally(&ledger, i + 1, metric);
+    ledger_free(&ledger);
+    map_free(&finder.known);
     return ok;
 }

@@ -1,5 +1,6 @@
 #include "analysis/window.h"
 
+#include "analysis/filters.h"
 #include "model/clip.h"
 
 bool window_is_set(const struct window *window)
@@ -34,20 +35,6 @@ static void add_marks(struct profile *profile, enum mark_kind kind, const struct
         if (mark->kind == kind && (kind == MARK_DURING || pattern_matches(pattern, mark->name)))
             add_interval(profile, out, mark->start, mark->end);
     }
-}
-
-/* By node: whether any frame of its stack matches. The caller frees it. */
-static bool *match_stacks(const struct profile *profile, const struct pattern *pattern)
-{
-    bool *by_function = calloc(profile->names.functions.count, sizeof *by_function);
-    bool *by_node = by_function ? calloc(profile->tree.nodes.count, sizeof *by_node) : NULL;
-    for (function_id id = 1; by_node && id < profile->names.functions.count; id++)
-        by_function[id] = pattern_matches(pattern, function_at(profile, id)->name);
-    for (node_id node = 1; by_node && node < profile->tree.nodes.count; node++)
-        by_node[node] =
-            by_node[node_at(profile, node)->parent] || by_function[node_function(profile, node)];
-    free(by_function);
-    return by_node;
 }
 
 static void add_calls(struct profile *profile, const struct pattern *pattern, interval_list *out)

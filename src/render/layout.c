@@ -214,8 +214,7 @@ void layout_spell(const struct layout *layout, const struct field *field, const 
     if (!cell.is_set || (field->is_share && cell.number == 0))
         return;
     if (field->is_share)
-        text_printf(out, "%.1f%%",
-                    table->total ? 100 * (double)cell.number / (double)table->total : 0);
+        text_printf(out, "%.1f%%", percent_of(cell.number, table->total));
     else if (column_is_text(column))
         spell_text(layout, field, row, out);
     else if (column->type != COLUMN_MARGIN)

@@ -4,8 +4,6 @@
 
 #include "base/escape.h"
 
-#define ELLIPSIS "\xE2\x80\xA6"
-
 /* A step appends a shorter form of `name`, which is `excess` characters too long. */
 typedef void shortening(struct text *out, struct span name, size_t excess);
 

@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#define ELLIPSIS "\xE2\x80\xA6"
+
 /* Appends `name` as printable text of at most `max_characters`. One that fits is unchanged.
  * Otherwise it gives up, until it fits: its parameters, its template arguments and return type,
  * its packages or namespaces, and then its middle. */

@@ -97,10 +97,9 @@ static json_t *json_of_metrics(const struct profile *profile)
 
 static json_t *json_of_list(const struct rendering *rendering, tabulator *tabulate)
 {
-    const struct profile *profile = rendering->profile;
     struct table list;
-    table_init(&list, profile, profile_find_metric(profile, rendering->table->metric.name));
-    tabulate(profile, &list);
+    table_init_like(&list, rendering->table);
+    tabulate(rendering->profile, &list);
     json_t *rows = list.failure.kind == ERROR_NONE ? json_of_rows(&list) : NULL;
     table_free(&list);
     return rows;

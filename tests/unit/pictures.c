@@ -2,19 +2,26 @@
 #include "analysis/breakdown.h"
 #include "analysis/call_graph.h"
 #include "analysis/flame.h"
+#include "analysis/tally.h"
 #include "tests/unit/support/profiles.h"
 #include "tests/unit/support/test.h"
 
 enum { SEEDS = 25, ROOMY = 1 << 20 };
 
+static struct profile *profile_for(int seed)
+{
+    return seed % 2 ? sparse_profile((uint64_t)seed)
+                    : random_profile((uint64_t)seed, TIMELINE_EXACT);
+}
+
 static struct flame build_flame(const struct profile *profile, bool is_inverted,
                                 struct flame_options options)
 {
-    struct flame_builder builder;
+    struct strands strands;
     struct flame flame;
-    ck_assert(flame_builder_begin(&builder, profile, is_inverted));
-    ck_assert(flame_build(&builder, &options, &flame));
-    flame_builder_free(&builder);
+    ck_assert(strands_open(&strands, profile, is_inverted ? TOWARD_CALLERS : TOWARD_CALLEES));
+    ck_assert(flame_build(&strands, &options, &flame));
+    strands_close(&strands);
     return flame;
 }
 
@@ -29,7 +36,7 @@ static uint64_t weight_of_children(const struct flame *flame, size_t box)
 
 START_TEST(flames_give_each_function_its_self_cost)
 {
-    struct profile *profile = random_profile((uint64_t)_i, TIMELINE_EXACT);
+    struct profile *profile = profile_for(_i);
     const struct flame_options whole = {.max_boxes = ROOMY, .max_depth = ROOMY};
     struct flame upright = build_flame(profile, false, whole);
     struct flame inverted = build_flame(profile, true, whole);
@@ -104,7 +111,7 @@ static bool stack_has_edge(const struct profile *profile, const struct call_grap
 
 START_TEST(pruning_a_graph_changes_no_number)
 {
-    struct profile *profile = random_profile((uint64_t)_i, TIMELINE_EXACT);
+    struct profile *profile = profile_for(_i);
     const struct subject subject = {.profile = profile, .resolution = 1};
     const struct graph_options options = {.max_nodes = 2 + (uint64_t)_i % 4};
     struct call_graph graph = {0};
@@ -130,23 +137,26 @@ END_TEST
 
 START_TEST(a_breakdown_adds_up_to_each_thread_and_to_the_whole)
 {
-    struct profile *profile = random_profile((uint64_t)_i, TIMELINE_EXACT);
+    struct profile *profile = profile_for(_i);
     struct breakdown table;
-    ck_assert(breakdown_build(&table, profile, BY_FUNCTION));
+    struct chains chains;
+    ck_assert(chains_find(&chains, profile) && breakdown_build(&table, &chains, BY_FUNCTION));
     struct tally *tallies = tally_functions(profile, 1);
     uint64_t *subtrees = tally_subtrees(profile, 1);
-    for (uint32_t row = table.first_rows[0]; row; row = table.rows.items[row].next)
-        ck_assert_mem_eq(&table.tallies[1][row], &tallies[table.rows.items[row].function],
-                         sizeof *tallies);
+    for (uint32_t row = table.first_rows[0]; row; row = table.rows.items[row].next) {
+        struct tally tally = ledger_tally(&table.ledger, row, 1);
+        ck_assert_mem_eq(&tally, &tallies[table.rows.items[row].function], sizeof tally);
+    }
     for (thread_id thread = 0; thread < profile->threads.count; thread++) {
         uint64_t self = 0;
         for (uint32_t row = table.first_rows[thread]; row; row = table.rows.items[row].next)
-            self += table.tallies[1][row].self;
+            self += ledger_tally(&table.ledger, row, 1).self;
         ck_assert_uint_eq(self, subtrees[thread_at(profile, thread)->root]);
     }
     free(subtrees);
     free(tallies);
     breakdown_free(&table);
+    chains_free(&chains);
     profile_free(profile);
 }
 END_TEST

@@ -10,7 +10,9 @@ enum { SEED_COUNT = 12, DEEPEST = 16 };
 
 static struct profile *profile_for(int seed)
 {
-    return random_profile((uint64_t)seed + 1, (enum timeline_kind)(seed % 3));
+    enum timeline_kind kind = (enum timeline_kind)(seed % 3);
+    return kind == TIMELINE_NONE ? sparse_profile((uint64_t)seed + 1)
+                                 : random_profile((uint64_t)seed + 1, kind);
 }
 
 static void run_view(const struct view *view, struct profile *profile, uint64_t row_limit,

@@ -1,130 +1,121 @@
 #include "analysis/views/branches.h"
 
-#include "analysis/views/choice.h"
+/* The frame of a function that is innermost in a chain. Under recursion a stack counts for the
+ * function's innermost frame, and so only once. */
+struct innermost {
+    uint64_t total;
+    uint32_t outer; /* the nearest below it with the same function, or 0 */
+    chain_id chain : 31;
+    bool is_last : 1;
+};
 
-static bool open_toward_callees(struct grower *grower, const bool *is_chosen)
+/* `latest` is the function's last so far. */
+static bool add_innermost(struct grower *grower, uint32_t *latest, chain_id chain, node_id node)
 {
-    const struct profile *profile = grower->profile;
-    grower->is_root = choose_stacks(profile, is_chosen);
-    for (node_id node = (node_id)profile->tree.nodes.count - 1; grower->is_root && node > 0; node--)
-        grower->is_root[node] &= !grower->is_root[node_at(profile, node)->parent];
-    return grower->is_root && tree_walk_begin(&grower->children, &profile->tree);
+    const struct chains *chains = &grower->strands.chains;
+    struct innermost *sources = grower->sources.items;
+    struct innermost source = {.total = chain_totals(chains, chain)[grower->metric],
+                               .outer = *latest,
+                               .chain = chain & INT32_MAX,
+                               .is_last = node == chains->items[chain].last};
+    while (chains->items[sources[source.outer].chain].end <= chain)
+        source.outer = sources[source.outer].outer;
+    sources[source.outer].total -= source.total;
+    *latest = (uint32_t)grower->sources.count;
+    return ARRAY_PUSH(&grower->sources, source) && strands_add(&grower->strands, node, *latest);
 }
 
-/* Under recursion a stack counts for the function's innermost frame, and so only once. */
-static bool open_toward_callers(struct grower *grower, const bool *is_chosen)
+static bool add_innermost_frames(struct grower *grower, const bool *is_chosen)
 {
-    const struct profile *profile = grower->profile;
-    node_id *recursions = tally_recursions(profile);
-    grower->is_root = calloc(profile->tree.nodes.count, sizeof *grower->is_root);
-    grower->reached = calloc(profile->tree.nodes.count, sizeof *grower->reached);
-    bool ok = recursions && grower->is_root && grower->reached;
-    for (node_id node = 1; ok && node < profile->tree.nodes.count; node++) {
-        grower->is_root[node] = is_chosen[node_function(profile, node)];
-        grower->totals[recursions[node]] -= grower->totals[node];
+    const struct chains *chains = &grower->strands.chains;
+    const struct profile *profile = chains->profile;
+    uint32_t *latest = calloc(profile->names.functions.count, sizeof *latest);
+    bool ok = latest && ARRAY_EXTEND(&grower->sources, 1);
+    for (chain_id id = 1; ok && id < chains->count; id++) {
+        const struct chain chain = chains->items[id];
+        size_t first_of_chain = grower->sources.count;
+        chains_look_ahead(chains, id);
+        for (node_id node = chain.last; ok && node >= chain.first; node--) {
+            function_id function = node_function(profile, node);
+            if (latest[function] < first_of_chain && is_chosen[function])
+                ok = add_innermost(grower, &latest[function], id, node);
+        }
     }
-    free(recursions);
+    free(latest);
     return ok;
 }
 
-bool grower_open(struct grower *grower, const bool *is_chosen)
+static bool add_outermost_frames(struct grower *grower, const bool *is_chosen)
 {
-    const struct profile *profile = grower->profile;
-    grower->totals = tally_subtrees(profile, grower->metric);
-    grower->next_member = calloc(profile->tree.nodes.count, sizeof *grower->next_member);
-    grower->places = calloc(profile->names.functions.count, sizeof *grower->places);
-    return grower->totals && grower->next_member && grower->places &&
-           (grower->direction == TOWARD_CALLEES ? open_toward_callees(grower, is_chosen)
-                                                : open_toward_callers(grower, is_chosen));
+    const struct chains *chains = &grower->strands.chains;
+    bool ok = true;
+    for (chain_id id = 1; ok && id < chains->count;) {
+        const struct chain *chain = &chains->items[id];
+        node_id node = chain->first;
+        while (node <= chain->last && !is_chosen[node_function(chains->profile, node)])
+            node++;
+        ok = node > chain->last || strands_add(&grower->strands, node, id);
+        id = node > chain->last ? id + 1 : chain->end;
+    }
+    return ok;
+}
+
+static void add_cost(const struct grower *grower, struct strand strand, struct tally *sum)
+{
+    const struct chains *chains = &grower->strands.chains;
+    chain_id chain = strand.source;
+    bool is_last;
+    if (grower->strands.direction == TOWARD_CALLERS) {
+        const struct innermost *source = &grower->sources.items[strand.source];
+        sum->total += source->total;
+        chain = source->chain;
+        is_last = source->is_last;
+    } else {
+        sum->total += chain_totals(chains, chain)[grower->metric];
+        is_last = strand.node == chains->items[chain].last;
+    }
+    if (!is_last)
+        return;
+    size_t calls = chains->profile->calls_metric;
+    sum->self += chain_weights(chains, chain)[grower->metric];
+    sum->calls += calls == NO_METRIC ? 0 : chain_weights(chains, chain)[calls];
+}
+
+/* Makes branches of the latest bundles. */
+static bool add_branches(const struct grower *grower, uint32_t depth, branch_list *out)
+{
+    const struct strands *strands = &grower->strands;
+    bool may_lead_to_calls =
+        strands->chains.profile->calls_metric != NO_METRIC && strands->direction == TOWARD_CALLEES;
+    for (size_t i = 0; i < strands->bundles.count; i++) {
+        struct branch branch = {.depth = depth, .bundle = strands->bundles.items[i]};
+        branch.cost.id = branch.bundle.function;
+        for (uint32_t at = branch.bundle.first; at < branch.bundle.end; at++)
+            add_cost(grower, strands->all.items[at], &branch.cost.tally);
+        if ((may_lead_to_calls || !tally_is_empty(&branch.cost.tally)) && !ARRAY_PUSH(out, branch))
+            return false;
+    }
+    return true;
+}
+
+bool grower_open(struct grower *grower, const struct view_request *request,
+                 enum direction direction, const bool *is_chosen, branch_list *roots)
+{
+    *grower = (struct grower){.metric = request->metric};
+    return strands_open(&grower->strands, request->profile, direction) &&
+           (direction == TOWARD_CALLEES ? add_outermost_frames(grower, is_chosen)
+                                        : add_innermost_frames(grower, is_chosen)) &&
+           strands_bundle(&grower->strands) && add_branches(grower, 0, roots);
 }
 
 void grower_close(struct grower *grower)
 {
-    free(grower->is_root);
-    free(grower->totals);
-    free(grower->next_member);
-    free(grower->reached);
-    tree_walk_free(&grower->children);
-    free(grower->places);
-}
-
-/* The branches that are being added to a list. */
-struct siblings {
-    branch_list *list;
-    size_t first;
-    uint32_t depth;
-};
-
-static struct branch *sibling_for(struct grower *grower, const struct siblings *siblings,
-                                  function_id function)
-{
-    branch_list *list = siblings->list;
-    uint32_t *place = &grower->places[function];
-    if (*place >= siblings->first && *place < list->count &&
-        list->items[*place].cost.id == function)
-        return &list->items[*place];
-    *place = (uint32_t)list->count;
-    return ARRAY_PUSH(list, (struct branch){.cost.id = function, .depth = siblings->depth})
-               ? &ARRAY_LAST(list)
-               : NULL;
-}
-
-/* Adds `member` to the branch for the function of `shown`. */
-static bool join(struct grower *grower, const struct siblings *siblings, node_id member,
-                 node_id shown)
-{
-    const struct profile *profile = grower->profile;
-    const uint64_t *weights = node_weights(profile, member);
-    bool has_calls = profile->calls_metric != NO_METRIC;
-    uint64_t calls = has_calls ? weights[profile->calls_metric] : 0;
-    bool may_lead_to_calls = has_calls && grower->direction == TOWARD_CALLEES;
-    if (grower->totals[member] == 0 && calls == 0 && !may_lead_to_calls)
-        return true;
-    struct branch *branch = sibling_for(grower, siblings, node_function(profile, shown));
-    if (!branch)
-        return false;
-    branch->cost.tally.self += weights[grower->metric];
-    branch->cost.tally.total += grower->totals[member];
-    branch->cost.tally.calls += calls;
-    grower->next_member[member] = branch->members;
-    branch->members = member;
-    if (grower->direction == TOWARD_CALLERS)
-        grower->reached[member] = shown;
-    return true;
-}
-
-bool grow_roots(struct grower *grower, branch_list *out)
-{
-    const struct siblings roots = {out, out->count, 0};
-    bool ok = true;
-    for (node_id node = 1; ok && node < grower->profile->tree.nodes.count; node++)
-        ok = !grower->is_root[node] || join(grower, &roots, node, node);
-    return ok;
-}
-
-static bool join_callees(struct grower *grower, const struct siblings *siblings, node_id member)
-{
-    bool ok = true;
-    for (node_id child = grower->children.first_child[member]; ok && child;
-         child = grower->children.next_sibling[child])
-        ok = join(grower, siblings, child, child);
-    return ok;
-}
-
-static bool join_caller(struct grower *grower, const struct siblings *siblings, node_id member)
-{
-    const struct node *reached = node_at(grower->profile, grower->reached[member]);
-    return reached->depth == 1 || join(grower, siblings, member, reached->parent);
+    strands_close(&grower->strands);
+    ARRAY_FREE(&grower->sources);
 }
 
 bool grow_branch(struct grower *grower, struct branch branch, branch_list *out)
 {
-    const struct siblings siblings = {out, out->count, branch.depth + 1};
-    bool ok = true;
-    for (node_id member = branch.members, next; ok && member; member = next) {
-        next = grower->next_member[member];
-        ok = grower->direction == TOWARD_CALLEES ? join_callees(grower, &siblings, member)
-                                                 : join_caller(grower, &siblings, member);
-    }
-    return ok;
+    return strands_split(&grower->strands, branch.bundle) &&
+           add_branches(grower, branch.depth + 1, out);
 }

@@ -21,15 +21,6 @@ bool *choose_functions(const struct view_request *request)
     return is_chosen;
 }
 
-bool *choose_stacks(const struct profile *profile, const bool *is_chosen)
-{
-    bool *is_inside = calloc(profile->tree.nodes.count, sizeof *is_inside);
-    for (node_id node = 1; is_inside && node < profile->tree.nodes.count; node++)
-        is_inside[node] =
-            is_inside[node_at(profile, node)->parent] || is_chosen[node_function(profile, node)];
-    return is_inside;
-}
-
 bool require_timed_calls(const struct view_request *request, struct error *error)
 {
     const struct profile *profile = request->profile;

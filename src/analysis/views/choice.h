@@ -9,11 +9,7 @@
  * memory runs out. */
 bool *choose_functions(const struct view_request *request);
 
-/* By node: whether its stack holds a function that `is_chosen`. The same terms apply. */
-bool *choose_stacks(const struct profile *profile, const bool *is_chosen);
-
-/* For a view of single calls: an ERROR_USAGE unless the input has them, and the metric times them.
- */
+/* For a view of single calls: an ERROR_USAGE unless the input has them and the metric is time. */
 bool require_timed_calls(const struct view_request *request, struct error *error);
 
 bool is_narrowed_by_time(const struct view_request *request);

@@ -4,14 +4,15 @@
 /* With this much waiting, the top of the table no longer shows where work is done. */
 enum { NOTABLE_IDLE_PERCENT = 20 };
 
-static void remark_on_waiting(const struct view_request *request, struct table *table)
+static void remark_on_waiting(const struct view_request *request, const struct tally *tallies,
+                              struct table *table)
 {
     struct profile *profile = request->profile;
     bool can_show_waiting =
         table->metric.accuracy != ACCURACY_EXACT || request->metric == profile_wall_metric(profile);
-    if (!can_show_waiting || table->total == 0)
+    if (!can_show_waiting)
         return;
-    double percent = 100 * (double)idle_weight(profile, request->metric) / (double)table->total;
+    double percent = percent_of(idle_weight(profile, request->metric, tallies), table->total);
     if (percent >= NOTABLE_IDLE_PERCENT && percent < 100)
         table_remark(
             table, table_printf(table, "%.0f%% is sleeping or waiting; --idle drop leaves it out.",
@@ -33,10 +34,11 @@ static bool build(const struct view_request *request, struct table *table, struc
         cost_cells(function_cells(row, profile, id), profile, &tallies[id]);
         table_add_row(table, row);
     }
+    if (ok)
+        remark_on_waiting(request, tallies, table);
     free(tallies);
     free(is_chosen);
     sort_by_cost(table);
-    remark_on_waiting(request, table);
     return ok;
 }
 

@@ -3,9 +3,8 @@
 
 struct places {
     struct interner keys;
-    frame_list frames;  /* one for each place, whose group is its position from 1 */
-    uint32_t *by_frame; /* 0 until it is known */
-    uint32_t *by_node;
+    frame_list frames; /* one for each place, whose group is its position from 1 */
+    uint32_t *by_frame;
 };
 
 /* Frames that differ only in being inlined are one place. 0 when memory runs out. */
@@ -20,16 +19,12 @@ static uint32_t place_of(struct places *places, const struct profile *profile, f
 static bool find_places(struct places *places, const struct profile *profile, const bool *is_chosen)
 {
     places->by_frame = calloc(profile->names.frames.count, sizeof *places->by_frame);
-    places->by_node = calloc(profile->tree.nodes.count, sizeof *places->by_node);
-    bool ok = places->by_frame && places->by_node;
-    for (node_id node = 1; ok && node < profile->tree.nodes.count; node++) {
-        frame_id frame = node_at(profile, node)->frame;
+    bool ok = places->by_frame != NULL;
+    for (frame_id frame = 1; ok && frame < profile->names.frames.count; frame++) {
         if (!is_chosen[frame_at(profile, frame)->function])
             continue;
-        if (!places->by_frame[frame])
-            places->by_frame[frame] = place_of(places, profile, frame);
-        places->by_node[node] = places->by_frame[frame];
-        ok = places->by_node[node] != 0;
+        places->by_frame[frame] = place_of(places, profile, frame);
+        ok = places->by_frame[frame] != 0;
     }
     return ok;
 }
@@ -82,7 +77,7 @@ static bool build(const struct view_request *request, struct table *table, struc
     bool *is_chosen = choose_functions(request);
     struct tally *tallies =
         is_chosen && find_places(&places, profile, is_chosen)
-            ? tally_groups(profile, request->metric, places.by_node, places.frames.count + 1)
+            ? tally_frames(profile, request->metric, places.by_frame, places.frames.count + 1)
             : NULL;
     bool ok = tallies || error_no_memory(error);
     add_columns(table);
@@ -95,7 +90,6 @@ static bool build(const struct view_request *request, struct table *table, struc
     interner_free(&places.keys);
     ARRAY_FREE(&places.frames);
     free(places.by_frame);
-    free(places.by_node);
     return ok;
 }
 

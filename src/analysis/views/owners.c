@@ -63,26 +63,26 @@ static struct span module_of(const struct profile *profile, const struct functio
     return span_of(module_at(profile, function->module)->path);
 }
 
-/* By node: the number of its owner in `owners`. The caller frees it. */
+/* By frame: the number of its owner in `owners`. The caller frees it. */
 static uint32_t *group_by_owner(const struct profile *profile, const struct ownership *ownership,
                                 struct interner *owners)
 {
     uint32_t *by_function = calloc(profile->names.functions.count, sizeof *by_function);
-    uint32_t *by_node = calloc(profile->tree.nodes.count, sizeof *by_node);
-    bool ok = by_function && by_node;
-    for (node_id node = 1; ok && node < profile->tree.nodes.count; node++) {
-        function_id id = node_function(profile, node);
+    uint32_t *by_frame = calloc(profile->names.frames.count, sizeof *by_frame);
+    bool ok = by_function && by_frame;
+    for (frame_id frame = 1; ok && frame < profile->names.frames.count; frame++) {
+        function_id id = frame_at(profile, frame)->function;
         if (id != 0 && by_function[id] == 0) {
             by_function[id] =
                 interner_add(owners, ownership->owner_of(profile, function_at(profile, id)));
             ok = by_function[id] != 0;
         }
-        by_node[node] = by_function[id];
+        by_frame[frame] = by_function[id];
     }
     free(by_function);
     if (!ok)
-        free(by_node);
-    return ok ? by_node : NULL;
+        free(by_frame);
+    return ok ? by_frame : NULL;
 }
 
 static bool build(const struct view_request *request, const struct ownership *ownership,
@@ -96,7 +96,7 @@ static bool build(const struct view_request *request, const struct ownership *ow
     uint32_t *groups = group_by_owner(profile, ownership, &table->strings);
     size_t owner_count = table->strings.entries.count;
     struct tally *tallies =
-        groups ? tally_groups(profile, request->metric, groups, owner_count + 1) : NULL;
+        groups ? tally_frames(profile, request->metric, groups, owner_count + 1) : NULL;
     bool ok = tallies || error_no_memory(error);
     table_add_columns(table, columns, COUNT_OF(columns));
     add_cost_columns(table);

@@ -1,4 +1,4 @@
-#include "analysis/margin.h"
+#include "analysis/summary.h"
 #include "analysis/views/view.h"
 #include "base/text.h"
 
@@ -58,7 +58,9 @@ static void add_margins(const struct view *view, const struct view_request *requ
 {
     if (table->metric.accuracy == ACCURACY_EXACT || table->total == 0)
         return;
-    uint64_t sample_count = samples_behind(request->profile, request->metric);
+    uint64_t sample_count = table->metric.accuracy == ACCURACY_SAMPLED
+                                ? table->total
+                                : count_samples(request->profile).kept;
     if (sample_count > 0)
         table_add_margins(table, sample_count, view->is_listing ? FOR_PROGRAMS : FOR_ALL);
     else

@@ -27,19 +27,22 @@ static bool build(const struct view_request *request, struct table *table, struc
          .type = COLUMN_ID,
          .audience = profile->recordings.count > 1 ? FOR_ALL : FOR_PROGRAMS},
     };
-    uint64_t *sums = tally_subtrees(profile, request->metric);
+    uint64_t *sums = tally_threads(profile, request->metric);
     if (!sums)
         return error_no_memory(error);
     table_add_columns(table, columns, COUNT_OF(columns));
     for (thread_id id = 1; id < profile->threads.count; id++) {
         const struct thread *thread = thread_at(profile, id);
         const struct cell row[] = {
-            task_id_cell(thread->pid),          task_id_cell(thread->tid),
-            text_cell(thread->process),         text_cell(thread->name),
-            number_cell(sums[thread->root]),    optional_cell(thread->lost_samples, is_sampled),
+            task_id_cell(thread->pid),
+            task_id_cell(thread->tid),
+            text_cell(thread->process),
+            text_cell(thread->name),
+            number_cell(sums[id]),
+            optional_cell(thread->lost_samples, is_sampled),
             number_cell(thread->recording + 1),
         };
-        if (sums[thread->root] > 0 || thread->lost_samples > 0)
+        if (sums[id] > 0 || thread->lost_samples > 0)
             table_add_row(table, row);
     }
     free(sums);

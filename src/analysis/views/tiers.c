@@ -1,5 +1,4 @@
-#include "analysis/tally.h"
-#include "analysis/views/view.h"
+#include "analysis/views/costs.h"
 
 enum { TIER_COUNT = TIER_AHEAD_OF_TIME + 1 };
 
@@ -14,17 +13,17 @@ static const char *const tier_names[TIER_COUNT] = {
 static struct tally *tally_tiers(const struct view_request *request, bool by_function)
 {
     const struct profile *profile = request->profile;
-    uint32_t *groups = calloc(profile->tree.nodes.count, sizeof *groups);
+    uint32_t *groups = calloc(profile->names.frames.count, sizeof *groups);
     if (!groups)
         return NULL;
-    for (node_id node = 1; node < profile->tree.nodes.count; node++) {
-        const struct frame *frame = frame_at(profile, node_at(profile, node)->frame);
+    for (frame_id id = 1; id < profile->names.frames.count; id++) {
+        const struct frame *frame = frame_at(profile, id);
         if (frame->tier != TIER_UNKNOWN ||
             function_at(profile, frame->function)->kind == FUNCTION_JAVA)
-            groups[node] = (by_function ? frame->function : 1) * TIER_COUNT + frame->tier;
+            groups[id] = (by_function ? frame->function : 1) * TIER_COUNT + frame->tier;
     }
     size_t row_count = by_function ? profile->names.functions.count : 2;
-    struct tally *tallies = tally_groups(profile, request->metric, groups, row_count * TIER_COUNT);
+    struct tally *tallies = tally_frames(profile, request->metric, groups, row_count * TIER_COUNT);
     free(groups);
     return tallies;
 }
@@ -42,9 +41,7 @@ static void add_rows(const struct profile *profile, const struct tally *tallies,
         *cell = number_cell(tallies[group].total);
         table_add_row(table, row);
     }
-    table_sort_by_text(table);
-    table_sort(table, table_find_column(table, "total"));
-    table_sort(table, table_find_column(table, "self"));
+    sort_by_cost(table);
 }
 
 static void add_sums(const struct tally *by_tier, struct table *table)

@@ -6,9 +6,13 @@
 enum { MOST_CALLERS = 256, ROWS_FOR_PEOPLE = 60 };
 
 struct outline {
-    struct grower grower;
+    const struct profile *profile;
+    enum direction direction;
     enum cost_order order;
-    branch_list pending;
+    struct grower grower;
+    branch_list known;    /* the roots, and all that was grown in seeking the cut-off */
+    ARRAY(uint32_t) heap; /* those of them that may yet be grown, the most important first */
+    branch_list pending;  /* a stack of the rows to come */
     /* Rows less important than this are left out, and only so many that equal it are not. */
     double least_importance;
     uint64_t ties_left;
@@ -19,7 +23,7 @@ struct outline {
 static double importance(const struct outline *outline, const struct branch *branch)
 {
     const struct tally *tally = &branch->cost.tally;
-    if (outline->grower.direction == TOWARD_CALLEES)
+    if (outline->direction == TOWARD_CALLEES)
         return (double)tally->total;
     uint64_t weight = outline->order == ORDER_TOTAL ? tally->total : tally->self;
     return (double)(outline->order == ORDER_CALLS ? tally->calls : weight) / (branch->depth + 1);
@@ -27,52 +31,73 @@ static double importance(const struct outline *outline, const struct branch *bra
 
 static bool is_at_end(const struct outline *outline, const struct branch *branch)
 {
-    return outline->grower.direction == TOWARD_CALLERS && branch->depth == MOST_CALLERS;
+    return outline->direction == TOWARD_CALLERS && branch->depth == MOST_CALLERS;
 }
 
-/* While the cut-off is sought, `pending` is a heap with the most important branch first. */
-static void sift_up(struct outline *outline, size_t at)
+static bool is_less_important(const struct outline *outline, uint32_t a, uint32_t b)
 {
-    struct branch *heap = outline->pending.items;
-    struct branch rising = heap[at];
-    for (; at > 0 && importance(outline, &heap[(at - 1) / 2]) < importance(outline, &rising);
-         at = (at - 1) / 2)
+    const struct branch *known = outline->known.items;
+    return importance(outline, &known[a]) < importance(outline, &known[b]);
+}
+
+static void sift_up(struct outline *outline, size_t at, uint32_t rising)
+{
+    uint32_t *heap = outline->heap.items;
+    for (; at > 0 && is_less_important(outline, heap[(at - 1) / 2], rising); at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = rising;
 }
 
-static struct branch take_most_important(struct outline *outline)
+static uint32_t take_most_important(struct outline *outline)
 {
-    struct branch *heap = outline->pending.items;
-    struct branch top = heap[0];
-    size_t count = --outline->pending.count;
+    uint32_t *heap = outline->heap.items;
+    uint32_t top = heap[0];
+    size_t count = --outline->heap.count;
     size_t hole = 0;
     for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
-        child += child + 1 < count &&
-                 importance(outline, &heap[child]) < importance(outline, &heap[child + 1]);
+        child += child + 1 < count && is_less_important(outline, heap[child], heap[child + 1]);
         heap[hole] = heap[child];
     }
-    heap[hole] = heap[count];
-    if (hole < count)
-        sift_up(outline, hole);
+    sift_up(outline, hole, heap[count]);
     return top;
+}
+
+static bool grow_known(struct outline *outline, uint32_t index)
+{
+    branch_list *known = &outline->known;
+    size_t first = known->count;
+    if (!grow_branch(&outline->grower, known->items[index], known))
+        return false;
+    known->items[index].first_child = (uint32_t)first;
+    known->items[index].child_count = (uint32_t)(known->count - first);
+    return true;
 }
 
 static bool find_cutoff(struct outline *outline, uint64_t row_limit)
 {
-    branch_list *pending = &outline->pending;
-    bool ok = grow_roots(&outline->grower, pending);
-    for (size_t heaped = 0; ok && row_limit > 0 && pending->count > 0; row_limit--) {
-        for (; heaped < pending->count; heaped++)
-            sift_up(outline, heaped);
-        struct branch branch = take_most_important(outline);
-        heaped--;
-        double weight = importance(outline, &branch);
+    for (uint32_t heaped = 0; row_limit > 0; row_limit--) {
+        if (!ARRAY_RESERVE(&outline->heap, outline->known.count))
+            return false;
+        while (heaped < outline->known.count)
+            sift_up(outline, outline->heap.count++, heaped++);
+        if (outline->heap.count == 0)
+            break;
+        uint32_t index = take_most_important(outline);
+        const struct branch *branch = &outline->known.items[index];
+        double weight = importance(outline, branch);
         outline->ties_left = weight == outline->least_importance ? outline->ties_left + 1 : 1;
         outline->least_importance = weight;
-        ok = is_at_end(outline, &branch) || grow_branch(&outline->grower, branch, pending);
+        if (!is_at_end(outline, branch) && !grow_known(outline, index))
+            return false;
     }
-    pending->count = 0;
+    return true;
+}
+
+static bool add_known(struct outline *outline, size_t first, size_t count)
+{
+    bool ok = true;
+    for (size_t i = first; ok && i < first + count; i++)
+        ok = ARRAY_PUSH(&outline->pending, outline->known.items[i]);
     return ok;
 }
 
@@ -81,13 +106,13 @@ static int compare_last_first(const void *left, const void *right)
     return -compare_ranked(left, right);
 }
 
-/* While rows are added, `pending` is a stack. This puts the siblings from `first` on in order. */
+/* Puts the pending siblings from `first` on in order. */
 static void arrange(struct outline *outline, size_t first, struct table *table)
 {
     branch_list *pending = &outline->pending;
     size_t count = first;
     for (size_t i = first; i < pending->count; i++) {
-        rank(&pending->items[i].cost, outline->grower.profile, outline->order);
+        rank(&pending->items[i].cost, outline->profile, outline->order);
         if (importance(outline, &pending->items[i]) >= outline->least_importance)
             pending->items[count++] = pending->items[i];
     }
@@ -99,12 +124,13 @@ static void arrange(struct outline *outline, size_t first, struct table *table)
 
 static bool add_branch(struct outline *outline, struct branch branch, struct table *table)
 {
-    const struct profile *profile = outline->grower.profile;
+    const struct profile *profile = outline->profile;
     struct cell row[TABLE_MAX_COLUMNS] = {number_cell(branch.depth)};
     cost_cells(function_cells(row + 1, profile, branch.cost.id), profile, &branch.cost.tally);
     table_add_row(table, row);
     size_t first = outline->pending.count;
-    if (!grow_branch(&outline->grower, branch, &outline->pending))
+    if (!(branch.first_child > 0 ? add_known(outline, branch.first_child, branch.child_count)
+                                 : grow_branch(&outline->grower, branch, &outline->pending)))
         return false;
     if (is_at_end(outline, &branch)) {
         outline->cut_chains += outline->pending.count > first;
@@ -114,9 +140,10 @@ static bool add_branch(struct outline *outline, struct branch branch, struct tab
     return true;
 }
 
-static bool add_rows(struct outline *outline, struct table *table)
+static bool add_rows(struct outline *outline, uint64_t row_limit, struct table *table)
 {
-    bool ok = grow_roots(&outline->grower, &outline->pending);
+    size_t root_count = outline->known.count;
+    bool ok = find_cutoff(outline, row_limit) && add_known(outline, 0, root_count);
     arrange(outline, 0, table);
     while (ok && outline->pending.count > 0 && table->failure.kind == ERROR_NONE) {
         struct branch branch = outline->pending.items[--outline->pending.count];
@@ -134,20 +161,20 @@ static bool add_rows(struct outline *outline, struct table *table)
 static bool build(const struct view_request *request, enum direction direction,
                   enum cost_order order, struct table *table, struct error *error)
 {
-    struct outline outline = {
-        .grower = {.profile = request->profile, .metric = request->metric, .direction = direction},
-        .order = order,
-        .least_importance = -1};
+    struct outline outline = {.profile = request->profile,
+                              .direction = direction,
+                              .order = order,
+                              .least_importance = -1};
     if (!choose_order(request, &outline.order, error))
         return false;
     table->is_sequence = true;
     table_add_columns(table, &(struct column){.key = "depth", .type = COLUMN_DEPTH}, 1);
     table_add_function_columns(table);
     add_cost_columns(table);
-    uint64_t row_limit = request->options->row_limit;
     bool *is_chosen = choose_functions(request);
-    bool ok = is_chosen && grower_open(&outline.grower, is_chosen) &&
-              (row_limit == 0 || find_cutoff(&outline, row_limit)) && add_rows(&outline, table);
+    bool ok = is_chosen &&
+              grower_open(&outline.grower, request, direction, is_chosen, &outline.known) &&
+              add_rows(&outline, request->options->row_limit, table);
     if (outline.cut_chains > 0)
         profile_note(request->profile,
                      (struct note){.kind = NOTE_CAVEAT,
@@ -157,6 +184,8 @@ static bool build(const struct view_request *request, enum direction direction,
                      "Chains of callers are followed for %d frames, and some go on.", MOST_CALLERS);
     free(is_chosen);
     grower_close(&outline.grower);
+    ARRAY_FREE(&outline.known);
+    ARRAY_FREE(&outline.heap);
     ARRAY_FREE(&outline.pending);
     return ok || error_no_memory(error);
 }

@@ -29,14 +29,14 @@ struct allowance {
 struct survey {
     const struct profile *profile;
     struct script_data *data;
-    struct flame_builder flames;
+    struct strands strands;
     struct breakdown tables[2];          /* by kind */
     ARRAY(struct listed_thread) threads; /* the heaviest first */
 };
 
 static const uint64_t *thread_totals(const struct survey *survey, thread_id thread)
 {
-    return flame_subtree(&survey->flames, thread_at(survey->profile, thread)->root);
+    return chain_totals(&survey->strands.chains, survey->strands.chains.roots[thread]);
 }
 
 static int compare_threads(const void *left, const void *right)
@@ -65,9 +65,10 @@ static size_t rank_row(const struct survey *survey, const struct breakdown *tabl
                        const uint64_t *totals)
 {
     double share = 0;
-    for (size_t metric = 0; metric < survey->profile->metric_count; metric++)
-        if (table->tallies[metric][row].total > 0)
-            share = fmax(share, (double)table->tallies[metric][row].total / (double)totals[metric]);
+    for (size_t metric = 0; metric < survey->profile->metric_count; metric++) {
+        uint64_t total = ledger_tally(&table->ledger, row, metric).total;
+        share = total > 0 ? fmax(share, (double)total / (double)totals[metric]) : share;
+    }
     return share > 0 ? (size_t)MAX_OF(-ilogb(share) - 1, 0) : RANK_COUNT;
 }
 
@@ -77,12 +78,12 @@ static void add_row(const struct survey *survey, const struct breakdown *table, 
         script_data_add_function(survey->data, table->rows.items[row].caller);
     script_data_add_function(survey->data, table->rows.items[row].function);
     for (size_t metric = 0; metric < survey->profile->metric_count; metric++) {
-        const struct tally *tally = &table->tallies[metric][row];
+        struct tally tally = ledger_tally(&table->ledger, row, metric);
         if (table->kind == BY_FUNCTION)
-            script_data_add_number(survey->data, tally->self);
-        script_data_add_number(survey->data, tally->total);
+            script_data_add_number(survey->data, tally.self);
+        script_data_add_number(survey->data, tally.total);
     }
-    script_data_add_number(survey->data, table->tallies[0][row].calls);
+    script_data_add_number(survey->data, ledger_tally(&table->ledger, row, 0).calls);
 }
 
 /* Returns how many rows it wrote. */
@@ -118,7 +119,7 @@ static size_t add_flame(struct survey *survey, thread_id thread, size_t max_boxe
     const struct flame_options options = {NO_METRIC, thread, LEAST_BOX_SHARE, max_boxes,
                                           FLAME_USUAL_DEPTH};
     struct flame flame;
-    if (flame_build(&survey->flames, &options, &flame))
+    if (flame_build(&survey->strands, &options, &flame))
         script_data_add_flame(survey->data, &flame);
     else
         survey->data->text.failed = true;
@@ -186,16 +187,16 @@ bool page_data_build(struct script_data *data, const struct profile *profile, si
 {
     struct survey survey = {.profile = profile, .data = data};
     size_t rows = MOST_ROWS * 2 / (profile->metric_count + 1);
-    bool ok = flame_builder_begin(&survey.flames, profile, false) &&
-              breakdown_build(&survey.tables[BY_FUNCTION], profile, BY_FUNCTION) &&
-              breakdown_build(&survey.tables[BY_EDGE], profile, BY_EDGE) &&
+    bool ok = strands_open(&survey.strands, profile, TOWARD_CALLEES) &&
+              breakdown_build(&survey.tables[BY_FUNCTION], &survey.strands.chains, BY_FUNCTION) &&
+              breakdown_build(&survey.tables[BY_EDGE], &survey.strands.chains, BY_EDGE) &&
               list_threads(&survey, metric) && write_data(&survey, metric, rows);
     while (ok && data->text.size > max_bytes && rows > LEAST_ROWS) {
         rows = (size_t)((double)rows * 0.8 * (double)max_bytes / (double)data->text.size);
         script_data_free(data);
         ok = write_data(&survey, metric, rows);
     }
-    flame_builder_free(&survey.flames);
+    strands_close(&survey.strands);
     breakdown_free(&survey.tables[BY_FUNCTION]);
     breakdown_free(&survey.tables[BY_EDGE]);
     ARRAY_FREE(&survey.threads);

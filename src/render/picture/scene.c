@@ -183,10 +183,11 @@ bool scene_build(struct scene *scene, const struct subject *subject,
         .max_boxes = MAX_BOXES,
         .max_depth = options->max_depth,
     };
-    struct flame_builder builder;
-    bool ok = flame_builder_begin(&builder, subject->profile, options->is_inverted) &&
-              flame_build(&builder, &pruning, &scene->flame);
-    flame_builder_free(&builder);
+    struct strands strands;
+    enum direction direction = options->is_inverted ? TOWARD_CALLERS : TOWARD_CALLEES;
+    bool ok = strands_open(&strands, subject->profile, direction) &&
+              flame_build(&strands, &pruning, &scene->flame);
+    strands_close(&strands);
     if (!ok)
         return false;
     count_rows(scene);

@@ -6,8 +6,6 @@
 #include "base/escape.h"
 #include "render/short_name.h"
 
-#define ELLIPSIS "\xE2\x80\xA6"
-
 enum {
     BRIEF_NAME_CHARACTERS = 60,
     LEAST_CLASS_CHARACTERS = 5,
@@ -97,7 +95,7 @@ static void spell_weight(struct text *out, const struct subject *subject, uint64
 
 void spell_cost(struct text *out, const struct subject *subject, uint64_t weight, uint64_t total)
 {
-    double percent = total ? 100 * (double)weight / (double)total : 0;
+    double percent = percent_of(weight, total);
     spell_weight(out, subject, weight, true);
     text_printf(out, " (%.*f%%)", percent > 0 && percent < 1 ? 2 : 1, percent);
 }

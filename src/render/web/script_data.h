@@ -22,7 +22,7 @@ void script_data_free(struct script_data *data);
 
 /* Each of these appends a value, after a comma unless it comes first or follows a key. */
 void script_data_add_number(struct script_data *data, uint64_t number);
-/* As printable text, without its middle if it is very long. */
+/* As printable text, without its end if it is very long. */
 void script_data_add_text(struct script_data *data, const char *string);
 /* Its key in `functions`. */
 void script_data_add_function(struct script_data *data, function_id function);

@@ -99,6 +99,21 @@ struct profile *random_profile(uint64_t seed, enum timeline_kind kind)
     return profile;
 }
 
+struct profile *sparse_profile(uint64_t seed)
+{
+    struct profile *profile = random_profile(seed, TIMELINE_NONE);
+    for (int stack = 0; stack < EVENT_COUNT / DEEPEST; stack++) {
+        frame_id frames[DEEPEST];
+        size_t depth = 1 + (size_t)random_below(&seed, DEEPEST);
+        for (size_t i = 0; i < depth; i++)
+            frames[i] = random_frame(profile, &seed);
+        node_id root = thread_at(profile, 1 + (thread_id)random_below(&seed, THREAD_COUNT))->root;
+        const uint64_t weights[] = {random_below(&seed, 3), SAMPLE_NS};
+        builder_add_weights(profile, tree_descend(profile, root, frames, depth), weights);
+    }
+    return profile;
+}
+
 struct profile *read_bytes(struct span bytes, const struct read_options *options,
                            struct error *error)
 {

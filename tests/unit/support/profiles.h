@@ -9,6 +9,8 @@
 /* A few threads that call a few functions, with recursion. The timeline is kept.
  * An exact one has the metrics cpu, wall and calls; the others have samples and cpu. */
 struct profile *random_profile(uint64_t seed, enum timeline_kind kind);
+/* One with no timeline, and long stretches of frames that have no weight of their own. */
+struct profile *sparse_profile(uint64_t seed);
 
 /* Reads a file's content with no transforms. NULL, with `error` set, if it is refused. */
 struct profile *read_bytes(struct span bytes, const struct read_options *options,

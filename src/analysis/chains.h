@@ -1,0 +1,53 @@
+/* The call tree in short. Most nodes of a large tree are mere links, with no weight and one child,
+ * which has the next number. A chain is a run of those, and the node that ends it. All of its nodes
+ * have the same total, so whatever is summed or kept for each node can be for each chain. */
+#ifndef ANALYSIS_CHAINS_H
+#define ANALYSIS_CHAINS_H
+
+#include "model/profile.h"
+
+typedef uint32_t chain_id;
+
+/* Only its last node has weights, and children that are in other chains. */
+struct chain {
+    node_id first, last;
+    chain_id end; /* its descendants follow it, up to this one */
+};
+
+/* Depth first, as in a tree_walk. Chain 0 is node 0, and its children are the threads' roots. */
+struct chains {
+    const struct profile *profile;
+    struct chain *items;
+    chain_id count;
+    uint64_t *weights, *totals; /* chain by chain, for each metric */
+    chain_id *roots;            /* by thread */
+};
+
+/* False when memory runs out. Free them either way. */
+bool chains_find(struct chains *chains, const struct profile *profile);
+void chains_free(struct chains *chains);
+
+/* By metric. */
+static inline const uint64_t *chain_weights(const struct chains *chains, chain_id chain)
+{
+    return &chains->weights[chain * chains->profile->metric_count];
+}
+
+/* The same, with those of all chains above it. */
+static inline const uint64_t *chain_totals(const struct chains *chains, chain_id chain)
+{
+    return &chains->totals[chain * chains->profile->metric_count];
+}
+
+/* For a pass through the nodes of all chains. They lie all over memory, and to wait for each in
+ * turn would take most of the time. */
+static inline void chains_look_ahead(const struct chains *chains, chain_id present)
+{
+    enum { CHAINS_AHEAD = 3, NODES_IN_CACHE_LINE = 64 / sizeof(struct node) };
+    const struct chain *coming = &chains->items[MIN_OF(present + CHAINS_AHEAD, chains->count - 1)];
+    for (node_id node = coming->first; node < coming->last; node += NODES_IN_CACHE_LINE)
+        __builtin_prefetch(node_at(chains->profile, node));
+    __builtin_prefetch(node_at(chains->profile, coming->last));
+}
+
+#endif
