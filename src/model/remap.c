@@ -8,7 +8,7 @@ struct replacement {
 
 struct remap {
     struct profile *profile;
-    struct call_tree old;
+    struct old_tree old;
     struct origin *fates; /* by old node */
 
     frame_rule *rule;
@@ -18,39 +18,35 @@ struct remap {
     bool changes_anything;
 };
 
-static bool begin(struct remap *remap)
+static bool plan_fates(struct remap *remap)
 {
     struct profile *profile = remap->profile;
     remap->fates = calloc(profile->tree.nodes.count, sizeof *remap->fates);
-    if (!profile_check(profile, remap->fates != NULL))
+    if (!profile_check(profile, remap->fates != NULL) || profile_failed(profile))
         return false;
-    tree_forget_slots(&profile->tree);
-    remap->old = profile->tree;
-    if (!tree_restart(profile))
-        return false;
-    for (node_id id = 1; id < remap->old.nodes.count; id++) {
-        const struct node *node = &remap->old.nodes.items[id];
-        remap->fates[id].parent = node->parent;
-        if (node->depth == 0)
-            remap->fates[id].now = thread_at(profile, node->thread)->root;
+    for (node_id id = 1; id < profile->tree.nodes.count; id++) {
+        const struct node *node = node_at(profile, id);
+        /* In a new tree, a thread's root has the thread's number. */
+        remap->fates[id] =
+            (struct origin){node->parent, node->depth == 0 ? node->thread : 0, false};
     }
     return true;
 }
 
 /* Gives an old node's calls to `callee` and its other weights to `fate->now`. */
-static void move_weights(struct remap *remap, node_id old, node_id callee)
+static inline void move_weights(struct remap *remap, node_id old, node_id callee)
 {
     struct profile *profile = remap->profile;
     struct origin *fate = &remap->fates[old];
-    const uint64_t *weights = &remap->old.weights.items[(size_t)old * profile->metric_count];
+    size_t count = profile->metric_count;
+    size_t calls = profile->calls_metric;
+    const uint64_t *weights = &remap->old.weights[(size_t)old * count];
     fate->is_muted |= node_at(profile, fate->now)->depth == 0;
-    for (size_t metric = 0; metric < profile->metric_count; metric++) {
-        node_id heir = fate->is_muted ? 0 : fate->now;
-        if (metric == profile->calls_metric)
-            heir = callee;
-        if (heir != 0)
-            node_weights(profile, heir)[metric] += weights[metric];
-    }
+    uint64_t *sums = node_weights(profile, fate->now);
+    for (size_t metric = 0, end = fate->is_muted ? 0 : count; metric < end; metric++)
+        sums[metric] += metric == calls ? 0 : weights[metric];
+    if (calls != NO_METRIC && callee != 0)
+        node_weights(profile, callee)[calls] += weights[calls];
 }
 
 /* Stored steps are never rewritten: they are translated as they are replayed. */
@@ -59,7 +55,7 @@ static void redirect_timeline(struct remap *remap)
     struct timeline *timeline = &remap->profile->timeline;
     if (timeline->origins.count == 0) {
         timeline->origins.items = remap->fates;
-        timeline->origins.count = timeline->origins.capacity = remap->old.nodes.count;
+        timeline->origins.count = timeline->origins.capacity = remap->old.count;
         remap->fates = NULL;
         return;
     }
@@ -74,7 +70,7 @@ static bool finish(struct remap *remap)
 {
     if (remap->fates && remap->profile->timeline.is_kept && !profile_failed(remap->profile))
         redirect_timeline(remap);
-    tree_free(&remap->old);
+
     free(remap->fates);
     free(remap->replacements);
     ARRAY_FREE(&remap->frames);
@@ -114,8 +110,14 @@ static void replace_in_code(struct remap *remap)
 
 static void replace_in_tree(struct remap *remap)
 {
-    for (node_id id = 1; id < remap->old.nodes.count; id++) {
-        const struct node *node = &remap->old.nodes.items[id];
+    const struct call_tree *tree = &remap->profile->tree;
+    size_t surplus = 0;
+    for (node_id id = 1; id < tree->nodes.count; id++)
+        surplus += MAX_OF(remap->replacements[tree->nodes.items[id].frame].count, 1) - 1;
+    if (!plan_fates(remap) || !tree_recycle(remap->profile, surplus, &remap->old))
+        return;
+    for (node_id id = 1; id < remap->old.count; id++) {
+        const struct node *node = &remap->old.nodes[id];
         if (node->depth == 0)
             continue;
         struct replacement with = remap->replacements[node->frame];
@@ -166,7 +168,7 @@ bool remap_frames(struct profile *profile, frame_rule *rule, void *context)
             ask(&remap, node_at(profile, id)->frame);
         if (remap.changes_anything && is_one_to_one(&remap, frame_count))
             relabel(&remap);
-        else if (remap.changes_anything && begin(&remap))
+        else if (remap.changes_anything)
             replace_in_tree(&remap);
         replace_in_code(&remap);
     }
@@ -176,9 +178,14 @@ bool remap_frames(struct profile *profile, frame_rule *rule, void *context)
 bool remap_nodes(struct profile *profile, node_rule *rule, void *context)
 {
     struct remap remap = {.profile = profile};
-    if (!profile_failed(profile) && begin(&remap)) {
-        for (node_id id = 1; id < remap.old.nodes.count; id++) {
-            const struct node *node = &remap.old.nodes.items[id];
+    /* A rule can add any number of nodes, so the old tree cannot be recycled. */
+    struct call_tree old = {0};
+    if (plan_fates(&remap)) {
+        old = profile->tree;
+        remap.old = (struct old_tree){old.nodes.items, old.weights.items, old.nodes.count};
+        tree_restart(profile);
+        for (node_id id = 1; id < remap.old.count && !profile_failed(profile); id++) {
+            const struct node *node = &remap.old.nodes[id];
             if (node->depth == 0)
                 continue;
             node_id below = remap.fates[node->parent].now;
@@ -186,6 +193,7 @@ bool remap_nodes(struct profile *profile, node_rule *rule, void *context)
             move_weights(&remap, id, heir != below ? heir : 0);
         }
     }
+    tree_free(&old);
     return finish(&remap);
 }
 
@@ -193,13 +201,14 @@ bool remap_drop(struct profile *profile, const bool *is_dropped)
 {
     struct remap remap = {.profile = profile};
     bool *stays = calloc(profile->tree.nodes.count, sizeof *stays);
-    if (profile_check(profile, stays != NULL) && !profile_failed(profile) && begin(&remap)) {
-        const struct node *nodes = remap.old.nodes.items;
-        for (node_id id = (node_id)remap.old.nodes.count - 1; id > 0; id--) {
+    if (profile_check(profile, stays != NULL) && plan_fates(&remap) &&
+        tree_recycle(profile, 0, &remap.old)) {
+        const struct node *nodes = remap.old.nodes;
+        for (node_id id = (node_id)remap.old.count - 1; id > 0; id--) {
             stays[id] |= !is_dropped[id];
             stays[nodes[id].parent] |= stays[id];
         }
-        for (node_id id = 1; id < remap.old.nodes.count; id++) {
+        for (node_id id = 1; id < remap.old.count; id++) {
             if (nodes[id].depth == 0)
                 continue;
             node_id below = remap.fates[nodes[id].parent].now;

@@ -115,19 +115,38 @@ node_id tree_add_root(struct profile *profile, thread_id thread)
     return append_node(profile, (struct node){.thread = thread});
 }
 
-bool tree_restart(struct profile *profile)
+static bool add_roots(struct profile *profile)
 {
-    struct call_tree *tree = &profile->tree;
-    const struct call_tree old = *tree;
-    *tree = (struct call_tree){0};
-    /* The new one is usually about as large, and room that stays untouched costs nothing. */
-    profile_check(profile, ARRAY_RESERVE(&tree->nodes, old.nodes.capacity) &&
-                               ARRAY_RESERVE(&tree->weights, old.weights.capacity) &&
-                               grow_slots(tree, old.forks.count));
     /* Thread 0, which is "none", gets node 0. */
     for (thread_id thread = 0; thread < profile->threads.count; thread++)
         profile->threads.items[thread].root = tree_add_root(profile, thread);
     return !profile_failed(profile);
+}
+
+bool tree_restart(struct profile *profile)
+{
+    profile->tree = (struct call_tree){0};
+    return add_roots(profile);
+}
+
+bool tree_recycle(struct profile *profile, size_t surplus, struct old_tree *old)
+{
+    struct call_tree *tree = &profile->tree;
+    size_t count = tree->nodes.count;
+    size_t width = profile->metric_count;
+    size_t lead = profile->threads.count + surplus;
+    if (!profile_check(profile, ARRAY_RESERVE(&tree->nodes, lead + count) &&
+                                    ARRAY_RESERVE(&tree->weights, (lead + count) * width)))
+        return false;
+    *old = (struct old_tree){
+        memmove(tree->nodes.items + lead, tree->nodes.items, count * sizeof *old->nodes),
+        memmove(tree->weights.items + lead * width, tree->weights.items,
+                count * width * sizeof *old->weights),
+        count};
+    tree->nodes.count = tree->weights.count = tree->forks.count = 0;
+    if (tree->slots)
+        memset(tree->slots, 0, tree->slot_count * sizeof *tree->slots);
+    return add_roots(profile);
 }
 
 void tree_forget_slots(struct call_tree *tree)

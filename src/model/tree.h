@@ -60,6 +60,15 @@ void tree_walk_free(struct tree_walk *walk);
 node_id tree_add_root(struct profile *profile, thread_id thread);
 /* Gives the profile a tree of roots only. The caller takes over the old one, even on failure. */
 bool tree_restart(struct profile *profile);
+struct old_tree {
+    const struct node *nodes;
+    const uint64_t *weights;
+    size_t count;
+};
+
+/* The same, but the new tree takes the old one's memory, and overwrites it from the start. An old
+ * node lasts while the new tree has no more than `surplus` nodes beyond one for each up to it. */
+bool tree_recycle(struct profile *profile, size_t surplus, struct old_tree *old);
 /* After frames have been changed in place. The slots are made again if they are needed. */
 void tree_forget_slots(struct call_tree *tree);
 void tree_free(struct call_tree *tree);
