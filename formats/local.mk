@@ -145,10 +145,10 @@ libcore_la_SOURCES += \
 	formats/qtrace/stacks/exceptions.h \
 	formats/qtrace/stacks/executions.c \
 	formats/qtrace/stacks/executions.h \
+	formats/qtrace/stacks/itemizer.c \
+	formats/qtrace/stacks/itemizer.h \
 	formats/qtrace/stacks/line_frames.c \
 	formats/qtrace/stacks/line_frames.h \
-	formats/qtrace/stacks/line_meter.c \
-	formats/qtrace/stacks/line_meter.h \
 	formats/qtrace/stacks/machine.c \
 	formats/qtrace/stacks/machine.h \
 	formats/qtrace/stacks/method_frames.c \

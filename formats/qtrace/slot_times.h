@@ -30,13 +30,13 @@ size_t slot_times_take(struct slot_times *times, uint64_t start, uint64_t end, u
 /* Passes over the entries before `time`, and counts them. */
 uint64_t slot_times_skip(struct slot_times *times, uint64_t time);
 
-/* The usual execution has one entry for each slot. This takes those and gives each slot's cycles,
- * which are valid until the next call. For any other it gives NULL: see slot_times_schedule(). */
+/* The usual execution has one entry for each slot, from times->next on. This takes those and gives
+ * each slot's cycles, which are valid until the next call. For any other it gives NULL: see
+ * slot_times_schedule(). */
 static inline const uint8_t *slot_times_take_usual(struct slot_times *times, uint32_t slot_count,
                                                    uint64_t start, uint32_t cycles)
 {
-    if (times->next < start)
-        slot_times_skip(times, start);
+
     if (times->next != start || slot_count > times->end - times->at)
         return NULL;
     const uint8_t *gaps = times->gaps + times->at;
@@ -48,6 +48,35 @@ static inline const uint8_t *slot_times_take_usual(struct slot_times *times, uin
     times->at += slot_count;
     times->next += cycles;
     return gaps;
+}
+
+/* There are hundreds of millions of slots to add up, but a block nearly always spends its cycles as
+ * it did the time before. So its gaps are compared with those, and the execution is only counted.
+ */
+struct gap_pattern {
+    uint64_t gaps[GAP_READ_AHEAD / sizeof(uint64_t)], mask[GAP_READ_AHEAD / sizeof(uint64_t)];
+    uint32_t cycles; /* the sum of the gaps; 0 if there are none yet */
+    uint32_t slot_count;
+    uint64_t repeats;
+};
+
+/* For a usual execution of at most GAP_READ_AHEAD slots, which is the first repeat. */
+static inline void gap_pattern_begin(struct gap_pattern *pattern, const uint8_t *gaps,
+                                     uint32_t slot_count, uint32_t cycles)
+{
+    *pattern = (struct gap_pattern){.cycles = cycles, .slot_count = slot_count, .repeats = 1};
+    memcpy(pattern->gaps, gaps, sizeof pattern->gaps);
+    memset(pattern->mask, UINT8_MAX, slot_count);
+}
+
+/* A pattern cannot match past the last gap, since a 0 follows that. */
+static inline bool gap_pattern_matches(const struct gap_pattern *pattern, const uint8_t *gaps,
+                                       uint32_t cycles)
+{
+    uint64_t words[COUNT_OF(pattern->gaps)];
+    memcpy(words, gaps, sizeof words);
+    return (((words[0] ^ pattern->gaps[0]) & pattern->mask[0]) |
+            ((words[1] ^ pattern->gaps[1]) & pattern->mask[1]) | (cycles ^ pattern->cycles)) == 0;
 }
 
 /* One execution, slot by slot. */

@@ -1,20 +1,11 @@
-/* There are hundreds of millions of slots to add up, but a block nearly always spends its cycles as
- * it did the time before. So its gaps are compared with those, and the execution is only counted.
- */
 #include "formats/qtrace/classic/block_costs.h"
 
 #include "formats/qtrace/classic/walk.h"
 
-enum { PATTERN_SLOTS = GAP_READ_AHEAD, PATTERN_WORDS = PATTERN_SLOTS / sizeof(uint64_t) };
-
-/* The gaps of a block's latest execution, and how many have been like it since. */
 struct tally {
-    uint64_t gaps[PATTERN_WORDS], mask[PATTERN_WORDS];
-    uint32_t cycles; /* the sum of the gaps; 0 if there are none, or too many to keep */
-    uint32_t slot_count;
-    uint64_t repeats;
-    uint64_t runs;         /* apart from those */
-    uint64_t *slot_cycles; /* the block's part of meter.cycles */
+    struct gap_pattern pattern; /* with the block's slot_count from the start */
+    uint64_t runs;              /* apart from the pattern's repeats */
+    uint64_t *slot_cycles;      /* the block's part of meter.cycles */
 };
 
 struct meter {
@@ -35,8 +26,7 @@ static bool meter_begin(struct meter *meter)
     for (size_t i = 0; meter->tallies && meter->cycles && i < table->blocks.count; i++) {
         struct tally *tally = &meter->tallies[i];
         tally->slot_cycles = meter->cycles + table->blocks.items[i].first_slot;
-        tally->slot_count = table->blocks.items[i].slot_count;
-        memset(tally->mask, UINT8_MAX, MIN_OF(tally->slot_count, sizeof tally->mask));
+        tally->pattern.slot_count = table->blocks.items[i].slot_count;
     }
     return meter->tallies && meter->cycles;
 }
@@ -44,16 +34,16 @@ static bool meter_begin(struct meter *meter)
 static inline void add_gaps(struct tally *tally, const uint8_t *gaps, uint64_t runs)
 {
     uint64_t *cycles = tally->slot_cycles;
-    for (uint32_t i = 0, count = tally->slot_count; i < count; i++)
+    for (uint32_t i = 0, count = tally->pattern.slot_count; i < count; i++)
         cycles[i] += gaps[i] * runs;
     tally->runs += runs;
 }
 
 static void add_repeats(struct tally *tally)
 {
-    if (tally->repeats > 0)
-        add_gaps(tally, (const uint8_t *)tally->gaps, tally->repeats);
-    tally->repeats = 0;
+    if (tally->pattern.repeats > 0)
+        add_gaps(tally, (const uint8_t *)tally->pattern.gaps, tally->pattern.repeats);
+    tally->pattern.repeats = 0;
 }
 
 /* Adds an execution if one gap for each slot fills its time exactly. */
@@ -61,31 +51,20 @@ static NOINLINE bool add_new_pattern(struct meter *meter, const struct execution
                                      const uint8_t *gaps)
 {
     struct tally *tally = &meter->tallies[item->block];
-    if (tally->slot_count > (size_t)(meter->times->gaps + meter->times->end - gaps))
+    if (tally->pattern.slot_count > (size_t)(meter->times->gaps + meter->times->end - gaps))
         return false;
     uint32_t sum = 0;
-    for (uint32_t i = 0; i < tally->slot_count; i++)
+    for (uint32_t i = 0; i < tally->pattern.slot_count; i++)
         sum += gaps[i];
     if (sum != item->cycles)
         return false;
-    if (tally->slot_count > PATTERN_SLOTS) {
+    if (tally->pattern.slot_count > GAP_READ_AHEAD) {
         add_gaps(tally, gaps, 1);
         return true;
     }
     add_repeats(tally);
-    memcpy(tally->gaps, gaps, sizeof tally->gaps);
-    tally->cycles = sum;
-    tally->repeats = 1;
+    gap_pattern_begin(&tally->pattern, gaps, tally->pattern.slot_count, sum);
     return true;
-}
-
-/* A pattern cannot match past the last gap, since a 0 follows that. */
-static inline bool is_repeat(const struct tally *tally, const uint8_t *gaps, uint32_t cycles)
-{
-    uint64_t words[PATTERN_WORDS];
-    memcpy(words, gaps, sizeof words);
-    return (((words[0] ^ tally->gaps[0]) & tally->mask[0]) |
-            ((words[1] ^ tally->gaps[1]) & tally->mask[1]) | (cycles ^ tally->cycles)) == 0;
 }
 
 /* Adds executions, the first of which starts at times->next, up to one that needs more care. */
@@ -98,10 +77,10 @@ static NOINLINE const struct execution *add_usual(struct meter *meter, const str
     uint64_t time = times->next;
     for (; item < end; item++) {
         struct tally *tally = &tallies[item->block];
-        size_t slot_count = tally->slot_count;
+        size_t slot_count = tally->pattern.slot_count;
         uint32_t cycles = item->cycles;
-        if (is_repeat(tally, gaps, cycles))
-            tally->repeats++;
+        if (gap_pattern_matches(&tally->pattern, gaps, cycles))
+            tally->pattern.repeats++;
         else if (!add_new_pattern(meter, item, gaps))
             break;
         gaps += slot_count;

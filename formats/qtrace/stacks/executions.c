@@ -1,5 +1,9 @@
 #include "formats/qtrace/stacks/executions.h"
 
+struct spending {
+    uint64_t cycles, slot_count;
+};
+
 /* Once switches or exceptions are missing, a stack would mix several tasks and so mislead. What can
  * be trusted is the function that runs, and a call that goes straight to its start. */
 static void follow_without_stack(struct machine *machine, struct site_details *site)
@@ -54,59 +58,45 @@ static routine_id arrive(struct machine *machine, const struct task *task, uint3
     return machine->is_linking ? NO_ROUTINE : follower->routines.sites[block].continues_in;
 }
 
-/* Most blocks stay in their function, and only add to the sums. Returns the end of such a stretch.
- */
-static const struct execution *pass_stretch(struct machine *machine, routine_id expected,
-                                            const struct execution *at, const struct execution *end)
+/* Most blocks stay in their function. Finds how far that goes, and adds up what they spend. */
+static inline struct stay find_stay(const struct machine *machine, routine_id expected,
+                                    const struct execution *first, const struct execution *end,
+                                    struct spending *spending)
 {
     const struct site *sites = machine->follower.routines.sites;
-    uint64_t cycles = at->cycles;
-    uint64_t slot_count = sites[at->block].slot_count;
+    const struct execution *at = first;
+    struct spending sum = {at->cycles, sites[at->block].slot_count};
     for (at++; at < end && sites[at->block].routine == expected; at++) {
         expected = sites[at->block].continues_in;
-        cycles += at->cycles;
-        slot_count += sites[at->block].slot_count;
+        sum.cycles += at->cycles;
+        sum.slot_count += sites[at->block].slot_count;
     }
-    machine->follower.meter.now += cycles;
-    machine->follower.meter.instructions += slot_count;
-    if (at == end)
-        machine->follower.meter.instructions -= machine->cut_slot_count;
-    return at;
+    *spending = sum;
+    return (struct stay){first, at, at == end ? machine->cut_slot_count : 0};
 }
 
-/* The same, where lines or instructions have to be told apart. */
-static const struct execution *itemize_stretch(struct machine *machine, routine_id expected,
-                                               const struct execution *first,
-                                               const struct execution *end)
-{
-    const struct site *sites = machine->follower.routines.sites;
-    const struct execution *at = first + 1;
-    for (; at < end && sites[at->block].routine == expected; at++)
-        expected = sites[at->block].continues_in;
-    detail_itemize(&machine->detail, &machine->follower, first, at,
-                   at == end ? machine->cut_slot_count : 0);
-    return at;
-}
-
-static void follow_stretches(struct machine *machine, const struct task *task,
-                             const struct run *run)
+static void follow_stays(struct machine *machine, const struct task *task, const struct run *run)
 {
     struct follower *follower = &machine->follower;
     const struct execution *end = run->items + run->count;
     unsigned needs = machine->detail.uses.needs;
-    for (const struct execution *at = run->items, *next; at < end; at = next) {
+    for (const struct execution *at = run->items; at < end;) {
         routine_id expected = arrive(machine, task, at->block);
         if (UNLIKELY(profile_failed(machine->profile)))
             return;
-        bool is_itemized =
-            needs && ((needs & NEED_INSTRUCTIONS) ||
-                      routine_of(follower, follower->routines.sites[at->block].routine)->lines);
-        next = is_itemized ? itemize_stretch(machine, expected, at, end)
-                           : pass_stretch(machine, expected, at, end);
+        struct spending spending;
+        struct stay stay = find_stay(machine, expected, at, end, &spending);
+        if (needs && ((needs & NEED_INSTRUCTIONS) ||
+                      routine_of(follower, follower->routines.sites[at->block].routine)->lines)) {
+            itemize(&machine->detail.itemizer, follower, stay);
+        } else {
+            follower->meter.now += spending.cycles;
+            follower->meter.instructions += spending.slot_count - stay.cut_slot_count;
+        }
         if (needs & NEED_BLOCKS)
-            detail_count(&machine->detail, follower, at, next,
-                         next == end ? machine->cut_slot_count : 0);
-        depart(machine, next[-1].block);
+            detail_count(&machine->detail, follower, stay);
+        at = stay.end;
+        depart(machine, at[-1].block);
     }
 }
 
@@ -116,10 +106,10 @@ void follow_run(struct machine *machine, const struct task *task, const struct r
     machine->cut_slot_count =
         machine->trace->table.blocks.items[run->items[run->count - 1].block].slot_count -
         run_last_slot_count(machine->trace, run);
-    follow_stretches(machine, task, run);
+    follow_stays(machine, task, run);
     /* Now is the time, since code with few calls leaves this thread waiting for batches. */
     if (machine->detail.uses.needs & NEED_LINES)
-        slot_times_skip(&machine->detail.times, run->end);
+        slot_times_skip(&machine->detail.itemizer.times, run->end);
     machine->departure.is_exception = run->exception != NULL;
     machine->departure.target = run->exception ? run->exception->target & ~1U : 0;
 }

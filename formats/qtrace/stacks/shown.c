@@ -101,6 +101,24 @@ void unshow_native(struct meter *meter, uint32_t depth)
     pop_to(meter, stack, count);
 }
 
+node_id shown_caller(const struct meter *meter, uint32_t depth)
+{
+    const struct shown_stack *stack = meter->stack;
+    const struct shown_frame *top = stack->frames.count > 0 ? &ARRAY_LAST(&stack->frames) : NULL;
+    bool is_shown = top && top->method_address == 0 && top->depth == depth;
+    return is_shown ? node_at(meter->profile, stack->live.node)->parent : 0;
+}
+
+void move_native(struct meter *meter, node_id sibling)
+{
+    struct shown_stack *stack = meter->stack;
+    if (sibling == stack->live.node)
+        return;
+    meter_settle(meter);
+    ARRAY_LAST(&stack->frames).frame = node_at(meter->profile, sibling)->frame;
+    stack_move(meter->profile, &stack->live, sibling, meter->now);
+}
+
 static struct shown_frame *top_method(const struct shown_stack *stack)
 {
     for (size_t i = stack->frames.count; stack->method_count > 0 && i-- > 0;)

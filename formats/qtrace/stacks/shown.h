@@ -53,6 +53,10 @@ void meter_set_mode(struct meter *meter, bool is_in_kernel);
 void show_native(struct meter *meter, frame_id frame, uint32_t depth, bool is_call);
 /* The native frames from `depth` up have returned. */
 void unshow_native(struct meter *meter, uint32_t depth);
+/* The node beneath the native frame at `depth` if that frame is shown on top, and else 0. */
+node_id shown_caller(const struct meter *meter, uint32_t depth);
+/* The top frame has moved on to another line, whose node has the same parent. */
+void move_native(struct meter *meter, node_id sibling);
 void show_method(struct meter *meter, frame_id frame, uint32_t address);
 /* False if the method is not on the stack. */
 bool unshow_method(struct meter *meter, uint32_t address);

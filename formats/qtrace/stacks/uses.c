@@ -41,17 +41,18 @@ static void add_parts(struct block_uses *uses, struct routines *routines, uint32
         if (routine->lines)
             instruction.frame =
                 line_frame(&routines->line_frames, profile, routine->lines, function, address);
-        frame_id line = routine->lines && routine->kind != ROUTINE_STUB ? instruction.frame : 0;
+
         if (uses->needs & NEED_INSTRUCTIONS) {
             profile_check(profile,
                           add_instruction(uses, instruction,
                                           block_slots(routines->table, block) + slot, width));
-        } else if (uses->parts.count > first && ARRAY_LAST(&uses->parts).line.frame == line) {
+        } else if (uses->parts.count > first &&
+                   ARRAY_LAST(&uses->parts).frame == instruction.frame) {
             ARRAY_LAST(&uses->parts).slot_count += width;
             continue;
         }
         profile_check(profile,
-                      ARRAY_PUSH(&uses->parts, (struct block_part){{.frame = line}, width}));
+                      ARRAY_PUSH(&uses->parts, (struct block_part){instruction.frame, 0, width}));
     }
 }
 

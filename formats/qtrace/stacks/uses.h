@@ -3,11 +3,17 @@
 #ifndef FORMATS_QTRACE_STACKS_USES_H
 #define FORMATS_QTRACE_STACKS_USES_H
 
-#include "formats/qtrace/stacks/line_meter.h"
 #include "formats/qtrace/stacks/native.h"
 
+/* Executions in [first, end) that are all in the top activation. */
+struct stay {
+    const struct execution *first, *end;
+    uint32_t cut_slot_count; /* which the last of them lacks */
+};
+
 struct block_part {
-    struct line_place line; /* with no frame if the code has no lines */
+    frame_id frame;
+    node_id node; /* for the itemizer */
     uint32_t slot_count;
 };
 
