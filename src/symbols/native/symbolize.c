@@ -148,8 +148,11 @@ static void resolve_frame(struct profile *profile, frame_id id, frame_list *out,
                                           : outermost_function(symbolizer, job, &frame);
         frame.file = source->place.file;
         frame.line = source->place.line;
+        /* A line takes the place of the address, so that its frames merge at once. */
+        struct frame placed = frame;
+        placed.address = frame.line != 0 ? 0 : frame.address;
         if (frame.function != 0)
-            remap_put(profile, out, profile_frame(profile, frame));
+            remap_put(profile, out, profile_frame(profile, placed));
     }
 }
 
