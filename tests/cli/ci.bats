@@ -8,7 +8,7 @@ DARKROOM=$DATA/perfetto/darkroom
 prepare() {
     echo '<budgets><budget function="." of="self" max-growth="5%"/></budgets>' >budgets.xml
     mkdir recordings
-    install -m 644 "$DARKROOM.pftrace" recordings/
+    cp "$DARKROOM.pftrace" recordings/
 }
 
 # action BASE NEW [ARGUMENTS]: runs the step of action.yml as a runner would.

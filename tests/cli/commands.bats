@@ -128,14 +128,13 @@ load qtrace
 
 @test "a long run shows progress on a terminal, and only there" {
     need script
-    mkfifo slow
     copy_bare
-    mv trace/qtrace.method method
-    ln -s ../slow trace/qtrace.method
-    (sleep 0.5 && cat method) >slow 3>&- &
-    contains "$(script -qec 'tracemill report trace' /dev/null </dev/null)" "Reading trace: "
-    (sleep 0.5 && cat method) >slow 3>&- &
-    same "$(tracemill report trace 2>&1 >/dev/null)" ""
+    # The mapping is read first, and arrives half a second after it is opened.
+    mkfifo slow
+    (sleep 0.5 && echo 'a.B -> c:') >slow 3>&- &
+    contains "$(script -qec 'tracemill report trace --mapping slow' /dev/null </dev/null)" "Reading trace: "
+    (sleep 0.5 && echo 'a.B -> c:') >slow 3>&- &
+    [[ $(tracemill report trace --mapping slow 2>&1) != *Reading* ]]
 }
 
 @test "completion offers commands, options, views and choices" {

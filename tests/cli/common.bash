@@ -15,6 +15,11 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
+# Copies can be changed, even if the sources are read-only, as in 'make distcheck'.
+cp() {
+    command cp --no-preserve=mode "$@"
+}
+
 need_corpus() {
     [ -d "$CORPUS" ] || skip "TRACEMILL_CORPUS is not set"
 }

@@ -24,7 +24,6 @@ fenced() {
 @test "the README shows what the demo prints" {
     mkdir -p build/demo
     cp -R "$DATA"/qtrace-bare/{qtrace.*,symbols} build/demo
-    chmod -R u+w build
     same "$(tracedmdump build/demo 2>&1 && echo && tracemill report build/demo --limit 8 2>&1)" \
         "$(fenced text "$ROOT/README.md")"
 }
