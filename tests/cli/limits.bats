@@ -9,9 +9,14 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
+capped() (
+    ulimit -v "${CAP_KB:-400000}" -t 20
+    exec "$@"
+)
+
 # refused CAUSE [ARGUMENT]...: a report on standard input.
 refused() {
-    run -3 bash -c "ulimit -v ${CAP_KB:-400000} -t 20; exec tracemill report - ${*:2}"
+    run "-${STATUS:-3}" capped tracemill report - "${@:2}"
     contains "$output" "$1"
 }
 
@@ -61,4 +66,11 @@ repeated() {
 @test "metrics" {
     build_trace many 'message(f1=[message(f1=i, f2=1) for i in range(1, 18)], f6=["", *"abcdefghijklmnopq"])'
     refused "from 1 to 16" <many
+}
+
+@test "a pattern" {
+    for pattern in "$(repeated 50000 '(')" 'a{999}{999}{999}' "a$(repeated 30 +)"; do
+        STATUS=2 refused "which are the limits" --focus "$pattern" <<<'a 1'
+    done
+    same "$(query .total - --focus "$(repeated 256 '(')^[(]?a{1,999}$(repeated 256 ')')" <<<'a 1')" 1
 }
