@@ -50,7 +50,8 @@ repeated() {
 }
 
 @test "a file that is held whole" {
-    CAP_KB=3000000 refused "more than 1024 MiB" --mapping <(cat /dev/zero) <<<'a 1'
+    # The header of a gperftools profile.
+    CAP_KB=3000000 refused "more than 1024 MiB" < <(perl -e 'print pack "Q<5", 0, 3, 0, 10000, 0' && cat /dev/zero)
 }
 
 @test "a gzipped file" {
