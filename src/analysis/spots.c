@@ -1,5 +1,7 @@
 #include "analysis/spots.h"
 
+#include "base/cursor.h"
+
 static struct spot spot_of(const struct profile *profile, frame_id id)
 {
     const struct frame *frame = frame_at(profile, id);
@@ -36,17 +38,30 @@ static bool add_lines(const struct profile *profile, size_t metric, spot_list *s
     return ok;
 }
 
+/* Each thread has its own entry for an instruction. They are summed here, which spares the sort. */
 static bool add_instructions(const struct profile *profile, spot_list *spots)
 {
-    for (size_t i = 0; i < profile->code.instructions.count; i++) {
+    struct interner keys = {0};
+    size_t first = spots->count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < profile->code.instructions.count; i++) {
         const struct instruction *instruction = &profile->code.instructions.items[i];
         struct spot spot = spot_of(profile, instruction->frame);
+        const uint64_t key[] = {map_pair(spot.function, spot.line), (uintptr_t)spot.file,
+                                instruction->address,
+                                map_pair(load_le32(instruction->bytes), instruction->size)};
+        size_t end = first + interner_add(&keys, INTERNER_KEY(key));
         spot.is_instruction = true;
         spot.instruction = *instruction;
-        if (!ARRAY_PUSH(spots, spot))
-            return false;
+        if (end > spots->count) {
+            ok = ARRAY_PUSH(spots, spot);
+        } else if ((ok = end > first)) {
+            spots->items[end - 1].instruction.runs += instruction->runs;
+            spots->items[end - 1].instruction.cycles += instruction->cycles;
+        }
     }
-    return true;
+    interner_free(&keys);
+    return ok;
 }
 
 static int compare_spots(const void *a, const void *b)
@@ -73,17 +88,11 @@ bool spots_gather(const struct profile *profile, size_t metric, spot_list *spots
 {
     if (!add_lines(profile, metric, spots) || !add_instructions(profile, spots))
         return false;
-    ARRAY_SORT(spots, compare_spots);
     size_t kept = 0;
-    for (size_t i = 0; i < spots->count; i++) {
-        const struct spot *spot = &spots->items[i];
-        if (kept > 0 && compare_spots(&spots->items[kept - 1], spot) == 0) {
-            spots->items[kept - 1].instruction.runs += spot->instruction.runs;
-            spots->items[kept - 1].instruction.cycles += spot->instruction.cycles;
-        } else if (has_cost(spot)) {
-            spots->items[kept++] = *spot;
-        }
-    }
+    for (size_t i = 0; i < spots->count; i++)
+        if (has_cost(&spots->items[i]))
+            spots->items[kept++] = spots->items[i];
     spots->count = kept;
+    ARRAY_SORT(spots, compare_spots);
     return true;
 }
