@@ -6,13 +6,15 @@
 enum { FIRST_SLOT_COUNT = 256, NEAR_SLOTS = 16, NEAR_PROBES = 3 };
 
 /* Work moves through a tree by neighbours, so a fork is first sought at a place that follows from
- * its parent's number, which is likely to be in the cache. Only then is it sought anywhere. */
+ * its parent's number, which is likely to be in the cache. Only then is it sought anywhere, and
+ * in strides, since those places can be full for long stretches. */
 static node_id *find_slot(const struct call_tree *tree, node_id parent, frame_id frame)
 {
     size_t hash = map_hash(map_pair(parent, frame));
     size_t near = 2 * (size_t)parent + hash % NEAR_SLOTS;
+    size_t stride = hash / NEAR_SLOTS | 1;
     for (size_t probe = 0;; probe++) {
-        size_t at = probe + (probe < NEAR_PROBES ? near : hash);
+        size_t at = probe < NEAR_PROBES ? near + probe : hash + probe * stride;
         node_id *slot = &tree->slots[at & (tree->slot_count - 1)];
         const struct node *node = &tree->nodes.items[*slot];
         if (*slot == 0 || (node->parent == parent && node->frame == frame))
