@@ -89,9 +89,13 @@ static void place_drafts(struct chains *chains, struct draft *drafts)
     }
 }
 
-static void add_weights(struct chains *chains)
+static bool add_weights(struct chains *chains)
 {
     size_t metric_count = chains->profile->metric_count;
+    chains->weights = calloc(chains->count, metric_count * sizeof *chains->weights);
+    chains->totals = calloc(chains->count, metric_count * sizeof *chains->totals);
+    if (!chains->weights || !chains->totals)
+        return false;
     for (size_t metric = 0; metric < metric_count; metric++)
         for (chain_id id = 0; id < chains->count; id++)
             chains->weights[id * metric_count + metric] =
@@ -102,6 +106,7 @@ static void add_weights(struct chains *chains)
              child = chains->items[child].end)
             for (size_t metric = 0; metric < metric_count; metric++)
                 chains->totals[id * metric_count + metric] += chain_totals(chains, child)[metric];
+    return true;
 }
 
 bool chains_find(struct chains *chains, const struct profile *profile)
@@ -114,19 +119,16 @@ bool chains_find(struct chains *chains, const struct profile *profile)
     mark_ends(profile, blocks);
     chains->count = count_ends(blocks, block_count);
     chains->items = calloc(chains->count, sizeof *chains->items);
-    chains->weights = calloc(chains->count, profile->metric_count * sizeof *chains->weights);
-    chains->totals = calloc(chains->count, profile->metric_count * sizeof *chains->totals);
     chains->roots = calloc(profile->threads.count, sizeof *chains->roots);
     struct draft *drafts = calloc(chains->count, sizeof *drafts);
-    bool ok = chains->items && chains->weights && chains->totals && chains->roots && drafts;
+    bool ok = chains->items && chains->roots && drafts;
     if (ok) {
         fill_drafts(chains, blocks, drafts);
         place_drafts(chains, drafts);
-        add_weights(chains);
     }
     free(drafts);
     free(blocks);
-    return ok;
+    return ok && add_weights(chains);
 }
 
 void chains_free(struct chains *chains)
