@@ -102,6 +102,11 @@ agrees_with_dexdump() {
     printf 'cdex001\0' >compact && printf 'vdex021\0cdex001\0' >cache && printf 'vdex027\0' >bare
     printf '\177ELF' >odex && echo text >text && head -c 500 "$JAVA/cart.dex" >short
     zip -q classes.jar text && head -c 100 classes.jar >broken.apk
+    cp "$JAVA/cart.dex" classes.dex && zip -q boastful.apk classes.dex
+    # The highest byte of the expanded size, in the entry's header and in the directory.
+    for offset in 25 $(($(grep -aboP 'PK\x01\x02' boastful.apk | cut -d : -f 1) + 27)); do
+        printf '\077' | dd of=boastful.apk bs=1 seek="$offset" conv=notrunc
+    done
     while read -r file reason; do
         run -3 tracemill report "$JAVA/addresses.folded" --dex "$file"
         contains "$output" "$file: $reason"
@@ -111,6 +116,8 @@ cache this is ART's or Dalvik's cache of an app, and it holds compact dex
 bare this is ART's or Dalvik's cache of an app, and it holds no dex
 odex this is an ELF file
 text this is not a dex
+/dev/zero this is not a dex
+boastful.apk classes.dex: the archive is damaged: it is too small
 short the dex file is cut short: it has 500 of its 800 bytes
 classes.jar the archive has no classes.dex
 broken.apk the archive is damaged

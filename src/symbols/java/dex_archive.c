@@ -133,24 +133,35 @@ static bool read_zip(struct dex_archive *archive, struct span bytes, struct erro
                             "only, or its code was moved to an odex or vdex file"));
 }
 
-bool dex_archive_read(struct dex_archive *archive, struct span bytes, struct error *error)
+static bool is_cache(struct span head)
 {
-    *archive = (struct dex_archive){0};
-    if (span_starts_with(bytes, "dex\n"))
-        return copy_part(archive, bytes, 0, error);
-    if (span_starts_with(bytes, "PK"))
-        return read_zip(archive, bytes, error);
-    if (span_starts_with(bytes, "vdex") || span_starts_with(bytes, "dey\n"))
-        return find_embedded_parts(archive, bytes, error);
-    if (span_starts_with(bytes, COMPACT_MAGIC))
+    return span_starts_with(head, "vdex") || span_starts_with(head, "dey\n");
+}
+
+bool dex_archive_check_head(struct span head, struct error *error)
+{
+    if (span_starts_with(head, "dex\n") || span_starts_with(head, "PK") || is_cache(head))
+        return true;
+    if (span_starts_with(head, COMPACT_MAGIC))
         return error_set(error, ERROR_INPUT,
                          "this is compact dex, ART's own form of a dex file, which is not "
                          "read" USE_THE_APK);
-    if (span_starts_with(bytes, "\177ELF"))
+    if (span_starts_with(head, "\177ELF"))
         return error_set(error, ERROR_INPUT,
                          "this is an ELF file, as ART's odex and oat files are: machine code and "
                          "no bytecode; give its directory as --symbols");
     return error_set(error, ERROR_INPUT, "this is not a dex, jar or apk file");
+}
+
+bool dex_archive_read(struct dex_archive *archive, struct span bytes, struct error *error)
+{
+    *archive = (struct dex_archive){0};
+    if (!dex_archive_check_head(bytes, error))
+        return false;
+    if (span_starts_with(bytes, "PK"))
+        return read_zip(archive, bytes, error);
+    return is_cache(bytes) ? find_embedded_parts(archive, bytes, error)
+                           : copy_part(archive, bytes, 0, error);
 }
 
 void dex_archive_free(struct dex_archive *archive)

@@ -18,6 +18,9 @@ struct dex_archive {
     size_t count, capacity;
 };
 
+/* Fails, saying what it is instead, unless a file that starts so can hold dex files. */
+bool dex_archive_check_head(struct span head, struct error *error);
+
 /* Copies what it needs of `bytes`. On success there is at least one part. Free it either way. */
 bool dex_archive_read(struct dex_archive *archive, struct span bytes, struct error *error);
 void dex_archive_free(struct dex_archive *archive);

@@ -19,7 +19,10 @@ static void load(struct stored_archive *archive)
     struct span bytes;
     if (!input_open(&input, archive->host_path, &archive->refusal))
         return;
-    if (!input_take_all(&input, &bytes, &archive->refusal) ||
+    struct span head = input_peek(&input, DEX_HEADER_BYTES);
+    if (!error_forward(&archive->refusal, &input.failure) ||
+        !dex_archive_check_head(head, &archive->refusal) ||
+        !input_take_all(&input, &bytes, &archive->refusal) ||
         !dex_archive_read(&archive->parts, bytes, &archive->refusal)) {
         error_add_context(&archive->refusal, archive->host_path);
         dex_archive_free(&archive->parts);
