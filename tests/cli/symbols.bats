@@ -296,6 +296,22 @@ agrees_with_llvm() {
     contains "$(query '.notes[].code' trace --symbols symbols)" debug-info-unreadable
 }
 
+@test "when memory runs out, libdw does not end the program with the status of a broken budget" {
+    need_plain_build
+    record
+    cc -shared -fPIC -o failing.so "$BATS_TEST_DIRNAME/failing_malloc.c"
+    echo "libfoo.so+0x$HIDDEN 1" >input
+    : >failed
+    for ((number = 1; ; number++)); do
+        rm failed 2>/dev/null || break
+        LD_PRELOAD=$PWD/failing.so FAIL_ALLOCATION=$number tracemill convert input --symbols full \
+            --to folded -o - >>results 2>/dev/null || echo $? >>statuses
+    done
+    same "$(sort -u results)" 'hidden;stir 1'
+    grep -qx 3 statuses
+    run ! grep -x 1 statuses
+}
+
 @test "each file is opened once, and only if a frame needs it" {
     need strace
     need_plain_build

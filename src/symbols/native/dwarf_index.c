@@ -4,6 +4,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <setjmp.h>
 
 #include "base/interner.h"
 #include "base/map.h"
@@ -28,16 +29,36 @@ struct unit {
     struct line_table lines;
 };
 
+struct visit {
+    Dwarf_Die die;
+    uint32_t scope; /* that holds it */
+};
+
 struct dwarf_index {
     const struct elf_image *image;
     Dwarf *dwarf;
     ARRAY(struct unit) units; /* likewise */
     range_list ranges;        /* of the units */
     struct interner paths;
-    struct map path_by_name; /* from the pointer that libdw gives */
+    struct map path_by_name;  /* from the pointer that libdw gives */
+    ARRAY(struct visit) path; /* to the DIE that is being indexed */
     const char *trouble;
     bool is_out_of_memory;
 };
+
+/* Out of memory, libdw ends the program unless a handler, which gets no context, jumps away. */
+static _Thread_local jmp_buf *escape;
+
+__attribute__((noreturn)) static void leave_libdw(void)
+{
+    longjmp(*escape, 1);
+}
+
+static void catch_lack_of_memory(Dwarf *dwarf)
+{
+    if (dwarf)
+        dwarf_new_oom_handler(dwarf, leave_libdw);
+}
 
 static bool check(struct dwarf_index *index, bool is_allocated)
 {
@@ -64,11 +85,6 @@ static bool add_ranges(struct dwarf_index *index, range_list *ranges, Dwarf_Die 
     return has_code;
 }
 
-struct visit {
-    Dwarf_Die die;
-    uint32_t scope; /* that holds it */
-};
-
 /* Adds the DIE if it is a scope, and makes it that of the visit. Returns whether to look inside. */
 static bool enter(struct dwarf_index *index, struct unit *unit, struct visit *visit)
 {
@@ -94,6 +110,8 @@ static Dwarf_Die root_of(struct unit *unit)
     Dwarf_Die split = {0};
     bool is_split = dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
                     type == DW_UT_skeleton && split.addr;
+    if (is_split)
+        catch_lack_of_memory(dwarf_cu_getdwarf(split.cu));
     return is_split ? split : unit->die;
 }
 
@@ -114,7 +132,6 @@ static void index_lines(struct dwarf_index *index, struct unit *unit)
 
 static void index_scopes(struct dwarf_index *index, struct unit *unit)
 {
-    ARRAY(struct visit) path = {0};
     Dwarf_Die root = root_of(unit);
     struct visit visit = {0};
     const char *latest = NULL;
@@ -124,16 +141,16 @@ static void index_scopes(struct dwarf_index *index, struct unit *unit)
         latest = visit.die.addr;
         struct visit inner = visit;
         if (enter(index, unit, &inner) && dwarf_child(&visit.die, &inner.die) == 0) {
-            check(index, ARRAY_PUSH(&path, visit));
+            check(index, ARRAY_PUSH(&index->path, visit));
             visit = inner;
             continue;
         }
-        while ((status = dwarf_siblingof(&visit.die, &visit.die)) > 0 && path.count > 0)
-            visit = path.items[--path.count];
+        while ((status = dwarf_siblingof(&visit.die, &visit.die)) > 0 && index->path.count > 0)
+            visit = index->path.items[--index->path.count];
     }
     if (status < 0)
         report_trouble(index);
-    ARRAY_FREE(&path);
+    index->path.count = 0;
     ranges_seal(&unit->ranges, TIE_HIGHEST);
 }
 
@@ -160,13 +177,11 @@ static void add_unit(struct dwarf_index *index, Dwarf_Die die)
                                 number));
 }
 
-static struct dwarf_index *index_units(const struct elf_image *image)
+static void index_units(struct dwarf_index *index, const struct elf_image *image)
 {
-    struct dwarf_index *index = calloc(1, sizeof *index);
-    if (!index)
-        return NULL;
     index->image = image;
     index->dwarf = dwarf_begin_elf(image->details->file.elf, DWARF_C_READ, NULL);
+    catch_lack_of_memory(index->dwarf);
     Dwarf_CU *cu = NULL;
     Dwarf_Die die;
     int status = index->dwarf ? 0 : -1;
@@ -179,7 +194,6 @@ static struct dwarf_index *index_units(const struct elf_image *image)
         index->trouble = "it has no compilation unit that can be read";
     /* Of the copies of a template or an inline function, the linker keeps the first. */
     ranges_seal(&index->ranges, TIE_LOWEST);
-    return index;
 }
 
 static const char *string_attribute(Dwarf_Die *die, unsigned name)
@@ -275,20 +289,41 @@ static const struct elf_image *holder_of_lines(const struct elf_image *image)
     return image->details->debug_line || !elf_has_lines(image) ? image : image->details->debug_file;
 }
 
+static void locate(const struct elf_image *image, uint64_t address, source_stack *stack)
+{
+    struct dwarf_index *index = image->details->dwarf;
+    errno = 0;
+    if (!index->image)
+        index_units(index, image);
+    uint32_t found = ranges_find(&index->ranges, address);
+    if (found)
+        locate_in_unit(index, &index->units.items[found - 1], address, stack);
+}
+
+/* False when memory runs out, after which the index is only fit to be freed. */
+static bool try_to_locate(const struct elf_image *image, uint64_t address, source_stack *stack)
+{
+    struct dwarf_index *index = image->details->dwarf;
+    jmp_buf here;
+    escape = &here;
+    if (setjmp(here) != 0)
+        index->is_out_of_memory = true;
+    if (!index->is_out_of_memory)
+        locate(image, address, stack);
+    escape = NULL;
+    return !index->is_out_of_memory;
+}
+
 bool dwarf_locate(const struct elf_image *image, uint64_t address, source_stack *stack)
 {
     image = holder_of_lines(image);
     struct elf_details *details = image->details;
     stack->count = 0;
-    errno = 0;
-    if (details->debug_line && !details->dwarf && !(details->dwarf = index_units(image)))
+    if (details->debug_line && !details->dwarf)
+        details->dwarf = calloc(1, sizeof *details->dwarf);
+    if (details->debug_line && !(details->dwarf && try_to_locate(image, address, stack)))
         return false;
-    struct dwarf_index *index = details->dwarf;
-    uint32_t found = index ? ranges_find(&index->ranges, address) : 0;
-    if (found)
-        locate_in_unit(index, &index->units.items[found - 1], address, stack);
-    return !(index && index->is_out_of_memory) &&
-           (found || ARRAY_PUSH(stack, (struct source_frame){0}));
+    return stack->count > 0 || ARRAY_PUSH(stack, (struct source_frame){0});
 }
 
 const char *dwarf_trouble(const struct elf_image *image)
@@ -307,6 +342,7 @@ void dwarf_index_free(struct dwarf_index *index)
         line_table_free(&index->units.items[i].lines);
     }
     ARRAY_FREE(&index->units);
+    ARRAY_FREE(&index->path);
     ARRAY_FREE(&index->ranges);
     interner_free(&index->paths);
     map_free(&index->path_by_name);
