@@ -31,6 +31,7 @@ static const struct {
     {"", ".apk", TIER_INTERPRETED},
     {".dex extracted in memory", "", TIER_INTERPRETED},
     {"dexfile_in_memory", "", TIER_INTERPRETED},
+    {"[anon:dalvik-DEX", "", TIER_INTERPRETED},
 };
 
 enum tier tier_of_module(const char *path)
