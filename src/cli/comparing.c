@@ -1,8 +1,5 @@
 #include "cli/comparing.h"
 
-#define UNCHOSEN_LIMIT UINT64_MAX
-enum { UNCHOSEN_FORMAT = -1, ROWS_FOR_PEOPLE = 30 };
-
 #define FIELD(name) offsetof(struct comparing, name)
 
 static const struct option_spec specs[] = {
@@ -18,16 +15,6 @@ static const struct option_spec specs[] = {
     {0},
 };
 
-static enum table_format format_of(const char *path)
-{
-    static const char *const extensions[] = {
-        [FORMAT_TSV] = ".tsv", [FORMAT_JSON] = ".json", [FORMAT_MARKDOWN] = ".md"};
-    for (enum table_format format = FORMAT_TSV; path && format <= FORMAT_MARKDOWN; format++)
-        if (span_ends_with(span_of(path), extensions[format]))
-            return format;
-    return FORMAT_TEXT;
-}
-
 bool comparing_begin(struct comparing *comparing, struct command_line line, int argc, char **argv)
 {
     *comparing = (struct comparing){.format = UNCHOSEN_FORMAT, .row_limit = UNCHOSEN_LIMIT};
@@ -37,21 +24,16 @@ bool comparing_begin(struct comparing *comparing, struct command_line line, int 
     if (!session_begin(&comparing->session, line, argc, argv))
         return false;
     if (comparing->format == UNCHOSEN_FORMAT)
-        comparing->format = (int)format_of(comparing->path);
+        comparing->format = (int)format_of_path(comparing->path);
+    if (comparing->format == FORMAT_HTML)
+        comparing->format = FORMAT_TEXT;
     return true;
 }
 
 bool comparing_open_output(struct comparing *comparing, const char *path, struct output *output)
 {
-    string_list inputs = {0};
-    bool ok = true;
-    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
-        for (size_t i = 0; ok && i < comparing->sides[side].count; i++)
-            ok = ARRAY_PUSH(&inputs, comparing->sides[side].items[i]);
-    ok = ok ? session_open_output(&comparing->session, &inputs, path, output)
-            : error_no_memory(&comparing->session.error);
-    ARRAY_FREE(&inputs);
-    return ok;
+    return session_spares(&comparing->session, &comparing->sides[SIDE_BASE], path) &&
+           session_open_output(&comparing->session, &comparing->sides[SIDE_NEW], path, output);
 }
 
 bool comparing_load(struct comparing *comparing)

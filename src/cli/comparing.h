@@ -4,6 +4,7 @@
 
 #include "analysis/compare/runs.h"
 #include "cli/session.h"
+#include "cli/table_choices.h"
 #include "render/json.h"
 
 struct comparing {
@@ -15,11 +16,6 @@ struct comparing {
     uint64_t row_limit;
     struct runs runs;
 };
-
-static inline bool format_is_for_people(enum table_format format)
-{
-    return format == FORMAT_TEXT || format == FORMAT_MARKDOWN;
-}
 
 /* As session_begin(), where `line` has one group. End it either way. */
 bool comparing_begin(struct comparing *comparing, struct command_line line, int argc, char **argv);

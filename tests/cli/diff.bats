@@ -149,7 +149,8 @@ Not compared: Micro_sort-methodTracing: it has no base run."
     set -- --base "$DARKROOM.pftrace" --new "$DARKROOM-slower.pftrace"
     tracemill diff "$@" -o diff.tsv
     same "$(head -n 2 diff.tsv | cut -f 1,4-6)" $'function\tbase\tnew\tverdict\nblur_rows\t863\t1296\tslower'
-    contains "$(tracemill diff "$@" --format markdown)" '| 863 | 1,296 | +433 | 50.2% |'
+    tracemill diff "$@" -o diff.markdown
+    contains "$(cat diff.markdown)" '| 863 | 1,296 | +433 | 50.2% |'
     contains "$(tracemill diff "$@")" "1 slower, 0 faster"
 }
 
