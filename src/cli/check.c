@@ -153,6 +153,8 @@ static void check(struct comparing *comparing, const struct check_options *optio
     if (findings_count_cases(&findings, STATUS_FAILED) > 0)
         session->status = EXIT_CHECK_FAILED;
     ok = ok && write_findings(comparing, &findings, options->budgets, outputs);
+    for (enum destination to = TO_MAIN; ok && to < DESTINATION_COUNT; to++)
+        ok = !outputs[to].stream || output_flush(&outputs[to], &session->error);
     /* The results are kept when --strict fails the run too, since they say why. */
     for (enum destination to = TO_MAIN; to < DESTINATION_COUNT; to++)
         if (outputs[to].stream)

@@ -136,7 +136,8 @@ refused() {
     expect 2 "$growth" --base "$DARKROOM.folded" --new Edit_*
     expect 0 "$growth" --base Edit_Old* --new Edit_Kept* --allow-missing-base
     expect 0 "$growth" --base Edit_{Old,Kept}* --new Edit_{Kept,Added}*
-    same "$(jq -r '(.rows[] | "\(.benchmark) \(.status)"), .notes[].message' result.json)" \
+    same "$(jq -r '(.rows[] | "\(.benchmark) \(.status)"),
+        (.notes[] | select(.code != "names-mangled").message)' result.json)" \
         $'Edit_Kept passed\nEdit_Added skipped\nNot compared: Edit_Old: it has no new run.'
 }
 
@@ -238,6 +239,8 @@ for suite in junitparser.JUnitXml.fromfile("junit.xml"):
     [ ! -e result.json ]
     expect 2 '<quality min-samples="1"/>' "$DARKROOM.folded" --junit budgets.xml
     expect 3 '<quality min-samples="1"/>' "$DARKROOM.folded" --junit absent/junit.xml
+    expect 3 '<quality min-samples="1"/>' "$DARKROOM.folded" --junit junit.xml --markdown /dev/full
+    same "$(cat junit.xml)" old
     run -0 tracemill check --budgets budgets.xml "$DARKROOM.folded" --junit -
     [[ $output == '<?xml'* ]]
 }

@@ -204,10 +204,13 @@ bool budgets_read(struct budgets *budgets, struct input *input, struct error *er
 {
     const struct xml_handler handler = {on_element, budgets, true, ERROR_USAGE};
     budgets->path = input->name;
-    return xml_read(input, &handler, error) &&
-           (budgets->list.count > 0 ||
-            error_set(error, ERROR_USAGE, "%s holds no budget, so it could never fail",
-                      input->name));
+    if (!xml_read(input, &handler, error))
+        return false;
+    for (size_t i = 0; i < budgets->list.count; i++)
+        budgets->list.items[i]->function.failure = budgets->list.items[i]->benchmark.failure =
+            error;
+    return budgets->list.count > 0 ||
+           error_set(error, ERROR_USAGE, "%s holds no budget, so it could never fail", input->name);
 }
 
 void budgets_free(struct budgets *budgets)

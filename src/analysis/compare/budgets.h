@@ -40,7 +40,8 @@ struct budgets {
     struct interner strings;
 };
 
-/* A wrong file is an ERROR_USAGE that gives the line. Free the budgets even on failure. */
+/* A wrong file is an ERROR_USAGE that gives the line. Free the budgets even on failure.
+ * Their patterns keep `error`, to tell it if matching runs out of memory. */
 bool budgets_read(struct budgets *budgets, struct input *input, struct error *error);
 void budgets_free(struct budgets *budgets);
 
