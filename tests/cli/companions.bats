@@ -93,7 +93,7 @@ repeated() {
     for ((count = 0; count < $2; count++)); do echo megabyte.gz; done | xargs cat
 }
 
-@test "an endless line, name or nesting is refused, within caps on memory and time" {
+@test "an endless line, name, tag or nesting is refused, within caps on memory and time" {
     need_plain_build
     repeated x 500 >file
     for kind in mapping jit-map logcat host-log dexlist; do
@@ -103,6 +103,9 @@ repeated() {
     refused jit-map 'longer than 1048576 bytes'
     { repeated x 2 && echo ' -> a.b:' | gzip; } >file
     refused mapping 'longer than 1048576 bytes'
+    { printf '<a b="' | gzip && repeated x 500; } >file
+    refused results 'a tag is longer than 16 MiB'
+    refused budgets 'a tag is longer than 16 MiB'
     repeated '<testsuite  name="">' 500 >file
     refused results 'nested more than 256 deep'
     { printf '<budgets>' | gzip && repeated '<quality max-loss="1%"  >' 500; } >file

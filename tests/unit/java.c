@@ -38,16 +38,13 @@ static node_id sample(node_id parent, frame_id frame)
 /* Each takes the name of a file in testdata/java, or NULL. */
 static void symbolize(const char *dex, const char *mapping)
 {
-    const char *directory = getenv("TRACEMILL_TESTDATA");
     const char *const names[] = {dex, mapping};
     struct symbol_options options = {0};
     string_list *lists[] = {&options.dex_files, &options.mappings};
     struct text paths[COUNT_OF(names)] = {0};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        text_printf(&paths[i], "%s/java/%s", directory ? directory : "testdata",
-                    names[i] ? names[i] : "");
-        ck_assert(!names[i] || ARRAY_PUSH(lists[i], text_string(&paths[i])));
-    }
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        ck_assert(!names[i] ||
+                  ARRAY_PUSH(lists[i], path_join(&paths[i], testdata_path("java"), names[i])));
     struct error error = {0};
     struct java_symbols *java = java_symbols_open(&options, &error);
     assert_ok(java, &error);
