@@ -296,6 +296,55 @@ agrees_with_llvm() {
     contains "$(query '.notes[].code' trace --symbols symbols)" debug-info-unreadable
 }
 
+# write_sharing_units ATTRIBUTE: 5,000 units, all with the same long list of ranges or of lines.
+write_sharing_units() {
+    cat <<ASSEMBLY
+    .text
+    .globl hidden
+hidden: .skip 20000
+    .section .debug_abbrev
+    .byte 1, 0x11, 0, $1, 0x17, 0, 0, 0
+    .section .debug_info
+    .rept 5000
+    .long 12
+    .short 4
+    .long 0
+    .byte 8, 1
+    .long 0
+    .endr
+    .section .debug_ranges
+    .quad -1, 0
+    .rept 5000
+    .quad hidden, hidden + 1
+    .endr
+    .quad 0, 0
+    .section .debug_line
+    .long 1f - . - 4
+    .short 2
+    .long 7
+    .byte 1, 1, 0, 1, 1, 0, 0
+    .byte 0, 9, 2
+    .quad hidden
+    .fill 20000, 1, 2
+    .byte 0, 1, 1
+1:
+ASSEMBLY
+}
+
+@test "debug information that stands for far more than its size is given up, within caps" {
+    need_plain_build
+    need cc nm
+    [ "$(getconf LONG_BIT)" = 64 ] || skip "the host's addresses are not of 64 bits"
+    local stmt_list=0x10 ranges=0x55
+    for attribute in $stmt_list $ranges; do
+        write_sharing_units "$attribute" | cc -shared -nostdlib -x assembler - -o libfoo.so
+        echo "libfoo.so+0x$(address_of libfoo.so hidden) 1" >input
+        run -0 bash -c 'ulimit -v 400000 -t 20; tracemill convert input --symbols . --to folded -o -'
+        contains "$output" 'hidden 1'
+        contains "$output" 'far more than the file can hold'
+    done
+}
+
 @test "when memory runs out, libdw does not end the program with the status of a broken budget" {
     need_plain_build
     record

@@ -12,6 +12,9 @@
 #include "symbols/native/elf_details.h"
 #include "symbols/native/line_table.h"
 
+/* Range lists and line programs can be shared, so a small file could stand for any amount. */
+enum { WORK_PER_BYTE = 4 };
+
 /* A function's own code, or one inlined copy of it. */
 struct scope {
     Dwarf_Die die;
@@ -42,6 +45,7 @@ struct dwarf_index {
     struct interner paths;
     struct map path_by_name;  /* from the pointer that libdw gives */
     ARRAY(struct visit) path; /* to the DIE that is being indexed */
+    uint64_t work_left;       /* in ranges, and bytes of line programs */
     const char *trouble;
     bool is_out_of_memory;
 };
@@ -72,6 +76,15 @@ static void report_trouble(struct dwarf_index *index)
         index->trouble = dwarf_errmsg(-1);
 }
 
+/* Returns whether there is any left. */
+static bool spend(struct dwarf_index *index, uint64_t work)
+{
+    index->work_left -= MIN_OF(work, index->work_left);
+    if (index->work_left == 0)
+        index->trouble = "it spells out far more than the file can hold";
+    return index->work_left > 0;
+}
+
 /* Returns whether the DIE has any code. What the linker discarded is left at addresses near 0. */
 static bool add_ranges(struct dwarf_index *index, range_list *ranges, Dwarf_Die *die, size_t number)
 {
@@ -79,7 +92,8 @@ static bool add_ranges(struct dwarf_index *index, range_list *ranges, Dwarf_Die 
     Dwarf_Addr start;
     Dwarf_Addr end;
     bool has_code = false;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+    for (ptrdiff_t at = 0;
+         (at = dwarf_ranges(die, at, &base, &start, &end)) > 0 && spend(index, 1);)
         if (elf_section_at(index->image, start))
             has_code = check(index, ranges_add(ranges, start, end, (uint32_t)number));
     return has_code;
@@ -115,19 +129,25 @@ static Dwarf_Die root_of(struct unit *unit)
     return is_split ? split : unit->die;
 }
 
+/* libdw has expanded the section, if it was compressed. */
+static struct span line_section(const struct dwarf_index *index)
+{
+    const Elf_Data *data = elf_getdata(index->image->details->debug_line, NULL);
+    return data && data->d_buf ? (struct span){data->d_buf, data->d_size} : span_of("");
+}
+
 static void index_lines(struct dwarf_index *index, struct unit *unit)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word offset;
-    if (dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &attribute), &offset) != 0)
+    if (index->work_left == 0 ||
+        dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &attribute), &offset) != 0)
         return;
-    /* libdw has expanded the section, if it was compressed. */
-    const Elf_Data *data = elf_getdata(index->image->details->debug_line, NULL);
-    struct span section =
-        data && data->d_buf ? (struct span){data->d_buf, data->d_size} : span_of("");
-    check(index, line_table_read(&unit->lines, span_after(section, (size_t)offset), index->image));
+    check(index, line_table_read(&unit->lines, span_after(line_section(index), (size_t)offset),
+                                 index->image));
     if (unit->lines.is_damaged)
         index->trouble = "a line table is damaged";
+    spend(index, unit->lines.program_bytes);
 }
 
 static void index_scopes(struct dwarf_index *index, struct unit *unit)
@@ -179,9 +199,12 @@ static void add_unit(struct dwarf_index *index, Dwarf_Die die)
 
 static void index_units(struct dwarf_index *index, const struct elf_image *image)
 {
+    size_t file_bytes = 0;
+    elf_rawfile(image->details->file.elf, &file_bytes);
     index->image = image;
     index->dwarf = dwarf_begin_elf(image->details->file.elf, DWARF_C_READ, NULL);
     catch_lack_of_memory(index->dwarf);
+    index->work_left = ((uint64_t)file_bytes + line_section(index).size) * WORK_PER_BYTE;
     Dwarf_CU *cu = NULL;
     Dwarf_Die die;
     int status = index->dwarf ? 0 : -1;

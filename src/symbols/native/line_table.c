@@ -125,6 +125,7 @@ bool line_table_read(struct line_table *table, struct span program, const struct
     struct machine machine = {.table = table, .image = image, .row = first_row};
     bool has_header = read_header(&machine, program);
     bool ok = true;
+    table->program_bytes = cursor_left(&machine.program);
     while (ok && has_header && !machine.program.overrun && cursor_left(&machine.program) > 0)
         ok = run_opcode(&machine, cursor_u8(&machine.program));
     table->is_damaged = !has_header || machine.program.overrun;

@@ -18,7 +18,8 @@ struct line_table {
     ARRAY(struct line_row) rows;
     ARRAY(size_t) sequence_ends; /* positions in `rows`; number n is at n - 1 */
     range_list ranges;           /* of the sequences */
-    bool is_damaged;             /* it holds the sequences before the damage */
+    size_t program_bytes;
+    bool is_damaged; /* it holds the sequences before the damage */
 };
 
 /* `program` starts at the program's header. Only sequences in the image's code are kept.
