@@ -36,10 +36,12 @@ const char *disassembler_absence(void)
 static bool decode(struct disassembler *disassembler, struct span code, uint64_t address,
                    bool is_thumb, struct text *out)
 {
+    csh handle = is_thumb ? disassembler->thumb : disassembler->arm;
     cs_insn *decoded;
-    if (cs_disasm(is_thumb ? disassembler->thumb : disassembler->arm, (const uint8_t *)code.data,
-                  code.size, address, 1, &decoded) == 0)
+    if (cs_disasm(handle, (const uint8_t *)code.data, code.size, address, 1, &decoded) == 0) {
+        out->failed |= cs_errno(handle) == CS_ERR_MEM;
         return false;
+    }
     text_printf(out, "%s%s%s", decoded->mnemonic, *decoded->op_str ? " " : "", decoded->op_str);
     cs_free(decoded, 1);
     return true;
