@@ -19,8 +19,9 @@ link_target() {
         -o "$OUT/$1" "$source" build-fuzz/libcore.la
 }
 
+# With the entropic schedule, clang 14 spends half of the time on its own books.
 run_target() {
-    if "$OUT/$1" -max_total_time="${FUZZ_SECONDS:-300}" -max_len=32768 -timeout=20 \
+    if "$OUT/$1" -max_total_time="${FUZZ_SECONDS:-300}" -max_len=32768 -timeout=20 -entropic=0 \
         -artifact_prefix="$OUT/$1." "$OUT/$1.corpus" >"$OUT/$1.log" 2>&1; then
         echo "$1: $(tail -n 1 "$OUT/$1.log")"
     else
