@@ -1,5 +1,5 @@
 #!/bin/sh
-# Includes point one way, and the build lists every source, test and page.
+# Includes point one way, no view knows a format, and the build lists every source, test and page.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -9,8 +9,9 @@ check_includes() {
         {
             split($1, from, "/"); split($3, to, "[\"/]")
             layer = from[1] == "src" ? from[2] : from[1]
-            if (!(layer in rank) || !(to[2] in rank) || rank[to[2]] > rank[layer]) {
-                print $1 ":" $2 ": " layer " may not include " to[2]
+            is_view_of_format = (layer == "render" || from[3] == "views") && to[2] == "formats"
+            if (!(layer in rank) || !(to[2] in rank) || rank[to[2]] > rank[layer] || is_view_of_format) {
+                print $1 ":" $2 ": this file may not include " to[2]
                 failed = 1
             }
         }
