@@ -1,5 +1,5 @@
 /* Preloaded, this fails the allocation whose number FAIL_ALLOCATION gives, and then creates the
- * file "failed". It counts from main(), and needs glibc. */
+ * file "failed". It counts from main() to exit(), and needs glibc. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -19,8 +19,18 @@ __attribute__((constructor)) static void begin(void)
     allocations_left = number ? strtol(number, NULL, 10) : 0;
 }
 
+static void end(void)
+{
+    allocations_left = 0;
+}
+
 static bool is_refused(void)
 {
+    /* Registered this late, it comes before gcov's writing of counts, which checks no allocation.
+     */
+    static atomic_bool is_registered;
+    if (allocations_left > 0 && !atomic_exchange(&is_registered, true))
+        atexit(end);
     if (--allocations_left != 0)
         return false;
     close(creat("failed", 0666));
