@@ -29,7 +29,7 @@ static struct graph_cost cost_of(const struct pruning *pruning, const struct led
 
 static bool is_light(const struct pruning *pruning, const struct graph_cost *cost, double percent)
 {
-    uint64_t whole = chain_totals(&pruning->chains, 0)[pruning->subject->metric];
+    uint64_t whole = pruning->chains.totals[pruning->subject->metric][0];
     return (double)cost->size.total * 100 < (double)whole * percent;
 }
 
@@ -79,7 +79,7 @@ static inline uint32_t group_of_edge(void *context, struct visit visit)
         return 0;
     bool is_direct = pruning->places[visit.caller] != 0;
     if (!is_direct &&
-        (from == to || chain_totals(&pruning->chains, visit.chain)[pruning->subject->metric] == 0))
+        (from == to || pruning->chains.totals[pruning->subject->metric][visit.chain] == 0))
         return 0;
     uint32_t group = find_edge(pruning, from, to);
     if (group == 0)
@@ -289,7 +289,8 @@ bool call_graph_build(const struct subject *subject, const struct graph_options 
         .graph = graph,
         .places = calloc(profile->names.functions.count, sizeof(uint32_t)),
     };
-    bool ok = pruning.places && chains_find(&pruning.chains, profile) && prune(&pruning);
+    size_t metric = subject->is_comparison ? NO_METRIC : subject->metric;
+    bool ok = pruning.places && chains_find(&pruning.chains, profile, metric) && prune(&pruning);
     chains_free(&pruning.chains);
     free(pruning.places);
     ARRAY_FREE(&pruning.last_kept);

@@ -21,7 +21,7 @@ static void mark_end(struct block *blocks, node_id node)
     blocks[node / BLOCK_NODES].ends |= UINT64_C(1) << node % BLOCK_NODES;
 }
 
-static void mark_ends(const struct profile *profile, struct block *blocks)
+static void mark_shape(const struct profile *profile, struct block *blocks)
 {
     const struct call_tree *tree = &profile->tree;
     mark_end(blocks, (node_id)tree->nodes.count - 1);
@@ -34,10 +34,17 @@ static void mark_ends(const struct profile *profile, struct block *blocks)
         mark_end(blocks, tree->forks.items[i] - 1);
         mark_end(blocks, node_at(profile, tree->forks.items[i])->parent);
     }
-    const uint64_t *weights = node_weights(profile, 0);
-    for (size_t i = 0, count = tree->nodes.count * profile->metric_count; i < count; i++)
-        if (UNLIKELY(weights[i] > 0))
-            mark_end(blocks, (node_id)(i / profile->metric_count));
+}
+
+static void mark_weights(const struct profile *profile, size_t metric, struct block *blocks)
+{
+    for (node_id first = 0; first < profile->tree.nodes.count; first += BLOCK_NODES) {
+        uint64_t ends = 0;
+        for (node_id node = (node_id)MIN_OF(first + BLOCK_NODES, profile->tree.nodes.count);
+             node > first; node--)
+            ends = ends << 1 | (node_weights(profile, node - 1)[metric] > 0);
+        blocks[first / BLOCK_NODES].ends |= ends;
+    }
 }
 
 static uint32_t count_ends(struct block *blocks, size_t block_count)
@@ -89,34 +96,34 @@ static void place_drafts(struct chains *chains, struct draft *drafts)
     }
 }
 
-static bool add_weights(struct chains *chains)
+static bool add_weights(struct chains *chains, size_t metric)
 {
-    size_t metric_count = chains->profile->metric_count;
-    chains->weights = calloc(chains->count, metric_count * sizeof *chains->weights);
-    chains->totals = calloc(chains->count, metric_count * sizeof *chains->totals);
-    if (!chains->weights || !chains->totals)
+    uint64_t *weights = chains->weights[metric] = calloc(chains->count, sizeof *weights);
+    uint64_t *totals = chains->totals[metric] = calloc(chains->count, sizeof *totals);
+    if (!weights || !totals)
         return false;
-    for (size_t metric = 0; metric < metric_count; metric++)
-        for (chain_id id = 0; id < chains->count; id++)
-            chains->weights[id * metric_count + metric] =
-                node_weights(chains->profile, chains->items[id].last)[metric];
-    memcpy(chains->totals, chains->weights, chains->count * metric_count * sizeof *chains->totals);
+    const struct chain *items = chains->items;
+    for (chain_id id = 0; id < chains->count; id++)
+        weights[id] = node_weights(chains->profile, items[id].last)[metric];
+    /* First the sum of each chain and all that follow it, and then less those past its end. */
+    uint64_t sum = 0;
     for (chain_id id = chains->count; id-- > 0;)
-        for (chain_id child = id + 1; child < chains->items[id].end;
-             child = chains->items[child].end)
-            for (size_t metric = 0; metric < metric_count; metric++)
-                chains->totals[id * metric_count + metric] += chain_totals(chains, child)[metric];
+        totals[id] = sum += weights[id];
+    for (chain_id id = 0; id < chains->count; id++)
+        totals[id] -= items[id].end < chains->count ? totals[items[id].end] : 0;
     return true;
 }
 
-bool chains_find(struct chains *chains, const struct profile *profile)
+static bool find_shape(struct chains *chains)
 {
-    *chains = (struct chains){.profile = profile};
+    const struct profile *profile = chains->profile;
     size_t block_count = profile->tree.nodes.count / BLOCK_NODES + 1;
     struct block *blocks = calloc(block_count, sizeof *blocks);
     if (!blocks)
         return false;
-    mark_ends(profile, blocks);
+    mark_shape(profile, blocks);
+    for (size_t i = 0; i < chains->metric_count; i++)
+        mark_weights(profile, chains->metrics[i], blocks);
     chains->count = count_ends(blocks, block_count);
     chains->items = calloc(chains->count, sizeof *chains->items);
     chains->roots = calloc(profile->threads.count, sizeof *chains->roots);
@@ -128,13 +135,27 @@ bool chains_find(struct chains *chains, const struct profile *profile)
     }
     free(drafts);
     free(blocks);
-    return ok && add_weights(chains);
+    return ok;
+}
+
+bool chains_find(struct chains *chains, const struct profile *profile, size_t metric)
+{
+    *chains = (struct chains){.profile = profile};
+    for (size_t i = 0; i < profile->metric_count; i++)
+        if (metric == NO_METRIC || i == metric || i == profile->calls_metric)
+            chains->metrics[chains->metric_count++] = i;
+    bool ok = find_shape(chains);
+    for (size_t i = 0; ok && i < chains->metric_count; i++)
+        ok = add_weights(chains, chains->metrics[i]);
+    return ok;
 }
 
 void chains_free(struct chains *chains)
 {
     free(chains->items);
-    free(chains->weights);
-    free(chains->totals);
     free(chains->roots);
+    for (size_t metric = 0; metric < LIMIT_METRICS; metric++) {
+        free(chains->weights[metric]);
+        free(chains->totals[metric]);
+    }
 }

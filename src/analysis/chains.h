@@ -19,25 +19,16 @@ struct chains {
     const struct profile *profile;
     struct chain *items;
     chain_id count;
-    uint64_t *weights, *totals; /* chain by chain, for each metric */
-    chain_id *roots;            /* by thread */
+    chain_id *roots;                             /* by thread */
+    size_t metrics[LIMIT_METRICS], metric_count; /* those that count */
+    /* By metric and then by chain: its own weight, and that with all above it. */
+    uint64_t *weights[LIMIT_METRICS], *totals[LIMIT_METRICS];
 };
 
-/* False when memory runs out. Free them either way. */
-bool chains_find(struct chains *chains, const struct profile *profile);
+/* `metric` is the one that counts beside `calls`, or NO_METRIC for all.
+ * False when memory runs out. Free the chains either way. */
+bool chains_find(struct chains *chains, const struct profile *profile, size_t metric);
 void chains_free(struct chains *chains);
-
-/* By metric. */
-static inline const uint64_t *chain_weights(const struct chains *chains, chain_id chain)
-{
-    return &chains->weights[chain * chains->profile->metric_count];
-}
-
-/* The same, with those of all chains above it. */
-static inline const uint64_t *chain_totals(const struct chains *chains, chain_id chain)
-{
-    return &chains->totals[chain * chains->profile->metric_count];
-}
 
 /* For a pass through the nodes of all chains. They lie all over memory, and to wait for each in
  * turn would take most of the time. */

@@ -23,10 +23,10 @@ static uint64_t weigh(const struct strands *strands, struct bundle bundle, size_
 {
     const struct chains *chains = &strands->chains;
     const uint64_t *weights =
-        strands->direction == TOWARD_CALLERS ? chains->weights : chains->totals;
+        strands->direction == TOWARD_CALLERS ? chains->weights[metric] : chains->totals[metric];
     uint64_t sum = 0;
     for (uint32_t i = bundle.first; i < bundle.end; i++)
-        sum += weights[strands->all.items[i].source * chains->profile->metric_count + metric];
+        sum += weights[strands->all.items[i].source];
     return sum;
 }
 
@@ -42,7 +42,7 @@ static double share_of(const struct growth *growth, struct bundle bundle)
 static bool has_weight(const struct chains *chains, chain_id chain)
 {
     for (size_t metric = 0; metric < chains->profile->metric_count; metric++)
-        if (chain_weights(chains, chain)[metric] > 0)
+        if (chains->weights[metric][chain] > 0)
             return true;
     return false;
 }
@@ -134,20 +134,19 @@ static bool add_root(struct growth *growth)
 {
     const struct flame_options *options = growth->options;
     const struct chains *chains = &growth->strands->chains;
-    const uint64_t *totals = chain_totals(chains, chains->roots[options->thread]);
-    struct flame_box root = {0};
-    for (size_t metric = 0; metric < growth->flame->metric_count; metric++) {
-        if (totals[metric] > 0 && (options->metric == NO_METRIC || options->metric == metric)) {
-            growth->scales[metric] = 1 / (double)totals[metric];
-            root.share++;
-        }
-    }
-    uint64_t *weights = add_box(growth->flame, root);
+    chain_id root = chains->roots[options->thread];
+    uint64_t *weights = add_box(growth->flame, (struct flame_box){0});
     if (!weights)
         return false;
-    memcpy(weights, totals, growth->flame->metric_count * sizeof *weights);
-    return bundle_first_row(growth->strands, chains->roots[options->thread]) &&
-           add_groups(growth, &root);
+    struct flame_box *box = &growth->flame->boxes.items[0];
+    for (size_t metric = 0; metric < growth->flame->metric_count; metric++) {
+        weights[metric] = chains->totals[metric][root];
+        if (weights[metric] > 0 && (options->metric == NO_METRIC || options->metric == metric)) {
+            growth->scales[metric] = 1 / (double)weights[metric];
+            box->share++;
+        }
+    }
+    return bundle_first_row(growth->strands, root) && add_groups(growth, box);
 }
 
 static bool add_next_box(struct growth *growth)

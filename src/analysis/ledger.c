@@ -21,9 +21,8 @@ bool ledger_open_group(struct ledger *ledger, const struct chains *chains, chain
         return false;
     ledger->counted_until.items[group] = chains->items[chain].end;
     struct account *accounts = accounts_of(ledger, group);
-    const uint64_t *totals = chain_totals(chains, chain);
-    for (size_t metric = 0, count = ledger->profile->metric_count; metric < count; metric++)
-        accounts[metric].total += totals[metric];
+    for (size_t i = 0; i < chains->metric_count; i++)
+        accounts[chains->metrics[i]].total += chains->totals[chains->metrics[i]][chain];
     return true;
 }
 
@@ -31,9 +30,8 @@ void ledger_add_self(struct ledger *ledger, const struct chains *chains, chain_i
                      uint32_t group)
 {
     struct account *accounts = accounts_of(ledger, group);
-    const uint64_t *weights = chain_weights(chains, chain);
-    for (size_t metric = 0, count = ledger->profile->metric_count; metric < count; metric++)
-        accounts[metric].self += weights[metric];
+    for (size_t i = 0; i < chains->metric_count; i++)
+        accounts[chains->metrics[i]].self += chains->weights[chains->metrics[i]][chain];
 }
 
 static uint32_t group_of_function(void *context, struct visit visit)

@@ -1,4 +1,4 @@
-/* Self and total weights in every metric, for any grouping of the tree's nodes. */
+/* Self and total weights in the metrics of some chains, for any grouping of the tree's nodes. */
 #ifndef ANALYSIS_LEDGER_H
 #define ANALYSIS_LEDGER_H
 

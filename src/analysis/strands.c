@@ -1,13 +1,14 @@
 /* The loops over strands are short, so that the processor can wait for many nodes at once. */
 #include "analysis/strands.h"
 
-bool strands_open(struct strands *strands, const struct profile *profile, enum direction direction)
+bool strands_open(struct strands *strands, const struct profile *profile, size_t metric,
+                  enum direction direction)
 {
     *strands = (struct strands){
         .direction = direction,
         .places = calloc(profile->names.functions.count, sizeof *strands->places),
     };
-    return strands->places && chains_find(&strands->chains, profile);
+    return strands->places && chains_find(&strands->chains, profile, metric);
 }
 
 void strands_close(struct strands *strands)

@@ -33,8 +33,10 @@ struct strands {
     uint32_t *places; /* by function: where among the bundles it last was */
 };
 
-/* All of these are false when memory runs out. Close the strands either way. */
-bool strands_open(struct strands *strands, const struct profile *profile, enum direction direction);
+/* All of these are false when memory runs out. Close the strands either way.
+ * `metric` is as for chains_find(). */
+bool strands_open(struct strands *strands, const struct profile *profile, size_t metric,
+                  enum direction direction);
 void strands_close(struct strands *strands);
 
 /* To begin, add strands at nodes that have a frame, and bundle them. That ends all older ones. */

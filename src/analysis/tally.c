@@ -65,7 +65,7 @@ struct tally *tally_groups(const struct profile *profile, size_t metric, const u
                            size_t group_count)
 {
     struct pass pass = {.groups = groups};
-    bool ok = chains_find(&pass.chains, profile) &&
+    bool ok = chains_find(&pass.chains, profile, metric) &&
               ledger_fill(&pass.ledger, &pass.chains, group_of_node, &pass);
     return conclude(&pass, ok, metric, group_count);
 }
@@ -80,7 +80,7 @@ struct tally *tally_frames(const struct profile *profile, size_t metric, const u
                            size_t group_count)
 {
     struct pass pass = {.groups = groups};
-    bool ok = chains_find(&pass.chains, profile) &&
+    bool ok = chains_find(&pass.chains, profile, metric) &&
               ledger_fill(&pass.ledger, &pass.chains, group_of_frame, &pass);
     return conclude(&pass, ok, metric, group_count);
 }
@@ -88,7 +88,8 @@ struct tally *tally_frames(const struct profile *profile, size_t metric, const u
 struct tally *tally_functions(const struct profile *profile, size_t metric)
 {
     struct pass pass = {0};
-    bool ok = chains_find(&pass.chains, profile) && ledger_by_function(&pass.ledger, &pass.chains);
+    bool ok = chains_find(&pass.chains, profile, metric) &&
+              ledger_by_function(&pass.ledger, &pass.chains);
     return conclude(&pass, ok, metric, profile->names.functions.count);
 }
 
@@ -116,8 +117,8 @@ bool tally_edges(const struct profile *profile, size_t metric, edge_list *edges)
     struct edge_finder finder = {.edges = edges};
     struct ledger ledger = {0};
     struct chains chains;
-    bool ok =
-        chains_find(&chains, profile) && ledger_fill(&ledger, &chains, group_of_edge, &finder);
+    bool ok = chains_find(&chains, profile, metric) &&
+              ledger_fill(&ledger, &chains, group_of_edge, &finder);
     chains_free(&chains);
     for (uint32_t i = 0; ok && i < edges->count; i++)
         edges->items[i].tally = ledger_tally(&ledger, i + 1, metric);

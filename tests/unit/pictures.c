@@ -19,7 +19,8 @@ static struct flame build_flame(const struct profile *profile, bool is_inverted,
 {
     struct strands strands;
     struct flame flame;
-    ck_assert(strands_open(&strands, profile, is_inverted ? TOWARD_CALLERS : TOWARD_CALLEES));
+    ck_assert(
+        strands_open(&strands, profile, NO_METRIC, is_inverted ? TOWARD_CALLERS : TOWARD_CALLEES));
     ck_assert(flame_build(&strands, &options, &flame));
     strands_close(&strands);
     return flame;
@@ -140,7 +141,7 @@ START_TEST(a_breakdown_adds_up_to_each_thread_and_to_the_whole)
     struct profile *profile = profile_for(_i);
     struct breakdown table;
     struct chains chains;
-    ck_assert(chains_find(&chains, profile) && breakdown_build(&table, &chains, BY_FUNCTION));
+    ck_assert(chains_find(&chains, profile, 1) && breakdown_build(&table, &chains, BY_FUNCTION));
     struct tally *tallies = tally_functions(profile, 1);
     uint64_t *subtrees = tally_subtrees(profile, 1);
     for (uint32_t row = table.first_rows[0]; row; row = table.rows.items[row].next) {

@@ -14,7 +14,7 @@ static bool add_innermost(struct grower *grower, uint32_t *latest, chain_id chai
 {
     const struct chains *chains = &grower->strands.chains;
     struct innermost *sources = grower->sources.items;
-    struct innermost source = {.total = chain_totals(chains, chain)[grower->metric],
+    struct innermost source = {.total = chains->totals[grower->metric][chain],
                                .outer = *latest,
                                .chain = chain & INT32_MAX,
                                .is_last = node == chains->items[chain].last};
@@ -71,14 +71,14 @@ static void add_cost(const struct grower *grower, struct strand strand, struct t
         chain = source->chain;
         is_last = source->is_last;
     } else {
-        sum->total += chain_totals(chains, chain)[grower->metric];
+        sum->total += chains->totals[grower->metric][chain];
         is_last = strand.node == chains->items[chain].last;
     }
     if (!is_last)
         return;
     size_t calls = chains->profile->calls_metric;
-    sum->self += chain_weights(chains, chain)[grower->metric];
-    sum->calls += calls == NO_METRIC ? 0 : chain_weights(chains, chain)[calls];
+    sum->self += chains->weights[grower->metric][chain];
+    sum->calls += calls == NO_METRIC ? 0 : chains->weights[calls][chain];
 }
 
 /* Makes branches of the latest bundles. */
@@ -102,7 +102,7 @@ bool grower_open(struct grower *grower, const struct view_request *request,
                  enum direction direction, const bool *is_chosen, branch_list *roots)
 {
     *grower = (struct grower){.metric = request->metric};
-    return strands_open(&grower->strands, request->profile, direction) &&
+    return strands_open(&grower->strands, request->profile, request->metric, direction) &&
            (direction == TOWARD_CALLEES ? add_outermost_frames(grower, is_chosen)
                                         : add_innermost_frames(grower, is_chosen)) &&
            strands_bundle(&grower->strands) && add_branches(grower, 0, roots);

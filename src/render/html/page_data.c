@@ -34,9 +34,10 @@ struct survey {
     ARRAY(struct listed_thread) threads; /* the heaviest first */
 };
 
-static const uint64_t *thread_totals(const struct survey *survey, thread_id thread)
+static uint64_t thread_total(const struct survey *survey, thread_id thread, size_t metric)
 {
-    return chain_totals(&survey->strands.chains, survey->strands.chains.roots[thread]);
+    const struct chains *chains = &survey->strands.chains;
+    return chains->totals[metric][chains->roots[thread]];
 }
 
 static int compare_threads(const void *left, const void *right)
@@ -51,8 +52,8 @@ static bool list_threads(struct survey *survey, size_t metric)
     for (thread_id id = 1; id < survey->profile->threads.count; id++) {
         bool has_weight = false;
         for (size_t any = 0; any < survey->profile->metric_count; any++)
-            has_weight |= thread_totals(survey, id)[any] > 0;
-        struct listed_thread thread = {id, thread_totals(survey, id)[metric]};
+            has_weight |= thread_total(survey, id, any) > 0;
+        struct listed_thread thread = {id, thread_total(survey, id, metric)};
         if (has_weight && !ARRAY_PUSH(&survey->threads, thread))
             return false;
     }
@@ -62,12 +63,13 @@ static bool list_threads(struct survey *survey, size_t metric)
 
 /* By its largest share of the thread in any metric. RANK_COUNT if it has no weight. */
 static size_t rank_row(const struct survey *survey, const struct breakdown *table, uint32_t row,
-                       const uint64_t *totals)
+                       thread_id thread)
 {
     double share = 0;
     for (size_t metric = 0; metric < survey->profile->metric_count; metric++) {
         uint64_t total = ledger_tally(&table->ledger, row, metric).total;
-        share = total > 0 ? fmax(share, (double)total / (double)totals[metric]) : share;
+        if (total > 0)
+            share = fmax(share, (double)total / (double)thread_total(survey, thread, metric));
     }
     return share > 0 ? (size_t)MAX_OF(-ilogb(share) - 1, 0) : RANK_COUNT;
 }
@@ -90,10 +92,9 @@ static void add_row(const struct survey *survey, const struct breakdown *table, 
 static size_t add_table(const struct survey *survey, const struct breakdown *table,
                         thread_id thread, size_t max_rows)
 {
-    const uint64_t *totals = thread_totals(survey, thread);
     size_t counts[RANK_COUNT + 1] = {0};
     for (uint32_t row = table->first_rows[thread]; row; row = table->rows.items[row].next)
-        counts[rank_row(survey, table, row, totals)]++;
+        counts[rank_row(survey, table, row, thread)]++;
     size_t omitted = table->row_counts[thread] - counts[RANK_COUNT];
     size_t written = MIN_OF(omitted, max_rows);
     size_t last_rank = 0; /* only some of its rows may fit */
@@ -103,7 +104,7 @@ static size_t add_table(const struct survey *survey, const struct breakdown *tab
     text_printf(&survey->data->text, "{\"omitted\":%zu,\"omittedShare\":%g,\"rows\":[",
                 omitted - written, ldexp(1, -(int)last_rank));
     for (uint32_t row = table->first_rows[thread]; row; row = table->rows.items[row].next) {
-        size_t rank = rank_row(survey, table, row, totals);
+        size_t rank = rank_row(survey, table, row, thread);
         if (rank > last_rank || (rank == last_rank && room == 0))
             continue;
         room -= rank == last_rank;
@@ -187,7 +188,7 @@ bool page_data_build(struct script_data *data, const struct profile *profile, si
 {
     struct survey survey = {.profile = profile, .data = data};
     size_t rows = MOST_ROWS * 2 / (profile->metric_count + 1);
-    bool ok = strands_open(&survey.strands, profile, TOWARD_CALLEES) &&
+    bool ok = strands_open(&survey.strands, profile, NO_METRIC, TOWARD_CALLEES) &&
               breakdown_build(&survey.tables[BY_FUNCTION], &survey.strands.chains, BY_FUNCTION) &&
               breakdown_build(&survey.tables[BY_EDGE], &survey.strands.chains, BY_EDGE) &&
               list_threads(&survey, metric) && write_data(&survey, metric, rows);

@@ -185,7 +185,7 @@ bool scene_build(struct scene *scene, const struct subject *subject,
     };
     struct strands strands;
     enum direction direction = options->is_inverted ? TOWARD_CALLERS : TOWARD_CALLEES;
-    bool ok = strands_open(&strands, subject->profile, direction) &&
+    bool ok = strands_open(&strands, subject->profile, NO_METRIC, direction) &&
               flame_build(&strands, &pruning, &scene->flame);
     strands_close(&strands);
     if (!ok)
