@@ -38,6 +38,7 @@ enum { CACHED_GLYPHS = 256, FIXED_POINT_ONE = 1 << 16 };
 struct font {
     FT_Library library;
     FT_Face face;
+    bool is_out_of_memory;
     struct cached_glyph {
         FcChar32 code;
         FT_Glyph glyph;
@@ -93,9 +94,10 @@ static FT_BitmapGlyph find_glyph(struct font *font, FcChar32 code)
     if (cached->code != code) {
         FT_Done_Glyph(cached->glyph);
         *cached = (struct cached_glyph){code, NULL};
-        if (FT_Load_Char(font->face, code, FT_LOAD_RENDER | FT_LOAD_NO_BITMAP) == 0 &&
-            font->face->glyph->bitmap.pixel_mode == FT_PIXEL_MODE_GRAY)
-            FT_Get_Glyph(font->face->glyph, &cached->glyph);
+        FT_Error status = FT_Load_Char(font->face, code, FT_LOAD_RENDER | FT_LOAD_NO_BITMAP);
+        if (status == 0 && font->face->glyph->bitmap.pixel_mode == FT_PIXEL_MODE_GRAY)
+            status = FT_Get_Glyph(font->face->glyph, &cached->glyph);
+        font->is_out_of_memory |= FT_ERROR_BASE(status) == FT_Err_Out_Of_Memory;
     }
     return (FT_BitmapGlyph)cached->glyph;
 }
@@ -110,7 +112,7 @@ static void draw_bitmap(const struct raster *raster, struct area area, long left
             paint(raster, x, y, ink, bitmap->buffer[(y - top) * bitmap->pitch + x - left]);
 }
 
-void raster_write(const struct raster *raster, struct font *font, struct area area, long baseline,
+bool raster_write(const struct raster *raster, struct font *font, struct area area, long baseline,
                   const char *text, colour ink)
 {
     area = clip(raster, area);
@@ -125,6 +127,7 @@ void raster_write(const struct raster *raster, struct font *font, struct area ar
         draw_bitmap(raster, area, x + glyph->left, baseline - glyph->top, &glyph->bitmap, ink);
         x += glyph->root.advance.x / FIXED_POINT_ONE;
     }
+    return !font->is_out_of_memory;
 }
 
 #else
@@ -140,10 +143,11 @@ void font_close(struct font *font)
     (void)font;
 }
 
-void raster_write(const struct raster *raster, struct font *font, struct area area, long baseline,
+bool raster_write(const struct raster *raster, struct font *font, struct area area, long baseline,
                   const char *text, colour ink)
 {
     (void)raster, (void)font, (void)area, (void)baseline, (void)text, (void)ink;
+    return true;
 }
 
 #endif

@@ -23,8 +23,8 @@ void raster_fill(const struct raster *raster, struct area area, colour fill);
 struct font *font_open(unsigned size_pixels);
 void font_close(struct font *font);
 
-/* Draws valid UTF-8 from the left of `area`, and nothing outside it. */
-void raster_write(const struct raster *raster, struct font *font, struct area area, long baseline,
+/* Draws valid UTF-8 from the left of `area`, and nothing outside it. False when memory runs out. */
+bool raster_write(const struct raster *raster, struct font *font, struct area area, long baseline,
                   const char *text, colour ink);
 
 #endif

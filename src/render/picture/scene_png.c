@@ -16,7 +16,8 @@
 /* A narrower box cannot spare a pixel to set it off from its neighbour. */
 enum { LEAST_WIDTH_WITH_GAP = 3 };
 
-static void draw_shape(const struct raster *raster, struct font *font, const struct shape *shape)
+/* False when memory runs out. */
+static bool draw_shape(const struct raster *raster, struct font *font, const struct shape *shape)
 {
     struct area area = {lround(shape->x), shape->y, lround(shape->x + shape->width),
                         shape->y + SCENE_ROW_HEIGHT - 1};
@@ -24,8 +25,8 @@ static void draw_shape(const struct raster *raster, struct font *font, const str
     raster_fill(raster, area, shape->fill);
     area.left += SCENE_TEXT_INSET;
     area.right = shape->width > 0 ? area.right : raster->width;
-    if (font)
-        raster_write(raster, font, area, shape->y + SCENE_BASELINE, shape->text, shape->ink);
+    return !font ||
+           raster_write(raster, font, area, shape->y + SCENE_BASELINE, shape->text, shape->ink);
 }
 
 static void draw_scene(const struct raster *raster, const struct scene *scene)
@@ -39,7 +40,7 @@ static void draw_scene(const struct raster *raster, const struct scene *scene)
                      "The picture has no text, because " WHY_NO_FONT ".");
     raster_fill(raster, (struct area){0, 0, raster->width, raster->height}, COLOUR_PAPER);
     for (size_t i = 0; i < scene->shapes.count; i++)
-        draw_shape(raster, font, &scene->shapes.items[i]);
+        profile_check(scene->subject->profile, draw_shape(raster, font, &scene->shapes.items[i]));
     font_close(font);
 }
 
