@@ -5,7 +5,7 @@
 
 #include "analysis/strands.h"
 
-enum { FLAME_USUAL_DEPTH = 256 };
+enum { FLAME_USUAL_DEPTH = 256, FLAME_USUAL_BOXES = 20000 };
 
 struct flame_box {
     function_id function; /* 0 for the root, which stands for everything */

@@ -179,8 +179,10 @@ static void add_metrics(struct summary *summary)
     summary->label = "Metrics";
     for (size_t i = 0; i < profile->metric_count; i++) {
         const struct metric *metric = &profile->metrics[i];
+        bool is_shown = metric->name == summary->table->metric.name;
+        uint64_t total = is_shown ? summary->table->total : profile_total(profile, i);
         text_printf(&summary->line, "%s%s %s%s", i > 0 ? "; " : "", metric->name,
-                    spell_number(profile_total(profile, i), metric->unit).text,
+                    spell_number(total, metric->unit).text,
                     metric->accuracy == ACCURACY_ESTIMATED ? " (estimated)" : "");
     }
     end_line(summary);

@@ -172,7 +172,7 @@ static bool write_data(struct survey *survey, size_t metric, size_t rows)
     text_printf(&survey->data->text,
                 "\"metric\":%zu,\"hasCalls\":%s,\"threadCount\":%zu,\"threads\":[", metric,
                 profile->calls_metric == NO_METRIC ? "false" : "true", survey->threads.count);
-    const struct allowance whole = {rows, {rows, rows}};
+    const struct allowance whole = {MIN_OF(rows, (size_t)FLAME_USUAL_BOXES), {rows, rows}};
     struct allowance left = whole;
     add_thread(survey, 0, &left, 1);
     left = whole;

@@ -9,7 +9,7 @@
 #define SPIRE_WIDTH 40.0 /* too narrow for a label that says much */
 #define LEAST_ZOOMABLE_SHARE 1e-5
 
-enum { MAX_BOXES = 20000, LEAST_LABEL_CHARACTERS = 4, SPIRE_ROWS = 4, LEAST_CUT_ROWS = 24 };
+enum { LEAST_LABEL_CHARACTERS = 4, SPIRE_ROWS = 4, LEAST_CUT_ROWS = 24 };
 
 static double inner_width(const struct scene *scene)
 {
@@ -180,7 +180,7 @@ bool scene_build(struct scene *scene, const struct subject *subject,
         .metric = subject->metric,
         .min_share =
             options->is_zoomable ? LEAST_ZOOMABLE_SHARE : LEAST_BOX_WIDTH / inner_width(scene),
-        .max_boxes = MAX_BOXES,
+        .max_boxes = FLAME_USUAL_BOXES,
         .max_depth = options->max_depth,
     };
     struct strands strands;
