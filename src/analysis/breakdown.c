@@ -1,15 +1,13 @@
 #include "analysis/breakdown.h"
 
 struct row_finder {
-    const struct chains *chains;
-    struct breakdown *breakdown;
-    struct map pooled; /* from a caller and a function to their row */
+    struct breakdown *breakdowns;
+    struct map pooled; /* from a caller, or 0, and a function to their row */
 
     /* The thread that the pass has come to, and its rows. */
     thread_id thread;
-    chain_id thread_end;
-    uint32_t first_row;
-    uint32_t *functions; /* by function; those before `first_row` are of other threads */
+    uint32_t first_function_row;
+    uint32_t *functions; /* by function; rows before the first are of other threads */
     struct map edges;
 };
 
@@ -25,31 +23,21 @@ static uint32_t add_row(struct breakdown *breakdown, thread_id thread, struct br
 
 static uint32_t add_to_thread(struct row_finder *finder, function_id caller, function_id function)
 {
+    struct breakdown *breakdown = &finder->breakdowns[caller ? BY_EDGE : BY_FUNCTION];
     struct breakdown_row row = {.caller = caller, .function = function};
     uint64_t key = map_pair(caller, function);
     uint32_t pooled = map_get(&finder->pooled, key);
-    row.pooled = pooled ? pooled : add_row(finder->breakdown, 0, row);
-    uint32_t index = add_row(finder->breakdown, finder->thread, row);
+    row.pooled = pooled ? pooled : add_row(breakdown, 0, row);
+    uint32_t index = add_row(breakdown, finder->thread, row);
     bool ok = row.pooled && index && (pooled || map_put(&finder->pooled, key, row.pooled));
     return ok ? index : GROUP_OUT_OF_MEMORY;
-}
-
-static void enter_thread(struct row_finder *finder, node_id node)
-{
-    const struct chains *chains = finder->chains;
-    finder->thread = node_at(chains->profile, node)->thread;
-    finder->thread_end = chains->items[chains->roots[finder->thread]].end;
-    finder->first_row = (uint32_t)finder->breakdown->rows.count;
-    map_free(&finder->edges);
 }
 
 static inline uint32_t row_of_function(void *context, struct visit visit)
 {
     struct row_finder *finder = context;
-    if (UNLIKELY(visit.chain >= finder->thread_end))
-        enter_thread(finder, visit.node);
     uint32_t *row = &finder->functions[visit.function];
-    if (UNLIKELY(*row < finder->first_row))
+    if (UNLIKELY(*row < finder->first_function_row))
         *row = add_to_thread(finder, 0, visit.function);
     return *row;
 }
@@ -57,8 +45,6 @@ static inline uint32_t row_of_function(void *context, struct visit visit)
 static inline uint32_t row_of_edge(void *context, struct visit visit)
 {
     struct row_finder *finder = context;
-    if (UNLIKELY(visit.chain >= finder->thread_end))
-        enter_thread(finder, visit.node);
     uint64_t key = map_pair(visit.caller, visit.function);
     uint32_t row = map_get(&finder->edges, key);
     if (row != 0 || visit.caller == 0)
@@ -67,39 +53,59 @@ static inline uint32_t row_of_edge(void *context, struct visit visit)
     return map_put(&finder->edges, key, row) ? row : GROUP_OUT_OF_MEMORY;
 }
 
-static bool fill_ledger(struct breakdown *breakdown, const struct chains *chains)
+static bool add_thread(struct row_finder *finder, const struct chains *chains, chain_id root)
 {
-    struct row_finder finder = {
-        .chains = chains,
-        .breakdown = breakdown,
-        .functions = calloc(chains->profile->names.functions.count, sizeof(uint32_t)),
-    };
-    bool ok = finder.functions &&
-              (breakdown->kind == BY_EDGE
-                   ? ledger_fill(&breakdown->ledger, chains, row_of_edge, &finder)
-                   : ledger_fill(&breakdown->ledger, chains, row_of_function, &finder));
-    free(finder.functions);
-    map_free(&finder.pooled);
-    map_free(&finder.edges);
+    struct breakdown *functions = &finder->breakdowns[BY_FUNCTION];
+    struct breakdown *edges = &finder->breakdowns[BY_EDGE];
+    finder->thread = node_at(chains->profile, chains->items[root].first)->thread;
+    finder->first_function_row = (uint32_t)functions->rows.count;
+    bool ok = true;
+    for (chain_id id = root + 1; ok && id < chains->items[root].end; id++) {
+        chains_look_ahead(chains, id);
+        ok = ledger_add_chain(&functions->ledger, chains, id, row_of_function, finder) &&
+             ledger_add_chain(&edges->ledger, chains, id, row_of_edge, finder);
+    }
+    map_free(&finder->edges);
     return ok;
 }
 
-bool breakdown_build(struct breakdown *breakdown, const struct chains *chains,
-                     enum breakdown_kind kind)
+static bool begin(struct breakdown *breakdown, enum breakdown_kind kind,
+                  const struct profile *profile)
 {
-    size_t thread_count = chains->profile->threads.count;
     *breakdown = (struct breakdown){
         .kind = kind,
-        .first_rows = calloc(thread_count, sizeof(uint32_t)),
-        .row_counts = calloc(thread_count, sizeof(uint32_t)),
+        .first_rows = calloc(profile->threads.count, sizeof(uint32_t)),
+        .row_counts = calloc(profile->threads.count, sizeof(uint32_t)),
+        .ledger = {.profile = profile},
     };
-    bool ok = breakdown->first_rows && breakdown->row_counts && ARRAY_EXTEND(&breakdown->rows, 1) &&
-              fill_ledger(breakdown, chains);
+    return breakdown->first_rows && breakdown->row_counts && ARRAY_EXTEND(&breakdown->rows, 1);
+}
+
+/* No stack is in two threads, so totals add up too. */
+static bool pool_threads(struct breakdown *breakdown)
+{
+    bool ok = true;
     for (uint32_t row = 1; ok && row < breakdown->rows.count; row++) {
         uint32_t pooled = breakdown->rows.items[row].pooled;
         ok = pooled == 0 || ledger_pool(&breakdown->ledger, row, pooled);
     }
     return ok;
+}
+
+bool breakdowns_build(struct breakdown breakdowns[BREAKDOWN_KINDS], const struct chains *chains)
+{
+    const struct profile *profile = chains->profile;
+    struct row_finder finder = {
+        .breakdowns = breakdowns,
+        .functions = calloc(profile->names.functions.count, sizeof(uint32_t)),
+    };
+    bool ok = finder.functions && begin(&breakdowns[BY_FUNCTION], BY_FUNCTION, profile) &&
+              begin(&breakdowns[BY_EDGE], BY_EDGE, profile);
+    for (chain_id root = 1; ok && root < chains->count; root = chains->items[root].end)
+        ok = add_thread(&finder, chains, root);
+    free(finder.functions);
+    map_free(&finder.pooled);
+    return ok && pool_threads(&breakdowns[BY_FUNCTION]) && pool_threads(&breakdowns[BY_EDGE]);
 }
 
 void breakdown_free(struct breakdown *breakdown)

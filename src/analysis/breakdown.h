@@ -4,7 +4,7 @@
 
 #include "analysis/ledger.h"
 
-enum breakdown_kind { BY_FUNCTION, BY_EDGE };
+enum breakdown_kind { BY_FUNCTION, BY_EDGE, BREAKDOWN_KINDS };
 
 struct breakdown_row {
     function_id caller; /* 0 unless it is an edge */
@@ -22,9 +22,8 @@ struct breakdown {
     struct ledger ledger;
 };
 
-/* False when memory runs out. Free the breakdown either way. */
-bool breakdown_build(struct breakdown *breakdown, const struct chains *chains,
-                     enum breakdown_kind kind);
+/* Builds one of each kind, in one pass. False when memory runs out. Free them either way. */
+bool breakdowns_build(struct breakdown breakdowns[BREAKDOWN_KINDS], const struct chains *chains);
 void breakdown_free(struct breakdown *breakdown);
 
 #endif

@@ -15,6 +15,7 @@ static inline bool tally_is_empty(const struct tally *tally)
     return tally->total == 0 && tally->calls == 0;
 }
 
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define GROUP_OUT_OF_MEMORY UINT32_MAX
 
 struct visit {
@@ -32,45 +33,55 @@ struct account {
     uint64_t self, total;
 };
 
+/* Start it as {.profile = profile}. */
 struct ledger {
     const struct profile *profile;
     ARRAY(struct account) accounts; /* group by group, for each metric */
     ARRAY(chain_id) counted_until;  /* by group: its total holds the chains before this one */
 };
 
-/* For ledger_fill(): makes room for the group, and counts the chain in its total. */
+/* For ledger_add_chain(): makes room for the group, and counts the chain in its total. */
 bool ledger_open_group(struct ledger *ledger, const struct chains *chains, chain_id chain,
                        uint32_t group);
 /* Likewise: counts the chain's own weights. */
 void ledger_add_self(struct ledger *ledger, const struct chains *chains, chain_id chain,
                      uint32_t group);
 
-/* False when memory runs out. Free the ledger either way. Inline, so that `group_of` is too. */
-static inline __attribute__((always_inline)) bool
-ledger_fill(struct ledger *ledger, const struct chains *chains, grouping *group_of, void *context)
+/* Chains must come in order. False when memory runs out. Inline, so that `group_of` is too. */
+static ALWAYS_INLINE bool ledger_add_chain(struct ledger *ledger, const struct chains *chains,
+                                           chain_id id, grouping *group_of, void *context)
 {
     const struct profile *profile = chains->profile;
-    *ledger = (struct ledger){.profile = profile};
-    for (chain_id id = 1; id < chains->count; id++) {
-        const struct chain chain = chains->items[id];
-        node_id below = node_at(profile, chain.first)->parent;
-        chains_look_ahead(chains, id);
-        if (below == 0)
-            continue;
-        struct visit visit = {
-            .chain = id, .node = chain.first, .caller = node_function(profile, below)};
-        uint32_t group = 0;
-        for (; visit.node <= chain.last; visit.node++, visit.caller = visit.function) {
-            visit.function = node_function(profile, visit.node);
-            group = group_of(context, visit);
-            bool is_counted =
-                group < ledger->counted_until.count && ledger->counted_until.items[group] > id;
-            if (!is_counted && !ledger_open_group(ledger, chains, id, group))
-                return false;
-        }
-        ledger_add_self(ledger, chains, id, group);
+    const struct chain chain = chains->items[id];
+    node_id below = node_at(profile, chain.first)->parent;
+    if (below == 0)
+        return true;
+    struct visit visit = {
+        .chain = id, .node = chain.first, .caller = node_function(profile, below)};
+    uint32_t group = 0;
+    for (; visit.node <= chain.last; visit.node++, visit.caller = visit.function) {
+        visit.function = node_function(profile, visit.node);
+        group = group_of(context, visit);
+        bool is_counted =
+            group < ledger->counted_until.count && ledger->counted_until.items[group] > id;
+        if (!is_counted && !ledger_open_group(ledger, chains, id, group))
+            return false;
     }
+    ledger_add_self(ledger, chains, id, group);
     return true;
+}
+
+/* Starts the ledger, and adds all chains. Free it whether or not this succeeds. */
+static ALWAYS_INLINE bool ledger_fill(struct ledger *ledger, const struct chains *chains,
+                                      grouping *group_of, void *context)
+{
+    *ledger = (struct ledger){.profile = chains->profile};
+    bool ok = true;
+    for (chain_id id = 1; ok && id < chains->count; id++) {
+        chains_look_ahead(chains, id);
+        ok = ledger_add_chain(ledger, chains, id, group_of, context);
+    }
+    return ok;
 }
 
 /* The same, with each function as a group. */

@@ -35,11 +35,9 @@ static bool find_bundles(struct strands *strands)
     const struct profile *profile = strands->chains.profile;
     struct loose_strand *loose = strands->loose.items;
     size_t count = strands->loose.count;
-    for (size_t i = 0; i < count; i++)
-        loose[i].bundle = node_at(profile, loose[i].strand.node)->frame;
     strands->bundles.count = 0;
     for (size_t i = 0; i < count; i++) {
-        function_id function = frame_at(profile, loose[i].bundle)->function;
+        function_id function = frame_at(profile, loose[i].frame)->function;
         uint32_t place = strands->places[function];
         if (place >= strands->bundles.count || strands->bundles.items[place].function != function) {
             place = strands->places[function] = (uint32_t)strands->bundles.count;
@@ -81,16 +79,13 @@ bool strands_bundle(struct strands *strands)
 
 static bool follow_to_callers(struct strands *strands, struct bundle bundle)
 {
-    if (!ARRAY_RESERVE(&strands->loose, (size_t)bundle.end - bundle.first))
-        return false;
-    for (uint32_t i = bundle.first; i < bundle.end; i++) {
+    bool ok = true;
+    for (uint32_t i = bundle.first; ok && i < bundle.end; i++) {
         struct strand strand = strands->all.items[i];
         const struct node *node = node_at(strands->chains.profile, strand.node);
-        if (node->depth > 1)
-            strands->loose.items[strands->loose.count++].strand =
-                (struct strand){node->parent, strand.source};
+        ok = node->depth == 1 || strands_add(strands, node->parent, strand.source);
     }
-    return true;
+    return ok;
 }
 
 static bool follow_to_callees(struct strands *strands, struct bundle bundle)

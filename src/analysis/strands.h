@@ -20,7 +20,10 @@ struct bundle {
 
 struct loose_strand {
     struct strand strand;
-    uint32_t bundle;
+    union {
+        frame_id frame;  /* at first */
+        uint32_t bundle; /* once that is found */
+    };
 };
 
 struct strands {
@@ -42,7 +45,8 @@ void strands_close(struct strands *strands);
 /* To begin, add strands at nodes that have a frame, and bundle them. That ends all older ones. */
 static inline bool strands_add(struct strands *strands, node_id node, uint32_t source)
 {
-    return ARRAY_PUSH(&strands->loose, (struct loose_strand){.strand = {node, source}});
+    struct loose_strand loose = {{node, source}, {node_at(strands->chains.profile, node)->frame}};
+    return ARRAY_PUSH(&strands->loose, loose);
 }
 
 /* Adds a strand for each callee of the chain's last node. */

@@ -139,24 +139,26 @@ END_TEST
 START_TEST(a_breakdown_adds_up_to_each_thread_and_to_the_whole)
 {
     struct profile *profile = profile_for(_i);
-    struct breakdown table;
+    struct breakdown tables[BREAKDOWN_KINDS] = {0};
+    const struct breakdown *table = &tables[BY_FUNCTION];
     struct chains chains;
-    ck_assert(chains_find(&chains, profile, 1) && breakdown_build(&table, &chains, BY_FUNCTION));
+    ck_assert(chains_find(&chains, profile, 1) && breakdowns_build(tables, &chains));
     struct tally *tallies = tally_functions(profile, 1);
     uint64_t *subtrees = tally_subtrees(profile, 1);
-    for (uint32_t row = table.first_rows[0]; row; row = table.rows.items[row].next) {
-        struct tally tally = ledger_tally(&table.ledger, row, 1);
-        ck_assert_mem_eq(&tally, &tallies[table.rows.items[row].function], sizeof tally);
+    for (uint32_t row = table->first_rows[0]; row; row = table->rows.items[row].next) {
+        struct tally tally = ledger_tally(&table->ledger, row, 1);
+        ck_assert_mem_eq(&tally, &tallies[table->rows.items[row].function], sizeof tally);
     }
     for (thread_id thread = 0; thread < profile->threads.count; thread++) {
         uint64_t self = 0;
-        for (uint32_t row = table.first_rows[thread]; row; row = table.rows.items[row].next)
-            self += ledger_tally(&table.ledger, row, 1).self;
+        for (uint32_t row = table->first_rows[thread]; row; row = table->rows.items[row].next)
+            self += ledger_tally(&table->ledger, row, 1).self;
         ck_assert_uint_eq(self, subtrees[thread_at(profile, thread)->root]);
     }
     free(subtrees);
     free(tallies);
-    breakdown_free(&table);
+    breakdown_free(&tables[BY_FUNCTION]);
+    breakdown_free(&tables[BY_EDGE]);
     chains_free(&chains);
     profile_free(profile);
 }

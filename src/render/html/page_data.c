@@ -23,14 +23,14 @@ struct listed_thread {
 
 /* How many more boxes, functions and edges may be written. */
 struct allowance {
-    size_t boxes, rows[2];
+    size_t boxes, rows[BREAKDOWN_KINDS];
 };
 
 struct survey {
     const struct profile *profile;
     struct script_data *data;
     struct strands strands;
-    struct breakdown tables[2];          /* by kind */
+    struct breakdown tables[BREAKDOWN_KINDS];
     ARRAY(struct listed_thread) threads; /* the heaviest first */
 };
 
@@ -189,8 +189,7 @@ bool page_data_build(struct script_data *data, const struct profile *profile, si
     struct survey survey = {.profile = profile, .data = data};
     size_t rows = MOST_ROWS * 2 / (profile->metric_count + 1);
     bool ok = strands_open(&survey.strands, profile, NO_METRIC, TOWARD_CALLEES) &&
-              breakdown_build(&survey.tables[BY_FUNCTION], &survey.strands.chains, BY_FUNCTION) &&
-              breakdown_build(&survey.tables[BY_EDGE], &survey.strands.chains, BY_EDGE) &&
+              breakdowns_build(survey.tables, &survey.strands.chains) &&
               list_threads(&survey, metric) && write_data(&survey, metric, rows);
     while (ok && data->text.size > max_bytes && rows > LEAST_ROWS) {
         rows = (size_t)((double)rows * 0.8 * (double)max_bytes / (double)data->text.size);
