@@ -12,11 +12,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* An input's size chooses among the options, so that real files stay valid seeds. */
 static inline struct read_options options_for(size_t size)
 {
+    static const enum source sources[5] = {SOURCE_SLICES, SOURCE_METHODS};
     return (struct read_options){
         .needs = NEED_TIMELINE | (size % 2 ? NEED_LINES | NEED_PEERS | NEED_TESTS | NEED_CONFIG |
                                                  NEED_BLOCKS | NEED_INSTRUCTIONS
                                            : 0),
-        .source = size % 5 == 0 ? SOURCE_SLICES : SOURCE_DEFAULT};
+        .source = (int)sources[size % COUNT_OF(sources)]};
 }
 
 static inline void exercise(struct profile *profile, const struct read_options *options,

@@ -9,11 +9,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct span bytes = {(const char *)data, size};
     const struct symbol_options no_symbols = {0};
-    const struct read_options options = options_for(size);
+    struct read_options options = options_for(size);
     struct symbols symbols;
     struct input input;
     struct error error = {0};
     struct profile *profile = profile_new("fuzz", NULL);
+    if (size % 3 == 0 && !pattern_add(&options.during, "draw", &error))
+        abort();
     input_open_memory(&input, "fuzz", bytes);
     if (symbols_open(&symbols, &no_symbols, &error) && profile &&
         READER.probe(span_first(bytes, PROBE_BYTES)) != PROBE_NO) {
@@ -25,6 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             abort();
     }
     input_close(&input);
+    pattern_free(&options.during);
     symbols_close(&symbols);
     profile_free(profile);
     return 0;

@@ -1,13 +1,13 @@
 # shellcheck shell=bash
 # seed.bash TARGET CORPUS TRACEMILL: fills a fuzz target's corpus with small files.
-# A reader passes over those that are not of its format, so all of them get the same ones.
+# A reader passes over those that are not of its format, so most targets get the same ones.
 set -eu
 target=$1 corpus=$2 tracemill=$3
 
 add() {
     local file
     for file; do
-        head -c 32768 "$file" >"$corpus/seed-${file//\//-}"
+        head -c "${bytes:-32768}" "$file" >"$corpus/seed-${file//\//-}"
     done
 }
 
@@ -19,19 +19,14 @@ add_qtrace() {
     done >"$corpus/seed"
 }
 
-add_zip() {
-    head -c 8000 testdata/perfetto/darkroom.pftrace >"$corpus/Trace_output.pb"
-    rm -f "$corpus/seed.zip"
-    zip -qjm "$corpus/seed.zip" "$corpus/Trace_output.pb"
-}
-
 shopt -s nullglob
 case $target in
 qtrace) add_qtrace ;;
-zip) add_zip ;;
+perfdata | perfetto | zip) python3 -B tests/fuzz/seeds.py "$target" "$corpus" ;;
 elf) add testdata/qtrace-bare/symbols/kernel testdata/qtrace-bare/symbols/bin/* ;;
 pprof)
     "$tracemill" convert testdata/dalvik/orders.trace --to pprof -o - | gzip -dcf >"$corpus/seed"
+    "$tracemill" convert testdata/perfetto/darkroom-lost.pftrace --to pprof -o - | gzip -dcf >"$corpus/seed-lost"
     add testdata/layouts/*
     ;;
 *) add testdata/{budgets,dalvik,hprof,java,layouts,testrun}/* testdata/perfetto/*.* testdata/qtrace-bare/qtrace.{dexlist,insn} ;;
@@ -41,7 +36,8 @@ if [ -d "${TRACEMILL_CORPUS:-}" ]; then
     dmtrace) add "$TRACEMILL_CORPUS"/dmtrace/*.trace ;;
     hprof) add "$TRACEMILL_CORPUS"/hprof/*.hprof{,.txt} ;;
     perfdata) add "$TRACEMILL_CORPUS"/simpleperf/*.perf.data ;;
-    perfetto) add "$TRACEMILL_CORPUS"/perfetto/{,*/}*.pftrace ;;
+    perfetto) bytes=6000 add "$TRACEMILL_CORPUS"/perfetto/{,*/}*.pftrace ;;
+    simpleperf) bytes=6000 add "$TRACEMILL_CORPUS"/simpleperf/*.simpleperf ;;
     elf) add "$TRACEMILL_CORPUS"/perfetto/symbols/* ;;
     esac
 fi
