@@ -72,11 +72,12 @@ def perfetto_methods():
 
 def perfetto_track_events():
     return [
-        packet(1, 5, f13=CLEARED, f59=message(f11=message(f11=1)), f44=message(f1=10, f2=11, f6=1),
+        packet(1, 5, f13=CLEARED, f59=message(f11=message(f11=1)),
                f12=message(f1=message(f1=1, f2="cat"), f2=message(f1=1, f2="draw"))),
         packet(None, 5, f6=message(f1=[message(f1=64, f2=7, f3=1, f4=10), message(f1=3, f2=20)])),
         thread_track(1, 10, 10), packet(1, 5, f60=message(f1=2, f2="child", f5=1)),
         packet(1, 5, f60=message(f1=3, f3=message(f1=10, f6="app"))),
+        packet(1, 5, f44=message(f1=10, f2=11, f6=1)),
         track_event(1, 1, "outer", f58=64), track_event(90, 2, "inner"), track_event(95, 1),
         *(packet(None, 5, f11=message(f1=1, f3=1, f10=1, f11=0, f6=message(f2=ord(phase), f3=2, f6=1)))
           for phase in "BXXiEbe"),
@@ -103,7 +104,7 @@ def zipped(members, compression=zipfile.ZIP_STORED):
 
 def zip_seeds():
     system, methods = b"".join(perfetto_ftrace()), b"".join(perfetto_methods())
-    benchmark = {"MethodTrace.pb": methods, "part": sample(1), "Trace_output.pb": system}
+    benchmark = {"MethodTrace.pb": methods, "part": process(1, 10, "app"), "Trace_output.pb": system}
     folded = {"README": "text", ".hidden": "", "a.folded": "a;b 1\n"}
     return [zipped(members) + bytes(padding) for padding in range(5) for members in [
         benchmark, folded, {**folded, "b": "c 1\n"}, {"MethodTrace.pb": "a 1\n", "Trace_output.pb": ""},
