@@ -6,10 +6,12 @@
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define NOINLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #else
 #define PRINTF_LIKE(format_at, first_at)
 #define UNLIKELY(condition) (condition)
 #define NOINLINE
+#define ALWAYS_INLINE inline
 #endif
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -1,5 +1,7 @@
 #include "base/sorter.h"
 
+#include <limits.h>
+
 enum { DEFAULT_BATCH_BYTES = 4 << 20, SPOOL_PIECE_BYTES = 256 << 10 };
 
 static bool has_failed(const struct sorter *sorter)
@@ -18,53 +20,64 @@ static bool precedes(const uint64_t *a, const uint64_t *b)
 }
 
 /* Where the records from `at` on stop being in order. */
-static const uint64_t *end_of_order(const uint64_t *at, const uint64_t *end, size_t words)
+static uint64_t *end_of_order(uint64_t *at, const uint64_t *end, size_t words)
 {
-    if (at == end)
-        return end;
     for (at += words; at < end && !precedes(at, at - words);)
         at += words;
     return at;
 }
 
-static void merge(const uint64_t *left, const uint64_t *middle, const uint64_t *end, uint64_t *out,
-                  size_t words)
+/* How many of `count` records in order come no later than `record`. */
+static size_t count_up_to(const uint64_t *records, size_t count, const uint64_t *record,
+                          size_t words)
 {
-    const uint64_t *right = middle;
-    while (left < middle && right < end) {
-        const uint64_t **least = precedes(right, left) ? &right : &left;
-        for (size_t i = 0; i < words; i++)
-            *out++ = (*least)[i];
-        *least += words;
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (precedes(record, records + middle * words))
+            count = middle;
+        else
+            low = middle + 1;
     }
-    memcpy(out, left, (size_t)(middle - left) * sizeof *out);
-    memcpy(out + (middle - left), right, (size_t)(end - right) * sizeof *out);
+    return low;
 }
 
-/* A natural merge sort, since recorders write long stretches that are in order already. */
+/* Only the part in which the two stretches overlap is moved. */
+static void merge(uint64_t *out, const uint64_t *middle, const uint64_t *end, uint64_t *spare,
+                  size_t words)
+{
+    out += words * count_up_to(out, (size_t)(middle - out) / words, middle, words);
+    const uint64_t *left = memcpy(spare, out, (size_t)(middle - out) * sizeof *out);
+    const uint64_t *left_end = left + (middle - out);
+    for (const uint64_t *right = middle; left < left_end && right < end; out += words) {
+        bool is_right = precedes(right, left);
+        const uint64_t *least = is_right ? right : left;
+        for (size_t i = 0; i < words; i++)
+            out[i] = least[i];
+        right += is_right ? words : 0;
+        left += is_right ? 0 : words;
+    }
+    memcpy(out, left, (size_t)(left_end - left) * sizeof *out);
+}
+
+/* A natural merge sort, since recorders write long stretches that are in order already. As in a
+ * binary counter, two are merged whenever they have come through the same number of merges. */
 static void sort_batch(struct sorter *sorter)
 {
     size_t words = record_words(sorter);
-    while (sorter->batch.count > 0) {
-        uint64_t *from = sorter->batch.items;
-        const uint64_t *end = from + sorter->batch.count;
-        if (end_of_order(from, end, words) == end)
-            return;
-        if (!ARRAY_RESERVE(&sorter->spare, sorter->batch.count)) {
-            error_no_memory(&sorter->failure);
-            return;
-        }
-        for (const uint64_t *left = from; left < end;) {
-            const uint64_t *middle = end_of_order(left, end, words);
-            const uint64_t *stop = end_of_order(middle, end, words);
-            merge(left, middle, stop, sorter->spare.items + (left - from), words);
-            left = stop;
-        }
-        size_t capacity = sorter->batch.capacity;
-        sorter->batch.items = sorter->spare.items;
-        sorter->batch.capacity = sorter->spare.capacity;
-        sorter->spare.items = from;
-        sorter->spare.capacity = capacity;
+    if (sorter->batch.count == 0)
+        return;
+    if (!ARRAY_RESERVE(&sorter->spare, sorter->batch.count)) {
+        error_no_memory(&sorter->failure);
+        return;
+    }
+    uint64_t *starts[CHAR_BIT * sizeof(size_t)];
+    uint64_t *at = sorter->batch.items, *end = at + sorter->batch.count;
+    for (size_t depth = 0, count = 1; at < end; count++) {
+        starts[depth++] = at;
+        at = end_of_order(at, end, words);
+        for (size_t bits = count; depth > 1 && (bits % 2 == 0 || at == end); bits /= 2, depth--)
+            merge(starts[depth - 2], starts[depth - 1], at, sorter->spare.items, words);
     }
 }
 
