@@ -1,6 +1,7 @@
 /* Cuts the data section into records, and undoes their compression and their splitting. */
 #include <zstd.h>
 
+#include "base/expansion.h"
 #include "base/text.h"
 #include "formats/perfdata/perfdata.h"
 
@@ -97,11 +98,7 @@ static bool expand(struct stream *stream, struct span packed)
         if (ZSTD_isError(ZSTD_decompressStream(stream->decoder, &out, &in)))
             return false;
         stream->expanded_bytes += out.pos;
-        if (stream->expanded_bytes > LIMIT_EXPANDED_BYTES &&
-            stream->expanded_bytes / LIMIT_EXPANSION_RATIO > stream->offset)
-            error_record(&profile->failure, ERROR_INPUT,
-                         "the records expand to more than %u times their size, which is the limit",
-                         LIMIT_EXPANSION_RATIO);
+        limit_expansion("the recording", stream->offset, stream->expanded_bytes, &profile->failure);
         text_append(&stream->expanded, (struct span){buffer, out.pos});
         if (profile_check(profile, !stream->expanded.failed) && !take_expanded(stream))
             return false;

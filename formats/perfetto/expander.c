@@ -7,7 +7,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "base/limits.h"
+#include "base/expansion.h"
 
 enum { ZLIB_OR_GZIP_HEADER = 32 };
 
@@ -65,11 +65,7 @@ static size_t read_expanded(struct input *input, char *buffer, size_t size)
         error_record(&input->failure, ERROR_INPUT,
                      "a compressed packet expands to more than %u MiB, which is the limit",
                      LIMIT_EXPANDED_BYTES >> 20);
-    else if (expander->expanded_bytes > LIMIT_EXPANDED_BYTES &&
-             expander->expanded_bytes / LIMIT_EXPANSION_RATIO > expander->stored_bytes)
-        error_record(&input->failure, ERROR_INPUT,
-                     "the packets expand to more than %u times their size, which is the limit",
-                     LIMIT_EXPANSION_RATIO);
+    limit_expansion("the trace", expander->stored_bytes, expander->expanded_bytes, &input->failure);
     return count;
 }
 

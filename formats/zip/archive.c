@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <zip.h>
 
-#include "base/limits.h"
+#include "base/expansion.h"
 #include "base/scratch.h"
 
 /* An archive is read from its end, which a pipe or gzip does not allow. */
@@ -90,11 +90,8 @@ static size_t read_members(struct input *input, char *buffer, size_t size)
         if (count < 0)
             return give_up(archive, input, zip_file_get_error(archive->member));
         archive->expanded_bytes += (uint64_t)count;
-        if (archive->expanded_bytes > LIMIT_EXPANDED_BYTES &&
-            archive->expanded_bytes / LIMIT_EXPANSION_RATIO > archive->stored_bytes)
-            error_record(&input->failure, ERROR_INPUT,
-                         "the archive expands to more than %u times its size, which is the limit",
-                         LIMIT_EXPANSION_RATIO);
+        limit_expansion("the archive", archive->stored_bytes, archive->expanded_bytes,
+                        &input->failure);
         if (count > 0)
             return (size_t)count;
         close_member(archive);

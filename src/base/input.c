@@ -9,7 +9,7 @@
 #include <zlib.h>
 
 #include "base/array.h"
-#include "base/limits.h"
+#include "base/expansion.h"
 
 /* A read is many times zlib's own buffer, so zlib fills ours without a copy. */
 enum { READ_BYTES = 256 << 10, ZLIB_BUFFER_BYTES = 16 << 10 };
@@ -27,16 +27,6 @@ static void explain_gzip_end(struct input *input, gzFile file)
                  status == Z_BUF_ERROR ? "is cut off" : "is damaged", (int64_t)gzoffset(file));
 }
 
-static void check_expansion(struct input *input, uint64_t stored_bytes)
-{
-    uint64_t expanded_bytes = input->buffer_offset + input->end;
-    if (expanded_bytes > LIMIT_EXPANDED_BYTES &&
-        expanded_bytes / LIMIT_EXPANSION_RATIO > stored_bytes)
-        error_record(&input->failure, ERROR_INPUT,
-                     "the gzip data expands to more than %u times its size, which is the limit",
-                     LIMIT_EXPANSION_RATIO);
-}
-
 static size_t read_file(struct input *input, char *buffer, size_t size)
 {
     gzFile file = input->source.context;
@@ -47,7 +37,8 @@ static size_t read_file(struct input *input, char *buffer, size_t size)
     }
     z_off_t stored_bytes = gzoffset(file);
     if (stored_bytes > 0)
-        check_expansion(input, (uint64_t)stored_bytes);
+        limit_expansion("the gzip data", (uint64_t)stored_bytes, input->buffer_offset + input->end,
+                        &input->failure);
     if (input->progress && input->progress->report && input->file_bytes > 0)
         input->progress->report(input->progress->context, input->name, (uint64_t)stored_bytes,
                                 input->file_bytes);
