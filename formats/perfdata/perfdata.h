@@ -20,7 +20,7 @@ struct perf_troubles {
     uint64_t lost_in_kernel;   /* as told at the time */
     uint64_t lost_in_summary;  /* the same losses, as newer recorders add them up at the end */
     uint64_t lost_in_recorder; /* by simpleperf itself */
-    uint64_t throttles, raw_stacks, late_samples;
+    uint64_t throttles, raw_stacks;
     uint64_t bad_records, first_bad_offset;
     bool has_stopped;     /* the records were cut off or could not be followed, */
     uint64_t stop_offset; /* here */

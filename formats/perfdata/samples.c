@@ -1,21 +1,13 @@
 /* Puts the spooled samples into the call tree and, in order of time, into the timeline. */
+#include "base/sorter.h"
 #include "formats/perfdata/perfdata.h"
 #include "model/builder.h"
 #include "symbols/java/java_symbols.h"
-
-/* Records are out of order only by what the CPUs' buffers hold, which is far fewer samples. */
-enum { REORDER_WINDOW = 1 << 18 };
 
 struct placed_sample {
     uint64_t time, period;
     node_id node;
     uint32_t event;
-};
-
-struct placer {
-    struct perfdata *perf;
-    ARRAY(struct placed_sample) waiting;
-    uint64_t latest_time; /* of the samples that have been added */
 };
 
 static node_id find_node(struct perfdata *perf, const struct spooled_sample *sample,
@@ -48,61 +40,37 @@ static void add_sample(struct perfdata *perf, struct placed_sample sample)
     builder_add_sample(perf->profile, sample.node, sample.time, weights);
 }
 
-static int compare_samples(const void *left, const void *right)
+/* Each CPU writes its own samples, so for a timeline they wait in `sorter`. */
+static void place(struct perfdata *perf, const struct spooled_sample *spooled,
+                  const uint8_t *addresses, struct sorter *sorter)
 {
-    const struct placed_sample *a = left, *b = right;
-    if (a->time != b->time)
-        return COMPARE(a->time, b->time);
-    if (a->node != b->node)
-        return COMPARE(a->node, b->node);
-    return a->event != b->event ? COMPARE(a->event, b->event) : COMPARE(a->period, b->period);
-}
-
-static void add_earliest(struct placer *placer, size_t count)
-{
-    if (count == 0)
-        return;
-    ARRAY_SORT(&placer->waiting, compare_samples);
-    struct placed_sample *samples = placer->waiting.items;
-    for (size_t i = 0; i < count; i++) {
-        placer->perf->troubles.late_samples += samples[i].time < placer->latest_time;
-        samples[i].time = placer->latest_time = MAX_OF(samples[i].time, placer->latest_time);
-        add_sample(placer->perf, samples[i]);
-    }
-    placer->waiting.count -= count;
-    memmove(samples, samples + count, placer->waiting.count * sizeof *samples);
-}
-
-static void place(struct placer *placer, const struct spooled_sample *spooled,
-                  const uint8_t *addresses)
-{
-    struct perfdata *perf = placer->perf;
     if (perf->events.list.items[spooled->event].metric == NO_METRIC)
         return;
     struct placed_sample sample = {spooled->time, spooled->period,
                                    find_node(perf, spooled, addresses), spooled->event};
-    if (!perf->profile->timeline.is_kept)
+    if (perf->profile->timeline.is_kept)
+        sorter_add(sorter, &sample);
+    else
         add_sample(perf, sample);
-    else if (profile_check(perf->profile, ARRAY_PUSH(&placer->waiting, sample)) &&
-             placer->waiting.count == 2 * (size_t)REORDER_WINDOW)
-        add_earliest(placer, REORDER_WINDOW);
 }
 
 void perf_add_samples(struct perfdata *perf)
 {
-    struct placer placer = {.perf = perf};
+    struct profile *profile = perf->profile;
+    struct sorter sorter = {.record_bytes = sizeof(struct placed_sample)};
     struct spooled_sample sample;
     struct input spooled;
     spool_read(&perf->samples, 0, &spooled);
-    for (struct span bytes; !profile_failed(perf->profile) &&
+    for (struct span bytes; !profile_failed(profile) &&
                             (bytes = input_take(&spooled, sizeof sample)).size == sizeof sample;) {
         memcpy(&sample, bytes.data, sizeof sample);
         bytes = input_take(&spooled, sample.address_count * sizeof(uint64_t));
-        if (error_forward(&perf->profile->failure, &spooled.failure))
-            place(&placer, &sample, (const uint8_t *)bytes.data);
+        if (error_forward(&profile->failure, &spooled.failure))
+            place(perf, &sample, (const uint8_t *)bytes.data, &sorter);
     }
-    add_earliest(&placer, placer.waiting.count);
-    error_forward(&perf->profile->failure, &spooled.failure);
+    error_forward(&profile->failure, &spooled.failure);
     input_close(&spooled);
-    ARRAY_FREE(&placer.waiting);
+    for (struct placed_sample placed; !profile_failed(profile) && sorter_next(&sorter, &placed);)
+        add_sample(perf, placed);
+    sorter_close(&sorter, &profile->failure);
 }

@@ -86,10 +86,4 @@ void perf_note_troubles(struct perfdata *perf)
     note_damage(perf);
     note_lost_samples(perf);
     note_missing_stacks(perf);
-    if (perf->troubles.late_samples > 0)
-        profile_note(perf->profile,
-                     (struct note){.kind = NOTE_REPAIR,
-                                   .code = "perf-samples-out-of-order",
-                                   .count = perf->troubles.late_samples},
-                     "Samples that are far out of order are given the time of those around them.");
 }
