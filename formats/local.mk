@@ -56,11 +56,11 @@ libcore_la_SOURCES += \
 	formats/perfetto/expander.c \
 	formats/perfetto/expander.h \
 	formats/perfetto/ftrace.c \
+	formats/perfetto/id_table.h \
 	formats/perfetto/incidents.h \
 	formats/perfetto/labels.c \
 	formats/perfetto/labels.h \
 	formats/perfetto/losses.h \
-	formats/perfetto/message.h \
 	formats/perfetto/packets.c \
 	formats/perfetto/packets.h \
 	formats/perfetto/perf_sample.h \

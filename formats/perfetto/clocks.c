@@ -1,6 +1,7 @@
 #include "formats/perfetto/clocks.h"
 
-#include "formats/perfetto/message.h"
+#include "base/by_address.h"
+#include "base/message.h"
 
 enum { SNAPSHOT_CLOCK = 1, SNAPSHOT_TRACE_CLOCK = 2 };
 enum { READING_ID = 1, READING_VALUE = 2, READING_IS_INCREMENTAL = 3, READING_UNIT_NS = 4 };
@@ -21,6 +22,9 @@ struct device_clock {
     uint64_t unit_ns, total;
     bool is_incremental, is_private;
     ARRAY(struct link) links;
+    /* Its latest conversion to the trace clock, which lasts until there is another snapshot. */
+    struct conversion recent;
+    uint64_t snapshot_count;
 };
 
 struct clock_reading {
@@ -92,6 +96,7 @@ static bool link_all(struct clocks *clocks, const struct clock_reading *readings
             ok &= add_instant(clocks, from, to);
     }
     clocks->recent = (struct conversion){0};
+    clocks->snapshot_count++;
     return ok;
 }
 
@@ -137,37 +142,41 @@ uint64_t snapshot_boottime(struct span snapshot)
     return 0;
 }
 
-/* By the last snapshot that is not after `reading`, or else the first. */
-static struct conversion cross(const struct link *link, uint64_t reading)
+/* How a reading gets to another clock, and which readings around it go the same way. */
+struct route {
+    uint32_t number;
+    struct conversion conversion;
+};
+
+/* Goes on by the last snapshot that is not after the reading, or else by the first. */
+static struct route cross(struct conversion so_far, const struct link *link, uint64_t start_ns)
 {
     const struct instant *instants = link->instants.items;
-    size_t low = 0;
-    size_t high = link->instants.count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        *(instants[middle].from <= reading ? &low : &high) = middle;
-    }
-    return (struct conversion){low > 0 ? instants[low].from : 0,
-                               high < link->instants.count ? instants[high].from : UINT64_MAX,
-                               instants[low].to - instants[low].from};
+    uint64_t ns = start_ns + so_far.offset;
+    size_t next = COUNT_AT_OR_BEFORE(&link->instants, from, ns);
+    size_t used = next > 0 ? next - 1 : 0;
+    if (used > 0)
+        so_far.low = start_ns - MIN_OF(start_ns - so_far.low, ns - instants[used].from);
+    if (used + 1 < link->instants.count)
+        so_far.high = start_ns + MIN_OF(so_far.high - start_ns, instants[used + 1].from - ns);
+    so_far.offset += instants[used].to - instants[used].from;
+    return (struct route){link->target, so_far};
 }
 
-/* Searches breadth first. Only a direct link gives a conversion that holds for other readings. */
+/* Searches breadth first. */
 static bool find_conversion(const struct clocks *clocks, struct clock_reading start, uint32_t goal,
                             struct conversion *found)
 {
-    struct clock_reading queue[MAX_CLOCKS];
+    struct route queue[MAX_CLOCKS];
     size_t count = 0;
     if (start.number != 0)
-        queue[count++] = start;
+        queue[count++] = (struct route){start.number, {.high = UINT64_MAX}};
     for (size_t at = 0; at < count; at++) {
         const struct device_clock *clock = clock_at(clocks, queue[at].number);
         for (size_t i = 0; i < clock->links.count; i++) {
-            const struct link *link = &clock->links.items[i];
-            struct conversion step = cross(link, queue[at].ns);
-            struct clock_reading next = {link->target, queue[at].ns + step.offset};
+            struct route next = cross(queue[at].conversion, &clock->links.items[i], start.ns);
             if (next.number == goal) {
-                *found = at == 0 ? step : (struct conversion){.offset = next.ns - start.ns};
+                *found = next.conversion;
                 return true;
             }
             size_t seen = 0;
@@ -178,6 +187,22 @@ static bool find_conversion(const struct clocks *clocks, struct clock_reading st
         }
     }
     return false;
+}
+
+static bool link_to_trace_clock(struct clocks *clocks, struct clock_reading reading,
+                                struct conversion *conversion)
+{
+    if (reading.number == 0)
+        return false;
+    struct device_clock *clock = clock_at(clocks, reading.number);
+    if (clock->snapshot_count != clocks->snapshot_count ||
+        !conversion_holds(&clock->recent, reading.ns)) {
+        if (!find_conversion(clocks, reading, find_clock(clocks, 0, TRACE_CLOCK), &clock->recent))
+            return false;
+        clock->snapshot_count = clocks->snapshot_count;
+    }
+    *conversion = clock->recent;
+    return true;
 }
 
 bool clocks_convert_anew(struct clocks *clocks, uint32_t sequence, uint32_t clock, uint64_t *time)
@@ -192,9 +217,8 @@ bool clocks_convert_anew(struct clocks *clocks, uint32_t sequence, uint32_t cloc
         is_plain &= known->unit_ns == 1;
     }
     struct conversion conversion = {.high = UINT64_MAX};
-    bool is_linked =
-        key_of(clocks, sequence, clock) == key_of(clocks, 0, TRACE_CLOCK) ||
-        find_conversion(clocks, reading, find_clock(clocks, 0, TRACE_CLOCK), &conversion);
+    bool is_linked = key_of(clocks, sequence, clock) == key_of(clocks, 0, TRACE_CLOCK) ||
+                     link_to_trace_clock(clocks, reading, &conversion);
     if (is_linked && is_plain) {
         clocks->recent_clock = clock;
         clocks->recent = conversion;

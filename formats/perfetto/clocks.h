@@ -27,6 +27,7 @@ struct clocks {
     ARRAY(struct device_clock) all;
     struct map numbers;
     uint32_t trace_clock; /* 0 for BOOTTIME */
+    uint64_t snapshot_count;
     /* The latest conversion of a clock that counts plain nanoseconds. */
     uint32_t recent_clock;
     struct conversion recent;
@@ -53,11 +54,16 @@ static inline uint64_t bounded_time(uint64_t time)
     return time > INT64_MAX ? 0 : LATEST_TIME;
 }
 
+static inline bool conversion_holds(const struct conversion *conversion, uint64_t reading)
+{
+    return reading >= conversion->low && reading < conversion->high;
+}
+
 /* False, with nothing changed, unless the latest conversion holds for this reading too. */
 static inline bool clocks_convert_as_before(const struct clocks *clocks, uint32_t clock,
                                             uint64_t *time)
 {
-    if (clock != clocks->recent_clock || *time < clocks->recent.low || *time >= clocks->recent.high)
+    if (clock != clocks->recent_clock || !conversion_holds(&clocks->recent, *time))
         return false;
     *time = bounded_time(*time + clocks->recent.offset);
     return true;

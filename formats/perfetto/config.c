@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
+#include "base/message.h"
 #include "formats/perfetto/clocks.h"
-#include "formats/perfetto/message.h"
 
 enum {
     TIMEBASE_TRACEPOINT = 3,

@@ -74,7 +74,7 @@ static void end_spell(struct trace *trace, struct name_spell *spell)
     spell->is_added = true;
 }
 
-static void name_thread(const struct bundle *bundle, int32_t tid, uint32_t name)
+static void name_thread(const struct bundle *bundle, int32_t tid, struct span text)
 {
     struct trace *trace = bundle->trace;
     struct session_ftrace *ftrace = &trace->session.ftrace;
@@ -88,14 +88,16 @@ static void name_thread(const struct bundle *bundle, int32_t tid, uint32_t name)
             return;
     }
     struct name_spell *spell = &ftrace->names.items[number - 1];
-    struct event event = {
-        .time = bundle->event.time, .tid = tid, .name = name, .value = RANK_FTRACE};
-    if (name != spell->latest.name) {
+    if (!span_same(text, interner_get(&trace->labels.names, spell->latest.name))) {
         end_spell(trace, spell);
-        add_event(trace, EVENT_THREAD, bundle->source, event);
-        spell->latest = event;
-    } else if (event.time > spell->latest.time) {
-        *spell = (struct name_spell){event, false};
+        spell->latest = (struct event){.time = bundle->event.time,
+                                       .tid = tid,
+                                       .name = label_of(&trace->labels, text),
+                                       .value = RANK_FTRACE};
+        add_event(trace, EVENT_THREAD, bundle->source, spell->latest);
+    } else if (bundle->event.time > spell->latest.time) {
+        spell->latest.time = bundle->event.time;
+        spell->is_added = false;
     }
 }
 
@@ -117,9 +119,9 @@ static void read_task_event(const struct bundle *bundle, uint32_t kind, struct s
     struct event event = {.time = bundle->event.time, .tid = message_id(&fields, TASK_TID)};
     if (kind == FTRACE_SWITCH) {
         name_thread(bundle, message_id(&fields, SWITCH_OLD_TID),
-                    label_in(bundle, &fields, SWITCH_OLD_NAME));
+                    message_bytes(&fields, SWITCH_OLD_NAME));
         name_thread(bundle, message_id(&fields, SWITCH_NEW_TID),
-                    label_in(bundle, &fields, SWITCH_NEW_NAME));
+                    message_bytes(&fields, SWITCH_NEW_NAME));
     } else if (kind == FTRACE_NEW_TASK) {
         bool is_thread = message_number(&fields, TASK_FLAGS) & CLONE_THREAD_FLAG;
         event.name = label_in(bundle, &fields, TASK_NAME);
@@ -145,36 +147,45 @@ static void add_slice(const struct bundle *bundle, enum event_kind kind, const c
     add_event(bundle->trace, kind, bundle->source, event);
 }
 
-static void read_marker(const struct bundle *bundle, const struct marker *marker,
-                        const struct message *fields)
+static void read_marker(const struct bundle *bundle, const struct marker *marker, struct span bytes)
 {
-    uint64_t letter = message_number(fields, marker->letter);
+    struct message fields;
+    message_read(&fields, bytes);
+    uint64_t letter = message_number(&fields, marker->letter);
     if (marker->event == FTRACE_ZERO && (letter & (ZERO_BEGINS | ZERO_ENDS)))
         letter = letter & ZERO_BEGINS ? 'B' : 'E';
     else if (letter == 0 && marker->begins != 0)
-        letter = message_number(fields, marker->begins) ? 'B' : 'E';
+        letter = message_number(&fields, marker->begins) ? 'B' : 'E';
     struct event event = bundle->event;
-    event.pid = MAX_OF(message_id(fields, marker->pid), 0);
+    event.pid = MAX_OF(message_id(&fields, marker->pid), 0);
     if (letter == 'B')
-        event.name = slice_label(&bundle->trace->labels, message_bytes(fields, marker->name));
+        event.name = slice_label(&bundle->trace->labels, message_bytes(&fields, marker->name));
     if (letter == 'B' || letter == 'E')
         add_event(bundle->trace, letter == 'B' ? EVENT_BEGIN : EVENT_END, bundle->source, event);
 }
 
-static void read_binder(const struct bundle *bundle, uint32_t kind, const struct message *fields)
+static void read_binder(const struct bundle *bundle, uint32_t kind, struct span bytes)
 {
+    struct message fields;
+    message_read(&fields, bytes);
     struct event event = bundle->event;
     enum event_kind event_kind = EVENT_BINDER_CALL;
-    event.value = (uint32_t)message_number(fields, BINDER_ID);
+    event.value = (uint32_t)message_number(&fields, BINDER_ID);
     if (kind == FTRACE_BINDER_RECEIVED)
         event_kind = EVENT_BINDER_RECEIVED;
-    else if (message_number(fields, BINDER_IS_REPLY) == 1)
+    else if (message_number(&fields, BINDER_IS_REPLY) == 1)
         event_kind = EVENT_BINDER_REPLY;
-    else if (message_number(fields, BINDER_FLAGS) & BINDER_ONE_WAY_FLAG)
+    else if (message_number(&fields, BINDER_FLAGS) & BINDER_ONE_WAY_FLAG)
         event_kind = EVENT_BINDER_ONE_WAY;
     if (event_kind == EVENT_BINDER_CALL || event_kind == EVENT_BINDER_ONE_WAY)
-        event.value |= (uint64_t)(uint32_t)message_id(fields, BINDER_SERVER) << 32;
+        event.value |= (uint64_t)(uint32_t)message_id(&fields, BINDER_SERVER) << 32;
     add_event(bundle->trace, event_kind, bundle->source, event);
+}
+
+static void read_binder_return(const struct bundle *bundle, uint64_t code)
+{
+    if (code == REPLY_DEAD || code == REPLY_FAILED || code == REPLY_FROZEN || code == REPLY_PENDING)
+        add_slice(bundle, EVENT_END_TOP, BINDER_CALL_NAME, BINDER_CATEGORY);
 }
 
 static void begin_work(const struct bundle *bundle, uint64_t function)
@@ -191,22 +202,17 @@ static void begin_work(const struct bundle *bundle, uint64_t function)
 
 static void read_slice_event(const struct bundle *bundle, uint32_t kind, struct span bytes)
 {
-    struct message fields;
-    message_read(&fields, bytes);
-    uint64_t code = message_number(&fields, RETURN_CODE);
     switch (kind) {
     case FTRACE_PRINT:
         add_atrace_text(bundle->trace, bundle->source, bundle->event,
-                        message_bytes(&fields, PRINT_TEXT));
+                        first_bytes(bytes, PRINT_TEXT));
         break;
     case FTRACE_BINDER_TRANSACTION:
     case FTRACE_BINDER_RECEIVED:
-        read_binder(bundle, kind, &fields);
+        read_binder(bundle, kind, bytes);
         break;
     case FTRACE_BINDER_RETURN:
-        if (code == REPLY_DEAD || code == REPLY_FAILED || code == REPLY_FROZEN ||
-            code == REPLY_PENDING)
-            add_slice(bundle, EVENT_END_TOP, BINDER_CALL_NAME, BINDER_CATEGORY);
+        read_binder_return(bundle, first_number(bytes, RETURN_CODE));
         break;
     case FTRACE_BINDER_LOCK:
         add_slice(bundle, EVENT_BEGIN, "binder lock waiting", BINDER_CATEGORY);
@@ -219,7 +225,7 @@ static void read_slice_event(const struct bundle *bundle, uint32_t kind, struct 
         add_slice(bundle, EVENT_END, "binder lock held", BINDER_CATEGORY);
         break;
     case FTRACE_WORK_START:
-        begin_work(bundle, message_number(&fields, WORK_FUNCTION));
+        begin_work(bundle, first_number(bytes, WORK_FUNCTION));
         break;
     case FTRACE_WORK_END:
         add_slice(bundle, EVENT_END, "", "workqueue");
@@ -233,18 +239,18 @@ static void read_slice_event(const struct bundle *bundle, uint32_t kind, struct 
     default:
         for (size_t i = 0; i < COUNT_OF(markers); i++)
             if (markers[i].event == kind)
-                read_marker(bundle, &markers[i], &fields);
+                read_marker(bundle, &markers[i], bytes);
     }
 }
 
-static uint64_t convert_time(const struct bundle *bundle, uint64_t time)
+static inline uint64_t convert_time(const struct bundle *bundle, uint64_t time)
 {
     struct trace_session *session = &bundle->trace->session;
     clocks_convert(&session->clocks, 0, bundle->clock, &time);
     return time;
 }
 
-static void set_time(struct bundle *bundle, uint64_t time)
+static inline void set_time(struct bundle *bundle, uint64_t time)
 {
     bundle->event.time = convert_time(bundle, time);
     incidents_add(&bundle->trace->session.ftrace.times, bundle->event.time, 1);
@@ -279,10 +285,10 @@ static void read_event(struct bundle *bundle, struct span bytes)
 static void read_compact_switches(struct bundle *bundle, struct span bytes)
 {
     struct trace *trace = bundle->trace;
-    ARRAY(uint32_t) names = {0};
+    ARRAY(struct span) names = {0};
     struct cursor in = cursor_over(bytes);
     for (struct span name; next_bytes(&in, COMPACT_NAMES, &name);)
-        profile_check(trace->profile, ARRAY_PUSH(&names, label_of(&trace->labels, name)));
+        profile_check(trace->profile, ARRAY_PUSH(&names, name));
     struct numbers steps = numbers_in(bytes, COMPACT_STEPS);
     struct numbers tids = numbers_in(bytes, COMPACT_TIDS);
     struct numbers indices = numbers_in(bytes, COMPACT_NAME_INDICES);

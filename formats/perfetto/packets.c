@@ -70,7 +70,8 @@ static bool is_convincing(const struct packet *packet)
            (packet->has_timestamp && packet->payloads[0].kind >= PAYLOAD_TRACK_EVENT);
 }
 
-bool packet_take_framed(struct cursor *in, struct packet *packet)
+/* Takes a packet that has its tag and length before it. */
+static bool take_framed(struct cursor *in, struct packet *packet)
 {
     if (cursor_u8(in) != PACKET_TAG)
         return false;
@@ -84,7 +85,7 @@ static bool packets_begin(struct span bytes)
     struct cursor in = cursor_over(bytes);
     struct packet packet;
     for (int count = 0; count < WITNESS_COUNT && in.at < in.end; count++)
-        if (!packet_take_framed(&in, &packet) || !is_convincing(&packet))
+        if (!take_framed(&in, &packet) || !is_convincing(&packet))
             return in.overrun && count == WITNESS_COUNT - 1;
     return true;
 }
@@ -227,7 +228,7 @@ enum probe packets_probe(struct span head)
     size_t convincing = 0;
     size_t with_payload = 0;
     while (starts_well && in.at < in.end && convincing < WITNESS_COUNT) {
-        if (!packet_take_framed(&in, &packet)) {
+        if (!take_framed(&in, &packet)) {
             starts_well = in.overrun;
             break;
         }

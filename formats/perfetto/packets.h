@@ -2,9 +2,9 @@
 #ifndef FORMATS_PERFETTO_PACKETS_H
 #define FORMATS_PERFETTO_PACKETS_H
 
+#include "base/message.h"
 #include "formats/format.h"
 #include "formats/perfetto/expander.h"
-#include "formats/perfetto/message.h"
 
 enum payload_kind {
     PAYLOAD_FTRACE = 1,
@@ -54,9 +54,6 @@ struct packet {
 
 /* False if the bytes are not a packet. */
 bool packet_parse(struct packet *packet, struct span bytes);
-
-/* The same, for one that has its tag and length before it. */
-bool packet_take_framed(struct cursor *in, struct packet *packet);
 
 static inline bool packet_changes_state(const struct packet *packet)
 {

@@ -134,7 +134,7 @@ static void note_never_started(struct trace *trace)
     for (size_t i = 0; i < session->sequences.count; i++) {
         if (session->sequences.items[i].has_perf_samples)
             return;
-        has_started |= session->sequences.items[i].state.has_timebase;
+        has_started |= session->sequences.items[i].defaults.has_timebase;
     }
     if (session->config.sampler_count == 0 || is_cut_off(session))
         return;

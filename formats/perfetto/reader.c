@@ -75,7 +75,7 @@ static void take_packet(struct trace *trace, const struct packet *packet, struct
     trace_session_take(trace, packet);
     if (packet->payloads[0].kind == PAYLOAD_PERF_SAMPLE && packet->machine == 0 &&
         !profile_failed(trace->profile))
-        take_plain_samples(trace, input);
+        take_plain_samples(trace, packet, input);
 }
 
 /* Returns the number of whole packets. */
@@ -188,8 +188,7 @@ static bool read_trace(const struct reading *reading)
     free(trace.shapes);
     text_free(&trace.scratch);
     ARRAY_FREE(&trace.frames);
-    interner_free(&trace.frame_keys);
-    ARRAY_FREE(&trace.known_frames);
+    map_free(&trace.known_frames);
     return ok;
 }
 

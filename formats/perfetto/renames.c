@@ -1,6 +1,6 @@
 #include "formats/perfetto/renames.h"
 
-#include "formats/perfetto/message.h"
+#include "base/message.h"
 #include "model/remap.h"
 
 enum { SYMBOLS_PATH = 1, SYMBOLS_BUILD_ID = 2, SYMBOLS_ADDRESS = 3 };

@@ -86,7 +86,7 @@ static inline bool take_plain_sample(struct trace *trace, const struct shape *sh
     struct trace_session *session = &trace->session;
     struct session_samples *samples = &session->samples;
     struct sequence *sequence = session->sequence;
-    uint32_t clock = shape->clock ? shape->clock : sequence->state.default_clock;
+    uint32_t clock = shape->clock ? shape->clock : sequence->defaults.clock;
     uint64_t time = shape_value(shape, bytes, SHAPE_TIME);
     if (shape->sequence != sequence->id ||
         !clocks_convert_as_before(&session->clocks, clock, &time) ||
@@ -99,8 +99,8 @@ static inline bool take_plain_sample(struct trace *trace, const struct shape *sh
         thread_id thread =
             map_get(&samples->by_numbers, map_pair((uint32_t)shape_value(shape, bytes, SHAPE_PID),
                                                    (uint32_t)shape_value(shape, bytes, SHAPE_TID)));
-        uint32_t callstack = callstack_key(sequence, shape_value(shape, bytes, SHAPE_CALLSTACK));
-        node_id node = map_get(&sequence->state.nodes, map_pair(thread, callstack));
+        uint64_t key = stack_key(sequence, thread, shape_value(shape, bytes, SHAPE_CALLSTACK));
+        node_id node = map_get(&sequence->interned.nodes, key);
         if (node == 0)
             return false;
         incidents_add(&samples->threads.items[thread - samples->first_thread].times, time, 1);
@@ -111,7 +111,7 @@ static inline bool take_plain_sample(struct trace *trace, const struct shape *sh
     return true;
 }
 
-void take_plain_samples(struct trace *trace, struct input *input)
+void take_plain_samples(struct trace *trace, const struct packet *before, struct input *input)
 {
     struct trace_session *session = &trace->session;
     const struct sequence *sequence = session->sequence;
@@ -123,6 +123,8 @@ void take_plain_samples(struct trace *trace, struct input *input)
         return;
     struct cursor in = cursor_over(input_peek(input, 0));
     const uint8_t *start = in.at;
+    if (!packet_changes_state(before) && cursor_left(&in) >= SHAPE_LOOKAHEAD_BYTES)
+        shapes_learn(trace->shapes, before);
     while (cursor_left(&in) >= SHAPE_LOOKAHEAD_BYTES) {
         const struct shape *shape = shapes_find(trace->shapes, in.at);
         if (!shape || shape->is_trouble || !take_plain_sample(trace, shape, in.at))

@@ -82,10 +82,10 @@ static inline bool add_sample(struct trace *trace, thread_id thread, node_id nod
 /* The time that a PerfSample stands for, or 0. */
 static inline uint64_t perf_interval_ns(struct trace_session *session)
 {
-    const struct sequence_state *state = &session->sequence->state;
+    const struct packet_defaults *defaults = &session->sequence->defaults;
     struct session_samples *samples = &session->samples;
     const struct timebase *timebase =
-        state->has_timebase ? &state->timebase : &session->config.sampler.timebase;
+        defaults->has_timebase ? &defaults->timebase : &session->config.sampler.timebase;
     if (UNLIKELY(!samples->has_timebase)) {
         samples->timebase = *timebase;
         samples->has_timebase = true;
@@ -167,7 +167,7 @@ static uint64_t stack_sample_ns(const struct sequence *sequence, const struct me
 {
     struct span counter = own_or_interned(sequence, fields, STACK_COUNTER, STACK_COUNTER_ID,
                                           INTERNED_SAMPLE_COUNTERS);
-    uint64_t unit_ns = counter.size > 0 ? counter_unit_ns(counter) : sequence->state.unit_ns;
+    uint64_t unit_ns = counter.size > 0 ? counter_unit_ns(counter) : sequence->defaults.unit_ns;
     uint64_t weight = message_number(fields, STACK_WEIGHT);
     return unit_ns > 0 && weight <= LIMIT_WEIGHT / unit_ns ? weight * unit_ns : 0;
 }

@@ -3,22 +3,25 @@
 #define FORMATS_PERFETTO_SEQUENCE_H
 
 #include "formats/perfetto/config.h"
+#include "formats/perfetto/id_table.h"
 #include "formats/perfetto/incidents.h"
 #include "formats/perfetto/packets.h"
 
 enum interned_table {
-    INTERNED_CATEGORIES = 1,
-    INTERNED_EVENT_NAMES = 2,
-    INTERNED_FUNCTION_NAMES = 5,
-    INTERNED_FRAMES = 6,
-    INTERNED_CALLSTACKS = 7,
-    INTERNED_BUILD_IDS = 16,
-    INTERNED_PATH_PARTS = 17,
-    INTERNED_SOURCE_PATHS = 18,
-    INTERNED_MAPPINGS = 19,
-    INTERNED_KERNEL_SYMBOLS = 26,
-    INTERNED_SAMPLE_TASKS = 48,
-    INTERNED_SAMPLE_COUNTERS = 50,
+    INTERNED_UNUSED,
+    INTERNED_CATEGORIES,
+    INTERNED_EVENT_NAMES,
+    INTERNED_FUNCTION_NAMES,
+    INTERNED_FRAMES,
+    INTERNED_CALLSTACKS,
+    INTERNED_BUILD_IDS,
+    INTERNED_PATH_PARTS,
+    INTERNED_SOURCE_PATHS,
+    INTERNED_MAPPINGS,
+    INTERNED_KERNEL_SYMBOLS,
+    INTERNED_SAMPLE_TASKS,
+    INTERNED_SAMPLE_COUNTERS,
+    INTERNED_TABLE_COUNT,
 };
 
 struct definition {
@@ -29,15 +32,16 @@ struct definition {
 /* Why a sequence's state cannot be trusted. */
 enum outage { OUTAGE_AT_START, OUTAGE_GAP, OUTAGE_TEAR, OUTAGE_COUNT };
 
-/* All that a clear throws away. */
-struct sequence_state {
-    struct map numbers;      /* of definitions, by table and id */
-    struct interner big_ids; /* those that leave no room for the table in a key */
+struct interned_data {
+    struct id_table numbers[INTERNED_TABLE_COUNT]; /* places in `definitions`, from 1 */
     ARRAY(struct definition) definitions;
     struct text bytes;
-    struct map nodes; /* by thread and callstack: see callstack_key() */
-    uint64_t default_track;
-    uint32_t default_clock;
+    struct map nodes; /* by thread and the callstack's number */
+};
+
+struct packet_defaults {
+    uint64_t track;
+    uint32_t clock;
     uint64_t unit_ns; /* of a StackSample's weight */
     bool has_timebase;
     struct timebase timebase;
@@ -46,7 +50,9 @@ struct sequence_state {
 struct sequence {
     uint32_t id;
     bool is_valid, has_begun;
-    struct sequence_state state;
+    /* A clear throws these two away. */
+    struct interned_data interned;
+    struct packet_defaults defaults;
     bool has_thread, has_reference_time;
     int32_t pid, tid;
     uint64_t reference_ns; /* on MONOTONIC */
@@ -76,17 +82,19 @@ static inline void sequence_mark_use(struct sequence *sequence, uint64_t time)
 }
 
 /* NULL if it is not defined. It lasts until the next update. */
-struct definition *sequence_find(const struct sequence *sequence, enum interned_table table,
-                                 uint64_t id);
-
-/* Stands for a callstack in 32 bits. That is its id, unless that is too large. */
-static inline uint32_t callstack_key(const struct sequence *sequence, uint64_t id)
+static inline struct definition *sequence_find(const struct sequence *sequence,
+                                               enum interned_table table, uint64_t id)
 {
-    if (id <= INT32_MAX)
-        return (uint32_t)id;
-    const struct definition *definition = sequence_find(sequence, INTERNED_CALLSTACKS, id);
-    return UINT32_MAX -
-           (definition ? (uint32_t)(definition - sequence->state.definitions.items) + 1 : 0);
+    uint32_t number = id_table_get(&sequence->interned.numbers[table], id);
+    return number ? &sequence->interned.definitions.items[number - 1] : NULL;
+}
+
+/* Of interned.nodes. */
+static inline uint64_t stack_key(const struct sequence *sequence, thread_id thread,
+                                 uint64_t callstack_id)
+{
+    return map_pair(thread,
+                    id_table_get(&sequence->interned.numbers[INTERNED_CALLSTACKS], callstack_id));
 }
 
 /* Empty for NULL. */
@@ -95,8 +103,11 @@ static inline struct span definition_bytes(const struct sequence *sequence,
 {
     if (!definition)
         return (struct span){"", 0};
-    return (struct span){sequence->state.bytes.data + definition->offset, definition->size};
+    return (struct span){sequence->interned.bytes.data + definition->offset, definition->size};
 }
+
+/* The text of an interned string; likewise. */
+struct span definition_string(const struct sequence *sequence, const struct definition *definition);
 
 /* False, with an empty string, if it is not defined. */
 bool sequence_string(const struct sequence *sequence, enum interned_table table, uint64_t id,

@@ -46,7 +46,7 @@ static inline bool set_time(struct trace *trace, const struct packet *packet)
 {
     struct trace_session *session = &trace->session;
     const struct sequence *sequence = session->sequence;
-    uint32_t clock = packet->clock ? packet->clock : sequence->state.default_clock;
+    uint32_t clock = packet->clock ? packet->clock : sequence->defaults.clock;
     /* The defaults that would have named the profiler's clock are lost. */
     if (UNLIKELY(!sequence->is_valid) && clock == 0 && session->config.sampler_count > 0 &&
         packet->payloads[0].kind == PAYLOAD_PERF_SAMPLE && packet->needs_state)

@@ -64,21 +64,22 @@ static bool is_plain(const struct packet *packet)
            packet->has_timestamp && packet->machine == 0 && !packet_changes_state(packet);
 }
 
-const struct shape *shapes_learn(struct shapes *shapes, const uint8_t *bytes)
+void shapes_learn(struct shapes *shapes, const struct packet *packet)
 {
-    struct cursor in = {bytes, bytes + MAX_BYTES - 1, false};
-    struct packet packet;
-    if (!packet_take_framed(&in, &packet) || *in.at != PACKET_TAG || !is_plain(&packet))
-        return NULL;
-    uint32_t size = (uint32_t)(in.at - bytes);
+    enum { HEADER_BYTES = 2 }; /* the tag, and a short length */
+    const uint8_t *bytes = (const uint8_t *)packet->whole.data - HEADER_BYTES;
+    uint32_t size = (uint32_t)packet->whole.size + HEADER_BYTES;
+    if (size >= MAX_BYTES || bytes[0] != PACKET_TAG || bytes[size] != PACKET_TAG ||
+        !is_plain(packet) || shapes_find(shapes, bytes))
+        return;
     struct draft draft = {.start = bytes,
                           .shape = {.size = size,
                                     .word_count = size / sizeof(uint64_t) + 1,
-                                    .sequence = packet.sequence,
-                                    .clock = packet.clock}};
+                                    .sequence = packet->sequence,
+                                    .clock = packet->clock}};
     memset(draft.mask, UINT8_MAX, size + 1);
-    if (!draft_time(&draft, packet.whole) || !draft_sample(&draft, packet.payloads[0].bytes))
-        return NULL;
+    if (!draft_time(&draft, packet->whole) || !draft_sample(&draft, packet->payloads[0].bytes))
+        return;
     for (size_t i = 0; i < draft.shape.word_count; i++) {
         uint64_t mask = load_le64(draft.mask + 8 * i);
         draft.shape.words[i] = (struct shape_word){mask, load_le64(bytes + 8 * i) & mask};
@@ -86,5 +87,4 @@ const struct shape *shapes_learn(struct shapes *shapes, const uint8_t *bytes)
     struct shape *candidates = shapes->by_length[bytes[1] % SHAPE_LENGTHS];
     memmove(candidates + 1, candidates, (SHAPES_PER_LENGTH - 1) * sizeof *candidates);
     candidates[0] = draft.shape;
-    return candidates;
 }

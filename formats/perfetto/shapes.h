@@ -29,24 +29,25 @@ struct shapes {
     struct shape by_length[SHAPE_LENGTHS][SHAPES_PER_LENGTH];
 };
 
-/* NULL if the packet at `bytes` is not that plain. */
-const struct shape *shapes_learn(struct shapes *shapes, const uint8_t *bytes);
+/* Adds the shape of a packet that has just been taken from its input, if it is that plain. */
+void shapes_learn(struct shapes *shapes, const struct packet *packet);
 
 static inline bool shape_fits(const struct shape *shape, const uint8_t *bytes)
 {
-    uint64_t difference = shape->size == 0;
+    uint64_t difference = 0;
     for (size_t i = 0; i < shape->word_count; i++)
         difference |= (load_le64(bytes + 8 * i) & shape->words[i].mask) ^ shape->words[i].bits;
     return difference == 0;
 }
 
-static inline const struct shape *shapes_find(struct shapes *shapes, const uint8_t *bytes)
+/* NULL if the packet at `bytes` has no shape that is known. */
+static inline const struct shape *shapes_find(const struct shapes *shapes, const uint8_t *bytes)
 {
     const struct shape *candidates = shapes->by_length[bytes[1] % SHAPE_LENGTHS];
-    for (size_t i = 0; i < SHAPES_PER_LENGTH; i++)
+    for (size_t i = 0; i < SHAPES_PER_LENGTH && candidates[i].size > 0; i++)
         if (shape_fits(&candidates[i], bytes))
             return &candidates[i];
-    return shapes_learn(shapes, bytes);
+    return NULL;
 }
 
 /* Closes the gaps between a varint's groups of 7 bits, in three steps. */

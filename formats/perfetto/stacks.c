@@ -1,6 +1,9 @@
 /* From interned callstacks, frames and mappings to nodes of the call tree. */
+#include <xxhash.h>
+
 #include "formats/perfetto/trace.h"
 #include "symbols/java/java_symbols.h"
+#include "symbols/java/managed_code.h"
 
 enum { CALLSTACK_FRAMES = 2 };
 enum {
@@ -67,22 +70,6 @@ static bool find_module(const struct stack_query *query, struct definition *mapp
     return true;
 }
 
-/* How managed code at that path runs, if there can be any. */
-static enum tier tier_of(struct span path)
-{
-    if (span_ends_with(path, ".so"))
-        return TIER_UNKNOWN;
-    if (span_ends_with(path, ".oat") || span_ends_with(path, ".odex"))
-        return TIER_AHEAD_OF_TIME;
-    if (span_starts_with(path, "/memfd:jit-") || span_starts_with(path, "/memfd:/jit-") ||
-        span_find(path, "jit-code-cache") != SPAN_ABSENT)
-        return TIER_JIT;
-    if (span_ends_with(path, "dex") || span_ends_with(path, ".jar") ||
-        span_ends_with(path, ".apk") || span_starts_with(path, "/[anon:dalvik-"))
-        return TIER_INTERPRETED;
-    return TIER_UNKNOWN;
-}
-
 static enum function_kind kind_of(struct span name, struct span path, enum tier tier)
 {
     if (path.size == 0 && span_starts_with(name, "ERROR "))
@@ -95,16 +82,19 @@ static enum function_kind kind_of(struct span name, struct span path, enum tier 
     return tier != TIER_UNKNOWN && is_java ? FUNCTION_JAVA : FUNCTION_NATIVE;
 }
 
+static bool is_generated(const char *module_path)
+{
+    struct span path = span_of(module_path);
+    return path.size <= 1 || span_starts_with(path, "/[anon") || span_starts_with(path, "/anon") ||
+           span_starts_with(path, "/memfd:") || tier_of_module(module_path) == TIER_JIT;
+}
+
 static frame_id ask_jit_maps(struct stack_query *query, const struct definition *mapping,
                              module_id module, uint64_t address)
 {
     struct trace *trace = query->trace;
-    struct span path = span_of(module_at(trace->profile, module)->path);
-    bool is_generated = path.size <= 1 || span_starts_with(path, "/[anon") ||
-                        span_starts_with(path, "/anon") || span_starts_with(path, "/memfd:") ||
-                        tier_of(path) == TIER_JIT;
     struct java_symbols *java = trace->reading->symbols->java;
-    if (!is_generated || !java_has_jit_maps(java))
+    if (!java_has_jit_maps(java) || !is_generated(module_at(trace->profile, module)->path))
         return 0;
     struct message fields;
     message_read(&fields, definition_bytes(query->sequence, mapping));
@@ -130,7 +120,7 @@ static frame_id make_frame(const struct stack_query *query, const struct message
     struct frame frame = {.address = message_number(fields, FRAME_ADDRESS),
                           .file = profile_string(profile, file),
                           .line = (uint32_t)message_number(fields, FRAME_LINE),
-                          .tier = tier_of(path)};
+                          .tier = tier_of_module(path.data)};
     uint64_t stated = message_number(fields, FRAME_KIND);
     if (stated == KIND_INTERPRETED || stated == KIND_JIT)
         frame.tier = stated == KIND_JIT ? TIER_JIT : TIER_INTERPRETED;
@@ -146,28 +136,34 @@ static frame_id make_frame(const struct stack_query *query, const struct message
     return profile_frame(profile, frame);
 }
 
-/* After each clear the same frames are defined again, under other ids. They are known by content.
- */
+static bool is_frame_of(const struct profile *profile, frame_id id, module_id module,
+                        uint64_t address, struct span name)
+{
+    const struct frame *frame = frame_at(profile, id);
+    const struct function *function = function_at(profile, frame->function);
+    return id != 0 && frame->address == address && function->module == module &&
+           (function->is_unnamed ? name.size == 0 : span_is(name, function->name));
+}
+
+/* After each clear the same frames are defined again, under other ids. */
 static frame_id recall_frame(const struct stack_query *query, const struct message *fields,
                              module_id module, struct span name)
 {
     struct trace *trace = query->trace;
-    if (message_has(fields, FRAME_SOURCE_PATH) || message_has(fields, FRAME_LINE))
+    if (message_has(fields, FRAME_SOURCE_PATH) || message_has(fields, FRAME_LINE) ||
+        message_has(fields, FRAME_KIND))
         return make_frame(query, fields, module, name);
-    const uint64_t key[] = {(uintptr_t)profile_string(trace->profile, name), module,
-                            message_number(fields, FRAME_ADDRESS),
-                            message_number(fields, FRAME_KIND)};
-    uint32_t number = interner_add(&trace->frame_keys, INTERNER_KEY(key));
-    if (number == 0 || number > trace->known_frames.count) {
-        frame_id frame = make_frame(query, fields, module, name);
-        profile_check(trace->profile, number && ARRAY_PUSH(&trace->known_frames, frame));
-        return frame;
-    }
-    return trace->known_frames.items[number - 1];
+    uint64_t address = message_number(fields, FRAME_ADDRESS);
+    uint64_t hash = XXH3_64bits(name.data, name.size) ^ address ^ map_pair(module, 0);
+    frame_id frame = map_get(&trace->known_frames, hash);
+    if (!is_frame_of(trace->profile, frame, module, address, name) &&
+        (frame = make_frame(query, fields, module, name)) != 0)
+        profile_check(trace->profile, map_put(&trace->known_frames, hash, frame));
+    return frame;
 }
 
 /* 0 if any part of it is not defined. */
-static frame_id resolve_frame(struct stack_query *query, struct definition *definition)
+static NOINLINE frame_id resolve_frame(struct stack_query *query, struct definition *definition)
 {
     struct message fields;
     struct span name;
@@ -187,34 +183,46 @@ static frame_id resolve_frame(struct stack_query *query, struct definition *defi
     return frame;
 }
 
+/* Puts them into trace->frames. False if any is not defined. */
+static bool find_frames(struct stack_query *query, struct span callstack)
+{
+    frame_list *list = &query->trace->frames;
+    size_t most = MIN_OF(callstack.size, LIMIT_STACK_FRAMES + 1);
+    if (!profile_check(query->trace->profile, ARRAY_RESERVE(list, most)))
+        return false;
+    struct numbers ids = numbers_in(callstack, CALLSTACK_FRAMES);
+    size_t count = 0;
+    for (uint64_t id; count < most && next_number(&ids, &id); count++) {
+        struct definition *definition = sequence_find(query->sequence, INTERNED_FRAMES, id);
+        frame_id frame = definition ? definition->meaning : 0;
+        if (UNLIKELY(frame == 0) &&
+            (!definition || (frame = resolve_frame(query, definition)) == 0))
+            return false;
+        list->items[count] = frame;
+    }
+    list->count = count;
+    return true;
+}
+
 static NOINLINE node_id resolve_stack(struct trace *trace, thread_id thread,
                                       const struct definition *callstack, uint64_t key)
 {
     struct stack_query query = {trace, trace->session.sequence, thread, false};
-    struct numbers ids = numbers_in(definition_bytes(query.sequence, callstack), CALLSTACK_FRAMES);
-    trace->frames.count = 0;
-    for (uint64_t id; trace->frames.count <= LIMIT_STACK_FRAMES && next_number(&ids, &id);) {
-        struct definition *definition = sequence_find(query.sequence, INTERNED_FRAMES, id);
-        if (!definition)
-            return 0;
-        frame_id frame =
-            definition->meaning ? definition->meaning : resolve_frame(&query, definition);
-        if (frame == 0 || !profile_check(trace->profile, ARRAY_PUSH(&trace->frames, frame)))
-            return 0;
-    }
+    if (!find_frames(&query, definition_bytes(query.sequence, callstack)))
+        return 0;
     node_id node = thread_at(trace->profile, thread)->root;
     for (size_t i = 0; i < trace->frames.count; i++)
         node = tree_child(trace->profile, node, trace->frames.items[i]);
     if (node != 0 && trace->frames.count > 0 && !query.depends_on_time)
-        profile_check(trace->profile, map_put(&query.sequence->state.nodes, key, node));
+        profile_check(trace->profile, map_put(&query.sequence->interned.nodes, key, node));
     return node;
 }
 
 node_id interned_stack_node(struct trace *trace, thread_id thread, uint64_t callstack_id)
 {
     const struct sequence *sequence = trace->session.sequence;
-    uint64_t key = map_pair(thread, callstack_key(sequence, callstack_id));
-    node_id node = map_get(&sequence->state.nodes, key);
+    uint64_t key = stack_key(sequence, thread, callstack_id);
+    node_id node = map_get(&sequence->interned.nodes, key);
     if (node != 0)
         return node;
     const struct definition *callstack = sequence_find(sequence, INTERNED_CALLSTACKS, callstack_id);

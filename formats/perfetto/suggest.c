@@ -218,7 +218,7 @@ static void write_config(struct suggestion *suggestion)
     while (suggestion->depth > 0) {
         struct group *group = &suggestion->groups[suggestion->depth - 1];
         struct proto_field field;
-        if (!group->rest.overrun && proto_next(&group->rest, &field))
+        if (proto_next(&group->rest, &field))
             write_field(suggestion, group, field);
         else if (suggestion->depth == 1 && !suggestion->has_state)
             begin_group(suggestion, find_setting(group, CONFIG_STATE), span_of(""));

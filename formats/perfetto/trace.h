@@ -111,9 +111,8 @@ struct trace {
     struct renames renames;
     struct shapes *shapes; /* NULL until there is a sample */
     struct text scratch;
-    frame_list frames; /* of the stack in hand */
-    struct interner frame_keys;
-    frame_list known_frames; /* by their number in `frame_keys`, less one */
+    frame_list frames;       /* of the stack in hand */
+    struct map known_frames; /* by a hash of what they were defined as */
 
     bool wants_samples, wants_slices;
     bool has_samples, has_methods, has_heap_profile;
@@ -172,7 +171,7 @@ thread_id sampled_thread(struct trace *trace, int64_t pid, int64_t tid);
 void log_sample(struct trace *trace, node_id node, uint64_t cpu_ns);
 void log_lost_samples(struct trace *trace, thread_id thread, uint64_t count);
 /* After a PerfSample, takes those that follow it for as long as they bring nothing new. */
-void take_plain_samples(struct trace *trace, struct input *input);
+void take_plain_samples(struct trace *trace, const struct packet *before, struct input *input);
 /* Before the events are played, and after. */
 void announce_sampled_threads(struct trace *trace);
 void settle_samples(struct trace *trace);

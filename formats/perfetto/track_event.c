@@ -53,25 +53,23 @@ static bool find_time(struct trace_session *session, const struct message *field
     return true;
 }
 
-static bool is_one_of(uint64_t phase, const char *letters)
-{
-    return phase > 0 && phase <= 'z' && strchr(letters, (int)phase);
-}
-
 /* False if the event makes no slice. */
 static bool find_kind(struct track_event *event)
 {
+    static const char phases[] = {[TYPE_BEGIN] = 'B', [TYPE_END] = 'E', [TYPE_INSTANT] = 'I'};
     uint64_t type = message_number(&event->fields, TRACK_EVENT_TYPE);
     uint64_t phase = message_number(&event->legacy, LEGACY_PHASE);
     uint64_t scope = message_number(&event->legacy, LEGACY_SCOPE);
-    if (phase == 0 && type <= TYPE_INSTANT)
-        phase = (uint8_t) "?BEI"[type];
-    event->is_async = is_one_of(phase, "beSF");
-    event->kind = is_one_of(phase, "BbS") ? EVENT_BEGIN : EVENT_COMPLETE;
-    event->kind = is_one_of(phase, "EeF") ? EVENT_END : event->kind;
-    if (is_one_of(phase, "iIR"))
+    if (phase == 0 && type < COUNT_OF(phases))
+        phase = (uint64_t)phases[type];
+    bool begins_async = phase == 'b' || phase == 'S';
+    bool ends_async = phase == 'e' || phase == 'F';
+    event->is_async = begins_async || ends_async;
+    event->kind = phase == 'B' || begins_async ? EVENT_BEGIN : EVENT_COMPLETE;
+    event->kind = phase == 'E' || ends_async ? EVENT_END : event->kind;
+    if (phase == 'i' || phase == 'I' || phase == 'R')
         return scope != SCOPE_GLOBAL && scope != SCOPE_PROCESS;
-    return event->is_async || is_one_of(phase, "BEX");
+    return event->kind != EVENT_COMPLETE || phase == 'X';
 }
 
 static uint32_t find_name(struct trace *trace, const struct track_event *event)
@@ -81,9 +79,10 @@ static uint32_t find_name(struct trace *trace, const struct track_event *event)
     id = id ? id : message_number(&event->legacy, LEGACY_NAME_ID);
     if (id == 0)
         return slice_label(&trace->labels, message_bytes(&event->fields, TRACK_EVENT_NAME));
-    struct span name;
-    sequence_string(sequence, INTERNED_EVENT_NAMES, id, &name);
-    return slice_label(&trace->labels, name);
+    struct definition *name = sequence_find(sequence, INTERNED_EVENT_NAMES, id);
+    if (name && name->meaning == 0)
+        name->meaning = slice_label(&trace->labels, definition_string(sequence, name));
+    return name ? name->meaning : 0;
 }
 
 static void add_category(struct text *list, struct span category)
@@ -131,8 +130,8 @@ static bool find_place(struct trace *trace, const struct track_event *event, str
         return out->pid == ON_TRACK;
     }
     bool has_track = message_has(&event->fields, TRACK_EVENT_TRACK);
-    uint64_t uuid = has_track ? message_number(&event->fields, TRACK_EVENT_TRACK)
-                              : sequence->state.default_track;
+    uint64_t uuid =
+        has_track ? message_number(&event->fields, TRACK_EVENT_TRACK) : sequence->defaults.track;
     if (uuid != 0 || (has_track && message_has(&event->fields, TRACK_EVENT_TYPE)) ||
         (!sequence->has_thread && !message_has(legacy, LEGACY_TID))) {
         put_on_track(trace, uuid, out);

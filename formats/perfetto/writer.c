@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/escape.h"
-#include "base/protobuf.h"
+#include "base/message.h"
 #include "formats/export.h"
 #include "formats/registry.h"
 #include "model/playback.h"
@@ -38,14 +38,6 @@ struct trace_output {
     bool failed;
 };
 
-/* Moves `inner` into `outer`, as a field. */
-static void nest(struct text *outer, uint32_t field_number, struct text *inner)
-{
-    proto_put_bytes(outer, field_number, text_span(inner));
-    outer->failed |= inner->failed;
-    text_clear(inner);
-}
-
 static void flush(struct trace_output *output)
 {
     fwrite(text_string(&output->pending), 1, output->pending.size, output->stream);
@@ -56,7 +48,7 @@ static void flush(struct trace_output *output)
 static void end_packet(struct trace_output *output)
 {
     proto_put_number(&output->packet, OUT_SEQUENCE, ONLY_SEQUENCE);
-    nest(&output->pending, OUT_PACKET, &output->packet);
+    message_nest(&output->pending, OUT_PACKET, &output->packet);
     if (output->pending.size >= FLUSH_BYTES)
         flush(output);
 }
@@ -65,7 +57,7 @@ static void put_name(struct trace_output *output, uint32_t field_number, const c
 {
     escape_utf8(&output->name, name);
     if (*name)
-        nest(&output->inner, field_number, &output->name);
+        message_nest(&output->inner, field_number, &output->name);
 }
 
 /* Viewers tell tasks apart by their ids, so one that is unknown or taken gets a spare one. */
@@ -81,8 +73,8 @@ static uint32_t claim_id(struct trace_output *output, struct map *used, int64_t 
 static void put_track(struct trace_output *output, uint64_t uuid, uint32_t field_number)
 {
     proto_put_number(&output->outer, OUT_TRACK_UUID, uuid);
-    nest(&output->outer, field_number, &output->inner);
-    nest(&output->packet, OUT_TRACK, &output->outer);
+    message_nest(&output->outer, field_number, &output->inner);
+    message_nest(&output->packet, OUT_TRACK, &output->outer);
     end_packet(output);
 }
 
@@ -117,8 +109,8 @@ static void intern_name(struct trace_output *output, function_id function)
 {
     proto_put_number(&output->inner, OUT_NAME_ID, function);
     put_name(output, OUT_NAME_TEXT, function_at(output->profile, function)->name);
-    nest(&output->outer, OUT_INTERNED_NAME, &output->inner);
-    nest(&output->packet, OUT_INTERNED, &output->outer);
+    message_nest(&output->outer, OUT_INTERNED_NAME, &output->inner);
+    message_nest(&output->packet, OUT_INTERNED, &output->outer);
     output->failed |= !map_put(&output->named_functions, function, 1);
 }
 
@@ -142,7 +134,7 @@ static bool put_event(void *context, const struct call_event *event)
     }
     /* Times start at 1, since a timestamp of 0 can pass for none. */
     proto_put_number(&output->packet, OUT_TIME, (event->time + 1) * output->scale);
-    nest(&output->packet, OUT_EVENT, &output->inner);
+    message_nest(&output->packet, OUT_EVENT, &output->inner);
     end_packet(output);
     return !output->failed && !ferror(output->stream);
 }

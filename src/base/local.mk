@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
 	src/base/error.h \
 	src/base/escape.c \
 	src/base/escape.h \
+	src/base/expansion.h \
 	src/base/file_index.c \
 	src/base/file_index.h \
 	src/base/history.c \
@@ -23,6 +24,7 @@ libcore_la_SOURCES += \
 	src/base/lines.h \
 	src/base/map.c \
 	src/base/map.h \
+	src/base/message.h \
 	src/base/modified_utf8.c \
 	src/base/modified_utf8.h \
 	src/base/output.c \

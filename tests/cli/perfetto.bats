@@ -45,6 +45,22 @@ load perfetto
     same "$(rows '.function, .self' t)" "inner:400 outer:500"
 }
 
+@test "each time goes by the snapshots before it, on every link of a chain" {
+    build_trace t 'snapshot({MONOTONIC: 1000, BOOTTIME: 5000}), snapshot({MONOTONIC: 2000, BOOTTIME: 7000}),
+        snapshot({REALTIME: 100, MONOTONIC: 1100}), snapshot({REALTIME: 600, MONOTONIC: 1650}),
+        thread_track(1, 10, 10), *(track_event(time, 1, name, f58=REALTIME) for time, name in
+            [(200, "a"), (600, None), (700, "b"), (950, None), (150, "c"), (160, None)])'
+    same "$(rows '.function, .self' t)" "a:450 b:1250 c:10"
+}
+
+@test "ids may be close together, far apart or huge, in any order" {
+    build_trace t '*(part for ids in [[500, 3, 520, 2**64 - 1, 2**40, 90000, 0], [2**64 - 2, 1, 500]] for part in [
+        packet(f13=CLEARED, f12=message(f5=[message(f1=i + 1, f2=f"f{i}") for i in range(7)],
+            f6=[message(f1=id, f2=i + 1) for i, id in enumerate(ids)],
+            f7=[message(f1=id, f2=id) for id in ids])), *(sample(1, id) for id in ids * 2 + [520])])'
+    same "$(stacks t) $(loss_codes t)" "f0 4|f1 4|f2 5|f3 2|f4 2|f5 2|f6 2 stack-undefined"
+}
+
 @test "a reused pid is another process, wherever the file says so" {
     build_trace t 'definitions([["a"]]), sample(10), sample(20), sample(300),
         process(5, 10, "first"), process(200, 10, "second", parent=7)'

@@ -1,6 +1,6 @@
-/* A protobuf message taken apart, so that its fields can be looked up by number. */
-#ifndef FORMATS_PERFETTO_MESSAGE_H
-#define FORMATS_PERFETTO_MESSAGE_H
+/* The fields of a protobuf message, by number. */
+#ifndef BASE_MESSAGE_H
+#define BASE_MESSAGE_H
 
 #include "base/protobuf.h"
 
@@ -70,7 +70,7 @@ static inline bool next_bytes(struct cursor *in, uint32_t number, struct span *b
     return false;
 }
 
-/* The first value of a string or message, whatever its number, or empty. */
+/* The first value of a string or message, or empty. Its number may be of any size. */
 static inline struct span first_bytes(struct span message, uint32_t number)
 {
     struct cursor in = cursor_over(message);
@@ -79,24 +79,49 @@ static inline struct span first_bytes(struct span message, uint32_t number)
     return bytes;
 }
 
+/* The same for a number, or 0. */
+static inline uint64_t first_number(struct span message, uint32_t number)
+{
+    struct cursor in = cursor_over(message);
+    for (struct proto_field field; proto_next(&in, &field);)
+        if (field.number == number)
+            return field.value;
+    return 0;
+}
+
 /* Goes through a repeated number, packed or not. */
 struct numbers {
-    struct cursor rest;
+    struct cursor rest, packed;
     uint32_t number;
-    struct proto_field field;
 };
 
 static inline struct numbers numbers_in(struct span message, uint32_t number)
 {
-    return (struct numbers){cursor_over(message), number, {.type = WIRE_BYTES}};
+    return (struct numbers){.rest = cursor_over(message), .number = number};
 }
 
-static inline bool next_number(struct numbers *numbers, uint64_t *value)
+static ALWAYS_INLINE bool next_number(struct numbers *numbers, uint64_t *value)
 {
-    while (numbers->field.number != numbers->number || !proto_take_repeated(&numbers->field, value))
-        if (!proto_next(&numbers->rest, &numbers->field))
+    while (numbers->packed.at == numbers->packed.end) {
+        struct proto_field field;
+        if (!proto_next(&numbers->rest, &field))
             return false;
-    return true;
+        if (field.number != numbers->number)
+            continue;
+        *value = field.value;
+        if (field.type != WIRE_BYTES)
+            return true;
+        numbers->packed = cursor_over(field.bytes);
+    }
+    return proto_varint(&numbers->packed, value);
+}
+
+/* Moves `inner` into `outer`, as a field. */
+static inline void message_nest(struct text *outer, uint32_t number, struct text *inner)
+{
+    proto_put_bytes(outer, number, text_span(inner));
+    outer->failed |= inner->failed;
+    text_clear(inner);
 }
 
 #endif
