@@ -1,5 +1,5 @@
 /* The sections after the records: build ids, names of events, and simpleperf's symbols. */
-#include "base/protobuf.h"
+#include "base/message.h"
 #include "formats/perfdata/perfdata.h"
 #include "symbols/java/java_symbols.h"
 #include "symbols/java/jit_map.h"
@@ -189,17 +189,6 @@ static bool read_file(struct perfdata *perf, struct cursor in)
     return !in.overrun;
 }
 
-static void read_protobuf_symbol(struct perfdata *perf, struct perf_binary *binary,
-                                 struct cursor in)
-{
-    struct proto_field fields[SYMBOL_NAME + 1] = {0};
-    for (struct proto_field field; proto_next(&in, &field);)
-        if (field.number < COUNT_OF(fields))
-            fields[field.number] = field;
-    perf_binary_add_symbol(&perf->binaries, binary, fields[SYMBOL_ADDRESS].value,
-                           fields[SYMBOL_SIZE].value, fields[SYMBOL_NAME].bytes);
-}
-
 /* The message for each type of file holds nothing but offsets. */
 static void read_protobuf_offsets(struct perfdata *perf, struct perf_binary *binary,
                                   struct proto_field message)
@@ -231,7 +220,9 @@ static bool read_protobuf_file(struct perfdata *perf, struct cursor in)
         else if (field.number == FILE_CODE_ADDRESS)
             binary->code_address = field.value;
         else if (field.number == FILE_SYMBOL)
-            read_protobuf_symbol(perf, binary, cursor_over(field.bytes));
+            perf_binary_add_symbol(
+                &perf->binaries, binary, first_number(field.bytes, SYMBOL_ADDRESS),
+                first_number(field.bytes, SYMBOL_SIZE), first_bytes(field.bytes, SYMBOL_NAME));
         else if (field.number >= FILE_DEX && field.number <= FILE_MODULE)
             read_protobuf_offsets(perf, binary, field);
     }

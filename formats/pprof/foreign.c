@@ -4,6 +4,9 @@
 #include "formats/pprof/entries.h"
 #include "formats/pprof/message.h"
 
+/* Mappings, locations and functions all have it here. */
+enum { ITEM_ID = 1 };
+
 enum task_part { TASK_PROCESS, TASK_THREAD, TASK_PID, TASK_TID, TASK_PARTS };
 
 /* Where a location's frames lie in the shared list. */
@@ -25,12 +28,17 @@ struct translator {
 static struct span span_at(struct translator *translator, uint64_t number)
 {
     translator->lacks_parts |= number >= translator->message->tables[PPROF_STRING].count;
-    return message_string(translator->message, number);
+    return pprof_string(translator->message, number);
 }
 
 static const char *string_at(struct translator *translator, uint64_t number)
 {
     return profile_string(translator->profile, span_at(translator, number));
+}
+
+static const char *string_in(struct translator *translator, struct span item, uint32_t field_number)
+{
+    return string_at(translator, first_number(item, field_number));
 }
 
 /* 0 unless the unit is one of time. */
@@ -47,10 +55,8 @@ static uint64_t ns_per_unit(const char *unit)
 
 static struct metric read_type(struct translator *translator, struct span bytes, uint64_t *scale)
 {
-    uint64_t type[TYPE_UNIT + 1];
-    message_numbers(bytes, type, COUNT_OF(type));
-    struct metric metric = {string_at(translator, type[TYPE_NAME]),
-                            string_at(translator, type[TYPE_UNIT]), ACCURACY_ESTIMATED};
+    struct metric metric = {string_in(translator, bytes, TYPE_NAME),
+                            string_in(translator, bytes, TYPE_UNIT), ACCURACY_ESTIMATED};
     uint64_t ns = ns_per_unit(metric.unit);
     *scale = MAX_OF(ns, 1);
     metric.name = *metric.name ? metric.name : "value";
@@ -98,33 +104,28 @@ static void add_types(struct translator *translator, struct sample_rules *rules)
 static void index_table(struct translator *translator, uint32_t field_number, struct map *places)
 {
     const span_list *table = &translator->message->tables[field_number];
-    for (size_t i = 0; i < table->count; i++) {
-        uint64_t start[2]; /* every table has its id in field 1 */
-        message_numbers(table->items[i], start, COUNT_OF(start));
-        profile_check(translator->profile, map_put(places, start[1], (uint32_t)i + 1));
-    }
+    for (size_t i = 0; i < table->count; i++)
+        profile_check(translator->profile,
+                      map_put(places, first_number(table->items[i], ITEM_ID), (uint32_t)i + 1));
 }
 
-/* The numeric fields of the item with that id. All are 0 for id 0, which is "none". */
-static void look_up(struct translator *translator, uint32_t field_number, const struct map *places,
-                    uint64_t id, uint64_t values[MAPPING_BUILD_ID + 1])
+/* The item with that id. Id 0 is "none", which has no fields. */
+static struct span look_up(struct translator *translator, uint32_t field_number,
+                           const struct map *places, uint64_t id)
 {
     uint32_t place = map_get(places, id);
     translator->lacks_parts |= place == 0 && id != 0;
-    message_numbers(place ? translator->message->tables[field_number].items[place - 1]
-                          : span_of(""),
-                    values, MAPPING_BUILD_ID + 1);
+    return place ? translator->message->tables[field_number].items[place - 1] : span_of("");
 }
 
 static struct mapped_file find_mapping(struct translator *translator, uint64_t id)
 {
-    uint64_t values[MAPPING_BUILD_ID + 1];
-    look_up(translator, PPROF_MAPPING, &translator->mapping_places, id, values);
-    const char *path = string_at(translator, values[MAPPING_FILE]);
-    const char *build_id = string_at(translator, values[MAPPING_BUILD_ID]);
-    return (struct mapped_file){profile_module(translator->profile, path, build_id),
-                                values[MAPPING_START], values[MAPPING_LIMIT],
-                                values[MAPPING_OFFSET]};
+    struct span item = look_up(translator, PPROF_MAPPING, &translator->mapping_places, id);
+    const char *path = string_in(translator, item, MAPPING_FILE);
+    const char *build_id = string_in(translator, item, MAPPING_BUILD_ID);
+    return (struct mapped_file){
+        profile_module(translator->profile, path, build_id), first_number(item, MAPPING_START),
+        first_number(item, MAPPING_LIMIT), first_number(item, MAPPING_OFFSET)};
 }
 
 static enum function_kind guess_kind(struct span module, struct span source)
@@ -157,18 +158,19 @@ frame_id mapped_frame(struct profile *profile, const struct mapped_file *file, u
 static struct frame read_line(struct translator *translator, struct span bytes, module_id module)
 {
     struct profile *profile = translator->profile;
-    uint64_t line[LINE_NUMBER + 1], values[MAPPING_BUILD_ID + 1];
-    message_numbers(bytes, line, COUNT_OF(line));
-    look_up(translator, PPROF_FUNCTION, &translator->function_places, line[LINE_FUNCTION], values);
-    uint64_t name = values[FUNCTION_NAME] ? values[FUNCTION_NAME] : values[FUNCTION_SYSTEM_NAME];
-    struct function function = {.name = string_at(translator, name),
+    uint64_t line = first_number(bytes, LINE_NUMBER);
+    struct span item = look_up(translator, PPROF_FUNCTION, &translator->function_places,
+                               first_number(bytes, LINE_FUNCTION));
+    const char *name = string_in(translator, item, FUNCTION_NAME);
+    struct function function = {.name = *name ? name
+                                              : string_in(translator, item, FUNCTION_SYSTEM_NAME),
                                 .module = module,
-                                .file = string_at(translator, values[FUNCTION_FILE]),
-                                .line = (uint32_t)values[FUNCTION_START_LINE]};
+                                .file = string_in(translator, item, FUNCTION_FILE),
+                                .line = (uint32_t)first_number(item, FUNCTION_START_LINE)};
     function.kind = guess_kind(span_of(module_at(profile, module)->path), span_of(function.file));
     return (struct frame){.function = *function.name ? profile_function(profile, function) : 0,
                           .file = function.file,
-                          .line = line[LINE_NUMBER] <= INT32_MAX ? (uint32_t)line[LINE_NUMBER] : 0};
+                          .line = line <= INT32_MAX ? (uint32_t)line : 0};
 }
 
 static void push_frame(struct translator *translator, frame_id frame)
@@ -180,22 +182,19 @@ static void push_frame(struct translator *translator, frame_id frame)
 static void read_location(struct translator *translator, struct span bytes)
 {
     struct profile *profile = translator->profile;
-    uint64_t values[LOCATION_ADDRESS + 1];
-    message_numbers(bytes, values, COUNT_OF(values));
-    struct mapped_file file = find_mapping(translator, values[LOCATION_MAPPING]);
+    uint64_t address = first_number(bytes, LOCATION_ADDRESS);
+    struct mapped_file file = find_mapping(translator, first_number(bytes, LOCATION_MAPPING));
     struct location location = {.first = translator->frames.count};
     struct frame last = {0};
     struct cursor cursor = cursor_over(bytes);
-    for (struct proto_field field; proto_next(&cursor, &field);) {
-        if (field.number != LOCATION_LINE)
-            continue;
+    for (struct span line; next_bytes(&cursor, LOCATION_LINE, &line);) {
         last.is_inlined = true;
         if (last.function)
             push_frame(translator, profile_frame(profile, last));
-        last = read_line(translator, field.bytes, file.module);
+        last = read_line(translator, line, file.module);
     }
     push_frame(translator, last.function ? profile_frame(profile, last)
-                                         : mapped_frame(profile, &file, values[LOCATION_ADDRESS]));
+                                         : mapped_frame(profile, &file, address));
     location.count = translator->frames.count - location.first;
     profile_check(profile, ARRAY_PUSH(&translator->locations, location));
 }
@@ -214,7 +213,7 @@ static bool add_frames(void *context, uint64_t id, frame_list *frames)
     return true;
 }
 
-static void take_label(void *context, const uint64_t *label)
+static void take_label(void *context, const struct message *label)
 {
     static const struct {
         const char *key;
@@ -225,15 +224,16 @@ static void take_label(void *context, const uint64_t *label)
         {"thread_id", TASK_TID},      {"thread id", TASK_TID},
     };
     struct translator *translator = context;
-    struct span key = span_at(translator, label[LABEL_KEY]);
+    struct span key = span_at(translator, message_number(label, LABEL_KEY));
+    uint64_t string = message_number(label, LABEL_STRING);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (!span_is(key, keys[i].key))
             continue;
         uint64_t *part = &translator->task[keys[i].part];
         if (keys[i].part < TASK_PID)
-            *part = label[LABEL_STRING];
-        else if (!span_to_decimal(span_at(translator, label[LABEL_STRING]), part))
-            *part = label[LABEL_NUMBER];
+            *part = string;
+        else if (!span_to_decimal(span_at(translator, string), part))
+            *part = message_number(label, LABEL_NUMBER);
     }
 }
 
@@ -304,7 +304,7 @@ static bool translate(struct translator *translator, struct error *error)
                          "at byte %" PRIu64,
                          message->end_offset);
     describe(translator);
-    message_add_samples(message, &rules);
+    pprof_add_samples(message, &rules);
     if (message->is_cut || translator->lacks_parts)
         profile_note(message->profile, (struct note){.kind = NOTE_LOSS, .code = "pprof-truncated"},
                      "The pprof file breaks off at byte %" PRIu64 ".", message->end_offset);

@@ -4,12 +4,12 @@
 #include "formats/pprof/message.h"
 #include "model/builder.h"
 
-enum { HEADER_WORDS = 5, HEADER_REST = 3, PERIOD_WORD = 3 };
+enum { HEADER_WORDS = 5, HEADER_REST = 3, PERIOD_WORD = 3, NS_PER_US = 1000 };
 
 struct cpu_profile {
     struct profile *profile;
     size_t word_bytes;
-    uint64_t period_ns;
+    uint64_t period_ns, max_count;
     ARRAY(struct mapped_file) files; /* in order of address */
     struct map frames;               /* by address */
 };
@@ -45,7 +45,7 @@ static bool next_stack(const struct cpu_profile *cpu, struct cursor *words,
 {
     stack->count = cursor_le(words, cpu->word_bytes);
     uint64_t depth = cursor_le(words, cpu->word_bytes);
-    words->overrun |= depth == 0 || depth > LIMIT_STACK_FRAMES || stack->count > UINT32_MAX;
+    words->overrun |= depth == 0 || depth > LIMIT_STACK_FRAMES || stack->count > cpu->max_count;
     stack->addresses = cursor_take(words, depth * cpu->word_bytes);
     return !words->overrun && stack->count > 0;
 }
@@ -118,7 +118,8 @@ bool gperftools_read(const struct reading *reading)
         return false;
     struct cpu_profile cpu = {.profile = profile, .word_bytes = find_word_bytes(bytes)};
     struct cursor words = cursor_over(span_after(bytes, PERIOD_WORD * cpu.word_bytes));
-    cpu.period_ns = cursor_le(&words, cpu.word_bytes) * 1000;
+    cpu.period_ns = cursor_le(&words, cpu.word_bytes) * NS_PER_US;
+    cpu.max_count = LIMIT_WEIGHT / MAX_OF(cpu.period_ns, 1);
     cursor_take(&words, cpu.word_bytes);
     latest_recording(profile)->sample_interval_ns = cpu.period_ns;
     profile_add_metric(profile, (struct metric){METRIC_SAMPLES, UNIT_SAMPLES, ACCURACY_SAMPLED});
@@ -133,7 +134,7 @@ bool gperftools_read(const struct reading *reading)
     node_id root = thread_at(profile, profile_add_thread(profile, NO_TASK_ID, NO_TASK_ID))->root;
     while (!profile_failed(profile) && next_stack(&cpu, &words, &stack))
         add_stack(&cpu, root, &stack);
-    if (!span_ends_with(maps, "\n"))
+    if (rest.overrun || !span_ends_with(maps, "\n"))
         profile_note(profile,
                      (struct note){.kind = NOTE_LOSS,
                                    .code = "pprof-truncated",

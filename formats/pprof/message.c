@@ -26,7 +26,7 @@ static bool is_sample_type(struct span bytes)
     return !message.overrun;
 }
 
-enum probe message_probe(struct span head)
+enum probe pprof_message_probe(struct span head)
 {
     enum { CONVINCING_FIELDS = 8 };
     struct cursor message = cursor_over(head);
@@ -43,8 +43,8 @@ enum probe message_probe(struct span head)
     return others >= CONVINCING_FIELDS && head.size == PROBE_BYTES ? PROBE_MAYBE : PROBE_NO;
 }
 
-bool message_take_field(struct input *input, struct proto_field *field, struct span *encoded,
-                        bool *is_cut)
+bool pprof_take_field(struct input *input, struct proto_field *field, struct span *encoded,
+                      bool *is_cut)
 {
     struct span ahead = input_peek(input, MAX_FIELD_HEAD_BYTES);
     struct cursor cursor = cursor_over(ahead);
@@ -76,12 +76,12 @@ static void keep_field(struct pprof_message *message, struct proto_field *field)
     }
 }
 
-void message_read(struct pprof_message *message, struct input *input)
+void pprof_message_read(struct pprof_message *message, struct input *input)
 {
     struct proto_field field;
     struct span encoded;
     while (!profile_failed(message->profile) &&
-           message_take_field(input, &field, &encoded, &message->is_cut)) {
+           pprof_take_field(input, &field, &encoded, &message->is_cut)) {
         message->end_offset = input_offset(input);
         if (!is_known_field(&field))
             continue;
@@ -93,7 +93,7 @@ void message_read(struct pprof_message *message, struct input *input)
     }
 }
 
-void message_free(struct pprof_message *message)
+void pprof_message_free(struct pprof_message *message)
 {
     for (size_t i = 0; i < PPROF_FIELDS_END; i++)
         ARRAY_FREE(&message->tables[i]);
@@ -102,17 +102,8 @@ void message_free(struct pprof_message *message)
     spool_free(&message->samples);
 }
 
-struct span message_string(const struct pprof_message *message, uint64_t number)
+struct span pprof_string(const struct pprof_message *message, uint64_t number)
 {
     const span_list *strings = &message->tables[PPROF_STRING];
     return number < strings->count ? strings->items[number] : span_of("");
-}
-
-void message_numbers(struct span bytes, uint64_t *values, size_t count)
-{
-    struct cursor cursor = cursor_over(bytes);
-    memset(values, 0, count * sizeof *values);
-    for (struct proto_field field; proto_next(&cursor, &field);)
-        if (field.number < count)
-            values[field.number] = field.value;
 }

@@ -3,7 +3,7 @@
 #ifndef FORMATS_PPROF_MESSAGE_H
 #define FORMATS_PPROF_MESSAGE_H
 
-#include "base/protobuf.h"
+#include "base/message.h"
 #include "formats/format.h"
 #include "formats/pprof/fields.h"
 
@@ -22,18 +22,16 @@ struct pprof_message {
 };
 
 /* Whether `head` could be the start of one. */
-enum probe message_probe(struct span head);
+enum probe pprof_message_probe(struct span head);
 /* Takes one field whole. False at the end, where `is_cut` tells whether it was a clean one. */
-bool message_take_field(struct input *input, struct proto_field *field, struct span *encoded,
-                        bool *is_cut);
+bool pprof_take_field(struct input *input, struct proto_field *field, struct span *encoded,
+                      bool *is_cut);
 /* Reads as far as it can. */
-void message_read(struct pprof_message *message, struct input *input);
-void message_free(struct pprof_message *message);
+void pprof_message_read(struct pprof_message *message, struct input *input);
+void pprof_message_free(struct pprof_message *message);
 
 /* Empty if the table has no such string. */
-struct span message_string(const struct pprof_message *message, uint64_t number);
-/* Stores the numeric fields of a small message by their number, and 0 for those that it lacks. */
-void message_numbers(struct span bytes, uint64_t *values, size_t count);
+struct span pprof_string(const struct pprof_message *message, uint64_t number);
 
 /* How samples become stacks, which differs between our files and others'. */
 struct sample_rules {
@@ -42,15 +40,15 @@ struct sample_rules {
     uint64_t scales[LIMIT_METRICS];
     /* Appends the location's frames, innermost first. False if there is no such location. */
     bool (*add_frames)(void *context, uint64_t location, frame_list *frames);
-    /* Notes one label of the sample at hand, given as its fields by number. */
-    void (*take_label)(void *context, const uint64_t *label);
+    /* Notes one label of the sample at hand. */
+    void (*take_label)(void *context, const struct message *label);
     /* The thread that those labels name, or 0 if none. It forgets them. */
     thread_id (*take_thread)(void *context);
     void *context;
 };
 
 /* Adds the samples to the profile, with a note for those that cannot be. */
-void message_add_samples(const struct pprof_message *message, const struct sample_rules *rules);
+void pprof_add_samples(const struct pprof_message *message, const struct sample_rules *rules);
 
 /* The two ways to understand a message, and the reader of the format that came before it. */
 bool pprof_read_own(const struct pprof_message *message, unsigned needs, struct error *error);

@@ -121,7 +121,7 @@ static bool restore_entries(struct restorer *restorer, struct error *error)
 {
     const struct pprof_message *message = restorer->message;
     for (size_t i = 0; i < message->comments.count; i++) {
-        struct span comment = message_string(message, message->comments.items[i]);
+        struct span comment = pprof_string(message, message->comments.items[i]);
         enum entry_kind kind;
         union entry entry;
         if (comment.size == 0 || !entry_parse(restorer->profile, comment, &kind, &entry) ||
@@ -153,12 +153,13 @@ static bool add_frames(void *context, uint64_t location, frame_list *frames)
                          ARRAY_PUSH(frames, restorer->frames.items[location - 1]));
 }
 
-static void take_label(void *context, const uint64_t *label)
+static void take_label(void *context, const struct message *label)
 {
     struct restorer *restorer = context;
-    if (span_is(message_string(restorer->message, label[LABEL_KEY]), THREAD_ENTRY_LABEL) &&
-        label[LABEL_NUMBER] < restorer->profile->threads.count)
-        restorer->labelled = (thread_id)label[LABEL_NUMBER];
+    struct span key = pprof_string(restorer->message, message_number(label, LABEL_KEY));
+    uint64_t thread = message_number(label, LABEL_NUMBER);
+    if (span_is(key, THREAD_ENTRY_LABEL) && thread < restorer->profile->threads.count)
+        restorer->labelled = (thread_id)thread;
 }
 
 static thread_id take_thread(void *context)
@@ -184,7 +185,7 @@ static void restore_samples(struct restorer *restorer)
     }
     profile->timeline.unit = restorer->whole.time_unit;
     thread_at(profile, 0)->lost_samples = restorer->whole.lost_samples;
-    message_add_samples(message, &rules);
+    pprof_add_samples(message, &rules);
     if (message->is_cut || message->sample_count < restorer->whole.sample_count)
         profile_note(profile,
                      (struct note){.kind = NOTE_LOSS,
@@ -197,7 +198,7 @@ static void restore_samples(struct restorer *restorer)
 
 bool pprof_read_own(const struct pprof_message *message, unsigned needs, struct error *error)
 {
-    struct span mark = span_after(message_string(message, 1), strlen(OWN_MARK));
+    struct span mark = span_after(pprof_string(message, 1), strlen(OWN_MARK));
     uint64_t version;
     if (!span_to_decimal(mark, &version))
         return error_set(error, ERROR_INPUT, "this pprof file is cut off or damaged at its start");

@@ -14,7 +14,7 @@ static bool is_own(struct span head)
 
 static enum probe probe(struct span head)
 {
-    return is_own(head) || gperftools_probe(head) ? PROBE_SURE : message_probe(head);
+    return is_own(head) || gperftools_probe(head) ? PROBE_SURE : pprof_message_probe(head);
 }
 
 static bool read_pprof(const struct reading *reading)
@@ -24,11 +24,11 @@ static bool read_pprof(const struct reading *reading)
         return gperftools_read(reading);
     bool was_ours = is_own(head);
     struct pprof_message message = {.profile = reading->profile};
-    message_read(&message, reading->input);
+    pprof_message_read(&message, reading->input);
     bool ok = !profile_failed(reading->profile) &&
               (was_ours ? pprof_read_own(&message, reading->options->needs, reading->error)
                         : pprof_read_foreign(&message, reading->error));
-    message_free(&message);
+    pprof_message_free(&message);
     return ok;
 }
 

@@ -30,10 +30,11 @@ static bool decode_sample(struct sample_reader *reader, struct span bytes)
     reader->frames.count = reader->value_count = 0;
     reader->is_negative = false;
     for (struct proto_field field; ok && proto_next(&cursor, &field);) {
-        uint64_t value, label[LABEL_NUMBER + 1];
+        uint64_t value;
         if (field.number == SAMPLE_LABEL) {
-            message_numbers(field.bytes, label, COUNT_OF(label));
-            rules->take_label(rules->context, label);
+            struct message label;
+            message_read(&label, field.bytes);
+            rules->take_label(rules->context, &label);
         }
         while (ok && field.number == SAMPLE_VALUE && proto_take_repeated(&field, &value))
             ok = take_value(reader, value);
@@ -70,7 +71,7 @@ static void note_left_out(struct profile *profile, const char *code, uint64_t co
                      "Entries %s are left out: %s.", which, spell_count(count).text);
 }
 
-void message_add_samples(const struct pprof_message *message, const struct sample_rules *rules)
+void pprof_add_samples(const struct pprof_message *message, const struct sample_rules *rules)
 {
     struct profile *profile = message->profile;
     struct sample_reader reader = {.profile = profile, .rules = rules};
@@ -79,7 +80,7 @@ void message_add_samples(const struct pprof_message *message, const struct sampl
     struct span encoded;
     bool is_cut;
     spool_read(&message->samples, 0, &stored);
-    while (!profile_failed(profile) && message_take_field(&stored, &field, &encoded, &is_cut))
+    while (!profile_failed(profile) && pprof_take_field(&stored, &field, &encoded, &is_cut))
         add_sample(&reader, field.bytes);
     error_forward(&profile->failure, &stored.failure);
     input_close(&stored);

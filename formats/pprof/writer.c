@@ -1,7 +1,7 @@
 /* Writes each thing twice: in pprof's own fields for other tools, and whole, as an entry, for us.
  * The samples come last, so that a file that is cut short still has its names. */
 #include "base/escape.h"
-#include "base/protobuf.h"
+#include "base/message.h"
 #include "formats/pprof/encoder.h"
 #include "formats/pprof/entries.h"
 #include "formats/pprof/fields.h"
@@ -27,14 +27,6 @@ static void put_string(struct pprof_output *writer, struct text *message, uint32
 {
     if (*string)
         proto_put_number(message, field_number, encoder_string(&writer->encoder, string));
-}
-
-/* Moves the inner message into `outer`. */
-static void nest(struct pprof_output *writer, struct text *outer, uint32_t field_number)
-{
-    proto_put_bytes(outer, field_number, text_span(&writer->inner));
-    outer->failed |= writer->inner.failed;
-    text_clear(&writer->inner);
 }
 
 static uint64_t take_words(struct pprof_output *writer)
@@ -187,7 +179,7 @@ static uint32_t put_location(struct pprof_output *writer, frame_id id)
     proto_put_number(message, LOCATION_ADDRESS, function->module ? function->address : 0);
     proto_put_number(&writer->inner, LINE_FUNCTION, writer->functions[frame->function]);
     proto_put_number(&writer->inner, LINE_NUMBER, frame->line);
-    nest(writer, message, LOCATION_LINE);
+    message_nest(message, LOCATION_LINE, &writer->inner);
     encoder_put_message(&writer->encoder, PPROF_LOCATION, message);
     return writer->location_count;
 }
@@ -256,7 +248,7 @@ static void add_label(struct pprof_output *writer, const char *key, const char *
     put_string(writer, &writer->inner, LABEL_STRING, string);
     if (number > 0)
         proto_put_number(&writer->inner, LABEL_NUMBER, (uint64_t)number);
-    nest(writer, &writer->labels, SAMPLE_LABEL);
+    message_nest(&writer->labels, SAMPLE_LABEL, &writer->inner);
 }
 
 static void prepare_labels(struct pprof_output *writer, thread_id id)
@@ -276,10 +268,10 @@ static void put_sample(struct pprof_output *writer, node_id leaf)
     const struct profile *profile = writer->profile;
     for (node_id id = leaf; node_at(profile, id)->depth > 0; id = real_call(profile, id)->parent)
         proto_put_varint(&writer->inner, writer->locations[id]);
-    nest(writer, &writer->message, SAMPLE_LOCATION);
+    message_nest(&writer->message, SAMPLE_LOCATION, &writer->inner);
     for (size_t metric = 0; metric < profile->metric_count; metric++)
         proto_put_varint(&writer->inner, node_weights(profile, leaf)[metric]);
-    nest(writer, &writer->message, SAMPLE_VALUE);
+    message_nest(&writer->message, SAMPLE_VALUE, &writer->inner);
     text_append(&writer->message, text_span(&writer->labels));
     encoder_put_message(&writer->encoder, PPROF_SAMPLE, &writer->message);
 }

@@ -172,4 +172,6 @@ gperftools() {
     done
     head -c 90 in >short
     same "$(query .total short) $(loss_codes short)" "5 pprof-truncated"
+    build 'pack("(Q<)*", 0, 3, 0, 2**31, 0, 1, 1, 16, 2**31, 1, 16, 0, 1, 0), "\n"' >huge
+    same "$(query .total huge) $(loss_codes huge)" "1 pprof-truncated"
 }
