@@ -1,6 +1,7 @@
+/* Takes the records of a report-sample file, and keeps the tables among them. */
 #include <inttypes.h>
 
-#include "base/protobuf.h"
+#include "base/message.h"
 #include "formats/registry.h"
 #include "formats/simpleperf/report.h"
 
@@ -36,13 +37,6 @@ thread_id report_thread(struct sample_report *report, uint64_t tid)
     return thread;
 }
 
-static void read_losses(struct sample_report *report, struct cursor *message)
-{
-    for (struct proto_field field; proto_next(message, &field);)
-        if (field.number == LOSSES_LOST)
-            report->lost_samples = MIN_OF(field.value, LIMIT_WEIGHT);
-}
-
 static void read_file(struct sample_report *report, struct cursor *message)
 {
     struct profile *profile = report->profile;
@@ -62,21 +56,24 @@ static void read_file(struct sample_report *report, struct cursor *message)
                                map_put(&report->file_numbers, id, (uint32_t)report->files.count));
 }
 
-static void read_thread(struct sample_report *report, struct cursor *message)
+static bool read_losses(struct sample_report *report, struct span bytes)
 {
-    uint64_t tid = 0, pid = 0;
-    struct span name = {0};
-    for (struct proto_field field; proto_next(message, &field);) {
-        if (field.number == THREAD_TID)
-            tid = field.value;
-        else if (field.number == THREAD_PID)
-            pid = field.value;
-        else if (field.number == THREAD_NAME)
-            name = field.bytes;
-    }
-    struct thread *thread = thread_at(report->profile, report_thread(report, tid));
-    thread->pid = (int32_t)pid;
-    thread->name = profile_string(report->profile, name);
+    struct message fields;
+    bool is_whole = message_read(&fields, bytes);
+    report->lost_samples = MIN_OF(message_number(&fields, LOSSES_LOST), LIMIT_WEIGHT);
+    return is_whole;
+}
+
+static bool read_thread(struct sample_report *report, struct span bytes)
+{
+    struct message fields;
+    if (!message_read(&fields, bytes))
+        return false;
+    thread_id id = report_thread(report, message_number(&fields, THREAD_TID));
+    struct thread *thread = thread_at(report->profile, id);
+    thread->pid = message_id(&fields, THREAD_PID);
+    thread->name = profile_string(report->profile, message_bytes(&fields, THREAD_NAME));
+    return true;
 }
 
 static void read_about(struct sample_report *report, struct cursor *message)
@@ -115,11 +112,11 @@ static void read_record(struct sample_report *report, struct span record)
     if (is_good && (field.number == RECORD_SAMPLE || field.number == RECORD_SWITCH))
         set_aside(report, record);
     else if (field.number == RECORD_LOSSES)
-        read_losses(report, &message);
+        is_good &= read_losses(report, field.bytes);
     else if (field.number == RECORD_FILE)
         read_file(report, &message);
     else if (is_good && field.number == RECORD_THREAD)
-        read_thread(report, &message);
+        is_good = read_thread(report, field.bytes);
     else if (field.number == RECORD_ABOUT)
         read_about(report, &message);
     report->bad_records += !is_good || message.overrun;
@@ -196,6 +193,7 @@ static bool read_simpleperf(const struct reading *reading)
                          "this simpleperf report has version %u, and only %d is known", version,
                          KNOWN_VERSION);
     struct sample_report report = {.profile = reading->profile,
+                                   .java = reading->symbols->java,
                                    .package = profile_copy(reading->profile, NULL)};
     read_records(&report, reading->input);
     spool_free(&report.timed);

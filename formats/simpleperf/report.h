@@ -21,6 +21,7 @@ struct report_file {
 
 struct sample_report {
     struct profile *profile;
+    struct java_symbols *java;
     struct spool timed; /* samples and context switches, framed as in the file */
     ARRAY(struct report_file) files;
     struct map file_numbers; /* by id: a place in `files`, from 1 */

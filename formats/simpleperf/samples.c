@@ -1,10 +1,14 @@
+/* Puts the samples that were set aside into the profile, with the time spent off the CPU. */
 #include <inttypes.h>
 
-#include "base/protobuf.h"
+#include "base/message.h"
 #include "formats/simpleperf/report.h"
 #include "model/builder.h"
+#include "symbols/java/java_symbols.h"
+#include "symbols/java/managed_code.h"
 
 #define SWITCH_EVENT "sched:sched_switch"
+#define NO_FILE_PATH "unknown"
 
 enum { SAMPLE_TIME = 1, SAMPLE_TID, SAMPLE_FRAME, SAMPLE_COUNT, SAMPLE_EVENT, SAMPLE_FAILURE };
 enum { FRAME_ADDRESS = 1, FRAME_FILE, FRAME_SYMBOL, FRAME_EXECUTION };
@@ -68,23 +72,12 @@ static void add_metrics(struct sampler *sampler)
     profile->timeline.kind = TIMELINE_SAMPLED;
 }
 
-static bool ends_with_any(struct span path, const char *const *endings)
-{
-    while (*endings && !span_ends_with(path, *endings))
-        endings++;
-    return *endings != NULL;
-}
-
 /* Older files do not say how a frame was executed, but its file does. */
-static enum tier find_tier(struct span path, uint64_t execution)
+static enum tier find_tier(const char *path, uint64_t execution)
 {
-    static const char *const bytecode[] = {".dex", ".vdex", ".jar", ".apk", NULL};
-    static const char *const compiled[] = {".oat", ".odex", NULL};
-    if (execution == EXECUTION_JIT || span_starts_with(path, "[JIT "))
+    if (execution == EXECUTION_JIT)
         return TIER_JIT;
-    if (execution == EXECUTION_INTERPRETED || ends_with_any(path, bytecode))
-        return TIER_INTERPRETED;
-    return ends_with_any(path, compiled) ? TIER_AHEAD_OF_TIME : TIER_UNKNOWN;
+    return execution == EXECUTION_INTERPRETED ? TIER_INTERPRETED : tier_of_module(path);
 }
 
 static struct report_file find_file(const struct sample_report *report, uint64_t id)
@@ -100,22 +93,20 @@ static struct report_file find_file(const struct sample_report *report, uint64_t
 static frame_id decode_frame(const struct sample_report *report, struct span encoded)
 {
     struct profile *profile = report->profile;
-    uint64_t values[FRAME_EXECUTION + 1] = {0};
-    struct cursor message = cursor_over(encoded);
-    for (struct proto_field field; proto_next(&message, &field);)
-        if (field.number < COUNT_OF(values))
-            values[field.number] = field.value;
-    struct report_file file = find_file(report, values[FRAME_FILE]);
+    struct message fields;
+    message_read(&fields, encoded);
+    uint64_t symbol = message_number(&fields, FRAME_SYMBOL);
+    struct report_file file = find_file(report, message_number(&fields, FRAME_FILE));
     struct span path = span_of(module_at(profile, file.module)->path);
-    struct frame frame = {.address = values[FRAME_ADDRESS],
-                          .tier = find_tier(path, values[FRAME_EXECUTION])};
+    struct frame frame = {.address = message_number(&fields, FRAME_ADDRESS),
+                          .tier = find_tier(path.data, message_number(&fields, FRAME_EXECUTION))};
     struct function function = {.module = file.module};
     if (frame.tier != TIER_UNKNOWN)
         function.kind = FUNCTION_JAVA;
     else if (span_starts_with(path, "[kernel.") || span_ends_with(path, ".ko"))
         function.kind = FUNCTION_KERNEL;
-    if (values[FRAME_SYMBOL] < file.symbol_count)
-        function.name = report->symbols.items[file.first_symbol + values[FRAME_SYMBOL]];
+    if (symbol < file.symbol_count)
+        function.name = report->symbols.items[file.first_symbol + symbol];
     frame.function = function.name ? profile_function(profile, function)
                                    : profile_unnamed_function(profile, file.module, frame.address,
                                                               function.kind);
@@ -130,6 +121,36 @@ static void push_frame(struct sampler *sampler, struct span encoded)
                         ARRAY_PUSH(&sampler->frames, decode_frame(sampler->report, encoded)));
     profile_check(sampler->profile,
                   is_known && ARRAY_PUSH(&sampler->stack, sampler->frames.items[number - 1]));
+}
+
+/* Only a frame in no file, or in JIT code, keeps the address that it had in its process. */
+static frame_id ask_jit_maps(const struct sampler *sampler, frame_id id, thread_id thread,
+                             uint64_t time)
+{
+    struct profile *profile = sampler->profile;
+    const struct frame *frame = frame_at(profile, id);
+    const struct function *function = function_at(profile, frame->function);
+    if (!function->is_unnamed ||
+        (frame->tier != TIER_JIT &&
+         strcmp(module_at(profile, function->module)->path, NO_FILE_PATH) != 0))
+        return id;
+    struct jit_query query = {
+        .pid = thread_at(profile, thread)->pid, .address = frame->address, .monotonic_ns = time};
+    query.module = profile_module(profile, JIT_MODULE_PATH, NULL);
+    frame_id named = java_jit_frame(sampler->report->java, profile, &query);
+    return named ? named : id;
+}
+
+static node_id find_node(const struct sampler *sampler, thread_id thread, uint64_t time)
+{
+    bool has_jit_maps = java_has_jit_maps(sampler->report->java);
+    node_id node = thread_at(sampler->profile, thread)->root;
+    for (size_t i = sampler->stack.count; i-- > 0;) {
+        frame_id frame = sampler->stack.items[i];
+        node = tree_child(sampler->profile, node,
+                          has_jit_maps ? ask_jit_maps(sampler, frame, thread, time) : frame);
+    }
+    return node;
 }
 
 /* Adds the sample at which a thread left the CPU, given when it came back, or 0 if unknown. */
@@ -154,9 +175,7 @@ static void add_sample(struct sampler *sampler, thread_id id, const uint64_t *va
     sampler->last_time = MAX_OF(sampler->last_time, time);
     end_absence(sampler, thread, 0);
 
-    node_id node = thread_at(profile, id)->root;
-    for (size_t i = sampler->stack.count; i-- > 0;)
-        node = tree_child(profile, node, sampler->stack.items[i]);
+    node_id node = find_node(sampler, id, time);
     size_t metric = sampler->event_metrics[values[SAMPLE_EVENT]];
     uint64_t weights[LIMIT_METRICS] = {values[SAMPLE_EVENT] == sampler->main_event};
     if (metric != NO_METRIC)
@@ -171,19 +190,20 @@ static void add_sample(struct sampler *sampler, thread_id id, const uint64_t *va
     }
 }
 
-static bool read_sample(struct sampler *sampler, struct cursor *message)
+static bool read_sample(struct sampler *sampler, struct span bytes)
 {
+    struct cursor in = cursor_over(bytes);
     uint64_t values[SAMPLE_FAILURE + 1] = {0};
     sampler->stack.count = 0;
-    for (struct proto_field field; proto_next(message, &field);) {
+    for (struct proto_field field; proto_next(&in, &field);) {
         if (field.number == SAMPLE_FRAME)
             push_frame(sampler, field.bytes);
         else if (field.number < COUNT_OF(values))
             values[field.number] = field.number == SAMPLE_FAILURE ? 1 : field.value;
     }
     size_t event_count = MIN_OF(MAX_OF(sampler->report->event_types.count, 1), LIMIT_METRICS);
-    if (message->overrun || values[SAMPLE_EVENT] >= event_count ||
-        values[SAMPLE_COUNT] > LIMIT_WEIGHT || values[SAMPLE_TIME] > INT64_MAX)
+    if (in.overrun || values[SAMPLE_EVENT] >= event_count || values[SAMPLE_COUNT] > LIMIT_WEIGHT ||
+        values[SAMPLE_TIME] > INT64_MAX)
         return false;
     sampler->broken_stacks += values[SAMPLE_FAILURE];
     thread_id id = report_thread(sampler->report, values[SAMPLE_TID]);
@@ -192,17 +212,14 @@ static bool read_sample(struct sampler *sampler, struct cursor *message)
     return true;
 }
 
-static bool read_switch(struct sampler *sampler, struct cursor *message)
+static bool read_switch(struct sampler *sampler, struct span bytes)
 {
-    uint64_t values[SWITCH_TID + 1] = {0};
-    for (struct proto_field field; proto_next(message, &field);)
-        if (field.number < COUNT_OF(values))
-            values[field.number] = field.value;
-    thread_id id = map_get(&sampler->report->threads, values[SWITCH_TID]);
-    if (message->overrun || values[SWITCH_TIME] > INT64_MAX)
+    struct message fields;
+    if (!message_read(&fields, bytes) || message_number(&fields, SWITCH_TIME) > INT64_MAX)
         return false;
-    if (values[SWITCH_IS_ON] && id < sampler->threads.count)
-        end_absence(sampler, &sampler->threads.items[id], values[SWITCH_TIME]);
+    thread_id id = map_get(&sampler->report->threads, message_number(&fields, SWITCH_TID));
+    if (message_number(&fields, SWITCH_IS_ON) && id < sampler->threads.count)
+        end_absence(sampler, &sampler->threads.items[id], message_number(&fields, SWITCH_TIME));
     return true;
 }
 
@@ -216,10 +233,9 @@ static void read_timed_records(struct sampler *sampler)
         struct cursor outer = cursor_over(record);
         struct proto_field field = {0};
         proto_next(&outer, &field);
-        struct cursor message = cursor_over(field.bytes);
         sampler->report->bad_records += field.number == RECORD_SAMPLE
-                                            ? !read_sample(sampler, &message)
-                                            : !read_switch(sampler, &message);
+                                            ? !read_sample(sampler, field.bytes)
+                                            : !read_switch(sampler, field.bytes);
     }
     error_forward(&sampler->profile->failure, &stored.failure);
     input_close(&stored);

@@ -3,7 +3,7 @@
 load common
 load formats
 
-# Thread 11 runs twice, leaves the CPU for 500 ns, and is sampled once more with no stack.
+# report [LIBRARY]: thread 11 runs twice, leaves the CPU for 500 ns, and is then sampled with no stack.
 report() {
     build 'sub record { pack "V/a", bytes(@_) }
         sub frame { bytes(3, number(1, $_[0]), number(2, $_[1]), number(3, $_[2]), number(4, $_[3])) }
@@ -15,7 +15,7 @@ report() {
         sample(3000, 1, 1, $run), record(6, number(1, 1), number(2, 3500), number(3, 11)),
         sample(4000, 250, 0), sample(5000, 1, 9, $run), record(2, number(1, 4), number(2, 7)),
         record(3, number(1, 0), bytes(2, "/app/base.apk"), bytes(3, "a.Main.run")),
-        record(3, number(1, 1), bytes(2, "/lib/libgl.so"), bytes(3, "gl::draw(int, int)")),
+        record(3, number(1, 1), bytes(2, "'"${1:-/lib/libgl.so}"'"), bytes(3, "gl::draw(int, int)")),
         record(4, number(1, 10), number(2, 10), bytes(3, "example.gallery")),
         record(4, number(1, 11), number(2, 10), bytes(3, "Render")), pack "V", 0'
 }
@@ -43,6 +43,14 @@ report() {
     same "$(query '.rows[] | "\(.pid) \(.tid) \(.process) \(.thread) \(.lost)"' --view threads in)" \
         "10 11 com.example.gallery Render 1"
     same "$(query '[.rows[].module] | unique | join(" ")' in)" "/app/base.apk /lib/libgl.so"
+}
+
+@test "a JIT map names frames that lie in no file, and no others" {
+    echo '1a00 100 a.Hot.loop' >perf-10.map
+    report >in
+    contains "$(stacks --jit-map perf-10.map in)" 'a.Main.run;libgl.so+0x1a2c 1'
+    report unknown >in
+    contains "$(stacks --jit-map perf-10.map in)" 'a.Main.run;a.Hot.loop 1'
 }
 
 @test "what is missing is counted" {
