@@ -11,7 +11,7 @@ import sys
 sys.path.insert(0, os.path.join(os.path.dirname(__file__), "..", "cli"))
 from perfetto_packets import fields_of, message, take_varint, varint
 
-FTRACE, SNAPSHOT, TIMESTAMP, INTERNED, DEFAULTS, SAMPLE = 1, 6, 8, 12, 59, 66
+FTRACE, SNAPSHOT, TIMESTAMP, INTERNED, FOLLOWS_LOSS, DEFAULTS, SAMPLE = 1, 6, 8, 12, 42, 59, 66
 # The fields that hold a time, or a packed list that starts with one.
 TIMES = {TIMESTAMP: True, FTRACE: {2: {1: True}, 4: {1: True, 7: True}}}
 # The number of the round is the last two bytes of each time.
@@ -32,13 +32,14 @@ def in_round(data, number, times):
 
 
 def split_at_times(packets):
+    """The pieces that, joined by the number of a round, give the packets in that round."""
     one, other = (in_round(message(f1=packets), FIRST_ROUND + i, {1: TIMES}) for i in (0, 1))
     ends = [at for at, (a, b) in enumerate(zip(one, other)) if a != b]
     return [one[start + 2 : end] for start, end in zip([-2] + ends, ends + [len(one)])]
 
 
-def without_definitions(packet):
-    return b"".join(message(f12=b"") if field == INTERNED else raw for field, _, raw in fields_of(packet))
+def replaced(packets, number, by):
+    return [b"".join(by if field == number else raw for field, _, raw in fields_of(packet)) for packet in packets]
 
 
 def having(packets, *wanted):
@@ -48,11 +49,12 @@ def having(packets, *wanted):
 mode, path, megabytes = sys.argv[1:]
 with open(path, "rb") as source:
     trace = [packet for _, packet, _ in fields_of(source.read())]
-data = having(trace, SAMPLE, INTERNED, DEFAULTS, FTRACE if mode == "whole" else SAMPLE)
+kinds = [SAMPLE, INTERNED, DEFAULTS] + [FTRACE] * (mode == "whole")
+data = replaced(having(trace, *kinds), FOLLOWS_LOSS, b"")
 pieces, write = split_at_times(data), sys.stdout.buffer.write
 size = write(message(f1=having(trace, SNAPSHOT)[0]) + varint(FIRST_ROUND).join(pieces))
 if mode == "steady":
-    pieces = split_at_times([without_definitions(packet) for packet in having(data, SAMPLE)])
+    pieces = split_at_times(replaced(having(data, SAMPLE), INTERNED, message(f12=b"")))
 for number in range(FIRST_ROUND + 1, FIRST_ROUND**2):
     if size < int(megabytes) * 1000000:
         size += write(varint(number).join(pieces))
