@@ -38,6 +38,8 @@ if [ -d "${TRACEMILL_CORPUS:-}" ]; then
     perfdata) add "$TRACEMILL_CORPUS"/simpleperf/*.perf.data ;;
     perfetto) bytes=6000 add "$TRACEMILL_CORPUS"/perfetto/{,*/}*.pftrace ;;
     simpleperf) bytes=6000 add "$TRACEMILL_CORPUS"/simpleperf/*.simpleperf ;;
+    mapping | host_log | results) add "$TRACEMILL_CORPUS"/ci/*.{txt,xml} ;;
     elf) add "$TRACEMILL_CORPUS"/perfetto/symbols/* ;;
     esac
 fi
+bash tests/fuzz/seed_symbols.bash "$target" "$corpus"
