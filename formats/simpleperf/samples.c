@@ -44,7 +44,7 @@ static bool is_clock(struct span event)
 static size_t add_event_metric(struct sampler *sampler, size_t event)
 {
     const char *name = sampler->report->event_types.items[event];
-    struct metric metric = {name, "events", ACCURACY_ESTIMATED};
+    struct metric metric = {*name ? name : "event", "events", ACCURACY_ESTIMATED};
     if (event == sampler->main_event && is_clock(span_of(name)))
         metric = (struct metric){METRIC_CPU, UNIT_NS, ACCURACY_ESTIMATED};
     else if (is_clock(span_of(name)))

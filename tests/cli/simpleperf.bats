@@ -67,6 +67,11 @@ report() {
     same "$(loss_codes in)" simpleperf-truncated
 }
 
+@test "an event with no name gets a metric that can be asked for" {
+    build '"SIMPLEPERF\1\0", map({ pack "V/a", $_ } bytes(5, bytes(1, "")), bytes(1, bytes(3, ""), number(4, 9)), "")' >in
+    same "$(query .total --metric event in)" 9
+}
+
 @test "an unknown version is refused" {
     printf 'SIMPLEPERF\2\0\0\0\0\0' >in
     run -3 tracemill report in
