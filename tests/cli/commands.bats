@@ -22,6 +22,35 @@ load qtrace
     [ ! -e out ]
 }
 
+@test "a value or an option that does not fit is refused by name" {
+    while IFS='|' read -r message arguments; do
+        # shellcheck disable=SC2086 # one word for each argument
+        run -2 tracemill $arguments "$BARE"
+        contains "$output" "$message"
+    done <<'END'
+-n: '-1' is not a whole number|report -n-1
+--min-node: '101' is not a percentage|graph -o - --min-node=101
+--bucket is for --view timeline|report --bucket 5cycles
+--function does not choose|report --view threads --function fib
+views of its own|report --view edges --format html
+has no --format but text|info --suggest-config --format json
+END
+}
+
+@test "a binary format is not written to a terminal" {
+    need script
+    for arguments in 'convert --to pprof' 'flame --format png'; do
+        run -2 script -qec "tracemill $arguments ${BARE@Q} -o -" /dev/null </dev/null
+        contains "$output" "is binary, and standard output is a terminal"
+    done
+}
+
+@test "a picture's title names the input and the filters, and a repeated pattern matches either" {
+    contains "$(tracemill graph "$BARE/" --process client --thread 3 --focus fib --focus add -o - 2>/dev/null)" \
+        "qtrace-bare --process client --thread 3 --focus fib|add"
+    same "$(query '[.rows[].function] | sort | join(" ")' "$BARE" --function '^add$' --function '^fib$')" "add fib"
+}
+
 @test "every program has --help and --version" {
     for command in info convert report graph flame diff check; do
         contains "$(tracemill "$command" --help)" "Usage: tracemill $command"

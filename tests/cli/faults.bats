@@ -86,6 +86,18 @@ survives_failed_allocations() {
     nothing_is_left
 }
 
+@test "a file system that cannot link an unnamed file gets a copy" {
+    need strace
+    need_plain_build
+    strace -o /dev/null true || skip "strace cannot run here"
+    strace -o calls -e trace=linkat -e inject=linkat:error=EPERM tracemill convert trace -o out/result
+    grep -q INJECTED calls
+    tracemill convert trace -o - | cmp - out/result
+    rm out/result
+    run -3 strace -o calls -e inject=/^rename:error=ENOSPC tracemill convert trace -o out/result
+    nothing_is_left
+}
+
 @test "a closed pipe ends the program quietly" {
     mkfifo pipe
     # shellcheck disable=SC2094 # the reader is there only to be closed
