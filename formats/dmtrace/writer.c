@@ -94,7 +94,6 @@ static bool on_event(void *context, const struct call_event *event)
         return true;
     }
     struct open_calls *open = &writer->threads[event->thread];
-
     struct moment moment = {writer->ids.methods[node->frame], event->time, event->spent[0]};
     if (is_entry(event) && !ARRAY_PUSH(&open->entries, moment))
         writer->is_out_of_memory = true;

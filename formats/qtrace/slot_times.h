@@ -36,7 +36,6 @@ uint64_t slot_times_skip(struct slot_times *times, uint64_t time);
 static inline const uint8_t *slot_times_take_usual(struct slot_times *times, uint32_t slot_count,
                                                    uint64_t start, uint32_t cycles)
 {
-
     if (times->next != start || slot_count > times->end - times->at)
         return NULL;
     const uint8_t *gaps = times->gaps + times->at;

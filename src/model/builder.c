@@ -101,6 +101,6 @@ void builder_add_step(struct profile *profile, const struct step *step)
     node_id callee = step->node;
     for (uint32_t i = 0; i < step->called; i++, callee = node_at(profile, callee)->parent)
         count_call(profile, callee);
-    timeline_append(profile, step->node, node_at(profile, step->node)->depth - step->kept,
-                    step->called, step->time, step->weights);
+    timeline_append(profile, step->node, timeline_fresh(profile, step), step->called, step->time,
+                    step->weights);
 }

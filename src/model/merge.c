@@ -128,9 +128,8 @@ static void add_steps(struct addition *addition)
     replay_open(&replay, addition->part);
     while (!profile_failed(sum) && replay_next(&replay, &step)) {
         pick_weights(addition, step.weights, weights);
-        timeline_append(sum, addition->nodes[step.node],
-                        node_at(addition->part, step.node)->depth - step.kept, step.called,
-                        step.time + shift, weights);
+        timeline_append(sum, addition->nodes[step.node], timeline_fresh(addition->part, &step),
+                        step.called, step.time + shift, weights);
     }
     replay_close(&replay, &sum->failure);
 }

@@ -165,7 +165,6 @@ static bool fill_batch(void *context, void *room)
 static bool play(struct player *player)
 {
     const struct playback playback = player->playback;
-
     bool is_short = !player->has_timeline || player->profile->timeline.steps.file_bytes == 0;
     struct relay *relay =
         relay_start((struct relay_job){fill_batch, player, sizeof(struct event_batch), is_short});

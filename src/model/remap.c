@@ -70,7 +70,6 @@ static bool finish(struct remap *remap)
 {
     if (remap->fates && remap->profile->timeline.is_kept && !profile_failed(remap->profile))
         redirect_timeline(remap);
-
     free(remap->fates);
     free(remap->replacements);
     ARRAY_FREE(&remap->frames);

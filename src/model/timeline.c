@@ -82,6 +82,13 @@ void timeline_append(struct profile *profile, node_id node, uint32_t fresh, uint
                  put_step(out, step, weights, weights ? profile->metric_count : 0));
 }
 
+/* A sample is stored whole, since a playback may pass over the one before it. */
+uint32_t timeline_fresh(const struct profile *profile, const struct step *step)
+{
+    uint32_t kept = profile->timeline.kind == TIMELINE_SAMPLED ? 0 : step->kept;
+    return node_at(profile, step->node)->depth - kept;
+}
+
 void replay_open(struct replay *replay, const struct profile *profile)
 {
     *replay = (struct replay){.profile = profile,

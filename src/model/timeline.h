@@ -70,6 +70,8 @@ bool timeline_next_loss(struct input *losses, struct loss *loss);
 /* For the model's own use. `fresh` is the node's depth less the frames kept. */
 void timeline_append(struct profile *profile, node_id node, uint32_t fresh, uint32_t called,
                      uint64_t time, const uint64_t *weights);
+/* What to give as `fresh` when a step that was replayed from `profile` is stored again. */
+uint32_t timeline_fresh(const struct profile *profile, const struct step *step);
 void timeline_free(struct timeline *timeline);
 
 #endif

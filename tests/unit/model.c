@@ -71,6 +71,20 @@ static void hide_memcpy(struct profile *profile, frame_id frame, frame_list *out
         remap_put(profile, out, frame);
 }
 
+static void drop_at_random(struct profile *profile, uint64_t *seed)
+{
+    bool *is_dropped = calloc(profile->tree.nodes.count, sizeof *is_dropped);
+    ck_assert_ptr_nonnull(is_dropped);
+    uint64_t kept = 0;
+    for (node_id node = 1; node < profile->tree.nodes.count; node++) {
+        is_dropped[node] = random_below(seed, 2);
+        kept += is_dropped[node] ? 0 : node_weights(profile, node)[0];
+    }
+    ck_assert(remap_drop(profile, is_dropped));
+    ck_assert_uint_eq(profile_total(profile, 0), kept);
+    free(is_dropped);
+}
+
 START_TEST(the_timeline_follows_every_remap)
 {
     struct profile *profile = profile_for(_i);
@@ -79,17 +93,8 @@ START_TEST(the_timeline_follows_every_remap)
     ck_assert(remap_frames(profile, hide_memcpy, NULL));
     ck_assert_uint_eq(tally_of(profile, "cpu", "memcpy").total, 0);
     assert_timeline_agrees_with_tree(profile);
-    bool *is_dropped = calloc(profile->tree.nodes.count, sizeof *is_dropped);
-    ck_assert_ptr_nonnull(is_dropped);
-    uint64_t kept = 0;
-    for (node_id node = 1; node < profile->tree.nodes.count; node++) {
-        is_dropped[node] = random_below(&seed, 2);
-        kept += is_dropped[node] ? 0 : node_weights(profile, node)[0];
-    }
-    ck_assert(remap_drop(profile, is_dropped));
-    ck_assert_uint_eq(profile_total(profile, 0), kept);
+    drop_at_random(profile, &seed);
     assert_timeline_agrees_with_tree(profile);
-    free(is_dropped);
     profile_free(profile);
 }
 END_TEST
@@ -210,6 +215,21 @@ static struct profile *merge_seeds(uint64_t first, uint64_t count, enum timeline
     return finish(&merger);
 }
 
+/* A playback passes over a dropped sample, so the next one must not build on it. */
+START_TEST(samples_can_be_dropped_after_a_window_or_a_merge)
+{
+    uint64_t seed = (uint64_t)_i;
+    uint64_t total = 0;
+    bool is_merged = _i % 2;
+    struct profile *profile = merge_seeds(seed, 1 + is_merged, TIMELINE_SAMPLED, &total);
+    struct interval window = {1, UINT64_MAX};
+    ck_assert(is_merged || profile_clip(profile, &(interval_list){&window, 1, 1}));
+    drop_at_random(profile, &seed);
+    assert_timeline_agrees_with_tree(profile);
+    profile_free(profile);
+}
+END_TEST
+
 START_TEST(merging_sums_is_merging_their_parts)
 {
     enum timeline_kind kind = (enum timeline_kind)(_i % KIND_COUNT);
@@ -311,6 +331,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, nodes_are_found_by_their_new_frames, 0, SEED_COUNT);
     tcase_add_test(tests, a_long_timeline_plays_back_whole_or_stops_when_told);
     tcase_add_loop_test(tests, windows_that_cover_all_time_add_up_to_the_whole, 0, SEED_COUNT);
+    tcase_add_loop_test(tests, samples_can_be_dropped_after_a_window_or_a_merge, 0, SEED_COUNT);
     tcase_add_loop_test(tests, merging_sums_is_merging_their_parts, 0, MERGE_APART_RECORDINGS + 2);
     tcase_add_test(tests, functions_match_across_runs);
     tcase_add_test(tests, many_namesakes_match_in_order);

@@ -25,7 +25,6 @@ struct sequence {
     bool has_more;
 
     ARRAY(struct call) batch, late;
-
     struct spool finished;
     struct error *error;
 };

@@ -17,7 +17,6 @@ struct node_state {
 
 struct measurement {
     const struct profile *profile;
-
     struct node_state *states;
     outer_call_visitor *visit;
     void *context;
