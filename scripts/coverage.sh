@@ -6,6 +6,6 @@ cd "$(dirname "$0")/.."
 . scripts/common.sh
 
 build build-coverage CFLAGS='-O1 -g --coverage'
-find build-coverage -name '*.gcda' -delete
+find build-coverage \( -name '*.gcda' -o -name '*conftest.gcno' \) -delete
 run_tests build-coverage
 gcovr -j "$JOBS" --root . --filter src/ --filter formats/ --gcov-ignore-parse-errors --print-summary build-coverage
