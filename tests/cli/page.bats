@@ -71,6 +71,14 @@ parse|read
 Matches: 60 samples (60.0%)"
 }
 
+# Wilson's intervals for 60 and 31 of 100 end at 50.2% and 40.6%.
+@test "the page's table gives each sampled share its margin, or says that its samples are few" {
+    need_browser
+    printf '%s\n' 'main 9' 'main;read 60' 'main;walk 31' >small.folded
+    tracemill report small.folded -o page.html
+    same "$(browse page.html 'read #functions td.margin')" '±9.8%|±9.8%|±9.6%|±9.6%|few|±3.7%'
+}
+
 @test "the page shows the summary and notes, and offers threads and metrics" {
     need_browser
     need jq

@@ -81,6 +81,33 @@ function weightColumn(key, title, whole) {
     return { key, title, span: 2, valueOf: row => row[key], cells };
 }
 
+const isSampled = () => "samples" in data.metrics[state.metric];
+
+/* A sampled share has the margin of Wilson's 95% interval. */
+function marginOf(weight) {
+    const n = isSampled() ? totalOf(state.thread, data.metrics[state.metric].samples) : 0;
+    if (weight === 0 || n === 0)
+        return null;
+    const p = weight / totalOf(state.thread);
+    const pull = DEVIATIONS ** 2 / n;
+    const margin = Math.abs((p + pull / 2) / (1 + pull) - p) +
+        DEVIATIONS * Math.sqrt((p * (1 - p) + pull / 4) / n) / (1 + pull);
+    return { text: `±${spellShare(margin, 1)}`, hasFew: Math.round(p * n) < ENOUGH_SAMPLES };
+}
+
+function marginCell(weight) {
+    const margin = marginOf(weight);
+    const title = `Fewer than ${ENOUGH_SAMPLES} samples`;
+    return margin && margin.hasFew ? html("td", { class: "margin faint", title }, "few")
+        : html("td", { class: "margin faint" }, margin ? margin.text : "");
+}
+
+function costColumn(key, title) {
+    const column = weightColumn(key, title, totalOf(state.thread));
+    const cells = row => [...column.cells(row), marginCell(row[key])];
+    return isSampled() ? { ...column, span: column.span + 1, cells } : column;
+}
+
 const callsColumns = !data.hasCalls ? [] : [{
     key: "calls",
     title: "Calls",
@@ -158,9 +185,8 @@ function markChosenRow() {
 }
 
 function drawTable() {
-    const total = totalOf(state.thread);
-    const columns = [weightColumn("self", "Self", total), weightColumn("total", "Total", total),
-        ...callsColumns, nameColumn];
+    const columns = [costColumn("self", "Self"), costColumn("total", "Total"), ...callsColumns,
+        nameColumn];
     if (state.rows.some(row => row.fn.module))
         columns.push(moduleColumn);
     const sorted = columns.find(column => column.key === state.sort.key) || columns[0];
@@ -188,19 +214,12 @@ function neighbours(title, near, far, whole) {
         rows.slice(0, MOST_NEIGHBOURS), column => headerCell(column, column.title)))];
 }
 
-/* A sampled share has the margin of Wilson's 95% interval. */
 function describeCost(label, weight) {
-    const total = totalOf(state.thread);
-    const cost = `${label} ${spellCost(weight, total, unit())}`;
-    const n = totalOf(state.thread, data.metrics[state.metric].samples || 0);
-    if (!("samples" in data.metrics[state.metric]) || weight === 0 || n === 0)
+    const cost = `${label} ${spellCost(weight, totalOf(state.thread), unit())}`;
+    const margin = marginOf(weight);
+    if (!margin)
         return `${cost}.`;
-    const p = weight / total;
-    const pull = DEVIATIONS ** 2 / n;
-    const margin = Math.abs((p + pull / 2) / (1 + pull) - p) +
-        DEVIATIONS * Math.sqrt((p * (1 - p) + pull / 4) / n) / (1 + pull);
-    const warning = Math.round(p * n) < ENOUGH_SAMPLES ? ", from too few samples to trust" : "";
-    return `${cost} ±${spellShare(margin, 1)}${warning}.`;
+    return `${cost} ${margin.text}${margin.hasFew ? ", from too few samples to trust" : ""}.`;
 }
 
 function drawDetails() {
