@@ -296,6 +296,46 @@ agrees_with_llvm() {
     contains "$(query '.notes[].code' trace --symbols symbols)" debug-info-unreadable
 }
 
+# write_wide_unit OFFSET: a unit of 64-bit DWARF, whose table of range lists holds that offset.
+write_wide_unit() {
+    cat <<ASSEMBLY
+    .text
+    .globl hidden
+hidden: .skip 16
+    .section .debug_abbrev
+    .byte 1, 0x11, 0, 0x55, 0x23, 0x74, 0x17, 0, 0, 0
+    .section .debug_info
+    .long -1
+    .quad 22
+    .short 5
+    .byte 1, 8
+    .quad 0
+    .byte 1, 0
+    .quad 20
+    .section .debug_rnglists
+    .long -1
+    .quad 17
+    .short 5
+    .byte 8, 0
+    .long 1
+    .quad $1
+    .byte 0
+    .section .debug_line
+    .byte 0
+ASSEMBLY
+}
+
+@test "a range list that lies outside its section gets a note" {
+    need cc nm
+    local is_damaged
+    for is_damaged in 0 1; do
+        write_wide_unit $((8 - (is_damaged << 62))) >wide.s
+        cc -shared -nostdlib wide.s -o libfoo.so
+        echo "libfoo.so+0x$(address_of libfoo.so hidden) 1" >input
+        same "$(query '[.notes[].message | select(test("outside its section"))] | length' input --symbols .)" "$is_damaged"
+    done
+}
+
 # write_sharing_units ATTRIBUTE: 5,000 units, all with the same long list of ranges or of lines.
 write_sharing_units() {
     cat <<ASSEMBLY

@@ -6,6 +6,7 @@
 #include <elfutils/libdw.h>
 #include <setjmp.h>
 
+#include "base/cursor.h"
 #include "base/interner.h"
 #include "base/map.h"
 #include "base/path.h"
@@ -85,6 +86,35 @@ static bool spend(struct dwarf_index *index, uint64_t work)
     return index->work_left > 0;
 }
 
+/* libdw has expanded the section, if it was compressed. */
+static struct span section_bytes(Elf_Scn *section)
+{
+    const Elf_Data *data = elf_getdata(section, NULL);
+    return data && data->d_buf ? (struct span){data->d_buf, data->d_size} : span_of("");
+}
+
+/* libdw 0.188 follows a 64-bit offset from the table of range lists even if it is negative. */
+static bool has_sound_ranges(const struct dwarf_index *index, Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die unit;
+    uint8_t offset_bytes = 0;
+    if (!dwarf_diecu(die, &unit, NULL, &offset_bytes) || offset_bytes != sizeof(uint64_t) ||
+        !dwarf_attr(die, DW_AT_ranges, &attribute) ||
+        dwarf_whatform(&attribute) != DW_FORM_rnglistx)
+        return true;
+    struct span section = section_bytes(index->image->details->debug_rnglists);
+    Dwarf_Word number;
+    Dwarf_Word base;
+    if (dwarf_formudata(&attribute, &number) != 0 || number > section.size ||
+        dwarf_formudata(dwarf_attr(&unit, DW_AT_rnglists_base, &attribute), &base) != 0)
+        return false;
+    struct cursor table = cursor_over(section);
+    cursor_take(&table, base);
+    cursor_take(&table, number * offset_bytes);
+    return cursor_le(&table, offset_bytes) < section.size && !table.overrun;
+}
+
 /* Returns whether the DIE has any code. What the linker discarded is left at addresses near 0. */
 static bool add_ranges(struct dwarf_index *index, range_list *ranges, Dwarf_Die *die, size_t number)
 {
@@ -92,6 +122,10 @@ static bool add_ranges(struct dwarf_index *index, range_list *ranges, Dwarf_Die 
     Dwarf_Addr start;
     Dwarf_Addr end;
     bool has_code = false;
+    if (!has_sound_ranges(index, die)) {
+        index->trouble = "a list of ranges lies outside its section";
+        return false;
+    }
     for (ptrdiff_t at = 0;
          (at = dwarf_ranges(die, at, &base, &start, &end)) > 0 && spend(index, 1);)
         if (elf_section_at(index->image, start))
@@ -129,13 +163,6 @@ static Dwarf_Die root_of(struct unit *unit)
     return is_split ? split : unit->die;
 }
 
-/* libdw has expanded the section, if it was compressed. */
-static struct span line_section(const struct dwarf_index *index)
-{
-    const Elf_Data *data = elf_getdata(index->image->details->debug_line, NULL);
-    return data && data->d_buf ? (struct span){data->d_buf, data->d_size} : span_of("");
-}
-
 static void index_lines(struct dwarf_index *index, struct unit *unit)
 {
     Dwarf_Attribute attribute;
@@ -143,8 +170,10 @@ static void index_lines(struct dwarf_index *index, struct unit *unit)
     if (index->work_left == 0 ||
         dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &attribute), &offset) != 0)
         return;
-    check(index, line_table_read(&unit->lines, span_after(line_section(index), (size_t)offset),
-                                 index->image));
+    check(index, line_table_read(
+                     &unit->lines,
+                     span_after(section_bytes(index->image->details->debug_line), (size_t)offset),
+                     index->image));
     if (unit->lines.is_damaged)
         index->trouble = "a line table is damaged";
     spend(index, unit->lines.program_bytes);
@@ -204,7 +233,9 @@ static void index_units(struct dwarf_index *index, const struct elf_image *image
     index->image = image;
     index->dwarf = dwarf_begin_elf(image->details->file.elf, DWARF_C_READ, NULL);
     catch_lack_of_memory(index->dwarf);
-    index->work_left = ((uint64_t)file_bytes + line_section(index).size) * WORK_PER_BYTE;
+    index->work_left =
+        ((uint64_t)file_bytes + section_bytes(index->image->details->debug_line).size) *
+        WORK_PER_BYTE;
     Dwarf_CU *cu = NULL;
     Dwarf_Die die;
     int status = index->dwarf ? 0 : -1;

@@ -20,7 +20,7 @@ struct elf_details {
     struct elf_handle file;
     struct elf_handle mini_debug_info; /* .gnu_debugdata, once expanded */
     struct text host_path, build_id;
-    Elf_Scn *symtab, *dynsym, *gnu_debugdata, *debug_line;
+    Elf_Scn *symtab, *dynsym, *gnu_debugdata, *debug_line, *debug_rnglists;
     bool has_code, has_debuglink;
     unsigned machine;
     struct elf_image *debug_file; /* its separate one, or NULL */

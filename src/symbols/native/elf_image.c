@@ -59,6 +59,8 @@ static void remember_section(struct elf_details *details, Elf_Scn *section, unsi
         details->has_debuglink = true;
     else if (strcmp(name, ".debug_line") == 0 || strcmp(name, ".zdebug_line") == 0)
         details->debug_line = section;
+    else if (strcmp(name, ".debug_rnglists") == 0 || strcmp(name, ".zdebug_rnglists") == 0)
+        details->debug_rnglists = section;
 }
 
 static bool read_sections(struct elf_image *image)
