@@ -336,6 +336,13 @@ ASSEMBLY
     done
 }
 
+@test "a unit of an unknown version leaves the names of symbols" {
+    need cc nm
+    write_wide_unit 8 | sed 's/short 5/short 9/' | cc -shared -nostdlib -x assembler - -o libfoo.so
+    echo "libfoo.so+0x$(address_of libfoo.so hidden) 1" >input
+    same "$(stacks input --symbols .)" 'hidden 1'
+}
+
 # write_sharing_units ATTRIBUTE: 5,000 units, all with the same long list of ranges or of lines.
 write_sharing_units() {
     cat <<ASSEMBLY

@@ -99,9 +99,9 @@ static bool has_sound_ranges(const struct dwarf_index *index, Dwarf_Die *die)
     Dwarf_Attribute attribute;
     Dwarf_Die unit;
     uint8_t offset_bytes = 0;
-    if (!dwarf_diecu(die, &unit, NULL, &offset_bytes) || offset_bytes != sizeof(uint64_t) ||
-        !dwarf_attr(die, DW_AT_ranges, &attribute) ||
-        dwarf_whatform(&attribute) != DW_FORM_rnglistx)
+    if (!dwarf_attr(die, DW_AT_ranges, &attribute) ||
+        dwarf_whatform(&attribute) != DW_FORM_rnglistx ||
+        !dwarf_diecu(die, &unit, NULL, &offset_bytes) || offset_bytes != sizeof(uint64_t))
         return true;
     struct span section = section_bytes(index->image->details->debug_rnglists);
     Dwarf_Word number;
