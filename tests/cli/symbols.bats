@@ -336,9 +336,9 @@ ASSEMBLY
     done
 }
 
-@test "a unit of an unknown version leaves the names of symbols" {
+@test "a unit of an unknown type leaves the names of symbols" {
     need cc nm
-    write_wide_unit 8 | sed 's/short 5/short 9/' | cc -shared -nostdlib -x assembler - -o libfoo.so
+    write_wide_unit 8 | sed 's/byte 1, 8/byte 9, 8/' | cc -shared -nostdlib -x assembler - -o libfoo.so
     echo "libfoo.so+0x$(address_of libfoo.so hidden) 1" >input
     same "$(stacks input --symbols .)" 'hidden 1'
 }
