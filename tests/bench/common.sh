@@ -36,19 +36,30 @@ measure() {
     PEAK_MB=$(($(tail -n 1 "$WORK/peak") / 1024))
 }
 
-# peer LABEL COMMAND...: measures what the following lines are compared with.
+# peer LABEL COMMAND...: says what the following lines are compared with, and warms the caches.
 peer() {
-    measure "${@:2}"
-    PEER=$1 PEER_CPU=$CPU PEER_WALL=$WALL
+    PEER=("${@:2}")
+    RUNS=1 measure "${PEER[@]}"
     printf '%-44s cpu %6.3f s  wall %6.3f s  %4d MB\n' "$1" "$CPU" "$WALL" "$PEAK_MB"
 }
 
-# against_peer LABEL TARGET COMMAND...: measures a command, and prints its ratios to the peer.
+# median_ratio COLUMN: of that column of the pairs to the next.
+median_ratio() {
+    awk -v at="$1" '{ print $at / $(at + 1) }' "$WORK/pairs" | sort -g | sed -n "$((RUNS / 2 + 1))p"
+}
+
+# against_peer LABEL TARGET COMMAND...: prints a command's ratios to the peer. They take turns,
+# since the speed of a shared machine drifts by more than most of the differences.
 against_peer() {
-    measure "${@:3}"
+    local turn peer_cpu peer_wall
+    for ((turn = 0; turn < RUNS; turn++)); do
+        RUNS=1 measure "${PEER[@]}"
+        peer_cpu=$CPU peer_wall=$WALL
+        RUNS=1 measure "${@:3}"
+        echo "$CPU $peer_cpu $WALL $peer_wall"
+    done >"$WORK/pairs"
     printf '  %-42s cpu %6.2fx   wall %6.2fx   %4d MB  (target: %s)\n' "$1" \
-        "$(awk "BEGIN { print $CPU / $PEER_CPU }")" "$(awk "BEGIN { print $WALL / $PEER_WALL }")" \
-        "$PEAK_MB" "$2"
+        "$(median_ratio 1)" "$(median_ratio 3)" "$PEAK_MB" "$2"
 }
 
 # The corpus's qtrace "boot", unpacked. Sets BOOT, and BOOT_OPTIONS to name its symbols.
