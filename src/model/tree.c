@@ -22,11 +22,10 @@ static node_id *find_slot(const struct call_tree *tree, node_id parent, frame_id
     }
 }
 
-/* Makes room for more than `fork_count` forks. */
-static bool grow_slots(struct call_tree *tree, size_t fork_count)
+static bool grow_slots(struct call_tree *tree)
 {
     size_t slot_count = FIRST_SLOT_COUNT;
-    while (slot_count <= fork_count * 2)
+    while (slot_count <= tree->forks.count * 2)
         slot_count *= 2;
     node_id *slots = calloc(slot_count, sizeof *slots);
     if (!slots)
@@ -47,8 +46,7 @@ static node_id append_node(struct profile *profile, struct node node)
     node_id id = (node_id)tree->nodes.count;
     size_t fork_count = tree->forks.count;
     bool is_fork = node.depth > 0 && node.parent != id - 1;
-    bool ok = id < INT32_MAX &&
-              (fork_count * 2 < tree->slot_count || grow_slots(tree, fork_count)) &&
+    bool ok = id < INT32_MAX && (fork_count * 2 < tree->slot_count || grow_slots(tree)) &&
               (!is_fork || ARRAY_RESERVE(&tree->forks, fork_count + 1)) &&
               ARRAY_EXTEND(&tree->weights, (tree->nodes.count + 1) * profile->metric_count) &&
               ARRAY_PUSH(&tree->nodes, node);
@@ -78,7 +76,7 @@ node_id tree_child(struct profile *profile, node_id parent, frame_id frame)
     const struct node *next = &tree->nodes.items[parent + 1];
     if (next->parent == parent && next->frame == frame)
         return parent + 1;
-    if (UNLIKELY(!tree->slots) && !profile_check(profile, grow_slots(tree, tree->forks.count)))
+    if (UNLIKELY(!tree->slots) && !profile_check(profile, grow_slots(tree)))
         return 0;
     node_id child = *find_slot(tree, parent, frame);
     return child ? child : add_child(profile, parent, frame);
