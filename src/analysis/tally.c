@@ -56,6 +56,15 @@ static struct tally *conclude(struct pass *pass, bool ok, size_t metric, size_t 
     return tallies;
 }
 
+static inline struct tally *tally_by(const struct profile *profile, size_t metric,
+                                     grouping *group_of, const uint32_t *groups, size_t group_count)
+{
+    struct pass pass = {.groups = groups};
+    bool ok = chains_find(&pass.chains, profile, metric) &&
+              ledger_fill(&pass.ledger, &pass.chains, group_of, &pass);
+    return conclude(&pass, ok, metric, group_count);
+}
+
 static uint32_t group_of_node(void *context, struct visit visit)
 {
     return ((const struct pass *)context)->groups[visit.node];
@@ -64,10 +73,7 @@ static uint32_t group_of_node(void *context, struct visit visit)
 struct tally *tally_groups(const struct profile *profile, size_t metric, const uint32_t *groups,
                            size_t group_count)
 {
-    struct pass pass = {.groups = groups};
-    bool ok = chains_find(&pass.chains, profile, metric) &&
-              ledger_fill(&pass.ledger, &pass.chains, group_of_node, &pass);
-    return conclude(&pass, ok, metric, group_count);
+    return tally_by(profile, metric, group_of_node, groups, group_count);
 }
 
 static uint32_t group_of_frame(void *context, struct visit visit)
@@ -79,10 +85,7 @@ static uint32_t group_of_frame(void *context, struct visit visit)
 struct tally *tally_frames(const struct profile *profile, size_t metric, const uint32_t *groups,
                            size_t group_count)
 {
-    struct pass pass = {.groups = groups};
-    bool ok = chains_find(&pass.chains, profile, metric) &&
-              ledger_fill(&pass.ledger, &pass.chains, group_of_frame, &pass);
-    return conclude(&pass, ok, metric, group_count);
+    return tally_by(profile, metric, group_of_frame, groups, group_count);
 }
 
 struct tally *tally_functions(const struct profile *profile, size_t metric)
