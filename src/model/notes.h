@@ -21,6 +21,8 @@ struct note {
     uint64_t count;      /* 0 when unknown */
     bool counts_samples; /* `count` is a number of samples that are missing from the totals */
     bool is_at_least;    /* more are missing, but nothing says how many */
+    bool is_elsewhere; /* The loss is in a data source other than the one that was read, so no total
+                          lacks anything. */
     bool has_time;
     uint64_t start, end; /* on the timeline's clock */
     const char *message; /* what happened, in whole sentences */
