@@ -65,6 +65,17 @@ struct reader {
     bool (*read)(const struct reading *reading);
 };
 
+/* A format whose recordings are directories. */
+struct directory_reader {
+    const char *name;
+    /* A directory that has one of these files, plain or compressed, is a recording. */
+    const char *markers[3]; /* up to a NULL */
+    /* How the paths of its own files start, below the directory. */
+    const char *prefixes[3]; /* up to a NULL */
+    /* As for a file, but it names the directory in its errors. reading->input is not used. */
+    bool (*read)(const char *directory, const struct reading *reading);
+};
+
 enum clock_choice { CLOCK_DEFAULT, CLOCK_CPU, CLOCK_WALL };
 
 struct write_options {

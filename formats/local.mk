@@ -1,4 +1,9 @@
 libcore_la_SOURCES += \
+	formats/archive/contents.c \
+	formats/archive/contents.h \
+	formats/archive/directory.c \
+	formats/archive/directory.h \
+	formats/archive/reader.c \
 	formats/dmtrace/calls.c \
 	formats/dmtrace/clock_plan.c \
 	formats/dmtrace/clock_plan.h \
@@ -129,7 +134,6 @@ libcore_la_SOURCES += \
 	formats/qtrace/ordering.h \
 	formats/qtrace/placements.c \
 	formats/qtrace/placements.h \
-	formats/qtrace/qtrace.h \
 	formats/qtrace/reader.c \
 	formats/qtrace/records.c \
 	formats/qtrace/records.h \
@@ -178,7 +182,4 @@ libcore_la_SOURCES += \
 	formats/simpleperf/samples.c \
 	formats/speedscope/writer.c \
 	formats/unsupported.c \
-	formats/unsupported.h \
-	formats/zip/archive.c \
-	formats/zip/archive.h \
-	formats/zip/reader.c
+	formats/unsupported.h

@@ -2,16 +2,26 @@
 #ifndef FORMATS_REGISTRY_H
 #define FORMATS_REGISTRY_H
 
+#include "base/text.h"
 #include "formats/format.h"
 
 extern const struct reader dmtrace_reader, folded_reader, hprof_reader, perfdata_reader,
-    perfetto_reader, pprof_reader, simpleperf_reader, zip_reader;
+    perfetto_reader, pprof_reader, simpleperf_reader, archive_reader;
+extern const struct directory_reader qtrace_reader;
 extern const struct writer dmtrace_writer, folded_writer, perfetto_writer, pprof_writer,
     speedscope_writer;
 
-/* Reads a file, "-" or a qtrace directory, as it is: with no transforms. */
+struct archive_contents;
+
+/* Reads a file, "-" or a directory that is one recording, as it is: with no transforms. */
 struct profile *format_read_path(const char *path, const struct read_options *options,
                                  struct symbols *symbols, struct error *error);
+
+/* Likewise, but an archive may hold several recordings. This opens it as `archive`, and reads the
+ * first. While that has more, each call reads the next, and takes `path` for its name. */
+struct profile *format_read_next(const char *path, struct archive_contents *archive,
+                                 const struct read_options *options, struct symbols *symbols,
+                                 struct error *error);
 
 /* Reads an open input with `reader`, or if that is NULL with the one that its content asks for.
  * Containers use this for what they hold. */
@@ -20,13 +30,34 @@ bool format_read_input(const struct reading *reading, const struct reader *reade
 /* The reader that bids most for the head of a file, or NULL. */
 const struct reader *format_probe(struct span head);
 
-/* Whether a directory is one recording, and not a directory of recordings. */
-bool format_owns_directory(const char *path);
+/* The reader for an input of which nothing has been consumed, or NULL. If it is a binary file that
+ * has come through a terminal, this undoes that first. */
+const struct reader *format_probe_input(struct input *input);
+
+/* Notes, once, that an input had_added_returns. */
+void format_note_added_returns(struct profile *profile);
+
+/* The reader of a directory that is one recording. NULL for any other, as for one of recordings. */
+const struct directory_reader *format_of_directory(const char *path);
+
+static inline bool format_owns_directory(const char *path)
+{
+    return format_of_directory(path) != NULL;
+}
+
+/* The reader of any directory that has a file of this name, or NULL. */
+const struct directory_reader *format_marked_by(const char *file_name);
+
+/* Appends the formats that are read, as a list in words. */
+void format_list_readers(struct text *out);
+
+bool format_is_named_like_recording(const char *path);
 
 /* Whether a file that lies among recordings is clearly none itself, such as a README. */
 bool format_is_bystander(const char *path);
 
-/* The writer called `name`. If that is NULL, the one for the extension of `path`, or dmtrace. */
+/* The writer called `name`. If that is NULL, the one for the extension of `path`; or
+ * dmtrace, unless the extension is that of another kind of file. */
 const struct writer *format_find_writer(const char *name, const char *path, struct error *error);
 
 #endif

@@ -20,11 +20,9 @@ static const struct known_format {
     {"{", "\"traceEvents\"", "this is a Chrome JSON trace, which is not read" RECORD_WITH_PERFETTO},
     {"[", "\"ph\"", "this is a Chrome JSON trace, which is not read" RECORD_WITH_PERFETTO},
     {"{", "speedscope.app", "this is a speedscope file, which is written but not read"},
-    {"\xFD"
-     "7zXZ",
-     "", "this is compressed with xz; unpack it first, with xz -d"},
-    {"BZh", "1AY&SY", "this is compressed with bzip2; unpack it first, with bzip2 -d"},
-    {"\x28\xB5\x2F\xFD", "", "this is compressed with Zstandard; unpack it first, with zstd -d"},
+    {"7z\xBC\xAF", "", "this is a 7-Zip archive; unpack it first, with 7z x"},
+    {"Rar!\x1A", "", "this is a RAR archive; unpack it first, with unrar x"},
+    {"\x04\x22\x4D\x18", "", "this is compressed with LZ4; unpack it first, with lz4 -d"},
     {"qemu_trace_file", "", "this is one file of a qtrace; give the directory that holds it"},
     {ELF_MAGIC, "", "this is an ELF program, not a recording; give its directory as --symbols"},
     {"dex\n0", "", "this is a dex file, not a recording; give it as --dex"},
@@ -50,8 +48,11 @@ const char *unsupported_format(struct span head)
 
 bool is_everyday_file(struct span head)
 {
-    if (span_starts_with(head, ELF_MAGIC) || span_starts_with(head, "\x89PNG"))
-        return true;
+    return span_starts_with(head, ELF_MAGIC) || span_starts_with(head, "\x89PNG") || is_text(head);
+}
+
+bool is_text(struct span head)
+{
     for (size_t i = 0; i < head.size; i++)
         if ((unsigned char)head.data[i] < '\t')
             return false;

@@ -10,4 +10,7 @@ const char *unsupported_format(struct span head);
 /* Whether it is text, a program or a picture: something that often lies beside recordings. */
 bool is_everyday_file(struct span head);
 
+/* Whether it lacks the lowest control characters, which no binary format avoids for long. */
+bool is_text(struct span head);
+
 #endif

@@ -1,16 +1,29 @@
 #include "formats/qtrace/file.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
+#include "base/crlf.h"
+#include "base/decode.h"
 #include "base/path.h"
 #include "base/quantity.h"
 
-static bool exists_with(struct qtrace_file *file, const char *directory, const char *suffix)
+/* Nothing in these files shows a stray byte for sure, so the number of line ends has to decide.
+ * Every qtrace.static has many. If it has come through a terminal, so have the small files. */
+static void undo_crlf(struct qtrace_file *file, const char *directory)
 {
-    path_join(&file->path, directory, file->name);
-    text_add(&file->path, suffix);
-    return access(text_string(&file->path), F_OK) == 0;
+    enum { CONVINCING_LINE_ENDS = 6 };
+    if (!crlf_is_suspected(&file->input) || strcmp(file->name, "qtrace.dexlist") == 0)
+        return;
+    struct crlf_test test = {.convincing_count = CONVINCING_LINE_ENDS};
+    char path[PATH_MAX];
+    struct input blocks;
+    if (path_find_compressed(directory, "qtrace.static", path) &&
+        input_open_decoded(&blocks, path, &file->input.failure)) {
+        if (crlf_is_suspected(&blocks))
+            test.convincing_count = 1;
+        input_close(&blocks);
+    }
+    crlf_undo(&file->input, test);
 }
 
 bool qtrace_file_open(struct qtrace_file *file, const char *directory, const char *name,
@@ -18,16 +31,18 @@ bool qtrace_file_open(struct qtrace_file *file, const char *directory, const cha
 {
     *file = (struct qtrace_file){.name = name};
     input_open_memory(&file->input, name, span_of(""));
-    bool exists = exists_with(file, directory, "") || exists_with(file, directory, ".gz");
-    bool is_packed = !exists && exists_with(file, directory, ".xz");
+    char path[PATH_MAX];
+    bool exists = path_find_compressed(directory, name, path);
+    text_add(&file->path, path);
     if (file->path.failed)
         return error_no_memory(error);
-    if (is_packed)
-        return error_set(error, ERROR_INPUT, "%s is compressed; unpack it first, with xz -d",
-                         text_string(&file->path));
     if (!exists)
         file->state = FILE_MISSING;
-    return !exists || input_open(&file->input, text_string(&file->path), error);
+    else if (input_open_decoded(&file->input, text_string(&file->path), error))
+        undo_crlf(file, directory);
+    else
+        return false;
+    return true;
 }
 
 void qtrace_file_close(struct qtrace_file *file)

@@ -26,8 +26,8 @@ struct qtrace_file {
     uint64_t time;         /* of the last of them */
 };
 
-/* Opens NAME, or NAME.gz. One that is not there reads as empty, and has the state FILE_MISSING.
- * Close it either way. */
+/* Opens NAME, or NAME.gz and the like. One that is not there reads as empty, and has the state
+ * FILE_MISSING. Close it either way. */
 bool qtrace_file_open(struct qtrace_file *file, const char *directory, const char *name,
                       struct error *error);
 void qtrace_file_close(struct qtrace_file *file);

@@ -1,23 +1,7 @@
-#include <limits.h>
-#include <stdio.h>
-#include <unistd.h>
-
-#include "formats/qtrace/qtrace.h"
+/* The Android emulator's instruction traces: see tracemill-qtrace(5). */
 #include "formats/qtrace/remarks.h"
+#include "formats/registry.h"
 #include "model/remap.h"
-
-bool qtrace_is_directory(const char *path)
-{
-    static const char *const names[] = {"qtrace.static", "qtrace.static.gz", "qtrace.bb",
-                                        "qtrace.bb.gz"};
-    bool is_trace = false;
-    for (size_t i = 0; !is_trace && i < COUNT_OF(names); i++) {
-        char file[PATH_MAX];
-        is_trace = snprintf(file, sizeof file, "%s/%s", path, names[i]) < PATH_MAX &&
-                   access(file, F_OK) == 0;
-    }
-    return is_trace;
-}
 
 static bool is_from_other_build(const struct routines *routines, module_id module)
 {
@@ -111,12 +95,18 @@ static bool replay(struct trace *trace, const struct reading *reading)
     return ok;
 }
 
-bool qtrace_read(const char *directory, const struct reading *reading)
+static bool read_directory(const char *directory, const struct reading *reading)
 {
     struct trace trace;
     bool ok = trace_open(&trace, directory, reading->error);
     trace.progress = &reading->options->progress;
     ok = ok && replay(&trace, reading);
+    for (size_t i = 0; ok && i < TRACE_FILE_COUNT; i++)
+        if (trace.files[i].input.had_added_returns)
+            format_note_added_returns(reading->profile);
     trace_close(&trace);
     return ok;
 }
+
+const struct directory_reader qtrace_reader = {
+    "qtrace", {"qtrace.static", "qtrace.bb"}, {"qtrace.", "symbols/"}, read_directory};

@@ -1,10 +1,14 @@
 #include "analysis/inputs.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/path.h"
 #include "formats/registry.h"
 
 struct listing {
     struct input_list *list;
+    struct interner identities; /* of the recordings so far */
     struct error *error;
 };
 
@@ -16,41 +20,104 @@ static bool add_path(const struct listing *listing, string_list *paths, const ch
            error_no_memory(listing->error);
 }
 
+static bool add_recording(struct listing *listing, const char *path)
+{
+    struct stat status;
+    if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0) {
+        const uint64_t identity[] = {status.st_dev, status.st_ino};
+        if (interner_find(&listing->identities, INTERNER_KEY(identity)))
+            return add_path(listing, &listing->list->repeats, path);
+        if (!interner_add(&listing->identities, INTERNER_KEY(identity)))
+            return error_no_memory(listing->error);
+    }
+    return add_path(listing, &listing->list->paths, path);
+}
+
 static enum walk_choice visit(void *context, const char *path, bool is_directory)
 {
-    const struct listing *listing = context;
+    struct listing *listing = context;
     if (is_directory && !format_owns_directory(path))
         return WALK_ON;
-    bool is_bystander = !is_directory && format_is_bystander(path);
-    string_list *paths = is_bystander ? &listing->list->bystanders : &listing->list->paths;
-    return add_path(listing, paths, path) ? WALK_SKIP_DIRECTORY : WALK_FAILED;
+    bool ok = !is_directory && format_is_bystander(path)
+                  ? add_path(listing, &listing->list->bystanders, path)
+                  : add_recording(listing, path);
+    return ok ? WALK_SKIP_DIRECTORY : WALK_FAILED;
 }
 
 static bool add_directory(struct listing *listing, const char *directory)
 {
-    size_t count = listing->list->paths.count;
-    return path_walk(directory, visit, listing, listing->error) &&
-           (listing->list->paths.count > count ||
-            error_set(listing->error, ERROR_INPUT,
-                      "%s: the directory holds no qtrace.static, and no recording of another kind",
-                      directory));
+    const struct input_list *list = listing->list;
+    size_t count = list->paths.count + list->repeats.count;
+    if (!path_walk(directory, visit, listing, listing->error))
+        return false;
+    if (list->paths.count + list->repeats.count > count)
+        return true;
+    struct text formats = {0};
+    format_list_readers(&formats);
+    error_record(listing->error, ERROR_INPUT, "%s: the directory holds no recording (%s)",
+                 directory, text_string(&formats));
+    text_free(&formats);
+    return false;
 }
 
 bool input_list_add(struct input_list *list, const string_list *inputs, struct error *error)
 {
-    struct listing listing = {list, error};
+    struct listing listing = {.list = list, .error = error};
     bool ok = true;
     for (size_t i = 0; ok && i < inputs->count; i++) {
         const char *input = inputs->items[i];
         bool is_directory = strcmp(input, "-") != 0 && path_is_directory(input);
-        ok =
-            is_directory ? add_directory(&listing, input) : add_path(&listing, &list->paths, input);
+        ok = is_directory ? add_directory(&listing, input) : add_recording(&listing, input);
     }
+    interner_free(&listing.identities);
     return ok;
+}
+
+/* Puts the recordings of the open archive in the place of its path. */
+static bool expand_archive(struct input_list *list, size_t index, struct error *error)
+{
+    string_list *paths = &list->paths;
+    const char *path = paths->items[index];
+    size_t count = list->archive.recordings.count;
+    size_t later_count = paths->count - index - 1;
+    if (!ARRAY_EXTEND(paths, paths->count + count - 1))
+        return error_no_memory(error);
+    memmove(paths->items + index + count, paths->items + index + 1,
+            later_count * sizeof *paths->items);
+    struct text name = {0};
+    bool ok = true;
+    for (size_t i = 0; i < count; i++) {
+        text_clear(&name);
+        archive_name_recording(&list->archive, i, strcmp(path, "-") == 0 ? "standard input" : path,
+                               &name);
+        uint32_t number = interner_add(&list->strings, text_span(&name));
+        paths->items[index + i] = interner_get(&list->strings, number).data;
+        ok = ok && number != 0 && !name.failed;
+    }
+    text_free(&name);
+    return ok || error_no_memory(error);
+}
+
+struct profile *input_list_read(struct input_list *list, size_t index,
+                                const struct read_options *options, struct symbols *symbols,
+                                struct error *error)
+{
+    struct archive_contents *archive = &list->archive;
+    struct error cause = {0};
+    struct profile *profile =
+        format_read_next(list->paths.items[index], archive, options, symbols, &cause);
+    bool is_new_archive =
+        cause.kind != ERROR_MEMORY && archive->read_count == 1 && archive->recordings.count > 1;
+    if ((!is_new_archive || expand_archive(list, index, error)) && error_forward(error, &cause))
+        return profile;
+    profile_free(profile);
+    return NULL;
 }
 
 void input_list_free(struct input_list *list)
 {
+    archive_contents_close(&list->archive);
+    ARRAY_FREE(&list->repeats);
     ARRAY_FREE(&list->paths);
     ARRAY_FREE(&list->bystanders);
     interner_free(&list->strings);

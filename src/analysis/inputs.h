@@ -2,18 +2,27 @@
 #ifndef ANALYSIS_INPUTS_H
 #define ANALYSIS_INPUTS_H
 
-#include "base/error.h"
-#include "base/interner.h"
+#include "formats/archive/contents.h"
 
 /* Starts as {0}. */
 struct input_list {
     string_list paths;      /* one for each recording */
     string_list bystanders; /* other files that the directories held */
+    string_list repeats;    /* further names of recordings that are in `paths` */
     struct interner strings;
+    struct archive_contents archive; /* that of the latest recording to be read */
 };
 
-/* A directory that is not itself a recording stands for all those below it, in order of path. */
+/* A directory that is not itself a recording stands for all those below it, in order of path.
+ * Within one call, a recording counts once, however many paths or links name it. */
 bool input_list_add(struct input_list *list, const string_list *inputs, struct error *error);
+
+/* Reads recording `index`. Call it for each in turn, and take the list's length afresh each time:
+ * an archive shows how many recordings it has only now, and gives way to an entry for each. */
+struct profile *input_list_read(struct input_list *list, size_t index,
+                                const struct read_options *options, struct symbols *symbols,
+                                struct error *error);
+
 void input_list_free(struct input_list *list);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "analysis/prepare.h"
 #include "analysis/summary.h"
-#include "formats/registry.h"
 #include "model/merge.h"
 
 void load_options_free(struct load_options *options)
@@ -74,11 +73,12 @@ static bool narrow(struct loader *loader, struct profile *profile, struct error 
     return error_forward(error, &profile->failure) && ok;
 }
 
-bool loader_load(struct loader *loader, const char *path, struct profile **profile,
-                 struct error *error)
+bool loader_load(struct loader *loader, struct input_list *inputs, size_t index,
+                 struct profile **profile, struct error *error)
 {
     struct error cause = {0};
-    struct profile *loaded = format_read_path(path, &loader->read, &loader->symbols, &cause);
+    struct profile *loaded =
+        input_list_read(inputs, index, &loader->read, &loader->symbols, &cause);
     *profile = NULL;
     if (!loaded && loader->options->keep_going && cause.kind == ERROR_INPUT)
         return ARRAY_PUSH(&loader->failures, cause) || error_no_memory(error);
@@ -113,6 +113,12 @@ static void note_passed_over(const struct loader *loader, const struct input_lis
                      (struct note){.kind = NOTE_CAVEAT, .code = "not-a-recording", .count = count},
                      "Passed over as no recording: %s%s.", inputs->bystanders.items[0],
                      count > 1 ? ", and other files" : "");
+    count = inputs->repeats.count;
+    if (count > 0)
+        profile_note(profile,
+                     (struct note){.kind = NOTE_REPAIR, .code = "repeated-input", .count = count},
+                     "A recording that is named twice counts once. Passed over: %s%s.",
+                     inputs->repeats.items[0], count > 1 ? ", and others" : "");
 }
 
 static void note_unmatched(const struct loader *loader, struct profile *profile)
@@ -145,14 +151,14 @@ bool loader_conclude(struct loader *loader, const struct input_list *inputs,
     return error_forward(error, &profile->failure);
 }
 
-static bool merge_all(struct loader *loader, const string_list *paths, struct profile **sum,
+static bool merge_all(struct loader *loader, struct input_list *inputs, struct profile **sum,
                       struct error *error)
 {
     struct merger merger = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < paths->count; i++) {
+    for (size_t i = 0; ok && i < inputs->paths.count; i++) {
         struct profile *part;
-        ok = loader_load(loader, paths->items[i], &part, error) &&
+        ok = loader_load(loader, inputs, i, &part, error) &&
              (!part || merger_add(&merger, part, error));
     }
     if (ok && merger.sum) {
@@ -164,14 +170,15 @@ static bool merge_all(struct loader *loader, const string_list *paths, struct pr
 }
 
 struct profile *load_profile(const struct load_options *options, const string_list *inputs,
-                             struct error *error)
+                             uint64_t *run_count, struct error *error)
 {
     struct loader loader;
     struct input_list list = {0};
     struct profile *sum = NULL;
     bool ok = loader_open(&loader, options, error) && input_list_add(&list, inputs, error) &&
-              merge_all(&loader, &list.paths, &sum, error) &&
-              loader_conclude(&loader, &list, sum, error);
+              merge_all(&loader, &list, &sum, error) && loader_conclude(&loader, &list, sum, error);
+    if (run_count)
+        *run_count = list.paths.count - loader.failures.count;
     input_list_free(&list);
     loader_close(&loader);
     if (ok)

@@ -44,17 +44,18 @@ struct loader {
 bool loader_open(struct loader *loader, const struct load_options *options, struct error *error);
 void loader_close(struct loader *loader);
 
-/* Loads one recording. With --keep-going, one that cannot be read gives true and NULL. */
-bool loader_load(struct loader *loader, const char *path, struct profile **profile,
-                 struct error *error);
+/* Loads one recording, as input_list_read() does. With --keep-going, one that cannot be read gives
+ * true and NULL. */
+bool loader_load(struct loader *loader, struct input_list *inputs, size_t index,
+                 struct profile **profile, struct error *error);
 
 /* After the last recording: notes on `profile` what was passed over, and what matched nothing.
  * If that is NULL, since no input could be read, this fails with the first one's error. */
 bool loader_conclude(struct loader *loader, const struct input_list *inputs,
                      struct profile *profile, struct error *error);
 
-/* All of the above, with the recordings merged. */
+/* All of the above, with the recordings merged. `run_count`, unless NULL, gets their number. */
 struct profile *load_profile(const struct load_options *options, const string_list *inputs,
-                             struct error *error);
+                             uint64_t *run_count, struct error *error);
 
 #endif

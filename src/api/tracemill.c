@@ -88,7 +88,7 @@ tmill_status tmill_load(tmill_profile *profile, const char *path)
     /* Any format may be written later. */
     profile->options.read.needs = NEED_TIMELINE;
     if (begin(profile, false))
-        profile->loaded = load_profile(&profile->options, &inputs, &profile->error);
+        profile->loaded = load_profile(&profile->options, &inputs, NULL, &profile->error);
     return status_of(profile);
 }
 

@@ -2,70 +2,49 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/array.h"
 #include "base/expansion.h"
 
-/* A read is many times zlib's own buffer, so zlib fills ours without a copy. */
-enum { READ_BYTES = 256 << 10, ZLIB_BUFFER_BYTES = 16 << 10 };
-
-static void explain_gzip_end(struct input *input, gzFile file)
-{
-    int status;
-    gzerror(file, &status);
-    if (status == Z_ERRNO)
-        error_record(&input->failure, ERROR_INPUT, "%s", strerror(errno));
-    else if (status == Z_MEM_ERROR)
-        error_no_memory(&input->failure);
-    else if (status != Z_OK)
-        snprintf(input->damage, sizeof input->damage, "the gzip data %s near byte %" PRId64,
-                 status == Z_BUF_ERROR ? "is cut off" : "is damaged", (int64_t)gzoffset(file));
-}
+enum { READ_BYTES = 256 << 10 };
 
 static size_t read_file(struct input *input, char *buffer, size_t size)
 {
-    gzFile file = input->source.context;
-    int count = gzread(file, buffer, (unsigned)size);
-    if (count <= 0) {
-        explain_gzip_end(input, file);
-        return 0;
-    }
-    z_off_t stored_bytes = gzoffset(file);
-    if (stored_bytes > 0)
-        limit_expansion("the gzip data", (uint64_t)stored_bytes, input->buffer_offset + input->end,
-                        &input->failure);
-    if (input->progress && input->progress->report && input->file_bytes > 0)
-        input->progress->report(input->progress->context, input->name, (uint64_t)stored_bytes,
-                                input->file_bytes);
-    return (size_t)count;
+    ssize_t count;
+    do
+        count = read(*(int *)input->source.context, buffer, size);
+    while (count < 0 && errno == EINTR);
+    if (count < 0)
+        error_record(&input->failure, ERROR_INPUT, "%s", strerror(errno));
+    return count < 0 ? 0 : (size_t)count;
 }
 
-static void close_file(void *file)
+static void close_file(void *descriptor)
 {
-    gzclose(file);
+    close(*(int *)descriptor);
+    free(descriptor);
 }
 
-bool input_open(struct input *input, const char *path, struct error *error)
+bool input_open_stored(struct input *input, const char *path, struct error *error)
 {
     bool is_standard = strcmp(path, "-") == 0;
-    int descriptor = is_standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return error_set(error, ERROR_INPUT, "%s: %s", path, strerror(errno));
-    gzFile file = gzdopen(descriptor, "rb");
-    if (!file) {
-        close(descriptor);
+    int *descriptor = malloc(sizeof *descriptor);
+    if (!descriptor)
         return error_no_memory(error);
+    *descriptor = is_standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (*descriptor < 0) {
+        error_record(error, ERROR_INPUT, "%s: %s", path, strerror(errno));
+        free(descriptor);
+        return false;
     }
-    gzbuffer(file, ZLIB_BUFFER_BYTES);
     input_open_source(input, is_standard ? "standard input" : path,
-                      (struct input_source){read_file, close_file, file});
+                      (struct input_source){read_file, close_file, descriptor});
+    input->descriptor = *descriptor;
     struct stat status;
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+    if (fstat(*descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+        lseek(*descriptor, 0, SEEK_CUR) == 0)
         input->file_bytes = (uint64_t)status.st_size;
     return true;
 }
@@ -89,12 +68,78 @@ void input_open_memory(struct input *input, const char *name, struct span bytes)
     input->end = input->capacity = bytes.size;
 }
 
-void input_close(struct input *input)
+static void close_layer(struct input *input)
 {
     if (input->source.close)
         input->source.close(input->source.context);
     free(input->buffer);
+}
+
+void input_close(struct input *input)
+{
+    close_layer(input);
+    for (struct input *layer = input->inner; layer;) {
+        struct input *inner = layer->inner;
+        close_layer(layer);
+        free(layer);
+        layer = inner;
+    }
     *input = (struct input){.name = input->name, .ended = true};
+}
+
+void input_push(struct input *input, struct input_source source)
+{
+    struct input *inner = source.context ? malloc(sizeof *inner) : NULL;
+    if (!inner) {
+        if (source.context)
+            source.close(source.context);
+        error_no_memory(&input->failure);
+        input->start = input->end;
+        input->ended = true;
+        return;
+    }
+    *inner = *input;
+    *input = (struct input){
+        .name = inner->name,
+        .progress = inner->progress,
+        .was_compressed = inner->was_compressed,
+        .was_utf16 = inner->was_utf16,
+        .had_added_returns = inner->had_added_returns,
+        .is_on_trial = inner->is_on_trial,
+        .source = source,
+        .inner = inner,
+        .depth = inner->depth + 1,
+        .file_bytes = inner->file_bytes,
+    };
+    inner->progress = NULL;
+}
+
+size_t input_pass_on(struct input *input, struct input *from, char *buffer, size_t size)
+{
+    struct span bytes = span_first(input_peek(from, 1), size);
+    memcpy(buffer, bytes.data, bytes.size);
+    input_consume(from, bytes.size);
+    error_forward(&input->failure, &from->failure);
+    if (bytes.size == 0)
+        memcpy(input->damage, from->damage, sizeof input->damage);
+    return bytes.size;
+}
+
+uint64_t input_stored_bytes(const struct input *input)
+{
+    while (input->inner)
+        input = input->inner;
+    return input->archive_bytes > 0 ? input->archive_bytes : input->buffer_offset + input->end;
+}
+
+/* Where the inner layer gave out, that is the cause of whatever this one has met. */
+static void check_layer(struct input *input, bool has_ended)
+{
+    error_forward(&input->failure, &input->inner->failure);
+    if (has_ended && *input->inner->damage)
+        memcpy(input->damage, input->inner->damage, sizeof input->damage);
+    limit_expansion("the compressed data", input_stored_bytes(input),
+                    input->buffer_offset + input->end, &input->failure);
 }
 
 static void drop_consumed(struct input *input)
@@ -120,6 +165,11 @@ void input_fill(struct input *input, size_t wanted)
         else
             count = input->source.read(input, input->buffer + input->end, READ_BYTES);
         input->end += count;
+        if (input->inner)
+            check_layer(input, count == 0);
+        if (count > 0 && input->progress && input->progress->report && input->file_bytes > 0)
+            input->progress->report(input->progress->context, input->name,
+                                    input_stored_bytes(input), input->file_bytes);
         input->ended = count == 0 || input->failure.kind != ERROR_NONE;
     }
 }

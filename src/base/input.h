@@ -1,5 +1,7 @@
 /* A stream of bytes that can be looked at before it is consumed, so that pipes work.
- * Gzip is undone on the way. */
+ *
+ * An input is a stack of layers. The lowest reads a file, memory or a member of an archive, and
+ * each one on top of it decodes the bytes of the one that it holds as `inner`: see decode.h. */
 #ifndef BASE_INPUT_H
 #define BASE_INPUT_H
 
@@ -30,7 +32,16 @@ struct input {
     struct error failure;
     const struct progress *progress; /* may be NULL */
 
+    /* What has been undone on the way. */
+    bool was_compressed, was_utf16, had_added_returns;
+    bool is_on_trial; /* crlf_undo() is trying this reading of a file, and tries no other within it
+                       */
+
     struct input_source source;
+    struct input *inner;    /* what the source decodes, or NULL */
+    unsigned depth;         /* how many layers and archives lie around these bytes */
+    int descriptor;         /* of the file, in the lowest layer, if file_bytes > 0 */
+    uint64_t archive_bytes; /* for a member of an archive: the size of the outermost file */
     uint64_t file_bytes;    /* of a regular file as stored, else 0 */
     uint64_t buffer_offset; /* of buffer[0] in the stream */
     char *buffer;
@@ -38,12 +49,25 @@ struct input {
     bool ended;
 };
 
-/* `path` may be "-". The input must be closed if this succeeds. */
+/* The content of a file, or of "-": decoded, and taken out of an archive that holds nothing else.
+ * The input must be closed if this succeeds. It is defined in decode.c. */
 bool input_open(struct input *input, const char *path, struct error *error);
+/* Likewise, but the bytes as they are stored. */
+bool input_open_stored(struct input *input, const char *path, struct error *error);
 void input_open_source(struct input *input, const char *name, struct input_source source);
 /* Takes a copy of `bytes`. */
 void input_open_memory(struct input *input, const char *name, struct span bytes);
 void input_close(struct input *input);
+
+/* Adds a layer: from here on `input` gives what `source` makes of input->inner. The input owns the
+ * source even if this fails, which sets input->failure. So does a source that has no context. */
+void input_push(struct input *input, struct input_source source);
+
+/* For a source that only hands on the bytes of another input, and how that ended. */
+size_t input_pass_on(struct input *input, struct input *from, char *buffer, size_t size);
+
+/* How many bytes of the outermost file have been read to get this far. */
+uint64_t input_stored_bytes(const struct input *input);
 
 void input_fill(struct input *input, size_t wanted);
 

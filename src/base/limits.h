@@ -11,8 +11,11 @@
 #define LIMIT_RECORD_BYTES (256U << 20)
 /* What one compressed packet, or one member of an archive that is held whole, expands to. */
 #define LIMIT_EXPANDED_BYTES (1U << 30)
-/* How many times its own size a gzipped file may expand to, once past LIMIT_EXPANDED_BYTES. */
+/* How many times its own size a compressed file may expand to, once past LIMIT_EXPANDED_BYTES. */
 #define LIMIT_EXPANSION_RATIO 500U
+/* Layers of compression and archives around one file. */
+#define LIMIT_NESTING 12U
+#define LIMIT_ARCHIVE_MEMBERS 1000000U
 #define LIMIT_XML_DEPTH 256U
 #define LIMIT_METRICS 16U
 /* One weight read from a file, so that sums stay far from overflow. */

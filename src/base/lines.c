@@ -8,8 +8,6 @@
 
 const char *lines_fault(struct span head)
 {
-    if (span_starts_with(head, "\xFF\xFE") || span_starts_with(head, "\xFE\xFF"))
-        return "the text is UTF-16; save it as UTF-8";
     bool has_inner_return = head.size > 1 && memchr(head.data, '\r', head.size - 1);
     if (has_inner_return && !memchr(head.data, '\n', head.size) && !memchr(head.data, 0, head.size))
         return "the lines end in CR alone; save the text with LF or CRLF";

@@ -1,9 +1,17 @@
 libcore_la_SOURCES += \
+	src/base/archive_file.c \
+	src/base/archive_file.h \
 	src/base/array.c \
 	src/base/array.h \
 	src/base/attributes.h \
 	src/base/by_address.h \
+	src/base/crlf.c \
+	src/base/crlf.h \
 	src/base/cursor.h \
+	src/base/decode.c \
+	src/base/decode.h \
+	src/base/decompress.c \
+	src/base/decompress.h \
 	src/base/error.c \
 	src/base/error.h \
 	src/base/escape.c \
@@ -49,5 +57,7 @@ libcore_la_SOURCES += \
 	src/base/spool.h \
 	src/base/text.c \
 	src/base/text.h \
+	src/base/utf16.c \
+	src/base/utf16.h \
 	src/base/xml.c \
 	src/base/xml.h

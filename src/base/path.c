@@ -2,7 +2,10 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdio.h>
+#include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/interner.h"
 
@@ -40,6 +43,45 @@ bool path_is_same_file(const char *a, const char *b)
     struct stat second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+bool path_has_extension(struct span path, const char *extension)
+{
+    size_t size = strlen(extension);
+    return path.size >= size && strncasecmp(path.data + path.size - size, extension, size) == 0;
+}
+
+static struct span without_extension(struct span path, const char *extension)
+{
+    return span_first(path,
+                      path.size - (path_has_extension(path, extension) ? strlen(extension) : 0));
+}
+
+struct span path_without_gzip(const char *path)
+{
+    return without_extension(span_of(path), ".gz");
+}
+
+static const char *const compressions[] = {"", ".gz", ".xz", ".zst", ".bz2"};
+
+struct span path_without_compression(const char *path)
+{
+    struct span name = span_of(path);
+    for (size_t i = 0; i < COUNT_OF(compressions) && !path[name.size]; i++)
+        name = without_extension(name, compressions[i]);
+    return name;
+}
+
+bool path_find_compressed(const char *directory, const char *name, char found[PATH_MAX])
+{
+    const char *slash = span_ends_with(span_of(directory), "/") ? "" : "/";
+    for (size_t i = 0; i < COUNT_OF(compressions); i++)
+        if (snprintf(found, PATH_MAX, "%s%s%s%s", directory, slash, name, compressions[i]) <
+                PATH_MAX &&
+            access(found, F_OK) == 0)
+            return true;
+    snprintf(found, PATH_MAX, "%s%s%s", directory, slash, name);
+    return false;
 }
 
 struct walk {

@@ -110,7 +110,9 @@ static void parse(struct reading *reading, struct input *input)
 
 bool xml_read(struct input *input, const struct xml_handler *handler, struct error *error)
 {
-    struct reading reading = {.parser = XML_ParserCreate(NULL), .handler = handler};
+    /* What the declaration says of the encoding does not hold once the text has been converted. */
+    const char *encoding = input->was_utf16 ? "UTF-8" : NULL;
+    struct reading reading = {.parser = XML_ParserCreate(encoding), .handler = handler};
     if (!reading.parser)
         return error_no_memory(error);
     XML_SetUserData(reading.parser, &reading);

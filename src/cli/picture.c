@@ -63,14 +63,8 @@ static bool check_request(const struct picture_command *command, struct session 
 /* Each input that could be read is one run. */
 static struct profile *load_runs(struct session *session, const string_list *inputs, uint64_t *runs)
 {
-    struct input_list list = {0};
-    struct profile *sum =
-        input_list_add(&list, inputs, &session->error) ? session_load(session, inputs, 0) : NULL;
-    *runs = list.paths.count;
-    for (size_t i = 0; sum && i < sum->notes.count; i++)
-        *runs -= *runs > 1 && !*sum->notes.items[i].source &&
-                 strcmp(sum->notes.items[i].code, "unreadable-input") == 0;
-    input_list_free(&list);
+    struct profile *sum = session_load(session, inputs, 0);
+    *runs = session->run_count;
     return sum;
 }
 

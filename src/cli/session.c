@@ -85,7 +85,8 @@ bool session_begin(struct session *session, struct command_line line, int argc, 
 struct profile *session_load(struct session *session, const string_list *inputs, unsigned needs)
 {
     session->load.read.needs = needs;
-    struct profile *profile = load_profile(&session->load, inputs, &session->error);
+    struct profile *profile =
+        load_profile(&session->load, inputs, &session->run_count, &session->error);
     progress_line_erase(&session->progress);
     if (profile)
         session_accepts(session, profile);

@@ -16,7 +16,8 @@ struct session {
     struct progress_line progress;
 
     const char *program;
-    int status; /* to end with, unless there is an error */
+    int status;         /* to end with, unless there is an error */
+    uint64_t run_count; /* how many recordings the latest session_load() merged */
     bool has_met_loss;
     struct error error;
 };

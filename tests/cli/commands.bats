@@ -98,8 +98,9 @@ END
 }
 
 @test "merging adds functions up, keeps threads apart, and needs a common metric" {
-    same "$(query '.rows[] | select(.function == "fib") | "\(.calls) \(.self)"' "$BARE" "$BARE")" "6352 133252"
-    same "$(query '.rows | length' "$BARE" "$BARE" --view threads)" 6
+    cp -r "$BARE" again
+    same "$(query '.rows[] | select(.function == "fib") | "\(.calls) \(.self)"' "$BARE" again)" "6352 133252"
+    same "$(query '.rows | length' "$BARE" again --view threads)" 6
     same "$(query .metric.name "$BARE" "$DATA/dalvik/orders.trace")" calls
     run -2 tracemill report "$BARE" "$DATA/hprof/gallery-binary.hprof"
     contains "$output" "no metric in common"
@@ -111,8 +112,9 @@ END
 }
 
 @test "time windows are half-open, and count from each recording's start" {
+    cp -r "$BARE" again
     same "$(query .total "$BARE" --since 100cycles --until 1100cycles)" 1000
-    same "$(query .total "$BARE" "$BARE" --since 92000cycles)" $((2 * 456))
+    same "$(query .total "$BARE" again --since 92000cycles)" $((2 * 456))
     local samples=$DATA/perfetto/darkroom.pftrace
     same $(($(query .total "$samples" --until 0.5s) + $(query .total "$samples" --since 500ms))) 1906
     same "$(query .total "$BARE" --during '^checksum$')" \

@@ -50,11 +50,12 @@ result_of() { use "$1" | jq 'del(.rows[].line)'; }
     done
 }
 
-@test "UTF-16 and lines that end in CR are read in XML, and else named as the cause" {
+@test "UTF-16 is read; lines that end in CR are read in XML, and else named as the cause" {
     for kind in mapping jit-map logcat host-log dexlist; do
-        iconv -t UTF-16 "$DATA/${SAMPLES[$kind]}" >file
-        run -3 use "$kind"
-        contains "$output" 'is UTF-16; save it as UTF-8'
+        cat "$DATA/${SAMPLES[$kind]}" >file
+        expected=$(result_of "$kind")
+        iconv -f UTF-8 -t UTF-16 "$DATA/${SAMPLES[$kind]}" >file
+        same "$(result_of "$kind")" "$expected"
         tr '\n' '\r' <"$DATA/${SAMPLES[$kind]}" >file
         run -3 use "$kind"
         contains "$output" 'CR alone'
@@ -65,6 +66,21 @@ result_of() { use "$1" | jq 'del(.rows[].line)'; }
         sed 's/UTF-8/UTF-16/' "$DATA/${SAMPLES[$kind]}" | tr '\n' '\r' | iconv -t UTF-16 >file
         same "$(result_of "$kind")" "$expected"
     done
+}
+
+@test "a companion file may be compressed, or alone in an archive" {
+    need xz zstd bzip2 zip
+    for kind in mapping logcat budgets; do
+        tee plain <"$DATA/${SAMPLES[$kind]}" >file
+        expected=$(result_of "$kind")
+        for pack in 'xz -c' 'zstd -qc' 'bzip2 -c' 'zip -q -' 'tar -cz'; do
+            $pack plain >file
+            same "$(result_of "$kind")" "$expected"
+        done
+    done
+    tar -cf file plain log.pftrace
+    run -3 use mapping
+    contains "$output" "holds several files, such as plain and log.pftrace"
 }
 
 @test "gzip data that is cut off gets a note, or is refused" {

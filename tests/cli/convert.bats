@@ -53,7 +53,8 @@ entries() {
     agrees 1 cycles "$BARE" --focus compute_remotely --hide '^swi'
     same "$(entries receive out.trace)" 14
     agrees 1 cycles "$BARE" --since 1000cycles --until 30000cycles
-    agrees 1 cycles "$BARE" "$BARE" --during '^compute_locally$'
+    cp -r "$BARE" again
+    agrees 1 cycles "$BARE" again --during '^compute_locally$'
 }
 
 @test "samples and tables keep their totals, and say that their calls are not real" {

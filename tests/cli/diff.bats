@@ -44,7 +44,10 @@ runs() {
     echo 'main;hot 30' >new.folded
     read -r verdict factor < <(ask '.rows[0] | "\(.verdict) \(.data_needed)"' --base base.folded --new new.folded)
     same "$verdict" inconclusive
-    for ((i = 0; i < factor; i++)); do base+=(base.folded) new+=(new.folded); done
+    for ((i = 0; i < factor; i++)); do
+        base+=("base$i.folded") new+=("new$i.folded")
+        cp base.folded "base$i.folded" && cp new.folded "new$i.folded"
+    done
     same "$(verdicts --base "${base[@]}" --new "${new[@]}")" "hot slower"
     run -0 tracemill diff --base base.folded --new new.folded
     contains "$output" "About $factor times as many runs"

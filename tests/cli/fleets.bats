@@ -1,12 +1,12 @@
 #!/usr/bin/env bats
 load common
 
-# fleet DIRECTORY COUNT: links to the three darkroom traces in turn.
+# fleet DIRECTORY COUNT: copies of the three darkroom traces in turn.
 fleet() {
     mkdir "$1"
     local trace first=0
     for trace in "$DATA"/perfetto/darkroom{,-slower,-lost}.pftrace; do
-        seq -f "$1/device %g.pftrace" $first 3 $(($2 - 1)) | xargs -d '\n' -n 1 ln -s "$trace"
+        seq -f "$1/device %g.pftrace" $first 3 $(($2 - 1)) | xargs -d '\n' -n 1 cp "$trace"
         first=$((first + 1))
     done
 }
@@ -35,9 +35,9 @@ essence() {
     export PARALLEL_HOME=$PWD/parallel BATCH=8
     fleet all 20
     mv all/device\ 0.pftrace "all/it's \$(odd); {}.pftrace"
-    find all -type l | "$ROOT/contrib/fleet-merge.sh" sum.pb.gz --jobs 2
+    find all -type f | "$ROOT/contrib/fleet-merge.sh" sum.pb.gz --jobs 2
     same "$(essence sum.pb.gz)" "$(essence all)"
-    find all -type l | "$ROOT/contrib/fleet-merge.sh" some.pb.gz --jobs 2 -- --focus 'sharpen|checksum'
+    find all -type f | "$ROOT/contrib/fleet-merge.sh" some.pb.gz --jobs 2 -- --focus 'sharpen|checksum'
     same "$(query .total some.pb.gz)" "$(query .total --focus 'sharpen|checksum' all)"
     run -3 "$ROOT/contrib/fleet-merge.sh" none.pb.gz <<<absent.pftrace
     [ ! -e none.pb.gz ]
@@ -47,7 +47,8 @@ essence() {
     need_plain_build
     command time -f %M true 2>/dev/null || skip "GNU time is not installed"
     for count in 100 2000; do
-        mapfile -t inputs < <(yes "$DATA/perfetto/darkroom-lost.pftrace" | head -n $count)
+        mapfile -t inputs < <(seq $count)
+        printf '%s\n' "${inputs[@]}" | xargs -n 500 sh -c 'tee "$@" <"$0"' "$DATA/perfetto/darkroom-lost.pftrace" >/dev/null
         command time -f %M -o "peak$count" tracemill convert "${inputs[@]}" -o sum.pb.gz 2>/dev/null
     done
     same "$(query .total sum.pb.gz)" $((2000 * 237))

@@ -14,8 +14,8 @@ load perfetto
 }
 
 @test "many inputs still fit" {
-    local inputs=()
-    for _ in {1..20}; do inputs+=("$DATA/perfetto/darkroom.pftrace"); done
+    local inputs=({1..20}.pftrace)
+    tee "${inputs[@]}" <"$DATA/perfetto/darkroom.pftrace" >/dev/null
     run -0 tracemill info "${inputs[@]}"
     contains "$output" "38,120 kept, none lost"
     [ "${#lines[@]}" -le 24 ]

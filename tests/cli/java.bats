@@ -117,7 +117,7 @@ bare this is ART's or Dalvik's cache of an app, and it holds no dex
 odex this is an ELF file
 text this is not a dex
 /dev/zero this is not a dex
-boastful.apk classes.dex: the archive is damaged: it is too small
+boastful.apk classes.dex: the archive is damaged
 short the dex file is cut short: it has 500 of its 800 bytes
 classes.jar the archive has no classes.dex
 broken.apk the archive is damaged

@@ -142,10 +142,7 @@ blank_paths() {
     run -3 tracemill report trace
     contains "$output" "trace/qtrace.static: byte 16 says version 7"
     cp "$BARE/qtrace.static" trace
-    xz trace/qtrace.bb
-    run -3 tracemill report trace
-    contains "$output" "qtrace.bb.xz is compressed"
-    rm trace/qtrace.bb.xz
+    rm trace/qtrace.bb
     run -3 tracemill report trace
     contains "$output" "qtrace.bb is missing"
     run -3 tracemill report "$BARE/qtrace.static"

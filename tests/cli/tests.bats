@@ -164,7 +164,8 @@ END
 }
 
 @test "several recordings add up" {
-    same "$(ask '.rows[0] | "\(.kept) \(.runs)"' log "$BATS_FILE_TMPDIR/log.pftrace")" "40 2"
+    cp "$BATS_FILE_TMPDIR/log.pftrace" again.pftrace
+    same "$(ask '.rows[0] | "\(.kept) \(.runs)"' log again.pftrace)" "40 2"
 }
 
 @test "what cannot be used is refused with the reason" {
@@ -180,7 +181,7 @@ END
     run -3 "$@" --host-log "$RUN/logcat.txt"
     printf 'PK\3\4' >host_log.zip
     run -3 "$@" --host-log host_log.zip
-    contains "$output" "it is a zip file"
+    contains "$output" "host_log.zip: the archive is cut off"
     run -3 "$@" --results "$DATA/budgets/v1.xml"
     { echo '<testsuite>' && printf '<a>%.0s' {1..300}; } >deep.xml
     run -3 "$@" --results deep.xml

@@ -102,14 +102,29 @@ make_full_benchmark() {
     same "$(stacks one)" "main;work 3"
 }
 
-@test "a zip of several recordings, of none, or cut off is refused" {
-    echo 'main 1' | tee a.folded >b.folded
+@test "a zip of benchmarks' zips, or of their directories, is one run for each" {
+    make_benchmark
+    cp benchmark again
+    pack both benchmark again
+    same "$(stacks both)" "measure 60"
+    mkdir first second
+    cp Trace_output.pb MethodTrace.pb first
+    cp Trace_output.pb MethodTrace.pb second
+    pack folders first second
+    same "$(stacks folders)" "measure 60"
+    same "$(query .total --source methods folders)" 80
+}
+
+@test "a zip of no recording, or one that is cut off, is refused" {
+    echo 'Recorded on a phone.' >README
+    pack none README
+    run -3 tracemill report none
+    contains "$output" "holds no recording"
+    echo 'main;work 1' | tee a.folded >b.folded
     pack two a.folded b.folded
-    run -3 tracemill report two
-    contains "$output" "holds 2 recordings"
     pack nested two
     run -3 tracemill report nested
-    contains "$output" "unpack the zip first"
+    contains "$output" "unpack the outer one first"
     head -c 100 two >part
     run -3 tracemill report part
     contains "$output" "cut off"

@@ -22,7 +22,7 @@ add_qtrace() {
 shopt -s nullglob
 case $target in
 qtrace) add_qtrace ;;
-perfdata | perfetto | zip) python3 -B tests/fuzz/seeds.py "$target" "$corpus" ;;
+perfdata | perfetto | archive) python3 -B tests/fuzz/seeds.py "$target" "$corpus" ;;
 elf) add testdata/qtrace-bare/symbols/kernel testdata/qtrace-bare/symbols/bin/* ;;
 pprof)
     "$tracemill" convert testdata/dalvik/orders.trace --to pprof -o - | gzip -dcf >"$corpus/seed"

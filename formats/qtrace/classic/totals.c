@@ -112,9 +112,11 @@ static bool write_static(const struct totals *totals, const struct trace *trace,
 {
     const char *path = text_string(&source->path);
     struct output output;
-    if (span_ends_with(span_of(path), ".gz"))
-        return error_set(error, ERROR_INPUT, "%s is compressed; unpack it first, with gzip -d",
-                         path);
+    if (source->input.was_compressed)
+        return error_set(error, ERROR_INPUT, "%s is compressed; unpack it first", path);
+    if (source->input.had_added_returns)
+        return error_set(error, ERROR_INPUT,
+                         "%s has every LF turned into CRLF; copy the trace again", path);
     if (!output_open(&output, path, error))
         return false;
     fwrite(header, 1, QTRACE_HEADER_BYTES, output.stream);

@@ -100,7 +100,7 @@ static bool load_side(struct gathering *gathering, struct input_list *list,
     bool ok = input_list_add(list, inputs, error);
     for (size_t i = first_path; ok && i < list->paths.count; i++) {
         struct profile *part;
-        ok = loader_load(&gathering->loader, list->paths.items[i], &part, error);
+        ok = loader_load(&gathering->loader, list, i, &part, error);
         if (part)
             add_run(gathering, part, list->paths.items[i], side);
         profile_free(part);

@@ -9,21 +9,13 @@ static bool keep_damage(struct testrun *testrun, const struct error *damage, str
     return ARRAY_PUSH(&testrun->damage, *damage) || error_no_memory(error);
 }
 
-/* Older versions of Tradefed save each log as a zip file. */
-static bool refuse_zip(struct input *input, struct error *error)
-{
-    static const char magic[] = "PK\3\4";
-    return !span_starts_with(input_peek(input, strlen(magic)), magic) ||
-           error_set(error, ERROR_INPUT, "it is a zip file; give the log inside it");
-}
-
 static bool read_log(struct testrun *testrun, struct test_log *log, log_reader *read,
                      struct error *error)
 {
     struct input input;
     if (!input_open(&input, log->path, error))
         return false;
-    bool ok = refuse_zip(&input, error) && read(&input, &testrun->catalog.names, log, error);
+    bool ok = read(&input, &testrun->catalog.names, log, error);
     if (!ok) {
         error_add_context(error, log->path);
     } else if (*input.damage) {

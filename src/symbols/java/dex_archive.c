@@ -1,14 +1,14 @@
 #include "symbols/java/dex_archive.h"
 
 #include <stdio.h>
-#include <zip.h>
 
+#include "base/archive_file.h"
 #include "base/limits.h"
 
 #define COMPACT_MAGIC "cdex001"
 #define USE_THE_APK "; give the apk or jar that it was made from"
 
-enum { MOST_PARTS = 1024, ENTRY_NAME_BYTES = 48, DEFLATE_BEST_RATIO = 1032 };
+enum { MOST_PARTS = 1024, ENTRY_NAME_BYTES = 48 };
 
 /* Room for a part of `size` bytes, or NULL. */
 static struct dex_part *add_part(struct dex_archive *archive, uint64_t size, struct error *error)
@@ -59,74 +59,54 @@ static bool find_embedded_parts(struct dex_archive *archive, struct span bytes, 
                          : "holds no dex file" USE_THE_APK);
 }
 
-static bool fail_as_zip(zip_error_t *cause, struct error *error)
+/* libarchive does not tell where a member lies, but a dex header holds a hash of all the rest. */
+static uint64_t find_stored(struct span whole, struct span dex)
 {
-    if (zip_error_code_zip(cause) == ZIP_ER_MEMORY)
-        return error_no_memory(error);
-    return error_set(error, ERROR_INPUT, "the archive is damaged or cut short: %s",
-                     zip_error_strerror(cause));
+    const char *found =
+        memmem(whole.data, whole.size, dex.data, MIN_OF(dex.size, DEX_HEADER_BYTES));
+    size_t offset = found ? (size_t)(found - whole.data) : 0;
+    return found && span_same(span_first(span_after(whole, offset), dex.size), dex)
+               ? offset
+               : DEX_COMPRESSED;
 }
 
-static bool extract(zip_t *zip, const zip_stat_t *entry, char *bytes, struct error *error)
+static bool add_member(struct dex_archive *archive, struct archive_file *zip, size_t member,
+                       struct span whole, struct error *error)
 {
-    zip_file_t *file = zip_fopen_index(zip, entry->index, 0);
-    if (!file)
-        return fail_as_zip(zip_get_error(zip), error);
-    /* The checksum is compared only when a read meets the end. */
-    bool ok = (zip_fread(file, bytes, entry->size) == (zip_int64_t)entry->size &&
-               zip_fread(file, bytes + entry->size, 1) == 0) ||
-              fail_as_zip(zip_file_get_error(file), error);
-    zip_fclose(file);
+    struct input input;
+    struct span bytes;
+    archive_file_read(zip, member, &input);
+    bool ok =
+        input_take_all(&input, &bytes, error) &&
+        (!*input.damage ||
+         error_set(error, ERROR_INPUT, "the archive is damaged or cut short: %s", input.damage)) &&
+        copy_part(archive, bytes, find_stored(whole, bytes), error);
+    if (!ok)
+        error_add_context(error, input.name);
+    input_close(&input);
     return ok;
 }
 
-static bool add_entry(struct dex_archive *archive, zip_t *zip, const zip_stat_t *entry,
-                      struct span whole, struct error *error)
-{
-    bool is_possible =
-        entry->size / DEFLATE_BEST_RATIO <= whole.size ||
-        error_set(error, ERROR_INPUT, "the archive is damaged: it is too small to hold this");
-    struct dex_part *part = is_possible ? add_part(archive, entry->size, error) : NULL;
-    if (!part || !extract(zip, entry, part->bytes, error) ||
-        !dex_read(&part->dex, (struct span){part->bytes, (size_t)entry->size}, error)) {
-        error_add_context(error, entry->name);
-        return false;
-    }
-    /* libzip does not tell where an entry lies, but a dex header holds a hash of all the rest. */
-    const char *stored = entry->comp_method == ZIP_CM_STORE
-                             ? memmem(whole.data, whole.size, part->bytes, DEX_HEADER_BYTES)
-                             : NULL;
-    part->file_offset = stored ? (uint64_t)(stored - whole.data) : DEX_COMPRESSED;
-    return true;
-}
-
-static bool find_entry(zip_t *zip, size_t number, zip_stat_t *entry)
+static size_t find_member(const struct archive_file *zip, size_t number)
 {
     static const char *const directories[] = {"", "base/dex/"};
-    for (size_t i = 0; i < COUNT_OF(directories); i++) {
+    size_t member = NO_MEMBER;
+    for (size_t i = 0; member == NO_MEMBER && i < COUNT_OF(directories); i++) {
         char name[ENTRY_NAME_BYTES];
         /* With a precision of zero, the number 0 is not printed. */
         snprintf(name, sizeof name, "%sclasses%.0zu.dex", directories[i], number > 1 ? number : 0);
-        if (zip_stat(zip, name, 0, entry) == 0)
-            return true;
+        member = archive_file_find(zip, name);
     }
-    return false;
+    return member;
 }
 
 static bool read_zip(struct dex_archive *archive, struct span bytes, struct error *error)
 {
-    zip_error_t cause;
-    zip_error_init(&cause);
-    zip_source_t *source = zip_source_buffer_create(bytes.data, bytes.size, 0, &cause);
-    zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, &cause) : NULL;
-    bool ok = zip || fail_as_zip(&cause, error);
-    for (zip_stat_t entry; ok && find_entry(zip, archive->count + 1, &entry);)
-        ok = add_entry(archive, zip, &entry, bytes, error);
-    if (zip)
-        zip_discard(zip);
-    else
-        zip_source_free(source);
-    zip_error_fini(&cause);
+    struct archive_file zip = {0};
+    bool ok = archive_file_open_memory(&zip, bytes, error);
+    for (size_t member; ok && (member = find_member(&zip, archive->count + 1)) != NO_MEMBER;)
+        ok = add_member(archive, &zip, member, bytes, error);
+    archive_file_close(&zip);
     return ok && (archive->count > 0 ||
                   error_set(error, ERROR_INPUT,
                             "the archive has no classes.dex: it holds class files or resources "

@@ -1,5 +1,6 @@
 #include "symbols/java/dex_store.h"
 
+#include "base/decode.h"
 #include "base/input.h"
 #include "base/path.h"
 
@@ -17,7 +18,7 @@ static void load(struct stored_archive *archive)
 {
     struct input input;
     struct span bytes;
-    if (!input_open(&input, archive->host_path, &archive->refusal))
+    if (!input_open_decoded(&input, archive->host_path, &archive->refusal))
         return;
     struct span head = input_peek(&input, DEX_HEADER_BYTES);
     if (!error_forward(&archive->refusal, &input.failure) ||

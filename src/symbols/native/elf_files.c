@@ -3,15 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
-#include <zip.h>
 
-#include "base/limits.h"
+#include "base/archive_file.h"
 #include "base/path.h"
 #include "symbols/native/elf_details.h"
-
-#define MEMBER_SEPARATOR "!/"
-
-enum { READ_STEP_BYTES = 1 << 20 };
 
 static const struct opened_file nothing;
 
@@ -55,31 +50,24 @@ static bool map_file(const char *path, struct elf_handle *handle, struct error *
     return true;
 }
 
-static bool read_member(zip_t *archive, const char *name, struct elf_handle *handle,
+static bool read_member(struct archive_file *archive, const char *name, struct elf_handle *handle,
                         struct error *error)
 {
-    zip_file_t *member = zip_fopen(archive, name, ZIP_FL_ENC_RAW);
-    if (!member)
-        return error_set(error, ERROR_INPUT, "%s", zip_strerror(archive));
-    ARRAY(char) bytes = {0};
-    for (zip_int64_t count = 1; count > 0 && error->kind == ERROR_NONE;) {
-        if (bytes.count > LIMIT_EXPANDED_BYTES)
-            error_record(error, ERROR_INPUT, "it holds more than %u MiB, which is the limit",
-                         LIMIT_EXPANDED_BYTES >> 20);
-        else if (!ARRAY_RESERVE(&bytes, bytes.count + READ_STEP_BYTES))
-            error_no_memory(error);
-        else if ((count = zip_fread(member, bytes.items + bytes.count, READ_STEP_BYTES)) < 0)
-            error_record(error, ERROR_INPUT, "%s", zip_file_strerror(member));
-        else
-            bytes.count += (size_t)count;
+    size_t member = archive_file_find(archive, name);
+    if (member == NO_MEMBER)
+        return error_set(error, ERROR_INPUT, "there is no such file");
+    struct input input;
+    struct span bytes;
+    archive_file_read(archive, member, &input);
+    bool ok = input_take_all(&input, &bytes, error) &&
+              (!*input.damage || error_set(error, ERROR_INPUT, "%s", input.damage));
+    if (ok) {
+        /* The handle takes over the buffer, which holds the whole member. */
+        *handle = (struct elf_handle){elf_memory(input.buffer, bytes.size), input.buffer};
+        input.buffer = NULL;
     }
-    zip_fclose(member);
-    if (error->kind != ERROR_NONE) {
-        ARRAY_FREE(&bytes);
-        return false;
-    }
-    *handle = (struct elf_handle){elf_memory(bytes.items, bytes.count), bytes.items};
-    return true;
+    input_close(&input);
+    return ok;
 }
 
 static bool get_handle(const struct elf_files *files, const char *path, struct elf_handle *handle,
@@ -87,7 +75,7 @@ static bool get_handle(const struct elf_files *files, const char *path, struct e
 {
     elf_version(EV_CURRENT);
     size_t split = span_find(span_of(path), MEMBER_SEPARATOR);
-    zip_t *archive = recall(files, span_first(span_of(path), split))->archive;
+    struct archive_file *archive = recall(files, span_first(span_of(path), split))->archive;
     if (split == SPAN_ABSENT || !archive)
         return map_file(path, handle, error);
     return read_member(archive, path + split + strlen(MEMBER_SEPARATOR), handle, error);
@@ -119,19 +107,27 @@ bool is_archive_name(const char *path)
     return false;
 }
 
+static void close_archive(struct opened_file *file)
+{
+    if (file->archive)
+        archive_file_close(file->archive);
+    free(file->archive);
+    file->archive = NULL;
+}
+
 static void open_archive(struct elf_files *files, struct opened_file *file, const char *path)
 {
-    int code;
-    file->archive = zip_open(path, ZIP_RDONLY, &code);
-    if (file->archive)
-        return;
-    zip_error_t cause;
-    zip_error_init_with_code(&cause, code);
     struct error error = {0};
-    error_record(&error, code == ZIP_ER_MEMORY ? ERROR_MEMORY : ERROR_INPUT, "%s",
-                 zip_error_strerror(&cause));
-    zip_error_fini(&cause);
-    refuse(files, file, &error);
+    struct input input;
+    file->archive = calloc(1, sizeof *file->archive);
+    if ((file->archive || error_no_memory(&error)) && input_open_stored(&input, path, &error)) {
+        archive_file_open(file->archive, &input, &error);
+        input_close(&input);
+    }
+    if (error.kind != ERROR_NONE) {
+        close_archive(file);
+        refuse(files, file, &error);
+    }
 }
 
 const char *elf_files_list_archive(struct elf_files *files, const char *path,
@@ -143,9 +139,9 @@ const char *elf_files_list_archive(struct elf_files *files, const char *path,
     if (!file || !file->archive)
         return file ? file->refusal : NULL;
     struct text member = {0};
-    for (zip_int64_t i = 0; i < zip_get_num_entries(file->archive, 0); i++) {
-        const char *name = zip_get_name(file->archive, (zip_uint64_t)i, ZIP_FL_ENC_RAW);
-        if (!name || !strstr(path_base_name(name), ".so"))
+    for (size_t i = 0; i < file->archive->members.count; i++) {
+        const char *name = file->archive->members.items[i].name;
+        if (!strstr(path_base_name(name), ".so"))
             continue;
         text_clear(&member);
         text_printf(&member, "%s" MEMBER_SEPARATOR "%s", path, name);
@@ -155,13 +151,33 @@ const char *elf_files_list_archive(struct elf_files *files, const char *path,
     return NULL;
 }
 
+void elf_files_rename(struct elf_files *files, const char *from, const char *to)
+{
+    struct text path = {0};
+    for (uint32_t number = 1; number < files->opened.count; number++) {
+        struct span rest = interner_get(&files->paths, number);
+        if (!files->opened.items[number].image || !span_take_prefix(&rest, from))
+            continue;
+        text_clear(&path);
+        text_printf(&path, "%s%s", to, rest.data);
+        struct opened_file *file = entry_for(files, text_span(&path));
+        files->is_out_of_memory |= path.failed;
+        if (file && is_new(file)) {
+            *file = files->opened.items[number];
+            files->opened.items[number] = nothing;
+            file->image->host_path =
+                interner_get(&files->paths, (uint32_t)(file - files->opened.items)).data;
+        }
+    }
+    text_free(&path);
+}
+
 void elf_files_free(struct elf_files *files)
 {
     for (size_t i = 0; i < files->opened.count; i++) {
         struct opened_file *file = &files->opened.items[i];
         elf_image_free(file->image);
-        if (file->archive)
-            zip_discard(file->archive);
+        close_archive(file);
         free(file->refusal);
     }
     ARRAY_FREE(&files->opened);

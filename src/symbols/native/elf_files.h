@@ -8,7 +8,7 @@
 
 struct opened_file {
     struct elf_image *image;
-    struct zip *archive;
+    struct archive_file *archive;
     char *refusal; /* why it is neither */
 };
 
@@ -26,6 +26,9 @@ bool is_archive_name(const char *path);
 /* Adds the libraries in an archive to `index`. Returns NULL, or why it cannot be read. */
 const char *elf_files_list_archive(struct elf_files *files, const char *path,
                                    struct file_index *index);
+
+/* Gives the open files below directory `from` paths below `to`, since `from` is going away. */
+void elf_files_rename(struct elf_files *files, const char *from, const char *to);
 
 void elf_files_free(struct elf_files *files);
 

@@ -320,3 +320,9 @@ bool elf_store_list(struct elf_store *store, const char *directory, elf_image_li
         accept_builds(&search, elf_shelf_images(shelf, SHELF_FILES));
     return deliver(&search, found, NULL);
 }
+
+bool elf_store_rename(struct elf_store *store, const char *from, const char *to)
+{
+    elf_files_rename(&store->files, from, to);
+    return !store->files.is_out_of_memory;
+}
