@@ -13,7 +13,7 @@ inputs:
     description: The recordings to compare with, likewise.
     default: ''
   allow-missing-base:
-    description: With 'true', a base that does not exist yet skips the limits on growth.
+    description: With 'true', a base that does not exist yet skips the limits on growth, with a warning.
     default: 'true'
   arguments:
     description: More arguments of tracemill check, one to a line, such as --symbols=out/symbols.
@@ -27,7 +27,7 @@ inputs:
 
 outputs:
   status:
-    description: 0 if all budgets hold, 1 if one is broken, 2 for a wrong setup, 3 for unreadable input.
+    description: 0 if all budgets hold, 1 if one is broken or lost data leaves that open, 2 for a wrong setup, 3 for unreadable input.
     value: ${{ steps.check.outputs.status }}
 
 runs:

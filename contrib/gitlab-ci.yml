@@ -6,6 +6,18 @@
 #
 # tracemill must be on PATH, and an earlier job must leave the recordings as artifacts. The default
 # branch keeps its own in the cache, as the base for all others.
+
+# Without these rules, a job that has none of its own, such as `record`, is left out of a merge
+# request's pipeline, and each push starts a second pipeline. A project's own `workflow` overrides
+# them, and must admit merge requests too.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+    - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS && $CI_PIPELINE_SOURCE == "push"
+      when: never
+    - when: always
+
 .tracemill-check:
   stage: test
   variables:

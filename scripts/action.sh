@@ -31,6 +31,23 @@ status=0
 tracemill check "${arguments[@]}" 2>&1 || status=$?
 echo "::$token::"
 
+# warn TEXT: an annotation. The runner reads %0A and its like as escapes.
+warn() {
+    echo "::warning title=tracemill::${1//%/%25}"
+}
+
+# A base that is allowed to be missing may also be a mistyped path, or a cache that has expired.
+has_warned=false
+while read -r base; do
+    if [ -n "$base" ] && [ "$status" -le 1 ] && [ -z "$(find -L "${base/#-/./-}" -type f -print -quit 2>/dev/null)" ]; then
+        warn "The base $base does not exist or is empty, so nothing was compared with it."
+        has_warned=true
+    fi
+done <<<"${INPUT_BASE//$'\r'/}"
+if [ "$status" -le 1 ] && ! $has_warned && grep -q 'There is no base run' -- "$INPUT_JUNIT"; then
+    warn "Some limits on growth were not checked, since they have no base run."
+fi
+
 echo "status=$status" >>"$GITHUB_OUTPUT"
 if [ "$status" -le 1 ]; then
     cat -- "$INPUT_MARKDOWN" >>"$GITHUB_STEP_SUMMARY"

@@ -34,6 +34,7 @@ CLI_TESTS = \
 	tests/cli/flame.bats \
 	tests/cli/fleets.bats \
 	tests/cli/folded.bats \
+	tests/cli/gate.bats \
 	tests/cli/graph.bats \
 	tests/cli/hprof.bats \
 	tests/cli/info.bats \

@@ -21,6 +21,12 @@ libcore_la_SOURCES += \
 	src/analysis/compare/diff.h \
 	src/analysis/compare/findings.c \
 	src/analysis/compare/findings.h \
+	src/analysis/compare/growth_rule.c \
+	src/analysis/compare/losses.c \
+	src/analysis/compare/losses.h \
+	src/analysis/compare/measures.c \
+	src/analysis/compare/measures.h \
+	src/analysis/compare/quality_rule.c \
 	src/analysis/compare/rules.c \
 	src/analysis/compare/rules.h \
 	src/analysis/compare/runs.c \

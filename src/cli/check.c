@@ -150,7 +150,7 @@ static void check(struct comparing *comparing, const struct check_options *optio
               (options->allows_missing_base ||
                check_base_fits(&comparing->runs, &budgets, &session->error)) &&
               check_budgets(&request, &budgets, &findings, &session->error);
-    if (findings_count_cases(&findings, STATUS_FAILED) > 0)
+    if (findings_count_failures(&findings) > 0)
         session->status = EXIT_CHECK_FAILED;
     ok = ok && write_findings(comparing, &findings, options->budgets, outputs);
     for (enum destination to = TO_MAIN; ok && to < DESTINATION_COUNT; to++)
@@ -169,9 +169,9 @@ int command_check(int argc, char **argv)
     const struct command_line line = {
         .program = "tracemill check",
         .usage = "--budgets FILE [--base INPUT... --new] INPUT... [OPTION]...",
-        .about =
-            "Holds runs to a file of budgets, and exits with 1 if any is broken. Each input is\n"
-            "one run, and a directory stands for its recordings.",
+        .about = "Holds runs to a file of budgets, and exits with 1 if any is broken, or if lost\n"
+                 "data leaves that open. Each input is one run, and\n"
+                 "a directory stands for its recordings.",
         .groups = &(struct option_group){"Check", specs, &options},
     };
     struct comparing comparing;

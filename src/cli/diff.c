@@ -31,13 +31,36 @@ static bool check_sides(struct comparing *comparing)
            error_set(&session->error, ERROR_USAGE, "both --base and --new are needed");
 }
 
+/* NULL when memory runs out. */
+static json_t *json_of_measures(const struct diff *diff)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < diff->measures.count; i++) {
+        const struct measure_change *entry = &diff->measures.items[i];
+        const struct change *change = &entry->change;
+        json_t *object =
+            json_pack("{s:s, s:o, s:o, s:o, s:o, s:s, s:b}", "measure", entry->measure, "benchmark",
+                      json_of_text(entry->benchmark), "unit", json_of_text(entry->unit), "base",
+                      json_of_count(change->medians[SIDE_BASE]), "new",
+                      json_of_count(change->medians[SIDE_NEW]), "verdict",
+                      verdict_name(change->verdict), "depends_on_loss", change->depends_on_loss);
+        if (json_array_append_new(list, object) != 0) {
+            json_decref(list);
+            return NULL;
+        }
+    }
+    return list;
+}
+
 static json_t *json_of_summary(const struct diff_request *request, const struct diff *diff)
 {
     const size_t *runs = request->runs->counts;
-    return json_pack("{s:o, s:s, s:b, s:{s:o, s:o}}", "base_total", json_of_count(diff->base_total),
-                     "of", request->options.of == OF_SELF ? "self" : "total", "normalized",
+    return json_pack("{s:o, s:s, s:b, s:{s:o, s:o}, s:s?, s:o}", "base_total",
+                     json_of_count(diff->base_total), "of",
+                     request->options.of == OF_SELF ? "self" : "total", "normalized",
                      request->options.normalizes, "runs", "base", json_of_count(runs[SIDE_BASE]),
-                     "new", json_of_count(runs[SIDE_NEW]));
+                     "new", json_of_count(runs[SIDE_NEW]), "verdict", diff_verdict(diff),
+                     "measures", json_of_measures(diff));
 }
 
 static void compare(struct comparing *comparing, const struct diff_options *options)
@@ -56,7 +79,7 @@ static void compare(struct comparing *comparing, const struct diff_options *opti
     bool ok = comparing_load(comparing) && diff_build(&request, &diff, &session->error) &&
               comparing_render(comparing, &diff.table, (enum table_format)comparing->format,
                                json_of_summary(&request, &diff), output.stream);
-    table_free(&diff.table);
+    diff_free(&diff);
     session_close_output(session, &output, ok);
 }
 

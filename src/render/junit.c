@@ -46,6 +46,7 @@ static void add_case(struct document *document, const struct junit_report *repor
     static const char *const elements[] = {[STATUS_SKIPPED] = "skipped",
                                            [STATUS_PASSED] = "system-out",
                                            [STATUS_INCONCLUSIVE] = "system-out",
+                                           [STATUS_LACKS_DATA] = "failure",
                                            [STATUS_FAILED] = "failure"};
     const struct finding *worst = test->first;
     while (worst->status != test->status)
@@ -56,9 +57,10 @@ static void add_case(struct document *document, const struct junit_report *repor
     add_attribute(document, "file", report->budgets_path);
     text_printf(&document->xml, " line=\"%" PRIu64 "\" time=\"0\">\n      <%s", worst->budget->line,
                 elements[test->status]);
-    if (test->status == STATUS_FAILED)
-        add_attribute(document, "type", worst->rule);
-    if (test->status == STATUS_FAILED || test->status == STATUS_SKIPPED)
+    if (test->status >= STATUS_LACKS_DATA)
+        add_attribute(document, "type",
+                      test->status == STATUS_FAILED ? worst->rule : "inconclusive");
+    if (test->status >= STATUS_LACKS_DATA || test->status == STATUS_SKIPPED)
         add_attribute(document, "message", worst->message);
     text_add_char(&document->xml, '>');
     for (const struct finding *finding = test->first; finding < test->end; finding++) {
@@ -89,7 +91,7 @@ static void add_suite(struct document *document, const struct junit_report *repo
     text_printf(&document->xml,
                 "  <testsuite name=\"tracemill\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" "
                 "skipped=\"%zu\" time=\"0\">\n",
-                count, findings_count_cases(findings, STATUS_FAILED) + report->fails_on_loss,
+                count, findings_count_failures(findings) + report->fails_on_loss,
                 findings_count_cases(findings, STATUS_SKIPPED));
     for (struct finding_case test = {0}; findings_next_case(findings, &test);)
         add_case(document, report, &test);

@@ -60,6 +60,24 @@ job() {
     [ ! -e summary ]
 }
 
+@test "the action warns of a base that is not there" {
+    prepare
+    mkdir empty
+    for base in absent empty $'recordings\n50%0Aoff' ''; do
+        run -0 action "$base" recordings
+        same "$(grep -c '^::warning title=tracemill::' <<<"$output")" 1
+    done
+    run -0 action 50%0Aoff recordings
+    contains "$output" 'The base 50%250Aoff does not exist'
+    run -0 action recordings recordings
+    [[ $output != *::warning* ]]
+}
+
+@test "the GitLab example runs its other jobs for merge requests too" {
+    same "$(sed -n '/^workflow:/,+2p' "$ROOT/contrib/gitlab-ci.yml" | xargs)" \
+        "workflow: rules: - if: \$CI_PIPELINE_SOURCE == merge_request_event"
+}
+
 @test "the GitLab job keeps the default branch as the base, and fails a slower one" {
     prepare
     run -0 job pull-push

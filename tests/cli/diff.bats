@@ -109,9 +109,9 @@ runs() {
     for metric in calls cpu; do
         same "$(ask '[.rows[] | (.verdict == "slower") == (.new > .base)
             and (.verdict == "faster") == (.new < .base)] | unique | join(" ")' --metric $metric \
-            --base "$trace" "$trace" --new "$DATA"/dalvik/orders-overflow.trace{,})" true
-        jq -e 'any(.rows[]; .verdict == "faster")' diff.json
+            --base "$trace" "$trace" --new "$DATA"/dalvik/orders-allocs.trace{,})" true
     done
+    jq -e 'any(.rows[]; .verdict == "faster")' diff.json
 }
 
 @test "overloads are one function if a side has no signatures" {

@@ -85,6 +85,10 @@ static bool set_budget_attribute(struct budget *budget, struct span name, const 
 {
     if (span_is(name, "function"))
         return pattern_add(&budget->function, value, error);
+    if (span_is(name, "measure")) {
+        budget->measure = measure_find(value, error);
+        return budget->measure != NULL;
+    }
     if (span_is(name, "allow-missing"))
         return parse_either(&budget->allows_missing, value, "false", "true", error);
     if (span_is(name, "of")) {
@@ -100,10 +104,11 @@ static bool set_budget_attribute(struct budget *budget, struct span name, const 
     else if (span_is(name, "thread"))
         budget->thread = value;
     else
-        return error_set(error, ERROR_USAGE,
-                         "<budget> has no such attribute; it takes name, function, of, max, "
-                         "max-share, max-growth, min-delta, allow-missing, metric, process, thread "
-                         "and benchmark");
+        return error_set(
+            error, ERROR_USAGE,
+            "<budget> has no such attribute; it takes name, function, measure, of, max, "
+            "max-share, max-growth, min-delta, allow-missing, metric, process, thread "
+            "and benchmark");
     return true;
 }
 
@@ -126,26 +131,42 @@ static bool set_attribute(struct budgets *budgets, struct span name, struct span
         budget->name = value;
         return true;
     }
+    if (budget->is_quality && span_is(name, "allow-loss"))
+        return parse_either(&budget->allows_loss, value, "false", "true", error);
     if (budget->is_quality)
-        return error_set(error, ERROR_USAGE,
-                         "<quality> has no such attribute; it takes name, max-loss, min-samples "
-                         "and benchmark");
+        return error_set(
+            error, ERROR_USAGE,
+            "<quality> has no such attribute; it takes name, max-loss, allow-loss, min-samples "
+            "and benchmark");
     return set_budget_attribute(budget, name, value, error);
+}
+
+static bool has_limit(const struct budget *budget)
+{
+    for (enum limit_kind kind = MAX_AMOUNT; kind < LIMIT_KIND_COUNT; kind++)
+        if (limit_is_set(&budget->limits[kind]))
+            return true;
+    return false;
 }
 
 static bool check_complete(const struct budget *budget, struct error *error)
 {
-    bool has_limit = false;
-    for (enum limit_kind kind = MAX_AMOUNT; kind < LIMIT_KIND_COUNT; kind++)
-        has_limit |= limit_is_set(&budget->limits[kind]);
+    if (budget->allows_loss && limit_is_set(&budget->limits[MAX_LOSS]))
+        return error_set(error, ERROR_USAGE,
+                         "allow-loss allows any loss, so max-loss cannot go with it");
     if (budget->is_quality)
-        return has_limit ||
-               error_set(error, ERROR_USAGE, "<quality> needs max-loss or min-samples");
-    if (!budget->function.source)
-        return error_set(error, ERROR_USAGE, "<budget> needs a function; \".\" matches all");
+        return has_limit(budget) || budget->allows_loss ||
+               error_set(error, ERROR_USAGE, "<quality> needs max-loss, allow-loss or min-samples");
+    if (!budget->function.source && !budget->measure)
+        return error_set(error, ERROR_USAGE,
+                         "<budget> needs a function or a measure; function=\".\" matches all");
+    if (budget->measure &&
+        (budget->function.source || budget->has_of || limit_is_set(&budget->limits[MAX_SHARE])))
+        return error_set(error, ERROR_USAGE,
+                         "a measure is of the whole run, so it takes no function, of or max-share");
     if (limit_is_set(&budget->limits[MIN_DELTA]) && !limit_is_set(&budget->limits[MAX_GROWTH]))
         return error_set(error, ERROR_USAGE, "min-delta needs max-growth");
-    return has_limit ||
+    return has_limit(budget) ||
            error_set(error, ERROR_USAGE, "<budget> needs max, max-share or max-growth");
 }
 
@@ -167,6 +188,8 @@ static bool add_budget(struct budgets *budgets, const struct xml_element *elemen
             return false;
         }
     }
+    if (!budget->name && budget->measure)
+        budget->name = budget->measure->name;
     if (!budget->name)
         budget->name = is_quality ? "quality" : budget->function.source;
     return check_complete(budget, error);
@@ -206,10 +229,13 @@ bool budgets_read(struct budgets *budgets, struct input *input, struct error *er
     budgets->path = input->name;
     if (!xml_read(input, &handler, error))
         return false;
-    for (size_t i = 0; i < budgets->list.count; i++)
-        budgets->list.items[i]->function.failure = budgets->list.items[i]->benchmark.failure =
-            error;
-    return budgets->list.count > 0 ||
+    bool can_fail = false;
+    for (size_t i = 0; i < budgets->list.count; i++) {
+        struct budget *budget = budgets->list.items[i];
+        budget->function.failure = budget->benchmark.failure = error;
+        can_fail |= has_limit(budget);
+    }
+    return can_fail ||
            error_set(error, ERROR_USAGE, "%s holds no budget, so it could never fail", input->name);
 }
 

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_COMPARE_BUDGETS_H
 #define ANALYSIS_COMPARE_BUDGETS_H
 
-#include "analysis/compare/cohort.h"
+#include "analysis/compare/measures.h"
 
 enum limit_kind {
     /* Of a <budget>. */
@@ -27,8 +27,9 @@ struct budget {
     uint64_t line;
     bool is_quality;
     struct pattern function, benchmark;
+    const struct measure *measure; /* in place of a function */
     const char *metric, *process, *thread;
-    bool has_of, allows_missing;
+    bool has_of, allows_missing, allows_loss;
     enum weight_choice of;
     struct limit limits[LIMIT_KIND_COUNT];
 };

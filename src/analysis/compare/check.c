@@ -13,29 +13,39 @@ static bool fail_at_line(const struct budgets *budgets, const struct budget *bud
     return false;
 }
 
-static bool check_unit(const struct quantity *limit, enum limit_kind kind,
-                       const struct cohort *cohort, struct error *error)
+static bool check_unit(const struct quantity *limit, enum limit_kind kind, const char *unit,
+                       struct error *error)
 {
-    if (limit->source && strcmp(limit->unit, UNIT_NS) == 0 &&
-        strcmp(cohort->metric.unit, UNIT_SAMPLES) == 0)
+    if (limit->source && strcmp(limit->unit, UNIT_NS) == 0 && strcmp(unit, UNIT_SAMPLES) == 0)
         return error_set(error, ERROR_USAGE,
                          "%s is '%s', but this input is measured in samples; write a bare number, "
                          "or for HPROF and folded stacks give --interval, the time between samples",
                          limit_name(kind), limit->source);
-    return quantity_check_unit(limit, cohort->metric.unit, limit_name(kind), error);
+    return quantity_check_unit(limit, unit, limit_name(kind), error);
 }
 
-/* With no metric named, a limit such as "2ms" asks for the first that is a time. */
+/* With no metric named, a limit such as "2ms" asks for the first that is a time. Runs that were
+ * sampled at different rates ask for a time too, unless a bare number would change its meaning. */
 static bool choose_metric(const struct check_request *request, const struct budget *budget,
                           struct cohort *cohort, struct error *error)
 {
+    const char *name = budget->metric ? budget->metric : request->metric;
     const char *unit = "";
-    for (enum limit_kind kind = MAX_AMOUNT; kind <= MIN_DELTA && !*unit; kind++)
-        unit = limit_is_set(&budget->limits[kind]) ? budget->limits[kind].quantity.unit : "";
-    bool ok = cohort_choose_metric(cohort, budget->metric ? budget->metric : request->metric, unit,
-                                   error);
+    bool has_amount = false;
+    for (enum limit_kind kind = MAX_AMOUNT; kind <= MIN_DELTA && !*unit; kind++) {
+        const struct limit *limit = &budget->limits[kind];
+        unit = limit_is_set(limit) ? limit->quantity.unit : "";
+        has_amount |= limit_is_set(limit) && !limit->is_percent;
+    }
+    if (!cohort_choose_metric(cohort, name, unit, error))
+        return false;
+    if (!name && !has_amount && cohort_find_other_rate(cohort))
+        cohort_prefer_time(cohort);
+    struct metric metric =
+        budget->measure ? measure_metric(budget->measure, cohort) : cohort->metric;
+    bool ok = true;
     for (enum limit_kind kind = MAX_AMOUNT; ok && kind <= MIN_DELTA; kind++)
-        ok = check_unit(&budget->limits[kind].quantity, kind, cohort, error);
+        ok = check_unit(&budget->limits[kind].quantity, kind, metric.unit, error);
     return ok;
 }
 
@@ -46,27 +56,90 @@ static enum weight_choice choose_weight(const struct budget *budget, const struc
     return strcmp(metric->name, METRIC_CALLS) == 0 ? OF_SELF : OF_TOTAL;
 }
 
+static bool apply_rules(const struct trial *trial, struct error *error)
+{
+    bool ok = true;
+    for (enum limit_kind kind = MAX_AMOUNT; ok && kind < LIMIT_KIND_COUNT; kind++)
+        ok = !limit_is_set(&trial->budget->limits[kind]) || rule_apply(trial, kind, error);
+    return ok;
+}
+
+/* The base needs the measure only if growth is limited. */
+static bool try_measure(const struct trial *trial, struct error *error)
+{
+    const struct budget *budget = trial->budget;
+    const struct run *lacking = measure_find_lacking(budget->measure, trial->cohort, SIDE_NEW);
+    if (!lacking && limit_is_set(&budget->limits[MAX_GROWTH]))
+        lacking = measure_find_lacking(budget->measure, trial->cohort, SIDE_BASE);
+    if (!lacking)
+        return apply_rules(trial, error);
+    findings_add(
+        trial->findings,
+        (struct finding){
+            .budget = budget,
+            .benchmark = trial->cohort->benchmark,
+            .status = budget->allows_missing ? STATUS_SKIPPED : STATUS_FAILED,
+            .rule = "measure",
+            .measured = "not measured",
+            .message = table_printf(
+                &trial->findings->table, "%s has no %s%s.", lacking->path, budget->measure->name,
+                budget->process || budget->thread ? " in the chosen process or thread" : ""),
+        });
+    return true;
+}
+
+/* The function may have run only in the part that was lost. That is worth a finding if it could
+ * have broken the budget there. */
+static bool try_absent_function(const struct trial *trial, struct error *error)
+{
+    struct findings *findings = trial->findings;
+    size_t kept = findings->list.count;
+    if (!side_has_loss(trial->cohort, SIDE_NEW))
+        return true;
+    bool ok = apply_rules(trial, error);
+    for (size_t i = kept; i < findings->list.count; i++)
+        if (findings->list.items[i].status == STATUS_LACKS_DATA)
+            findings->list.items[kept++] = findings->list.items[i];
+    findings->list.count = kept;
+    return ok;
+}
+
 static bool try_cohort(const struct check_request *request, struct trial trial,
                        struct cohort *cohort, struct error *error)
 {
     const struct budget *budget = trial.budget;
+    trial.cohort = cohort;
     if (cohort->counts[SIDE_NEW] == 0)
         return true;
-    if (!budget->is_quality) {
-        if (!cohort_has_group(cohort, trial.groups))
-            return true;
-        if (!choose_metric(request, budget, cohort, error))
-            return false;
-        trial.of = choose_weight(budget, &cohort->metric);
-    }
-    trial.cohort = cohort;
-    bool ok = true;
-    for (enum limit_kind kind = MAX_AMOUNT; ok && kind < LIMIT_KIND_COUNT; kind++)
-        ok = !limit_is_set(&budget->limits[kind]) || rule_apply(&trial, kind, error);
-    return ok;
+    if (budget->is_quality)
+        return apply_rules(&trial, error);
+    bool is_absent = !budget->measure && !cohort_has_group(cohort, trial.groups);
+    /* A budget need not fit the metrics of a benchmark that it does not match. */
+    struct error misfit = {0};
+    if (!choose_metric(request, budget, cohort, is_absent ? &misfit : error))
+        return is_absent;
+    trial.of = choose_weight(budget, &cohort->metric);
+    if (budget->measure)
+        return try_measure(&trial, error);
+    return is_absent ? try_absent_function(&trial, error) : apply_rules(&trial, error);
 }
 
-static void add_missing(const struct trial *trial, bool has_benchmark)
+/* The last <quality> of this benchmark that speaks of losses replaces the usual tolerance. */
+static void set_tolerance(struct cohort *cohort, const struct budgets *budgets)
+{
+    for (size_t i = 0; i < budgets->list.count; i++) {
+        const struct budget *quality = budgets->list.items[i];
+        const struct limit *limit = &quality->limits[MAX_LOSS];
+        if ((limit_is_set(limit) || quality->allows_loss) &&
+            runs_benchmark_is_chosen(cohort->runs, &quality->benchmark, cohort->benchmark))
+            cohort->tolerance =
+                (struct loss_tolerance){.share = limit->is_percent ? limit_fraction(limit) : 0,
+                                        .samples = limit->is_percent ? 0 : limit->quantity.amount,
+                                        .allows_any = quality->allows_loss};
+    }
+}
+
+static void add_unmatched(const struct trial *trial, bool has_benchmark)
 {
     const struct budget *budget = trial->budget;
     struct table *table = &trial->findings->table;
@@ -90,8 +163,8 @@ static void add_missing(const struct trial *trial, bool has_benchmark)
                  });
 }
 
-static bool try_benchmarks(const struct check_request *request, const struct trial *trial,
-                           struct error *error)
+static bool try_benchmarks(const struct check_request *request, const struct budgets *budgets,
+                           const struct trial *trial, struct error *error)
 {
     const struct runs *runs = request->runs;
     const char *process = trial->budget->process;
@@ -106,24 +179,27 @@ static bool try_benchmarks(const struct check_request *request, const struct tri
         ok = cohort_open(&cohort, runs, runs->benchmarks.items[i], error);
         cohort.tasks.processes = (string_list){&process, process != NULL, 0};
         cohort.tasks.threads = (string_list){&thread, thread != NULL, 0};
+        set_tolerance(&cohort, budgets);
         has_benchmark |= cohort.counts[SIDE_NEW] > 0;
         ok = ok && try_cohort(request, *trial, &cohort, error);
         cohort_close(&cohort);
     }
-    if (ok && trial->findings->list.count == finding_count)
-        add_missing(trial, has_benchmark);
+    if (ok && trial->findings->list.count == finding_count &&
+        !(trial->budget->is_quality && has_benchmark))
+        add_unmatched(trial, has_benchmark);
     return ok;
 }
 
-static bool try_budget(const struct check_request *request, const struct budget *budget,
-                       struct findings *findings, struct error *error)
+static bool try_budget(const struct check_request *request, const struct budgets *budgets,
+                       const struct budget *budget, struct findings *findings, struct error *error)
 {
     const struct profile *shared = request->runs->shared;
     bool *matches = calloc(shared->names.functions.count, sizeof *matches);
     uint32_t *groups = calloc(shared->tree.nodes.count, sizeof *groups);
     bool ok = (matches && groups) || error_no_memory(error);
     for (function_id id = 1; ok && id < shared->names.functions.count; id++)
-        matches[id] = pattern_matches(&budget->function, function_at(shared, id)->name);
+        matches[id] = budget->function.source &&
+                      pattern_matches(&budget->function, function_at(shared, id)->name);
     for (node_id node = 1; ok && node < shared->tree.nodes.count; node++)
         groups[node] = matches[request->runs->functions[node]];
     const struct trial trial = {.budget = budget,
@@ -131,7 +207,7 @@ static bool try_budget(const struct check_request *request, const struct budget 
                                 .matches = matches,
                                 .groups = groups,
                                 .findings = findings};
-    ok = ok && try_benchmarks(request, &trial, error);
+    ok = ok && try_benchmarks(request, budgets, &trial, error);
     free(matches);
     free(groups);
     return ok;
@@ -169,7 +245,7 @@ bool check_budgets(const struct check_request *request, const struct budgets *bu
     if (!find_heading(request, &findings->table, error))
         return false;
     for (size_t i = 0; i < budgets->list.count; i++)
-        if (!try_budget(request, budgets->list.items[i], findings, error))
+        if (!try_budget(request, budgets, budgets->list.items[i], findings, error))
             return fail_at_line(budgets, budgets->list.items[i], error);
     findings_tabulate(findings);
     note_vanished_benchmarks(request->runs);

@@ -1,12 +1,18 @@
 #include "analysis/compare/cohort.h"
 
+#include <math.h>
+
 #include "analysis/compare/verdict.h"
 #include "base/text.h"
+
+/* Sampling intervals that differ by less than this fraction count as one rate. */
+#define RATE_TOLERANCE 0.03
 
 bool cohort_open(struct cohort *cohort, const struct runs *runs, const char *benchmark,
                  struct error *error)
 {
-    *cohort = (struct cohort){.runs = runs, .benchmark = benchmark};
+    *cohort = (struct cohort){
+        .runs = runs, .benchmark = benchmark, .tolerance.share = USUAL_LOSS_TOLERANCE};
     for (size_t i = 0; i < runs->list.count; i++) {
         const struct run *run = &runs->list.items[i];
         if (run->benchmark != benchmark)
@@ -82,6 +88,44 @@ bool cohort_choose_metric(struct cohort *cohort, const char *name, const char *u
     return true;
 }
 
+/* Of the run's sampling interval to the first run's. It is 1 if either is unknown. */
+static double interval_ratio(const struct cohort *cohort, const struct run *run)
+{
+    uint64_t first_ns = cohort->members.items[0]->sample_interval_ns;
+    if (first_ns == 0 || run->sample_interval_ns == 0)
+        return 1;
+    double ratio = (double)run->sample_interval_ns / (double)first_ns;
+    return fabs(ratio - 1) > RATE_TOLERANCE ? ratio : 1;
+}
+
+const struct run *cohort_find_other_rate(const struct cohort *cohort)
+{
+    for (size_t i = 1; i < cohort->members.count; i++)
+        if (interval_ratio(cohort, cohort->members.items[i]) != 1)
+            return cohort->members.items[i];
+    return NULL;
+}
+
+static bool counts_samples(const struct cohort *cohort)
+{
+    return strcmp(cohort->metric.name, METRIC_SAMPLES) == 0;
+}
+
+void cohort_prefer_time(struct cohort *cohort)
+{
+    const struct run *newest = ARRAY_LAST(&cohort->members);
+    for (size_t i = 0; counts_samples(cohort) && i < newest->metric_count; i++) {
+        struct metric metric = newest->metrics[i];
+        if (strcmp(metric.unit, UNIT_NS) == 0 && is_common(cohort, &metric))
+            cohort->metric = metric;
+    }
+}
+
+double cohort_rate_factor(const struct cohort *cohort, const struct run *run)
+{
+    return counts_samples(cohort) ? interval_ratio(cohort, run) : 1;
+}
+
 double cohort_sample_weight(const struct cohort *cohort, const struct run *run)
 {
     return run->sample_weights[find_metric(run, &cohort->metric)];
@@ -114,8 +158,13 @@ bool cohort_median_total(const struct cohort *cohort, enum side side, uint64_t *
     uint64_t *totals = calloc(cohort->counts[side], sizeof *totals);
     if (!totals)
         return false;
-    for (size_t i = 0; i < cohort->counts[side]; i++)
-        totals[i] = cohort_weigh(cohort, cohort->members.items[first + i]);
+    for (size_t i = 0; i < cohort->counts[side]; i++) {
+        const struct run *run = cohort->members.items[first + i];
+        double factor = cohort_rate_factor(cohort, run);
+        totals[i] = cohort_weigh(cohort, run);
+        if (factor != 1)
+            totals[i] = (uint64_t)round((double)totals[i] * factor);
+    }
     *total = sort_for_median(totals, cohort->counts[side]);
     free(totals);
     return true;

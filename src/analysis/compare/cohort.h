@@ -7,6 +7,16 @@
 
 enum weight_choice { OF_SELF, OF_TOTAL };
 
+/* The share of its samples that a run may lose and still count as whole, unless told otherwise. */
+#define USUAL_LOSS_TOLERANCE 0.01
+
+/* A loss within either limit is ignored. */
+struct loss_tolerance {
+    double share;
+    uint64_t samples;
+    bool allows_any; /* also a loss of unknown size, and an input that could not be read */
+};
+
 struct cohort {
     const struct runs *runs;
     const char *benchmark;
@@ -14,6 +24,7 @@ struct cohort {
     size_t counts[SIDE_COUNT];
     struct task_choice tasks; /* borrowed; it starts as all */
     struct metric metric;
+    struct loss_tolerance tolerance;
 };
 
 /* Close it whether or not this succeeds. */
@@ -25,6 +36,16 @@ void cohort_close(struct cohort *cohort);
  * or else the first. Having none to choose is an ERROR_USAGE. */
 bool cohort_choose_metric(struct cohort *cohort, const char *name, const char *unit,
                           struct error *error);
+
+/* A run that was sampled at another rate than the first, or NULL. */
+const struct run *cohort_find_other_rate(const struct cohort *cohort);
+
+/* Replaces the metric `samples` by a time, if all runs have one. */
+void cohort_prefer_time(struct cohort *cohort);
+
+/* The factor that turns a run's count of samples into the count at the first run's rate.
+ * It is 1 in any other metric. */
+double cohort_rate_factor(const struct cohort *cohort, const struct run *run);
 
 /* What one sample of that run adds to the metric. */
 double cohort_sample_weight(const struct cohort *cohort, const struct run *run);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/compare/losses.h"
+
 /* Sampling intervals that were worked out from the samples differ a little by chance. */
 #define INTERVAL_TOLERANCE 0.1
 
@@ -13,26 +15,39 @@ struct survey {
     double *self_sums;
 };
 
+static uint64_t scale(uint64_t value, double factor)
+{
+    return factor == 1 ? value : (uint64_t)round((double)value * factor);
+}
+
+/* Takes in how uncertain a run is, whose values are multiplied by `factor`. */
+static void add_uncertainty(struct measurements *all, const struct cohort *cohort,
+                            const struct run *run, double factor)
+{
+    all->sample_weights[run->side] +=
+        cohort_sample_weight(cohort, run) * factor / (double)cohort->counts[run->side];
+    all->missing[run->side] = fmax(all->missing[run->side], missing_from_run(cohort, run) * factor);
+}
+
 static bool measure_run(struct survey *survey, size_t member)
 {
     const struct cohort *cohort = survey->cohort;
     const struct run *run = cohort->members.items[member];
     struct measurements *all = &survey->measurements;
     uint64_t total = cohort_weigh(cohort, run);
-    double factor = survey->options->normalizes ? normalizing_factor(survey->comparison, total) : 1;
+    double factor = survey->options->normalizes ? normalizing_factor(survey->comparison, total)
+                                                : cohort_rate_factor(cohort, run);
     struct tally *tallies =
         tally_groups(cohort->runs->shared, 0, cohort->runs->functions, all->function_count);
     if (!tallies)
         return false;
     for (function_id id = 1; id < all->function_count; id++) {
-        uint64_t value = chosen_weight(&tallies[id], survey->options->of);
         all->values[id * cohort->members.count + member] =
-            factor == 1 ? value : (uint64_t)round((double)value * factor);
+            scale(chosen_weight(&tallies[id], survey->options->of), factor);
         survey->self_sums[id] += (double)tallies[id].self;
         survey->comparison->is_present[id] |= tallies[id].total > 0;
     }
-    all->sample_weights[run->side] +=
-        cohort_sample_weight(cohort, run) * factor / (double)cohort->counts[run->side];
+    add_uncertainty(all, cohort, run, factor);
     free(tallies);
     return true;
 }
@@ -52,32 +67,74 @@ void note_unequal_sampling(struct profile *profile, uint64_t base_ns, uint64_t n
                      spell_duration(base_ns).text, spell_duration(new_ns).text);
 }
 
-static void note_unknown_spread(struct profile *shared)
+static void note_assumed_spread(struct profile *shared)
 {
     const struct note note = {
         .kind = NOTE_CAVEAT,
         .code = "spread-unknown",
-        .advice = "Give five runs a side, so that a change can be told from their spread."};
+        .advice = "Give five runs a side, so that smaller changes can be told from their spread."};
     if (!profile_find_note(shared, note.code))
         profile_note(shared, note,
-                     "With one run a side, measured times are compared exactly, although no two "
-                     "runs take the same time.");
+                     "With one run a side, measured times are assumed to vary by %.0f%% from run "
+                     "to run, and those of small functions by more.",
+                     100 * ASSUMED_SPREAD);
 }
 
-static void note_doubts(const struct survey *survey)
+static void note_other_rate(const struct cohort *cohort, const struct run *other)
 {
-    const struct cohort *cohort = survey->cohort;
-    if (cohort->metric.accuracy == ACCURACY_EXACT && survey->measurements.is_time &&
-        cohort->members.count == SIDE_COUNT)
-        note_unknown_spread(cohort->runs->shared);
-    if (cohort->metric.accuracy == ACCURACY_SAMPLED && !survey->options->normalizes)
-        note_unequal_sampling(cohort->runs->shared, cohort->members.items[0]->sample_interval_ns,
-                              ARRAY_LAST(&cohort->members)->sample_interval_ns);
+    const struct note note = {.kind = NOTE_CAVEAT, .code = "sampling-rates-differ"};
+    const struct run *first = cohort->members.items[0];
+    if (!profile_find_note(cohort->runs->shared, note.code))
+        profile_note(cohort->runs->shared, note,
+                     "%s has a sample every %s and %s every %s, so the runs are compared by "
+                     "time.%s",
+                     first->path, spell_duration(first->sample_interval_ns).text, other->path,
+                     spell_duration(other->sample_interval_ns).text,
+                     cohort_rate_factor(cohort, other) == 1
+                         ? ""
+                         : " Counts of samples are scaled to the first of these rates.");
+}
+
+static void note_assumptions(const struct cohort *cohort, const struct measurements *all,
+                             bool normalizes)
+{
+    const struct run *other = cohort_find_other_rate(cohort);
+    if (spread_is_assumed(all))
+        note_assumed_spread(cohort->runs->shared);
+    if (other && !normalizes)
+        note_other_rate(cohort, other);
 }
 
 static size_t count_benchmarks(const struct runs *runs)
 {
     return MIN_OF(runs->benchmarks.count, MIN_OF(runs->counts[SIDE_BASE], runs->counts[SIDE_NEW]));
+}
+
+/* With room for the values of `count` functions, which the caller frees. */
+static struct measurements begin_measurements(const struct cohort *cohort, const char *unit,
+                                              size_t count, double threshold)
+{
+    return (struct measurements){
+        .function_count = count,
+        .run_counts = {cohort->counts[SIDE_BASE], cohort->counts[SIDE_NEW]},
+        .values = calloc(count, cohort->members.count * sizeof(uint64_t)),
+        .is_time = strcmp(unit, UNIT_NS) == 0,
+        .threshold = threshold,
+        .benchmark_count = count_benchmarks(cohort->runs),
+    };
+}
+
+/* A base run that is absent might have been cheaper than the others, and a loss moves shares both
+ * up and down. Either has the effect that a loss on the other side would have. */
+static void widen_losses(struct measurements *all, const struct cohort *cohort, bool normalizes)
+{
+    double *missing = all->missing;
+    if (side_lacks_input(cohort, SIDE_NEW))
+        missing[SIDE_NEW] = INFINITY;
+    if (side_lacks_input(cohort, SIDE_BASE))
+        missing[SIDE_BASE] = missing[SIDE_NEW] = INFINITY;
+    if (normalizes)
+        missing[SIDE_BASE] = missing[SIDE_NEW] = missing[SIDE_BASE] + missing[SIDE_NEW];
 }
 
 bool compare_cohort(const struct cohort *cohort, const struct comparison_options *options,
@@ -86,29 +143,24 @@ bool compare_cohort(const struct cohort *cohort, const struct comparison_options
     size_t count = cohort->runs->shared->names.functions.count;
     *comparison = (struct comparison){.changes = calloc(count, sizeof *comparison->changes),
                                       .is_present = calloc(count, sizeof(bool))};
-    struct survey survey = {cohort, options, comparison,
-                            .self_sums = calloc(count, sizeof(double))};
-    survey.measurements = (struct measurements){
-        .function_count = count,
-        .run_counts = {cohort->counts[SIDE_BASE], cohort->counts[SIDE_NEW]},
-        .values = calloc(count, cohort->members.count * sizeof(uint64_t)),
-        .self_sums = survey.self_sums,
-        .is_time = strcmp(cohort->metric.unit, UNIT_NS) == 0,
-        .threshold = options->threshold,
-        .benchmark_count = count_benchmarks(cohort->runs),
-    };
-    bool ok = comparison->changes && comparison->is_present && survey.self_sums &&
-              survey.measurements.values;
+    struct survey survey = {
+        cohort, options, comparison,
+        begin_measurements(cohort, cohort->metric.unit, count, options->threshold),
+        calloc(count, sizeof(double))};
+    struct measurements *all = &survey.measurements;
+    all->self_sums = survey.self_sums;
+    bool ok = comparison->changes && comparison->is_present && survey.self_sums && all->values;
     for (enum side side = SIDE_BASE; ok && side < SIDE_COUNT; side++)
         ok = cohort_median_total(cohort, side, &comparison->totals[side]);
     for (size_t member = 0; ok && member < cohort->members.count; member++)
         ok = measure_run(&survey, member);
     if (ok) {
-        survey.measurements.run_total = comparison->totals[SIDE_BASE];
-        judge_changes(&survey.measurements, comparison->changes);
-        note_doubts(&survey);
+        all->run_total = comparison->totals[SIDE_BASE];
+        widen_losses(all, cohort, options->normalizes);
+        judge_changes(all, comparison->changes);
+        note_assumptions(cohort, all, options->normalizes);
     }
-    free(survey.measurements.values);
+    free(all->values);
     free(survey.self_sums);
     return ok ? error_forward(error, &cohort->runs->shared->failure) : error_no_memory(error);
 }
@@ -117,4 +169,33 @@ void comparison_free(struct comparison *comparison)
 {
     free(comparison->changes);
     free(comparison->is_present);
+}
+
+bool compare_measure(const struct cohort *cohort, const struct measure *measure, double threshold,
+                     struct change *change, struct error *error)
+{
+    static const double whole_risk = 1;
+    struct measurements all =
+        begin_measurements(cohort, measure_metric(measure, cohort).unit, 1, threshold);
+    if (!all.values)
+        return error_no_memory(error);
+    all.self_sums = &whole_risk;
+    for (size_t i = 0; i < cohort->members.count; i++) {
+        const struct run *run = cohort->members.items[i];
+        measure->read(cohort, run, &all.values[i]);
+        if (measure->unit) {
+            /* The size of a loss is known only in the metric's unit. */
+            if (missing_from_run(cohort, run) > 0)
+                all.missing[run->side] = INFINITY;
+            continue;
+        }
+        double factor = cohort_rate_factor(cohort, run);
+        all.values[i] = scale(all.values[i], factor);
+        add_uncertainty(&all, cohort, run, factor);
+    }
+    widen_losses(&all, cohort, false);
+    judge_changes(&all, change);
+    note_assumptions(cohort, &all, false);
+    free(all.values);
+    return error_forward(error, &cohort->runs->shared->failure);
 }

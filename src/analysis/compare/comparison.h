@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_COMPARE_COMPARISON_H
 #define ANALYSIS_COMPARE_COMPARISON_H
 
-#include "analysis/compare/cohort.h"
+#include "analysis/compare/measures.h"
 #include "analysis/compare/verdict.h"
 
 struct comparison_options {
@@ -22,6 +22,10 @@ struct comparison {
 bool compare_cohort(const struct cohort *cohort, const struct comparison_options *options,
                     struct comparison *comparison, struct error *error);
 void comparison_free(struct comparison *comparison);
+
+/* The same for one measure, where a run that lacks it counts as 0. */
+bool compare_measure(const struct cohort *cohort, const struct measure *measure, double threshold,
+                     struct change *change, struct error *error);
 
 /* For counts of samples that are compared as they are. An interval is 0 when unknown. */
 void note_unequal_sampling(struct profile *profile, uint64_t base_ns, uint64_t new_ns);

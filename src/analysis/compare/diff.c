@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/compare/losses.h"
+
 /* Below this share of a run, a change is not worth recording again for. */
 #define NOTABLE_SHARE 0.005
 
@@ -68,6 +70,67 @@ static bool add_entries(struct builder *builder, const struct cohort *cohort, st
     return ok;
 }
 
+static void remark_on_measure(struct table *table, const struct measure_change *entry)
+{
+    const uint64_t *medians = entry->change.medians;
+    bool is_total = strcmp(entry->measure, MEASURE_TOTAL) == 0;
+    const char *growth =
+        medians[SIDE_BASE] == 0
+            ? ""
+            : table_printf(table, " (%+.1f%%)",
+                           percent_of(medians[SIDE_NEW], medians[SIDE_BASE]) - 100);
+    table_remark(table, table_printf(table, "%s%s%s: %s, from %s to %s%s.",
+                                     is_total ? "The whole run" : entry->measure,
+                                     *entry->benchmark ? " of " : "", entry->benchmark,
+                                     verdict_name(entry->change.verdict),
+                                     spell_number(medians[SIDE_BASE], entry->unit).text,
+                                     spell_amount(medians[SIDE_NEW], entry->unit).text, growth));
+}
+
+/* Normalizing gives all runs one total, which leaves no verdict on that. A run that measured
+ * nothing has a total of 0 here, since its rows are compared as 0 too. */
+static bool add_measures(struct builder *builder, const struct cohort *cohort, struct error *error)
+{
+    const struct comparison_options *options = &builder->request->options;
+    const struct measure *measure;
+    for (size_t i = 0; (measure = measure_at(i)); i++) {
+        if (measure->unit ? measure_find_lacking(measure, cohort, SIDE_BASE) ||
+                                measure_find_lacking(measure, cohort, SIDE_NEW)
+                          : options->normalizes)
+            continue;
+        struct measure_change entry = {measure->name, cohort->benchmark,
+                                       .unit = measure_metric(measure, cohort).unit};
+        if (!compare_measure(cohort, measure, options->threshold, &entry.change, error))
+            return false;
+        if (!ARRAY_PUSH(&builder->diff->measures, entry))
+            return error_no_memory(error);
+        remark_on_measure(&builder->diff->table, &entry);
+    }
+    return true;
+}
+
+static void remark_on_loss(struct table *table, const struct cohort *cohort, enum side side)
+{
+    struct text loss = {0};
+    spell_loss(cohort, side, &loss);
+    table_remark(table,
+                 table_printf(table, "Verdicts that a loss could change are inconclusive: %s.",
+                              text_string(&loss)));
+    if (loss.failed)
+        error_no_memory(&table->failure);
+    text_free(&loss);
+}
+
+static bool add_cohort(struct builder *builder, const struct cohort *cohort, struct error *error)
+{
+    if (!add_entries(builder, cohort, error) || !add_measures(builder, cohort, error))
+        return false;
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
+        if (side_has_loss(cohort, side))
+            remark_on_loss(&builder->diff->table, cohort, side);
+    return true;
+}
+
 /* The first benchmark that can be compared chooses the metric for all. */
 static bool can_compare(const struct builder *builder, struct cohort *cohort, struct error *cause)
 {
@@ -75,8 +138,12 @@ static bool can_compare(const struct builder *builder, struct cohort *cohort, st
     if (cohort->counts[SIDE_BASE] == 0 || cohort->counts[SIDE_NEW] == 0)
         return error_set(cause, ERROR_USAGE, "it has no %s run",
                          cohort->counts[SIDE_BASE] == 0 ? "base" : "new");
-    return cohort_choose_metric(cohort, chosen->name ? chosen->name : builder->request->metric, "",
-                                cause);
+    const char *name = chosen->name ? chosen->name : builder->request->metric;
+    if (!cohort_choose_metric(cohort, name, "", cause))
+        return false;
+    if (!name && cohort_find_other_rate(cohort))
+        cohort_prefer_time(cohort);
+    return true;
 }
 
 static bool add_benchmarks(struct builder *builder, struct error *error)
@@ -91,7 +158,7 @@ static bool add_benchmarks(struct builder *builder, struct error *error)
         struct cohort cohort;
         struct error cause = {0};
         ok = cohort_open(&cohort, runs, name, error) &&
-             (!can_compare(builder, &cohort, &cause) || add_entries(builder, &cohort, error));
+             (!can_compare(builder, &cohort, &cause) || add_cohort(builder, &cohort, error));
         cohort_close(&cohort);
         if (cause.kind == ERROR_NONE)
             continue;
@@ -126,7 +193,8 @@ static void add_row(struct table *table, const struct profile *shared, const str
     *cell++ = real_cell(growth_of(change));
     *cell++ = base > 0 ? real_cell(100 * growth_of(change) / base) : (struct cell){0};
     *cell++ = optional_cell(change->data_needed, change->data_needed > 0);
-    *cell = text_cell(entry->benchmark);
+    *cell++ = text_cell(entry->benchmark);
+    *cell = number_cell(change->depends_on_loss);
     table_add_row(table, row);
 }
 
@@ -170,6 +238,7 @@ bool diff_build(const struct diff_request *request, struct diff *diff, struct er
         {.key = "change_percent", .type = COLUMN_PERCENT, .title = "%"},
         {.key = "data_needed", .type = COLUMN_COUNT, .audience = FOR_PROGRAMS},
         {.key = "benchmark"},
+        {.key = "depends_on_loss", .type = COLUMN_FLAG, .audience = FOR_PROGRAMS},
     };
     struct builder builder = {.request = request, .diff = diff};
     struct table *table = &diff->table;
@@ -188,4 +257,22 @@ bool diff_build(const struct diff_request *request, struct diff *diff, struct er
     ARRAY_FREE(&builder.entries);
     return ok && error_forward(error, &table->failure) &&
            error_forward(error, &request->runs->shared->failure);
+}
+
+void diff_free(struct diff *diff)
+{
+    table_free(&diff->table);
+    ARRAY_FREE(&diff->measures);
+}
+
+const char *diff_verdict(const struct diff *diff)
+{
+    static const enum verdict worst_first[] = {VERDICT_SLOWER, VERDICT_INCONCLUSIVE, VERDICT_FASTER,
+                                               VERDICT_SAME};
+    for (size_t rank = 0; rank < COUNT_OF(worst_first); rank++)
+        for (size_t i = 0; i < diff->measures.count; i++)
+            if (diff->measures.items[i].change.verdict == worst_first[rank] &&
+                strcmp(diff->measures.items[i].measure, MEASURE_TOTAL) == 0)
+                return verdict_name(worst_first[rank]);
+    return NULL;
 }

@@ -12,14 +12,25 @@ struct diff_request {
     bool is_brief; /* leaves out the functions that cost nothing on either side */
 };
 
+/* How a measure of one benchmark has changed. */
+struct measure_change {
+    const char *measure, *benchmark, *unit;
+    struct change change;
+};
+
 /* Starts as {0}. */
 struct diff {
     struct table table; /* its total is that of the median new run of each benchmark */
     uint64_t base_total;
     size_t verdict_counts[VERDICT_SAME + 1];
+    ARRAY(struct measure_change) measures;
 };
 
-/* Free the table whether or not this succeeds. */
+/* Free the diff whether or not this succeeds. */
 bool diff_build(const struct diff_request *request, struct diff *diff, struct error *error);
+void diff_free(struct diff *diff);
+
+/* The verdict on the total, of the benchmark that fared worst. NULL if no total was compared. */
+const char *diff_verdict(const struct diff *diff);
 
 #endif

@@ -6,6 +6,7 @@ enum { MOST_REMARKS = 20 };
 static const char *const status_names[] = {[STATUS_SKIPPED] = "skipped",
                                            [STATUS_PASSED] = "passed",
                                            [STATUS_INCONCLUSIVE] = "inconclusive",
+                                           [STATUS_LACKS_DATA] = "inconclusive",
                                            [STATUS_FAILED] = "failed"};
 
 void findings_free(struct findings *findings)
@@ -36,6 +37,12 @@ size_t findings_count_cases(const struct findings *findings, enum status status)
     return count;
 }
 
+size_t findings_count_failures(const struct findings *findings)
+{
+    return findings_count_cases(findings, STATUS_FAILED) +
+           findings_count_cases(findings, STATUS_LACKS_DATA);
+}
+
 void finding_explain(const struct finding *finding, struct text *out)
 {
     text_add(out, finding->message);
@@ -46,10 +53,11 @@ void finding_explain(const struct finding *finding, struct text *out)
 
 static void add_row(struct table *table, const struct finding *finding)
 {
-    bool has_failed = finding->status == STATUS_FAILED;
+    bool fails = finding->status >= STATUS_LACKS_DATA;
+    const char *loud = finding->status == STATUS_FAILED ? "FAILED" : "INCONCLUSIVE";
     const struct cell row[] = {
         text_cell(status_names[finding->status]),
-        text_cell(has_failed ? "FAILED" : status_names[finding->status]),
+        text_cell(fails ? loud : status_names[finding->status]),
         text_cell(finding->budget->name),
         number_cell(finding->budget->line),
         text_cell(finding->benchmark),
@@ -63,6 +71,8 @@ static void add_row(struct table *table, const struct finding *finding)
         text_cell(finding->function),
         text_cell(finding->path),
         text_cell(finding->message),
+        text_cell(finding->budget->measure ? finding->budget->measure->name : NULL),
+        number_cell(fails),
     };
     table_add_row(table, row);
 }
@@ -91,8 +101,12 @@ static const char *spell_title(struct findings *findings)
     for (enum status status = STATUS_SKIPPED; status <= STATUS_FAILED; status++)
         count += findings_count_cases(findings, status);
     size_t failed = findings_count_cases(findings, STATUS_FAILED);
-    return table_printf(&findings->table, "%zu of %s broken. Median run", failed,
-                        spell_amount(count, "budgets").text);
+    size_t lacking = findings_count_cases(findings, STATUS_LACKS_DATA);
+    struct table *table = &findings->table;
+    return table_printf(
+        table, "%zu of %s broken%s. Median run", failed, spell_amount(count, "budgets").text,
+        lacking ? table_printf(table, ", and %zu inconclusive because data was lost", lacking)
+                : "");
 }
 
 void findings_tabulate(struct findings *findings)
@@ -113,6 +127,8 @@ void findings_tabulate(struct findings *findings)
         {.key = "function", .type = COLUMN_FUNCTION},
         {.key = "path", .audience = FOR_PROGRAMS},
         {.key = "message", .audience = FOR_PROGRAMS},
+        {.key = "measure", .audience = FOR_PROGRAMS},
+        {.key = "fails", .type = COLUMN_FLAG, .audience = FOR_PROGRAMS},
     };
     struct table *table = &findings->table;
     table->title = spell_title(findings);

@@ -6,7 +6,13 @@
 #include "base/text.h"
 
 /* From best to worst. */
-enum status { STATUS_SKIPPED, STATUS_PASSED, STATUS_INCONCLUSIVE, STATUS_FAILED };
+enum status {
+    STATUS_SKIPPED,
+    STATUS_PASSED,
+    STATUS_INCONCLUSIVE, /* over the limit, but perhaps by noise; the check still passes */
+    STATUS_LACKS_DATA,   /* inconclusive because of a loss, which fails the check */
+    STATUS_FAILED,
+};
 
 /* Strings that do not apply are NULL. */
 struct finding {
@@ -44,6 +50,9 @@ struct finding_case {
 /* Start it as {0}. False after the last. */
 bool findings_next_case(const struct findings *findings, struct finding_case *next);
 size_t findings_count_cases(const struct findings *findings, enum status status);
+
+/* Counts the cases that are broken or lack data. */
+size_t findings_count_failures(const struct findings *findings);
 
 /* Appends its message and its call path, in sentences. */
 void finding_explain(const struct finding *finding, struct text *out);

@@ -2,7 +2,9 @@
 #ifndef ANALYSIS_COMPARE_RULES_H
 #define ANALYSIS_COMPARE_RULES_H
 
+#include "analysis/compare/blame.h"
 #include "analysis/compare/findings.h"
+#include "analysis/compare/losses.h"
 
 struct trial {
     const struct budget *budget;
@@ -21,9 +23,23 @@ struct cost {
 };
 
 /* False when memory runs out. */
-bool measure_cost(const struct cohort *cohort, enum weight_choice of, const uint32_t *groups,
-                  struct cost *cost);
+bool find_self_cost(const struct cohort *cohort, const uint32_t *groups, struct cost *cost);
 
 bool rule_apply(const struct trial *trial, enum limit_kind kind, struct error *error);
+
+/* The rules that have files of their own. */
+bool check_growth(const struct trial *trial, struct error *error);
+void check_quality(const struct trial *trial, enum limit_kind kind);
+
+/* What the rules share. A finding begins as passed, and strings belong to the findings. */
+struct finding trial_begin_finding(const struct trial *trial, enum limit_kind kind);
+void trial_skip(const struct trial *trial, struct finding finding, const char *reason);
+/* The start of a sentence, such as "The self cost". */
+const char *trial_name_subject(const struct trial *trial);
+/* Sentences that say which loss makes a finding inconclusive. They begin with a space. */
+const char *trial_explain_loss(const struct trial *trial, bool includes_base);
+/* False when memory runs out. */
+bool trial_add_path(const struct trial *trial, const struct blame *blame, uint32_t group,
+                    struct finding *finding);
 
 #endif

@@ -27,6 +27,26 @@ static double weigh_sample(const struct profile *part, size_t metric, uint64_t s
     return (double)lightest;
 }
 
+/* A loss in another data source takes nothing from the costs. One of unknown size is the worst. */
+static void count_losses(struct run *run, struct profile *shared, const struct profile *part)
+{
+    uint64_t worst = 0;
+    run->samples.lost = 0;
+    run->samples.has_loss_of_unknown_size = false;
+    for (size_t i = 0; i < part->notes.count; i++) {
+        const struct note *note = &part->notes.items[i];
+        if (note->kind != NOTE_LOSS || note->is_elsewhere)
+            continue;
+        bool is_sized = note->counts_samples && note->count > 0 && !note->is_at_least;
+        uint64_t size = is_sized ? note->count : UINT64_MAX;
+        run->samples.lost += note->counts_samples ? note->count : 0;
+        run->samples.has_loss_of_unknown_size |= !is_sized;
+        if (size > worst)
+            run->loss_code = profile_copy(shared, note->code);
+        worst = MAX_OF(worst, size);
+    }
+}
+
 static void describe(struct run *run, struct profile *shared, const struct profile *part)
 {
     struct text name = {0};
@@ -35,6 +55,7 @@ static void describe(struct run *run, struct profile *shared, const struct profi
     profile_check(shared, !name.failed);
     text_free(&name);
     run->samples = count_samples(part);
+    count_losses(run, shared, part);
     run->is_traced = profile_find_metric(part, METRIC_SAMPLES) == NO_METRIC &&
                      part->metric_count > 0 && part->metrics[0].accuracy == ACCURACY_EXACT &&
                      profile_total(part, 0) > 0;
@@ -106,6 +127,7 @@ static bool load_side(struct gathering *gathering, struct input_list *list,
         profile_free(part);
         ok = ok && error_forward(error, &gathering->runs->shared->failure);
     }
+    gathering->runs->unreadable_counts[side] = gathering->loader.failures.count - first_failure;
     if (ok && inputs->count > 0 && gathering->runs->counts[side] == 0)
         return error_forward(error, &gathering->loader.failures.items[first_failure]);
     return ok;
@@ -193,7 +215,6 @@ bool runs_load(struct runs *runs, const struct load_options *options,
     if (ok) {
         list_benchmarks(runs);
         settle_functions(runs, &gathering.matcher);
-        runs->unreadable_count = gathering.loader.failures.count;
         /* A benchmark's folder always holds reports too, which is not worth a note. */
         if (runs->benchmarks.count > 0 && *ARRAY_LAST(&runs->benchmarks))
             list.bystanders.count = 0;

@@ -22,7 +22,8 @@ struct run {
     struct metric metrics[LIMIT_METRICS];
     double sample_weights[LIMIT_METRICS]; /* what one sample adds; 0 in an exact metric */
     size_t metric_count;
-    struct sample_count samples;
+    struct sample_count samples; /* without the losses of other data sources */
+    const char *loss_code;       /* of the note on its worst loss, or NULL */
     bool is_traced;              /* it is exact and not empty, and so has no use for samples */
     uint64_t sample_interval_ns; /* 0 when unknown */
     ARRAY(struct thread) threads;
@@ -37,14 +38,19 @@ struct runs {
     function_id *functions; /* by node, with one number for what cannot be told apart */
     ARRAY(struct run) list;
     size_t counts[SIDE_COUNT];
-    string_list benchmarks; /* of either side, in byte order */
-    size_t unreadable_count;
+    string_list benchmarks;               /* of either side, in byte order */
+    size_t unreadable_counts[SIDE_COUNT]; /* of inputs that --keep-going left out */
 };
 
 /* A directory stands for its recordings. There may be no base. Free `runs` even on failure. */
 bool runs_load(struct runs *runs, const struct load_options *options,
                const string_list inputs[SIDE_COUNT], struct error *error);
 void runs_free(struct runs *runs);
+
+static inline bool runs_lack_input(const struct runs *runs)
+{
+    return runs->unreadable_counts[SIDE_BASE] + runs->unreadable_counts[SIDE_NEW] > 0;
+}
 
 /* `benchmark` is one of runs->benchmarks. */
 bool runs_have(const struct runs *runs, const char *benchmark, enum side side);

@@ -13,7 +13,7 @@
 #define TIME_HEADROOM 0.25
 #define STANDARD_ERRORS 4
 
-enum { MOST_BUDGETS = 10 };
+enum { MOST_BUDGETS = 10, RUNS_TO_SHOW_SPREAD = 3 };
 
 struct starter {
     const struct cohort *cohort;
@@ -65,8 +65,10 @@ static void add_limit(const struct starter *starter, const struct cost *cost, do
         text_printf(starter->out, "\" max-share=\"%.0f%%\"",
                     fmin(ceil(100 * most / (double)cost->whole), 100));
     } else if (strcmp(metric->unit, UNIT_NS) == 0) {
+        double amount = (double)cost->amount;
+        double lumps = STANDARD_ERRORS * sqrt(amount * ASSUMED_LUMP * (double)cost->whole);
         text_printf(starter->out, "\" max=\"%.0fus\"",
-                    ceil((double)cost->amount * (1 + TIME_HEADROOM) / 1000));
+                    ceil((amount * (1 + TIME_HEADROOM) + lumps) / 1000));
     } else {
         text_printf(starter->out, "\" max=\"%.0f\"", ceil((double)cost->amount * (1 + HEADROOM)));
     }
@@ -84,7 +86,7 @@ static bool add_budget(struct starter *starter, const char *name)
             starter->self_sums[id] = 0;
     }
     struct cost cost;
-    if (!measure_cost(cohort, OF_SELF, starter->groups, &cost))
+    if (!find_self_cost(cohort, starter->groups, &cost))
         return false;
     double sample_weight = cohort_sample_weight(cohort, ARRAY_LAST(&cohort->members));
     if ((double)cost.part <= fmax(LEAST_SHARE * starter->named_cost, LEAST_SAMPLES * sample_weight))
@@ -128,6 +130,35 @@ static bool add_budgets(struct starter *starter)
     return ok;
 }
 
+/* Shares and single functions miss a slowdown that is spread over everything. The total is a time
+ * where there is one, so that it outlasts a change of the sampling rate. */
+static bool add_total(const struct starter *starter, const struct cohort *timed)
+{
+    const struct run *newest = ARRAY_LAST(&timed->members);
+    struct cohort new_side = *timed;
+    new_side.members.items += timed->counts[SIDE_BASE];
+    new_side.members.count = timed->counts[SIDE_NEW];
+    new_side.counts[SIDE_BASE] = 0;
+    uint64_t median;
+    if (!cohort_median_total(&new_side, SIDE_NEW, &median))
+        return false;
+    if (median == 0)
+        return true;
+    bool is_time = strcmp(timed->metric.unit, UNIT_NS) == 0;
+    double sample_weight = cohort_sample_weight(timed, newest);
+    bool hides_spread =
+        is_time && sample_weight == 0 && new_side.members.count < RUNS_TO_SHOW_SPREAD;
+    double most = (double)median + fmax((hides_spread ? TIME_HEADROOM : HEADROOM) * (double)median,
+                                        STANDARD_ERRORS * sqrt((double)median * sample_weight));
+    text_add(starter->out,
+             "  <budget name=\"the whole run\" measure=\"" MEASURE_TOTAL "\" metric=\"");
+    escape_xml(starter->out, timed->metric.name);
+    text_printf(starter->out, "\" max=\"%.0f%s\"", ceil(is_time ? most / 1000 : most),
+                is_time ? "us" : "");
+    end_element(starter);
+    return true;
+}
+
 static void add_quality(const struct starter *starter)
 {
     const struct cohort *cohort = starter->cohort;
@@ -139,7 +170,11 @@ static void add_quality(const struct starter *starter)
         fewest = MIN_OF(fewest, samples.kept);
         most_lost = fmax(most_lost, samples.has_loss_of_unknown_size ? INFINITY : share);
     }
-    bool limits_loss = isfinite(most_lost) && cohort->runs->unreadable_count == 0;
+    bool limits_loss = isfinite(most_lost) && !runs_lack_input(cohort->runs);
+    if (!limits_loss || most_lost > USUAL_LOSS_TOLERANCE)
+        text_add(starter->out,
+                 "  <!-- These limits come from runs that lost data. Record again, and "
+                 "write them anew. -->\n");
     text_add(starter->out, "  <quality");
     if (fewest > 0 || !limits_loss)
         text_printf(starter->out, " min-samples=\"%" PRIu64 "\"", fewest / 2);
@@ -156,7 +191,11 @@ static bool add_cohort(const struct check_request *request, struct cohort *cohor
         return false;
     struct starter starter = {cohort, calloc(shared->names.functions.count, sizeof(uint64_t)),
                               calloc(shared->tree.nodes.count, sizeof(uint32_t)), .out = out};
-    bool ok = starter.self_sums && starter.groups && add_budgets(&starter);
+    struct cohort timed = *cohort;
+    if (!request->metric)
+        cohort_prefer_time(&timed);
+    bool ok =
+        starter.self_sums && starter.groups && add_total(&starter, &timed) && add_budgets(&starter);
     add_quality(&starter);
     free(starter.self_sums);
     free(starter.groups);
@@ -166,6 +205,7 @@ static bool add_cohort(const struct check_request *request, struct cohort *cohor
 bool starter_spell(const struct check_request *request, struct text *out, struct error *error)
 {
     static const char growth[] =
+        "<budget name=\"the whole run does not grow\" measure=\"total\" max-growth=\"5%\"/>\n  "
         "<budget name=\"no function grows\" function=\".\" of=\"self\" max-growth=\"10%\"/>";
     const struct runs *runs = request->runs;
     text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"

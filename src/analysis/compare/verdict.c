@@ -14,6 +14,8 @@
 /* "Same" rules out, at 95%, a change of this much of the function or of the run. */
 #define SAME_WITHIN_FUNCTION 0.20
 #define SAME_WITHIN_RUN 0.01
+/* A function that is seen to move by more than this is never the same for want of evidence. */
+#define SAME_AS_SEEN 0.10
 #define ONE_SIDED_95 1.645
 
 /* Up to one run in so many, at each end, is an outlier if it lies so many widths from the rest. */
@@ -119,6 +121,12 @@ static bool is_sampled(const struct measurements *all)
     return all->sample_weights[SIDE_BASE] + all->sample_weights[SIDE_NEW] > 0;
 }
 
+bool spread_is_assumed(const struct measurements *measurements)
+{
+    return measurements->is_time && !is_sampled(measurements) &&
+           measurements->run_counts[SIDE_BASE] + measurements->run_counts[SIDE_NEW] == SIDE_COUNT;
+}
+
 static size_t class_of(const struct evidence *evidence)
 {
     return (size_t)(log2(1 + size_of(evidence)) / 2);
@@ -175,11 +183,22 @@ static double sampling_variance(const struct measurements *all, const struct evi
     return fmax(apart, per_unit * sum / run_count);
 }
 
+static struct noise assume_noise(const struct measurements *all, const struct evidence *evidence)
+{
+    struct noise noise = {.variance = ASSUMED_LUMP * (double)all->run_total * size_of(evidence),
+                          .freedom = INFINITY};
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
+        noise.variance += square(ASSUMED_SPREAD * evidence->means[side]);
+    return noise;
+}
+
 /* Of the difference between the means. Only the spread is itself an estimate,
  * which gives the degrees of freedom by Satterthwaite's rule. */
 static struct noise find_noise(const struct judge *judge, const struct evidence *evidence)
 {
     const struct measurements *all = judge->measurements;
+    if (spread_is_assumed(all))
+        return assume_noise(all, evidence);
     double prior = is_sampled(all) || all->is_time
                        ? fmax(judge->common_variance, judge->class_variances[class_of(evidence)])
                        : 0;
@@ -210,9 +229,10 @@ static double deviate(double difference, struct noise noise)
 static double allowed_risk(const struct judge *judge, size_t function, double size)
 {
     const struct measurements *all = judge->measurements;
-    double weight = (all->self_sums[function] / fmax(judge->self_sum, 1) + size / judge->value_sum +
-                     1 / (double)judge->present_count) /
-                    3;
+    double weight =
+        (all->self_sums[function] / fmax(judge->self_sum, 1) + size / fmax(judge->value_sum, size) +
+         1 / fmax((double)judge->present_count, 1)) /
+        3;
     return FALSE_ALARM_RISK * weight / (double)all->benchmark_count;
 }
 
@@ -232,40 +252,91 @@ static enum verdict decide(const struct measurements *all, const struct evidence
     double threshold = is_sampled(all) || all->is_time ? all->threshold : 0;
     if (erfc(deviate(fabs(difference), noise) / M_SQRT2) <= risk && shown * difference >= 0)
         return fabs(shown) > threshold * base ? direction_of(change) : VERDICT_SAME;
-    double margin = SAME_WITHIN_FUNCTION * evidence->means[SIDE_BASE];
-    double room = fmax(margin, SAME_WITHIN_RUN * (double)all->run_total) - fabs(difference);
-    return fabs(difference) <= margin && deviate(room, noise) >= ONE_SIDED_95
-               ? VERDICT_SAME
-               : VERDICT_INCONCLUSIVE;
+    if (fmax(fabs(shown), fabs(difference)) > fmax(SAME_AS_SEEN, threshold) * base)
+        return VERDICT_INCONCLUSIVE;
+    /* An assumed spread is no evidence that a time which did not move has changed. */
+    if (spread_is_assumed(all) && fabs(shown) <= threshold * base)
+        return VERDICT_SAME;
+    double margin = fmax(SAME_WITHIN_FUNCTION * evidence->means[SIDE_BASE],
+                         SAME_WITHIN_RUN * (double)all->run_total);
+    return deviate(margin - fabs(difference), noise) >= ONE_SIDED_95 ? VERDICT_SAME
+                                                                     : VERDICT_INCONCLUSIVE;
 }
 
-/* A time that never varies, in any function, has nothing to allow for either. */
+/* A time that never varies over several runs, in any function, has nothing to allow for either. */
 static bool is_free_of_noise(const struct judge *judge, const struct evidence *evidence)
 {
-    return !is_sampled(judge->measurements) &&
-           (judge->measurements->is_time ? !judge->has_spread : own_variance(evidence) <= 0);
+    const struct measurements *all = judge->measurements;
+    return !is_sampled(all) && !spread_is_assumed(all) &&
+           (all->is_time ? !judge->has_spread : own_variance(evidence) <= 0);
+}
+
+static enum verdict find_verdict(const struct judge *judge, size_t function,
+                                 const struct evidence *evidence, const struct change *change)
+{
+    if (size_of(evidence) == 0 || is_free_of_noise(judge, evidence))
+        return direction_of(change);
+    return decide(judge->measurements, evidence, change, find_noise(judge, evidence),
+                  allowed_risk(judge, function, size_of(evidence)));
+}
+
+/* The verdict if all that one side lost had belonged to this function. */
+static enum verdict find_verdict_with_loss(const struct judge *judge, size_t function,
+                                           struct change change, enum side side)
+{
+    double missing = judge->measurements->missing[side];
+    if (missing == 0)
+        return change.verdict;
+    if (missing + (double)change.medians[side] >= (double)INT64_MAX)
+        return side == SIDE_NEW ? VERDICT_SLOWER : VERDICT_FASTER;
+    struct evidence evidence = gather(judge->measurements, function);
+    evidence.means[side] += missing;
+    change.medians[side] += (uint64_t)missing;
+    return find_verdict(judge, function, &evidence, &change);
+}
+
+static void allow_for_losses(const struct judge *judge, size_t function, struct change *change)
+{
+    const struct measurements *all = judge->measurements;
+    if (all->missing[SIDE_BASE] + all->missing[SIDE_NEW] == 0)
+        return;
+    memcpy(change->missing, all->missing, sizeof change->missing);
+    enum verdict worst = find_verdict_with_loss(judge, function, *change, SIDE_NEW);
+    enum verdict best = find_verdict_with_loss(judge, function, *change, SIDE_BASE);
+    /* A loss in one of several runs also looks like noise, behind which a change can hide. */
+    bool widens_noise = false;
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
+        widens_noise |= all->missing[side] > 0 && all->run_counts[side] > 1;
+    change->may_hide_slowdown = change->verdict == VERDICT_SLOWER || worst == VERDICT_SLOWER ||
+                                (worst == VERDICT_INCONCLUSIVE && widens_noise);
+    change->depends_on_loss = worst != change->verdict || best != change->verdict;
+    if (change->depends_on_loss)
+        change->verdict = VERDICT_INCONCLUSIVE;
+}
+
+static unsigned find_data_needed(const struct judge *judge, size_t function,
+                                 const struct evidence *evidence, const struct change *change)
+{
+    static const unsigned factors[] = {2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500, 1000};
+    struct noise noise = find_noise(judge, evidence);
+    double risk = allowed_risk(judge, function, size_of(evidence));
+    for (size_t i = 0; i < COUNT_OF(factors); i++) {
+        struct noise less = noise;
+        less.variance = noise.drift_variance + (noise.variance - noise.drift_variance) / factors[i];
+        less.freedom *= factors[i];
+        if (decide(judge->measurements, evidence, change, less, risk) != VERDICT_INCONCLUSIVE)
+            return factors[i];
+    }
+    return 0;
 }
 
 static void judge_function(const struct judge *judge, size_t function, struct change *change)
 {
-    static const unsigned factors[] = {2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500, 1000};
-    const struct measurements *all = judge->measurements;
-    struct evidence evidence = gather(all, function);
-    change->verdict = direction_of(change);
-    if (size_of(&evidence) == 0 || is_free_of_noise(judge, &evidence))
-        return;
-    struct noise noise = find_noise(judge, &evidence);
-    double risk = allowed_risk(judge, function, size_of(&evidence));
-    change->verdict = decide(all, &evidence, change, noise, risk);
-    for (size_t i = 0; change->verdict == VERDICT_INCONCLUSIVE && i < COUNT_OF(factors); i++) {
-        struct noise less = noise;
-        less.variance = noise.drift_variance + (noise.variance - noise.drift_variance) / factors[i];
-        less.freedom *= factors[i];
-        if (decide(all, &evidence, change, less, risk) != VERDICT_INCONCLUSIVE) {
-            change->data_needed = factors[i];
-            return;
-        }
-    }
+    struct evidence evidence = gather(judge->measurements, function);
+    change->verdict = find_verdict(judge, function, &evidence, change);
+    allow_for_losses(judge, function, change);
+    if (change->verdict == VERDICT_INCONCLUSIVE && !change->depends_on_loss)
+        change->data_needed = find_data_needed(judge, function, &evidence, change);
 }
 
 void judge_changes(const struct measurements *measurements, struct change *changes)
