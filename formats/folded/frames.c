@@ -1,10 +1,13 @@
+/* Reads annotations, offsets and Java's spellings off the name of a frame. */
 #include "formats/folded/frames.h"
 
-#include <ctype.h>
+#include "symbols/java/jit_frames.h"
+#include "symbols/java/jvm_names.h"
 
-#include "base/text.h"
+/* A program's file starts with headers, so no code lies at a lower offset. */
+enum { LOWEST_CODE_OFFSET = 0x200 };
 
-/* As FlameGraph's scripts and async-profiler write them. */
+/* As FlameGraph's scripts and async-profiler write them. Not only Java has a JIT. */
 static const struct annotation {
     const char *suffix;
     enum function_kind kind;
@@ -12,10 +15,10 @@ static const struct annotation {
     bool is_inlined;
 } annotations[] = {
     {"_[k]", FUNCTION_KERNEL, TIER_UNKNOWN, false},
-    {"_[j]", FUNCTION_JAVA, TIER_JIT, false},
-    {"_[i]", FUNCTION_JAVA, TIER_JIT, true},
-    {"_[0]", FUNCTION_JAVA, TIER_INTERPRETED, false},
-    {"_[1]", FUNCTION_JAVA, TIER_JIT, false},
+    {"_[j]", FUNCTION_NATIVE, TIER_JIT, false},
+    {"_[i]", FUNCTION_NATIVE, TIER_JIT, true},
+    {"_[0]", FUNCTION_NATIVE, TIER_INTERPRETED, false},
+    {"_[1]", FUNCTION_NATIVE, TIER_JIT, false},
 };
 
 static const struct annotation *find_annotation(struct span name)
@@ -27,66 +30,90 @@ static const struct annotation *find_annotation(struct span name)
     return NULL;
 }
 
-/* A capitalized class and a method, but not a compiler's clone, such as Parse.part.0. */
-static bool looks_like_java(const char *name)
-{
-    const char *method = strrchr(name, '.');
-    if (!method || strpbrk(name, " :(") || *name == '_' || isdigit((unsigned char)method[1]) ||
-        strcmp(method, ".cold") == 0 || strcmp(method, ".so") == 0)
-        return false;
-    for (const char *at = name; at < method; at++)
-        if (isupper((unsigned char)*at) && (at == name || at[-1] == '.' || at[-1] == '/'))
-            return true;
-    return false;
-}
-
-/* Reads libfoo.so+0x1a2c, only if spelled as the model would spell it again. */
-static bool split_unnamed(struct span name, struct span *module, uint64_t *address)
+/* Splits "libfoo.so+0x1a2c" or "main+0x1a", only if spelled as the model would spell it again. */
+static bool split_offset(struct span name, struct span *base, uint64_t *offset)
 {
     size_t plus = span_find_last(name, '+');
     if (plus == SPAN_ABSENT || span_find(name, "/") != SPAN_ABSENT)
         return false;
     struct span digits = span_after(name, plus + 1);
-    *module = span_first(name, plus);
-    return span_take_prefix(&digits, "0x") &&
-           (digits.size == 1 || !span_starts_with(digits, "0")) &&
-           strspn(digits.data, "0123456789abcdef") == digits.size && span_to_hex(digits, address);
+    *base = span_first(name, plus);
+    if (!span_take_prefix(&digits, "0x") || (digits.size > 1 && span_starts_with(digits, "0")))
+        return false;
+    for (size_t i = 0; i < digits.size; i++)
+        if (digits.data[i] >= 'A' && digits.data[i] <= 'F')
+            return false;
+    return span_to_hex(digits, offset);
 }
 
-/* The JVM spells java.lang.Thread.run with slashes, and perf maps put an L in front. */
-static const char *dotted(struct profile *profile, const char *name)
+static bool is_file_name(struct span base)
 {
-    struct text spelling = {0};
-    bool is_descriptor = name[0] == 'L' && islower((unsigned char)name[1]) && strchr(name, '/');
-    for (const char *at = name + is_descriptor; *at; at++)
-        text_add_char(&spelling, (char)(*at == '/' ? '.' : *at));
-    profile_check(profile, !spelling.failed);
-    name = profile_string(profile, text_span(&spelling));
-    text_free(&spelling);
-    return name;
+    static const char *const endings[] = {".so",  ".oat", ".odex", ".vdex", ".dex",   ".art", ".apk",
+                                          ".jar", ".ko",  ".dll",  ".exe",  ".dylib", "]",    "vmlinux"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (span_ends_with(base, endings[i]))
+            return true;
+    return base.size == 0 || span_find(base, ".so.") != SPAN_ABSENT;
 }
 
-frame_id folded_frame(struct profile *profile, struct span name, bool is_raw)
+/* DTrace writes module`function, and WinDbg module!function. */
+static bool is_surely_function(struct span base, uint64_t offset)
+{
+    return span_find(base, "`") != SPAN_ABSENT || span_find(base, "::") != SPAN_ABSENT ||
+           span_starts_with(base, "_Z") ||
+           (!is_file_name(base) &&
+            (offset < LOWEST_CODE_OFFSET || span_find(base, "!") != SPAN_ABSENT));
+}
+
+bool folded_has_symbol_offsets(struct span head)
+{
+    struct span base;
+    uint64_t offset;
+    for (size_t end; (end = span_find(head, ";")) != SPAN_ABSENT; head = span_after(head, end + 1)) {
+        struct span name = span_first(head, end);
+        name = span_after(name, span_find_last(name, '\n') + 1); /* all of it, if there is none */
+        if (split_offset(name, &base, &offset) && is_surely_function(base, offset))
+            return true;
+    }
+    return false;
+}
+
+static frame_id named_frame(struct profile *profile, struct span name, struct frame frame,
+                            enum function_kind kind, bool is_raw)
+{
+    struct text java = {0};
+    bool is_java =
+        kind != FUNCTION_KERNEL && respell_jvm_name(name, frame.tier != TIER_UNKNOWN, &java);
+    profile_check(profile, !java.failed);
+    /* V8 puts the tier in the name, which stays as it is. */
+    if (find_v8_tier_sign(name) != SPAN_ABSENT)
+        frame.tier = TIER_UNKNOWN;
+    const struct function function = {
+        .name = profile_string(profile, is_java && !is_raw ? text_span(&java) : name),
+        .kind = is_java ? FUNCTION_JAVA : kind};
+    text_free(&java);
+    frame.function = profile_function(profile, function);
+    return profile_frame(profile, frame);
+}
+
+frame_id folded_frame(struct profile *profile, struct span name, struct folded_style style)
 {
     const struct annotation *annotation = find_annotation(name);
-    struct function function = {0};
+    enum function_kind kind = annotation ? annotation->kind : FUNCTION_NATIVE;
     struct frame frame = {0};
     if (annotation) {
-        name.size -= is_raw ? 0 : strlen(annotation->suffix);
-        function.kind = annotation->kind;
+        name.size -= style.is_raw ? 0 : strlen(annotation->suffix);
         frame = (struct frame){.tier = annotation->tier, .is_inlined = annotation->is_inlined};
     }
-    function.name = profile_string(profile, name);
-    struct span module;
-    if (split_unnamed(span_of(function.name), &module, &frame.address)) {
-        module_id id = profile_module(profile, profile_string(profile, module), NULL);
-        frame.function = profile_unnamed_function(profile, id, frame.address, function.kind);
-        return profile_frame(profile, frame);
-    }
-    if (!annotation && looks_like_java(function.name))
-        function.kind = FUNCTION_JAVA;
-    if (annotation && function.kind == FUNCTION_JAVA && !is_raw)
-        function.name = dotted(profile, function.name);
-    frame.function = profile_function(profile, function);
+    struct span base;
+    uint64_t offset;
+    if (!split_offset(name, &base, &offset))
+        return named_frame(profile, name, frame, kind, style.is_raw);
+    if (is_surely_function(base, offset) || (style.has_symbol_offsets && !is_file_name(base)))
+        return named_frame(profile, style.is_raw ? name : base, frame, kind, style.is_raw);
+    module_id module = profile_module(profile, profile_string(profile, base), NULL);
+    frame.address = offset;
+    frame.function = profile_unnamed_function(profile, module, offset,
+                                              frame.tier == TIER_UNKNOWN ? kind : FUNCTION_JAVA);
     return profile_frame(profile, frame);
 }

@@ -4,7 +4,14 @@
 
 #include "model/profile.h"
 
-/* With `is_raw`, an annotation such as _[k] stays part of the name. */
-frame_id folded_frame(struct profile *profile, struct span name, bool is_raw);
+struct folded_style {
+    bool is_raw;             /* names stay as written, with annotations such as _[k] */
+    bool has_symbol_offsets; /* in "load+0x1a2c", load is a function and not a program */
+};
+
+/* Whether the start of a file shows that its writer puts offsets after the names of functions. */
+bool folded_has_symbol_offsets(struct span head);
+
+frame_id folded_frame(struct profile *profile, struct span name, struct folded_style style);
 
 #endif

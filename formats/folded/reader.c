@@ -3,15 +3,11 @@
 
 #include "base/lines.h"
 #include "base/text.h"
+#include "formats/folded/evidence.h"
 #include "formats/folded/frames.h"
+#include "formats/folded/syntax.h"
 #include "formats/registry.h"
 #include "model/builder.h"
-
-struct stack_line {
-    struct span stack;
-    uint64_t count;
-    bool is_rounded;
-};
 
 /* A frame of the previous stack, and where its name ends there. */
 struct level {
@@ -21,82 +17,25 @@ struct level {
 
 struct folded {
     struct profile *profile;
-    bool is_raw;
+    struct folded_style style;
     node_id root;
     struct interner names;
     frame_list frames; /* by the name's number less one */
     struct text previous;
     ARRAY(struct level) levels;
+    ARRAY(uint32_t) billionths; /* by node: the fractions that make no whole count yet */
     uint64_t total, stack_lines, rounded_lines, bad_lines, first_bad_line;
 };
 
-static bool is_remark(struct span line)
-{
-    return line.size == 0 || span_is(line, "#") || span_starts_with(line, "# ");
-}
-
-static bool parse_count(struct span word, struct stack_line *parsed)
-{
-    struct span whole = span_take_field(&word, '.');
-    uint64_t fraction = 0;
-    if (!span_to_decimal(whole, &parsed->count) || parsed->count > LIMIT_WEIGHT ||
-        (word.size > 0 && !span_to_decimal(word, &fraction)))
-        return false;
-    parsed->is_rounded = fraction > 0;
-    parsed->count += fraction > 0 && word.data[0] >= '5';
-    return true;
-}
-
-/* `line` is trimmed. */
-static bool parse_line(struct span line, struct stack_line *parsed)
-{
-    size_t start = line.size;
-    while (start > 0 && line.data[start - 1] != ' ' && line.data[start - 1] != '\t')
-        start--;
-    parsed->stack = span_trim(span_first(line, start));
-    return parsed->stack.size > 0 && parse_count(span_after(line, start), parsed) &&
-           !memchr(line.data, '\0', line.size) && !memchr(line.data, '\r', line.size);
-}
-
-/* A file's only line, with no line end, may as well be the start of any other text. */
-static enum probe probe_lone_line(struct span line)
-{
-    struct stack_line parsed;
-    if (!parse_line(line, &parsed))
-        return PROBE_NO;
-    bool is_one_word = span_find(parsed.stack, " ") == SPAN_ABSENT;
-    return is_one_word || span_find(line, ";") != SPAN_ABSENT ? PROBE_MAYBE : PROBE_NO;
-}
-
 static enum probe probe(struct span head)
 {
-    size_t good = 0, bad = 0, joined = 0, tabbed = 0;
-    bool is_whole = head.size < PROBE_BYTES;
-    if (head.size == 0 || memchr(head.data, '\0', head.size))
+    enum folded_evidence evidence = folded_weigh(head);
+    if (evidence < FOLDED_WORDS)
         return PROBE_NO;
-    head = lines_skip_preface(head);
-    if (!is_whole && span_find(head, "\n") == SPAN_ABSENT)
-        return span_find(head, ";") != SPAN_ABSENT ? PROBE_MAYBE : PROBE_NO;
-    while (head.size > 0) {
-        bool has_end = span_find(head, "\n") != SPAN_ABSENT;
-        struct span line = span_take_field(&head, '\n');
-        struct stack_line parsed;
-        line = span_trim(span_take_field(&line, '\r'));
-        if (is_remark(line))
-            continue;
-        if (!has_end && good + bad == 0)
-            return probe_lone_line(line);
-        if (!has_end)
-            break;
-        bool is_good = parse_line(line, &parsed);
-        good += is_good;
-        bad += !is_good;
-        joined += is_good && span_find(line, ";") != SPAN_ABSENT;
-        tabbed += span_find(line, "\t") != SPAN_ABSENT;
-    }
-    if (joined > 0 && good >= bad)
-        return joined > bad ? PROBE_LIKELY : PROBE_MAYBE;
-    return good > bad && bad <= 1 && tabbed == 0 ? PROBE_MAYBE : PROBE_NO;
+    /* Part of one line, or a line with no stack in it, could be the start of another format. */
+    bool has_stacks = evidence > FOLDED_WORDS && span_find(head, ";") != SPAN_ABSENT &&
+                      span_find(lines_skip_preface(head), "\n") != SPAN_ABSENT;
+    return has_stacks ? PROBE_LIKELY : PROBE_MAYBE;
 }
 
 static frame_id frame_named(struct folded *folded, struct span name)
@@ -106,11 +45,12 @@ static frame_id frame_named(struct folded *folded, struct span name)
         return 0;
     frame_id *frame = &folded->frames.items[number - 1];
     if (!*frame)
-        *frame = folded_frame(folded->profile, name, folded->is_raw);
+        *frame = folded_frame(folded->profile, name, folded->style);
     return *frame;
 }
 
-/* Sorted lines share most of their frames with the line before. Keeps those levels. */
+/* Sorted lines share most of their frames with the line before. Keeps those levels, up to any ';'
+ * that may be part of a name. */
 static struct level keep_shared_levels(struct folded *folded, struct span stack)
 {
     struct level shared = {0, folded->root};
@@ -119,7 +59,8 @@ static struct level keep_shared_levels(struct folded *folded, struct span stack)
         struct level next = folded->levels.items[kept];
         if (next.end > MIN_OF(stack.size, folded->previous.size) ||
             memcmp(stack.data + shared.end, folded->previous.data + shared.end,
-                   next.end - shared.end) != 0)
+                   next.end - shared.end) != 0 ||
+            (next.end < stack.size && strchr(" :)", stack.data[next.end])))
             break;
         shared = next;
     }
@@ -136,7 +77,7 @@ static node_id find_node(struct folded *folded, struct span stack)
     text_append(&folded->previous, rest);
     profile_check(profile, !folded->previous.failed);
     while (rest.size > 0 && !profile_failed(profile)) {
-        struct span name = span_take_field(&rest, ';');
+        struct span name = folded_take_frame(&rest);
         level.end += name.size + 1;
         if (name.size > 0)
             level.node = tree_child(profile, level.node, frame_named(folded, name));
@@ -145,17 +86,46 @@ static node_id find_node(struct folded *folded, struct span stack)
     return level.node;
 }
 
+/* Returns the whole count, 0 or 1, that the fractions of a stack's lines have come to. */
+static uint64_t add_fraction(struct folded *folded, node_id node, uint32_t billionths)
+{
+    if (!profile_check(folded->profile, ARRAY_EXTEND(&folded->billionths, (size_t)node + 1)))
+        return 0;
+    uint32_t sum = folded->billionths.items[node] + billionths;
+    folded->billionths.items[node] = sum % BILLION;
+    folded->rounded_lines++;
+    return sum / BILLION;
+}
+
+/* Each stack is rounded to the nearest count, unless the errors so far would add up to a whole one.
+ * So many light stacks do not vanish from the total. */
+static void round_fractions(struct folded *folded)
+{
+    int64_t owed = 0;
+    for (node_id node = 1; node < folded->billionths.count; node++) {
+        uint32_t fraction = folded->billionths.items[node];
+        owed += fraction;
+        uint64_t count = fraction > 0 && owed > 0 && (fraction >= BILLION / 2 || owed >= BILLION) &&
+                         folded->total < INT64_MAX;
+        owed -= (int64_t)count * BILLION;
+        folded->total += count;
+        builder_add_weights(folded->profile, node, &count);
+    }
+}
+
 static bool add_line(struct folded *folded, struct span line)
 {
     struct stack_line parsed;
-    if (!parse_line(line, &parsed) || parsed.count > INT64_MAX - folded->total)
+    if (!folded_parse_line(line, &parsed) ||
+        parsed.count + (parsed.billionths > 0) > INT64_MAX - folded->total)
         return false;
     node_id node = find_node(folded, parsed.stack);
     if (node == folded->root)
         return false;
+    if (parsed.billionths > 0)
+        parsed.count += add_fraction(folded, node, parsed.billionths);
     builder_add_weights(folded->profile, node, &parsed.count);
     folded->total += parsed.count;
-    folded->rounded_lines += parsed.is_rounded;
     folded->stack_lines++;
     return true;
 }
@@ -178,7 +148,7 @@ static void add_notes(const struct folded *folded, bool may_be_cut)
                                    .code = "folded-counts-rounded",
                                    .count = folded->rounded_lines,
                                    .advice = "Write the counts in a smaller unit."},
-                     "Counts with a fraction are rounded to whole numbers.");
+                     "Counts with a fraction are added up for each stack, and then rounded.");
     if (may_be_cut)
         profile_note(profile, (struct note){.kind = NOTE_CAVEAT, .code = "folded-no-line-end"},
                      "The last line has no line end. If the file was cut there, its count is too "
@@ -188,29 +158,37 @@ static void add_notes(const struct folded *folded, bool may_be_cut)
 static bool read_folded(const struct reading *reading)
 {
     struct profile *profile = reading->profile;
+    struct span head = span_first(input_peek(reading->input, PROBE_BYTES), PROBE_BYTES);
+    if (folded_weigh(head) == FOLDED_TWO_COUNTS)
+        return error_set(reading->error, ERROR_INPUT,
+                         "these are differential folded stacks, with two counts on each line; give "
+                         "the two profiles to tracemill diff. If the first number is part of a "
+                         "name, start the file with the line '" FOLDED_HEADING "'");
     profile_add_metric(profile, (struct metric){METRIC_SAMPLES, UNIT_SAMPLES, ACCURACY_SAMPLED});
     thread_id thread = profile_add_thread(profile, NO_TASK_ID, NO_TASK_ID);
     struct folded folded = {.profile = profile,
-                            .is_raw = reading->options->is_raw,
+                            .style = {reading->options->is_raw, folded_has_symbol_offsets(head)},
                             .root = thread_at(profile, thread)->root};
     struct lines lines = {.input = reading->input};
     struct span line;
     bool may_be_cut = false;
     while (!profile_failed(profile) && lines_next(&lines, &line)) {
         line = span_trim(line);
-        if (is_remark(line))
+        if (folded_is_remark(line))
             continue;
         if (add_line(&folded, line))
             may_be_cut = lines.is_unterminated;
         else if (folded.bad_lines++ == 0)
             folded.first_bad_line = lines.number;
     }
+    round_fractions(&folded);
     add_notes(&folded, may_be_cut);
     profile_fact(profile, "Stacks", "%s", spell_count(folded.stack_lines).text);
     interner_free(&folded.names);
     text_free(&folded.previous);
     ARRAY_FREE(&folded.frames);
     ARRAY_FREE(&folded.levels);
+    ARRAY_FREE(&folded.billionths);
     return folded.stack_lines > 0 ||
            error_set(reading->error, ERROR_INPUT,
                      "no line is a stack and a count, such as 'main;draw 12'");

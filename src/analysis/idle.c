@@ -23,7 +23,11 @@ static const char *const waits[] = {
     "android.os.MessageQueue.nativePollOnce", "android.net.LocalSocketImpl.accept",
     "dalvik.system.NativeStart.run", "dalvik.system.VMRuntime.runHeapTasks",
     "libcore.io.Posix.poll", "libcore.io.Posix.accept", "libcore.io.Linux.poll",
-    "libcore.io.Linux.accept",
+    "libcore.io.Linux.accept", "java.net.PlainSocketImpl.accept0",
+    "java.net.TwoStacksPlainSocketImpl.socketAccept", "sun.nio.ch.DevPollArrayWrapper.poll0",
+    "sun.nio.ch.KQueue.keventPoll", "sun.nio.ch.Iocp.getQueuedCompletionStatus",
+    "sun.nio.fs.LinuxWatchService.poll", "sun.awt.X11.XToolkit.waitForEvents",
+    "io.netty.channel.epoll.Native.epollWait0", "android.os.FileObserver$ObserverThread.observe",
     /* ART */
     "art::ConditionVariable::Wait", "art::ConditionVariable::WaitHoldingLocks",
     "art::ConditionVariable::TimedWait", "art::Monitor::Wait", "art::Thread::Park",
@@ -82,8 +86,7 @@ static enum role role_of(const struct function *function)
     return function->kind == FUNCTION_KERNEL || span_is(name, "syscall") ? ROLE_SERVES : ROLE_WORKS;
 }
 
-/* By node. The caller frees it. */
-static bool *find_idle_stacks(struct profile *profile)
+bool *idle_find_stacks(struct profile *profile)
 {
     uint8_t *roles = calloc(profile->names.functions.count, sizeof *roles);
     bool *is_idle = roles ? calloc(profile->tree.nodes.count, sizeof *is_idle) : NULL;
@@ -109,7 +112,7 @@ static uint64_t sum_of(const struct profile *profile, const bool *is_idle, size_
 
 static uint64_t weigh_stacks(struct profile *profile, size_t metric)
 {
-    bool *is_idle = find_idle_stacks(profile);
+    bool *is_idle = idle_find_stacks(profile);
     uint64_t sum = sum_of(profile, is_idle, metric);
     free(is_idle);
     return sum;
@@ -151,10 +154,42 @@ static void note_dropped(struct profile *profile, const bool *is_idle)
 
 bool idle_drop(struct profile *profile)
 {
-    bool *is_idle = find_idle_stacks(profile);
+    bool *is_idle = idle_find_stacks(profile);
     if (is_idle) {
         note_dropped(profile, is_idle);
         remap_drop(profile, is_idle);
+    }
+    free(is_idle);
+    return !profile_failed(profile);
+}
+
+bool idle_is_sampled(const struct profile *profile)
+{
+    return profile_find_note(profile, "hprof-suspend-points") != NULL;
+}
+
+void idle_note_samples(struct profile *profile, uint64_t count, uint64_t total)
+{
+    if (count > 0)
+        profile_note(profile,
+                     (struct note){.kind = NOTE_CAVEAT, .code = "idle-dropped", .count = count},
+                     "Idle threads are left out: %s of %s (%.1f%%); --idle keep keeps them.",
+                     spell_count(count).text, spell_amount(total, UNIT_SAMPLES).text,
+                     percent_of(count, total));
+}
+
+bool idle_drop_samples(struct profile *profile)
+{
+    size_t samples = profile_find_metric(profile, METRIC_SAMPLES);
+    bool *is_idle = samples == NO_METRIC ? NULL : idle_find_stacks(profile);
+    uint64_t count = sum_of(profile, is_idle, samples);
+    if (count > 0) {
+        idle_note_samples(profile, count, profile_total(profile, samples));
+        if (profile->metric_count == 1 || profile->timeline.kind != TIMELINE_NONE)
+            remap_drop(profile, is_idle);
+        else
+            for (node_id node = 1; node < profile->tree.nodes.count; node++)
+                node_weights(profile, node)[samples] *= !is_idle[node];
     }
     free(is_idle);
     return !profile_failed(profile);

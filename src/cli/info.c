@@ -55,6 +55,15 @@ static bool write_config(const struct profile *profile, FILE *stream, struct err
     return true;
 }
 
+/* Logs and results show in the notes: how they align, a lost device, a test that was cut off. */
+static unsigned needs_of(const struct session *session, const struct info_options *options)
+{
+    const struct testrun_options *run = &session->load.testrun;
+    bool has_test_files = run->host_logs.count + run->logcats.count + run->results.count > 0;
+    return (options->suggests_config ? NEED_CONFIG : 0U) |
+           (has_test_files ? NEED_TESTS | NEED_TIMELINE : 0U);
+}
+
 /* Returns the profile if its notes are still to be printed. */
 static struct profile *describe(struct session *session, const struct info_options *options)
 {
@@ -66,7 +75,7 @@ static struct profile *describe(struct session *session, const struct info_optio
     if (!session_open_output(session, &session->inputs, options->path, &output))
         return NULL;
     struct profile *profile =
-        session_load(session, &session->inputs, options->suggests_config ? NEED_CONFIG : 0);
+        session_load(session, &session->inputs, needs_of(session, options));
     bool ok = profile && (options->suggests_config
                               ? write_config(profile, output.stream, &session->error)
                               : write_summary(session, profile, options->format, output.stream));

@@ -67,6 +67,20 @@ static void add_margins(const struct view *view, const struct view_request *requ
         table_remark(table, "These are estimates from an unknown number of samples.");
 }
 
+/* Tables for people say this in their last line, which TSV and JSON do not have. */
+static void note_cut_rows(const struct view_request *request, const struct table *table)
+{
+    if (table->has_more_rows && request->options->has_default_bound)
+        profile_note(request->profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = "rows-cut",
+                                   .advice = "--limit 0 writes all rows, and --function those of "
+                                             "a few functions."},
+                     "Only the %s rows that weigh most are written. Their costs are complete, but "
+                     "lighter rows are left out.",
+                     spell_count(table->row_count).text);
+}
+
 bool view_run(const struct view *view, const struct view_request *request, struct table *table,
               struct error *error)
 {
@@ -76,6 +90,7 @@ bool view_run(const struct view *view, const struct view_request *request, struc
     if (!view->build(request, table, error) || (sort && !sort_rows(view, table, sort, error)))
         return false;
     add_margins(view, request, table);
+    note_cut_rows(request, table);
     return error_forward(error, &table->failure) &&
            error_forward(error, &request->profile->failure);
 }

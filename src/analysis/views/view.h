@@ -5,8 +5,11 @@
 #include "analysis/loader.h"
 #include "analysis/table.h"
 
+enum { ROWS_FOR_PROGRAMS = 50000 };
+
 struct view_options {
     uint64_t row_limit;      /* 0 for all; a view with very many rows may stop there */
+    bool has_default_bound;  /* the limit is ROWS_FOR_PROGRAMS, and the user did not choose it */
     struct pattern function; /* which functions to look at, in views that look at a few */
     string_list source_directories;
     struct quantity bucket; /* the length of a row of the timeline */
@@ -30,6 +33,8 @@ struct view {
     bool prefers_wall_time;   /* where the input has it, and the user chose no metric */
     bool is_listing;          /* people see all of its rows by default */
     uint64_t rows_for_people; /* its default row limit, if the usual one is too low */
+    /* Its rows can far outnumber the functions, so programs too get only ROWS_FOR_PROGRAMS. */
+    bool is_bounded;
     /* Adds columns and rows, the most important first. A question that this input cannot answer is
      * an ERROR_USAGE that says which inputs can. */
     bool (*build)(const struct view_request *request, struct table *table, struct error *error);

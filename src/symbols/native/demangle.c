@@ -152,7 +152,31 @@ bool can_demangle(void)
 }
 #endif
 
-bool demangle_name(struct text *out, const char *name)
+/* Appends `name` without the numbers that make a local symbol unique. They differ from one build to
+ * the next, so they would make several functions of one. Demanglers put them in brackets. */
+static void append_without_unique_suffixes(struct text *out, const char *name)
+{
+    static const char *const marks[] = {".llvm.", ".__uniq.", ".lto_priv."};
+    size_t start = out->size;
+    for (const char *dot; (dot = strchr(name, '.'));) {
+        size_t size = 0;
+        for (size_t i = 0; i < COUNT_OF(marks); i++)
+            if (strncmp(dot, marks[i], strlen(marks[i])) == 0 && dot[strlen(marks[i])] >= '0' &&
+                dot[strlen(marks[i])] <= '9')
+                size = strlen(marks[i]) + strspn(dot + strlen(marks[i]), "0123456789ABCDEF");
+        text_append(out, (struct span){name, (size_t)(dot - name) + (size == 0)});
+        name = dot + MAX_OF(size, (size_t)1);
+        struct span kept = span_after(text_span(out), start);
+        const char *opening = *name == ']' ? " [clone " : " (";
+        if (size > 0 && (*name == ']' || *name == ')') && span_ends_with(kept, opening)) {
+            text_cut(out, out->size - strlen(opening));
+            name++;
+        }
+    }
+    text_add(out, name);
+}
+
+static bool demangle_symbol(struct text *out, const char *name)
 {
     /* Android's linker puts this before all of its own symbols. */
     const char *bare = span_starts_with(span_of(name), "__dl__Z") ? name + strlen("__dl_") : name;
@@ -166,4 +190,17 @@ bool demangle_name(struct text *out, const char *name)
     out->failed |= stem.failed;
     text_free(&stem);
     return is_demangled;
+}
+
+bool demangle_name(struct text *out, const char *name)
+{
+    if (!strstr(name, ".l") && !strstr(name, "._"))
+        return demangle_symbol(out, name);
+    struct text plain = {0};
+    append_without_unique_suffixes(&plain, name);
+    bool is_shorter = plain.size > 0 && plain.size < strlen(name);
+    bool is_demangled = demangle_symbol(out, is_shorter ? text_string(&plain) : name);
+    out->failed |= plain.failed;
+    text_free(&plain);
+    return is_demangled || is_shorter;
 }

@@ -8,8 +8,8 @@
 bool can_demangle(void);
 bool looks_mangled(const char *name);
 
-/* Appends `name`, demangled with its parameter types if it can be, and else as it is.
- * Returns whether it was demangled. */
+/* Appends `name`, demangled with its parameter types if it can be, and else as it is. A suffix
+ * such as ".llvm.4242" is left off either way. Returns whether the name has changed. */
 bool demangle_name(struct text *out, const char *name);
 
 #endif
