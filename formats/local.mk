@@ -21,9 +21,13 @@ libcore_la_SOURCES += \
 	formats/dmtrace/writer.c \
 	formats/export.c \
 	formats/export.h \
+	formats/folded/evidence.c \
+	formats/folded/evidence.h \
 	formats/folded/frames.c \
 	formats/folded/frames.h \
 	formats/folded/reader.c \
+	formats/folded/syntax.c \
+	formats/folded/syntax.h \
 	formats/folded/writer.c \
 	formats/format.h \
 	formats/hprof/binary.c \

@@ -33,6 +33,7 @@ CLI_TESTS = \
 	tests/cli/filters.bats \
 	tests/cli/flame.bats \
 	tests/cli/fleets.bats \
+	tests/cli/folded-dialects.bats \
 	tests/cli/folded.bats \
 	tests/cli/gate.bats \
 	tests/cli/graph.bats \

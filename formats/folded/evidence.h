@@ -5,7 +5,8 @@
 
 #include "base/span.h"
 
-/* As the first line, this comment settles it. The writer starts with it where the stacks alone would not do. */
+/* As the first line, this comment settles it. The writer starts with it where the stacks alone
+ * would not do. */
 #define FOLDED_HEADING "# folded stacks"
 
 enum folded_evidence {

@@ -48,8 +48,9 @@ static bool split_offset(struct span name, struct span *base, uint64_t *offset)
 
 static bool is_file_name(struct span base)
 {
-    static const char *const endings[] = {".so",  ".oat", ".odex", ".vdex", ".dex",   ".art", ".apk",
-                                          ".jar", ".ko",  ".dll",  ".exe",  ".dylib", "]",    "vmlinux"};
+    static const char *const endings[] = {".so",  ".oat",   ".odex", ".vdex",  ".dex",
+                                          ".art", ".apk",   ".jar",  ".ko",    ".dll",
+                                          ".exe", ".dylib", "]",     "vmlinux"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (span_ends_with(base, endings[i]))
             return true;
@@ -69,7 +70,8 @@ bool folded_has_symbol_offsets(struct span head)
 {
     struct span base;
     uint64_t offset;
-    for (size_t end; (end = span_find(head, ";")) != SPAN_ABSENT; head = span_after(head, end + 1)) {
+    for (size_t end; (end = span_find(head, ";")) != SPAN_ABSENT;
+         head = span_after(head, end + 1)) {
         struct span name = span_first(head, end);
         name = span_after(name, span_find_last(name, '\n') + 1); /* all of it, if there is none */
         if (split_offset(name, &base, &offset) && is_surely_function(base, offset))

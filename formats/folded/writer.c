@@ -162,7 +162,8 @@ static const struct branch *take_branch(struct trie *trie, uint32_t prefix)
     return &trie->branches.items[(*next)++ - 1];
 }
 
-/* Lines such as "draw frame 12" could be any text, so they get a heading that says what they are. */
+/* Lines such as "draw frame 12" could be any text, so they get a heading that says what they are.
+ */
 static void write_head(struct span head, FILE *stream)
 {
     enum folded_evidence evidence = folded_weigh(span_first(head, PROBE_BYTES));

@@ -74,8 +74,7 @@ static struct profile *describe(struct session *session, const struct info_optio
     }
     if (!session_open_output(session, &session->inputs, options->path, &output))
         return NULL;
-    struct profile *profile =
-        session_load(session, &session->inputs, needs_of(session, options));
+    struct profile *profile = session_load(session, &session->inputs, needs_of(session, options));
     bool ok = profile && (options->suggests_config
                               ? write_config(profile, output.stream, &session->error)
                               : write_summary(session, profile, options->format, output.stream));

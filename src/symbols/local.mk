@@ -22,6 +22,8 @@ libcore_la_SOURCES += \
 	src/symbols/java/jit_map.c \
 	src/symbols/java/jit_map.h \
 	src/symbols/java/jitdump.c \
+	src/symbols/java/jvm_names.c \
+	src/symbols/java/jvm_names.h \
 	src/symbols/java/managed_code.c \
 	src/symbols/java/managed_code.h \
 	src/symbols/java/mapping.c \

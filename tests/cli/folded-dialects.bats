@@ -77,3 +77,9 @@ names() {
     done
     same "$(echo 'main 5' | stacks -)" 'main 5'
 }
+
+@test "a constructor of a class with no package is deobfuscated" {
+    join_lines 'com.example.Store -> qzc:' '    1:2:void <init>():3:4 -> <init>' '    void load() -> kz' >mapping
+    echo 'qzc.kz;qzc.<init>;qzc.<clinit> 4' >in
+    same "$(stacks in --mapping mapping)" 'com.example.Store.load;com.example.Store.<init>;com.example.Store.<clinit> 4'
+}

@@ -164,6 +164,6 @@ static bool build(const struct view_request *request, struct table *table, struc
 const struct view peek_view = {.name = "peek",
                                .summary = "Functions, each between its callers and callees",
                                .sorts_itself = true,
-.is_bounded = true,
+                               .is_bounded = true,
                                .rows_for_people = ROWS_FOR_PEOPLE,
                                .build = build};

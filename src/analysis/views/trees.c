@@ -209,12 +209,12 @@ static bool build_callers(const struct view_request *request, struct table *tabl
 const struct view tree_view = {.name = "tree",
                                .summary = "The call tree, top down",
                                .sorts_itself = true,
-.is_bounded = true,
+                               .is_bounded = true,
                                .rows_for_people = ROWS_FOR_PEOPLE,
                                .build = build_tree};
 const struct view callers_view = {.name = "callers",
                                   .summary = "Functions and their callers, bottom up",
                                   .sorts_itself = true,
-.is_bounded = true,
+                                  .is_bounded = true,
                                   .rows_for_people = ROWS_FOR_PEOPLE,
                                   .build = build_callers};

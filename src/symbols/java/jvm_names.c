@@ -42,10 +42,11 @@ static bool is_word(struct span text, const char *also_allowed)
     return text.size > 0 && !isdigit((unsigned char)text.data[0]);
 }
 
-/* What follows the dot may be the end of a file's name, or a C compiler's mark, as in Parse.cold. */
+/* What follows the dot may be the end of a file's name, or a C compiler's mark, as in Parse.cold.
+ */
 static bool is_method(struct span method)
 {
-    static const char *const others[] = {"cold", "cfi", "so", "js", "mjs", "py",
+    static const char *const others[] = {"cold", "cfi", "so", "js",  "mjs", "py",
                                          "rb",   "php", "ts", "dll", "exe"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (span_is(method, others[i]))
@@ -80,7 +81,8 @@ bool respell_jvm_name(struct span name, bool is_managed, struct text *out)
                         (isupper((unsigned char)parts.class.data[1]) ||
                          name.data[parts.class.size] == ';'))
         span_take_prefix(&parts.class, "L");
-    if (!is_managed && !parts.is_descriptor &&
+    bool is_initializer = span_is(parts.method, "<init>") || span_is(parts.method, "<clinit>");
+    if (!is_managed && !parts.is_descriptor && !is_initializer &&
         (parts.parameters.size > 0 || !has_capitalized_part(parts.class)))
         return false;
     spell_class(out, parts.class, '.');

@@ -6,7 +6,8 @@
 
 /* If `name` is a Java method, appends it as "com.example.Cart.add" and returns true. It may be
  * spelled "com/example/Cart.add", "com/example/Cart:::add" or "Lcom/example/Cart;::add". Its class
- * must start with a capital, unless the code `is_managed`: known to be run by a virtual machine. */
+ * must start with a capital, unless the rest can only be Java, or the code `is_managed`: known to
+ * be run by a virtual machine. */
 bool respell_jvm_name(struct span name, bool is_managed, struct text *out);
 
 #endif
