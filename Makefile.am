@@ -40,7 +40,9 @@ EXTRA_DIST = .clang-format .clang-tidy LICENSE NEWS README.md action.yml bootstr
 
 include src/base/local.mk
 include src/model/local.mk
+include src/arch/local.mk
 include src/symbols/local.mk
+include src/inference/local.mk
 include formats/local.mk
 include src/analysis/local.mk
 include src/render/local.mk

@@ -109,74 +109,37 @@ libcore_la_SOURCES += \
 	formats/pprof/reader.c \
 	formats/pprof/samples.c \
 	formats/pprof/writer.c \
+	formats/qtrace/block_locator.c \
+	formats/qtrace/block_locator.h \
+	formats/qtrace/block_routines.c \
+	formats/qtrace/block_routines.h \
 	formats/qtrace/blocks.c \
 	formats/qtrace/blocks.h \
-	formats/qtrace/classic/audit.c \
-	formats/qtrace/classic/audit.h \
-	formats/qtrace/classic/block_costs.c \
-	formats/qtrace/classic/block_costs.h \
-	formats/qtrace/classic/landmarks.c \
-	formats/qtrace/classic/landmarks.h \
-	formats/qtrace/classic/method_stacks.c \
-	formats/qtrace/classic/method_stacks.h \
-	formats/qtrace/classic/namer.c \
-	formats/qtrace/classic/namer.h \
-	formats/qtrace/classic/pieces.c \
-	formats/qtrace/classic/pieces.h \
-	formats/qtrace/classic/selection.c \
-	formats/qtrace/classic/selection.h \
-	formats/qtrace/classic/totals.c \
-	formats/qtrace/classic/totals.h \
-	formats/qtrace/classic/walk.h \
 	formats/qtrace/code_search.c \
 	formats/qtrace/code_search.h \
 	formats/qtrace/file.c \
 	formats/qtrace/file.h \
 	formats/qtrace/java_methods.c \
 	formats/qtrace/java_methods.h \
+	formats/qtrace/mapping_scan.c \
+	formats/qtrace/mapping_scan.h \
+	formats/qtrace/method_frames.c \
+	formats/qtrace/method_frames.h \
+	formats/qtrace/notes.c \
+	formats/qtrace/notes.h \
 	formats/qtrace/ordering.c \
 	formats/qtrace/ordering.h \
-	formats/qtrace/placements.c \
-	formats/qtrace/placements.h \
 	formats/qtrace/reader.c \
 	formats/qtrace/records.c \
 	formats/qtrace/records.h \
-	formats/qtrace/remarks.c \
-	formats/qtrace/remarks.h \
+	formats/qtrace/replayer.c \
+	formats/qtrace/replayer.h \
 	formats/qtrace/slot_times.c \
 	formats/qtrace/slot_times.h \
-	formats/qtrace/stacks/arm.c \
-	formats/qtrace/stacks/arm.h \
-	formats/qtrace/stacks/detail.c \
-	formats/qtrace/stacks/detail.h \
-	formats/qtrace/stacks/exceptions.c \
-	formats/qtrace/stacks/exceptions.h \
-	formats/qtrace/stacks/executions.c \
-	formats/qtrace/stacks/executions.h \
-	formats/qtrace/stacks/itemizer.c \
-	formats/qtrace/stacks/itemizer.h \
-	formats/qtrace/stacks/line_frames.c \
-	formats/qtrace/stacks/line_frames.h \
-	formats/qtrace/stacks/machine.c \
-	formats/qtrace/stacks/machine.h \
-	formats/qtrace/stacks/method_frames.c \
-	formats/qtrace/stacks/method_frames.h \
-	formats/qtrace/stacks/naming.c \
-	formats/qtrace/stacks/naming.h \
-	formats/qtrace/stacks/native.c \
-	formats/qtrace/stacks/native.h \
-	formats/qtrace/stacks/older_frames.c \
-	formats/qtrace/stacks/older_frames.h \
-	formats/qtrace/stacks/routines.c \
-	formats/qtrace/stacks/routines.h \
-	formats/qtrace/stacks/shown.c \
-	formats/qtrace/stacks/shown.h \
-	formats/qtrace/stacks/uses.c \
-	formats/qtrace/stacks/uses.h \
-	formats/qtrace/survey.c \
-	formats/qtrace/survey.h \
 	formats/qtrace/tasks.c \
 	formats/qtrace/tasks.h \
+	formats/qtrace/timed_lines.c \
+	formats/qtrace/timed_lines.h \
 	formats/qtrace/trace.c \
 	formats/qtrace/trace.h \
 	formats/registry.c \

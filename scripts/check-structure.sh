@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 check_includes() {
     grep -rn '^#include "[a-z]*/' src formats | awk -F: '
-        BEGIN { for (n = split("base model symbols formats analysis render api cli classic", names, " "); n; n--) rank[names[n]] = n }
+        BEGIN { for (n = split("base model arch symbols inference formats analysis render api cli classic", names, " "); n; n--) rank[names[n]] = n }
         {
             split($1, from, "/"); split($3, to, "[\"/]")
             layer = from[1] == "src" ? from[2] : from[1]

@@ -1,3 +1,4 @@
+/* Reads qtrace.static, and undoes the emulator's ways of storing Thumb code. */
 #include "formats/qtrace/blocks.h"
 
 enum {
@@ -121,6 +122,25 @@ void block_table_free(struct block_table *table)
 {
     ARRAY_FREE(&table->blocks);
     ARRAY_FREE(&table->slots);
+}
+
+struct machine_code block_code(const struct block_table *table, const struct block *block,
+                               struct block_bytes *room)
+{
+    const uint32_t *slots = block_slots(table, block);
+    uint32_t slot_bytes = block_slot_bytes(block);
+    struct machine_code code = {.set = block->is_thumb ? ISA_THUMB : ISA_ARM,
+                                .address = block->address,
+                                .byte_count = block->slot_count * slot_bytes,
+                                .sizes = room->sizes,
+                                .bytes = room->bytes};
+    for (size_t i = 0; i < block->slot_count; i++)
+        store_le(room->bytes + i * slot_bytes, slots[i], slot_bytes);
+    for (uint32_t i = 0, width; i < block->slot_count; i += width) {
+        width = 1U + (block->is_thumb && thumb_opens_pair(slots[i]) && i + 1 < block->slot_count);
+        room->sizes[code.instruction_count++] = (uint8_t)(width * slot_bytes);
+    }
+    return code;
 }
 
 enum code_match block_compare(const struct block_table *table, const struct block *block,

@@ -2,6 +2,7 @@
 #ifndef FORMATS_QTRACE_BLOCKS_H
 #define FORMATS_QTRACE_BLOCKS_H
 
+#include "arch/arch.h"
 #include "base/array.h"
 #include "formats/qtrace/file.h"
 
@@ -53,10 +54,15 @@ static inline uint32_t block_end(const struct block *block)
     return block->address + block->slot_count * block_slot_bytes(block);
 }
 
-static inline bool thumb_opens_pair(uint32_t halfword)
-{
-    return halfword >= 0xE800;
-}
+/* Room for the longest block. */
+struct block_bytes {
+    uint8_t bytes[QTRACE_PAGE_BYTES * sizeof(uint32_t)];
+    uint8_t sizes[QTRACE_PAGE_BYTES];
+};
+
+/* The block as it lay in memory. The result points into `room`. */
+struct machine_code block_code(const struct block_table *table, const struct block *block,
+                               struct block_bytes *room);
 
 enum code_match { CODE_UNKNOWN, CODE_SAME, CODE_DIFFERENT };
 

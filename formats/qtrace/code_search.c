@@ -1,3 +1,4 @@
+/* Tries each ELF file at the addresses where it could have been loaded. */
 #include "formats/qtrace/code_search.h"
 
 /* Without a mapping to go by, a few common instructions could lie at the right place by chance. */
@@ -18,7 +19,8 @@ static uint32_t page_of(uint64_t address)
 
 /* One rule covers executables, libraries, and libraries that are prelinked or linked at their
  * address: the page of the file in which the mapped segment starts is the page of its address. */
-struct loaded_image load_at_mapping(const struct elf_image *image, const struct mapping *mapping)
+struct loaded_image load_at_mapping(const struct elf_image *image,
+                                    const struct guest_mapping *mapping)
 {
     const struct elf_segment *best = NULL;
     for (size_t i = 0; i < image->segments.count; i++) {
@@ -73,7 +75,8 @@ static void consider_every_page(struct search *search, const struct elf_image *i
 }
 
 struct loaded_image search_by_code(const struct block_table *table, const struct block *block,
-                                   const struct mapping *mapping, const elf_image_list *images)
+                                   const struct guest_mapping *mapping,
+                                   const elf_image_list *images)
 {
     struct search search = {table, block, {0}, mapping ? 0 : CONVINCING_SLOTS - 1};
     for (size_t i = 0; i < images->count; i++) {
@@ -85,8 +88,8 @@ struct loaded_image search_by_code(const struct block_table *table, const struct
     return search.best;
 }
 
-/* It stops counting at `limit`. */
-static size_t count_misses(const struct block_table *table, sighting_list blocks,
+/* Counts the blocks that differ from the image, up to `limit`. */
+static size_t count_misses(const struct block_table *table, scan_result blocks,
                            struct loaded_image loaded, size_t limit)
 {
     size_t count = 0;
@@ -96,8 +99,9 @@ static size_t count_misses(const struct block_table *table, sighting_list blocks
     return count;
 }
 
-struct loaded_image search_by_blocks(const struct block_table *table, sighting_list blocks,
-                                     const struct mapping *mapping, const elf_image_list *images,
+struct loaded_image search_by_blocks(const struct block_table *table, scan_result blocks,
+                                     const struct guest_mapping *mapping,
+                                     const elf_image_list *images,
                                      const struct elf_image *favourite)
 {
     struct loaded_image best = {0};

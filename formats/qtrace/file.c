@@ -1,3 +1,4 @@
+/* Opens the files of a trace, and reads the long forms of their varints. */
 #include "formats/qtrace/file.h"
 
 #include <inttypes.h>

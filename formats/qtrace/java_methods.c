@@ -1,9 +1,10 @@
+/* Finds a mapping's archive, and the list of methods for that archive. */
 #include "formats/qtrace/java_methods.h"
 
 #include "base/path.h"
 #include "symbols/java/java_symbols.h"
 
-void spell_archive_path(struct text *out, const char *mapped_path)
+void append_archive_path(struct text *out, const char *mapped_path)
 {
     struct span name = span_of(path_base_name(mapped_path));
     size_t last = span_find_last(name, '@');
@@ -75,7 +76,7 @@ static void find_methods(struct java_methods *java, struct java_archive *archive
 static struct java_archive *archive_for(struct java_methods *java, const char *mapped_path)
 {
     struct text path = {0};
-    spell_archive_path(&path, mapped_path);
+    append_archive_path(&path, mapped_path);
     uint32_t number = path.failed ? 0 : interner_add(&java->paths, text_span(&path));
     text_free(&path);
     bool is_new = number > java->archives.count;
@@ -92,8 +93,8 @@ static struct java_archive *archive_for(struct java_methods *java, const char *m
 }
 
 /* The VM maps the whole of a dex file, and a record gives the very start of a method. */
-static bool fits(const struct dex_methods *methods, const struct mapping *mapping,
-                 sighting_list offsets)
+static bool fits(const struct dex_methods *methods, const struct guest_mapping *mapping,
+                 scan_result offsets)
 {
     if (methods->count == 0 || ARRAY_LAST(methods).offset >= mapping->end - mapping->original_start)
         return false;
@@ -116,12 +117,12 @@ static const char *device_path_of(const char *host_path)
 }
 
 /* The path of the only list that fits all the methods recorded in a mapping, or "". */
-static const char *recover_path(struct java_methods *java, const struct mapping *mapping)
+static const char *recover_path(struct java_methods *java, const struct guest_mapping *mapping)
 {
     if (!has_list(java))
         return "";
-    sighting_list offsets =
-        survey_mapping(&java->survey, SURVEY_METHODS, java->directory, mapping, &java->failure);
+    scan_result offsets =
+        mapping_scan_find(&java->scan, SCAN_METHODS, java->directory, mapping, &java->failure);
     const char *found = "";
     const char *path;
     const struct dex_methods *methods;
@@ -136,7 +137,7 @@ static const char *recover_path(struct java_methods *java, const struct mapping 
 }
 
 static const struct java_archive *archive_at(struct java_methods *java,
-                                             const struct mapping *mapping)
+                                             const struct guest_mapping *mapping)
 {
     if (!mapping || *mapping->path)
         return archive_for(java, mapping ? mapping->path : "");
@@ -152,10 +153,10 @@ static const struct java_archive *archive_at(struct java_methods *java,
     return archive;
 }
 
-bool java_place_of(struct java_methods *java, const struct address_space *space, uint32_t address,
-                   struct java_place *place)
+bool java_place_of(struct java_methods *java, const struct guest_address_space *space,
+                   uint32_t address, struct java_place *place)
 {
-    const struct mapping *mapping = space_mapping_at(space, address);
+    const struct guest_mapping *mapping = space_mapping_at(space, address);
     *place = (struct java_place){.archive = archive_at(java, mapping),
                                  .offset = address - (mapping ? mapping->original_start : 0)};
     if (place->archive && place->archive->methods)
@@ -169,7 +170,7 @@ void java_methods_free(struct java_methods *java)
         text_free(&java->archives.items[i].diagnosis);
     ARRAY_FREE(&java->archives);
     ARRAY_FREE(&java->recovered_paths);
-    survey_free(&java->survey);
+    mapping_scan_free(&java->scan);
     interner_free(&java->paths);
     if (java->list)
         dexlist_free(java->list);

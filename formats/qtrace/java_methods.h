@@ -2,7 +2,7 @@
 #ifndef FORMATS_QTRACE_JAVA_METHODS_H
 #define FORMATS_QTRACE_JAVA_METHODS_H
 
-#include "formats/qtrace/survey.h"
+#include "formats/qtrace/mapping_scan.h"
 #include "symbols/java/dexlist.h"
 #include "symbols/symbols.h"
 
@@ -31,16 +31,16 @@ struct java_methods {
     struct interner paths;
     ARRAY(struct java_archive) archives; /* by the number of the path, less 1 */
     string_list recovered_paths;         /* by mapping; NULL until needed */
-    struct survey survey;
+    struct mapping_scan scan;
 };
 
 /* Names come from qtrace.dexlist, or else from the archive itself. False with `failure` set. */
-bool java_place_of(struct java_methods *java, const struct address_space *space, uint32_t address,
-                   struct java_place *place);
+bool java_place_of(struct java_methods *java, const struct guest_address_space *space,
+                   uint32_t address, struct java_place *place);
 void java_methods_free(struct java_methods *java);
 
 /* Appends the archive that a mapped path stands for. The VM maps an optimized copy:
  * /data/dalvik-cache/system@app@Mail.apk@classes.dex is /system/app/Mail.apk. */
-void spell_archive_path(struct text *out, const char *mapped_path);
+void append_archive_path(struct text *out, const char *mapped_path);
 
 #endif

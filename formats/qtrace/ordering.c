@@ -1,3 +1,4 @@
+/* Decodes qtrace.bb into batches of executions. It runs on a thread of its own. */
 #include "formats/qtrace/ordering.h"
 
 enum {
@@ -10,14 +11,15 @@ enum {
 /* No period or gap comes near this, so times cannot overflow. */
 #define LONGEST_CYCLES (UINT64_C(1) << 56)
 
-struct window {
+struct cycle_window {
     uint64_t start, end;
     size_t mark_count;
     uint64_t last_time; /* that can be trusted, or that has the closing record */
 };
 
 /* Marks the executions of a series that fall in the window. Returns whether it goes on past it. */
-static inline bool mark(struct ordering *ordering, struct window *window, struct series *series)
+static inline bool mark(struct ordering *ordering, struct cycle_window *window,
+                        struct series *series)
 {
     uint64_t at = series->time - window->start;
     uint64_t left = (uint64_t)series->repeats + 1;
@@ -31,7 +33,7 @@ static inline bool mark(struct ordering *ordering, struct window *window, struct
     return left > 0;
 }
 
-static void mark_pending(struct ordering *ordering, struct window *window)
+static void mark_pending(struct ordering *ordering, struct cycle_window *window)
 {
     struct series *pending = ordering->pending.items;
     size_t count = ordering->pending.count;
@@ -104,14 +106,14 @@ static inline bool read_record(struct qtrace_file *file, struct cursor *cursor,
 }
 
 /* Marks records from what is buffered, until one lies beyond the window. */
-static void mark_buffered(struct ordering *ordering, struct window *window)
+static void mark_buffered(struct ordering *ordering, struct cycle_window *window)
 {
     struct qtrace_file *file = ordering->file;
     struct cursor cursor = qtrace_file_peek(file, RECORD_MAX_BYTES);
     const uint8_t *first = cursor.at;
     const uint8_t *consumed = first;
     struct series record = ordering->ahead;
-    struct window local = *window;
+    struct cycle_window local = *window;
     uint32_t last_block = (uint32_t)ordering->block_count - 1;
     uint64_t count = 0;
     bool ok;
@@ -150,7 +152,7 @@ static NOINLINE void finish_at(struct ordering *ordering, uint32_t block)
         qtrace_file_refuse(ordering->file, "records follow the closing one");
 }
 
-static void unmark(struct ordering *ordering, struct window *window, uint64_t at)
+static void unmark(struct ordering *ordering, struct cycle_window *window, uint64_t at)
 {
     window->mark_count -= ordering->marks[at / 64] >> at % 64 & 1;
     ordering->marks[at / 64] &= ~(UINT64_C(1) << at % 64);
@@ -158,7 +160,8 @@ static void unmark(struct ordering *ordering, struct window *window, uint64_t at
 
 /* Appends the held execution and the marked ones, but for the last, which it holds in turn. If
  * marks have fallen on one another, it does neither and gives false. */
-static bool collect(struct ordering *ordering, struct window *window, struct batch *batch)
+static bool collect(struct ordering *ordering, struct cycle_window *window,
+                    struct execution_batch *batch)
 {
     struct execution *first = batch->items + batch->count;
     struct execution *out = first;
@@ -186,10 +189,10 @@ static bool collect(struct ordering *ordering, struct window *window, struct bat
     return true;
 }
 
-static void order_window(struct ordering *ordering, uint64_t start, struct batch *batch)
+static void order_window(struct ordering *ordering, uint64_t start, struct execution_batch *batch)
 {
     struct qtrace_file *file = ordering->file;
-    struct window window = {start, start + WINDOW_CYCLES, 0, UINT64_MAX};
+    struct cycle_window window = {start, start + WINDOW_CYCLES, 0, UINT64_MAX};
     memset(ordering->marks, 0, sizeof ordering->marks);
     mark_pending(ordering, &window);
     while (ordering->has_ahead && ordering->ahead.time < window.end)
@@ -204,11 +207,11 @@ static void order_window(struct ordering *ordering, uint64_t start, struct batch
     ordering->is_finished |= qtrace_file_is_damaged(file);
 }
 
-bool ordering_next(struct ordering *ordering, struct batch *batch)
+bool ordering_next(struct ordering *ordering, struct execution_batch *batch)
 {
     struct qtrace_file *file = ordering->file;
     if (file->record_count == 0 && file->state == FILE_READING) {
-        mark_buffered(ordering, &(struct window){0});
+        mark_buffered(ordering, &(struct cycle_window){0});
         ordering->held_time = ordering->ahead.time;
     }
     batch->count = 0;

@@ -1,23 +1,21 @@
 /* qtrace.bb: which block ran when.
  *
- * One record stands for a series of executions at a fixed period, and series interleave. They are
- * put in order a window of time at a time: every series marks its executions in a bitmap with one
- * bit for each cycle, which is then read from left to right. That is far cheaper than a heap. */
+ * One record stands for a series of executions of one block at a fixed period, and series
+ * interleave: a loop of blocks A and B is the two records "A at 10, 15, 20" and "B at 12, 17, 22".
+ * They are put in order a window of time at a time. Every series marks its executions in a bitmap
+ * with one bit for each cycle, which is then read from left to right. That is far cheaper than a
+ * heap. */
 #ifndef FORMATS_QTRACE_ORDERING_H
 #define FORMATS_QTRACE_ORDERING_H
 
 #include "base/array.h"
 #include "formats/qtrace/file.h"
+#include "model/code.h"
 
 enum { WINDOW_CYCLES = 1 << 15, BATCH_CAPACITY = 2 * WINDOW_CYCLES };
 
-struct execution {
-    uint32_t block;
-    uint32_t cycles; /* until the next one starts */
-};
-
 /* Executions that follow one another. */
-struct batch {
+struct execution_batch {
     uint64_t start, end;
     uint64_t file_offset; /* how far the file has been read */
     size_t count;
@@ -47,7 +45,7 @@ struct ordering {
 
 /* Fills the next batch of a zeroed ordering that has `file` and `block_count`. False at the end:
  * at the closing record, or where nothing more can be trusted, which the file's state tells. */
-bool ordering_next(struct ordering *ordering, struct batch *batch);
+bool ordering_next(struct ordering *ordering, struct execution_batch *batch);
 /* For one from calloc(), or NULL. */
 void ordering_free(struct ordering *ordering);
 

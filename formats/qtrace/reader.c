@@ -1,22 +1,32 @@
-/* The Android emulator's instruction traces: see tracemill-qtrace(5). */
-#include "formats/qtrace/remarks.h"
+/* The reader of the Android emulator's instruction traces: see tracemill-qtrace(5).
+ *
+ *     qtrace.static                -- blocks ---.
+ *     qtrace.bb                    -- ordering -+-- trace --- replayer --> src/inference -->
+ * profile qtrace.exc, .pid and .method -- records --'   (tasks)      | qtrace.insn -- slot_times --
+ * timed_lines -'
+ *
+ * `trace` joins the files into one stream in order of time, and the classic programs read that
+ * directly. For names, block_routines asks block_locator which ELF file a block is from, and
+ * method_frames asks java_methods which method an address stands for. */
+#include "formats/qtrace/notes.h"
 #include "formats/registry.h"
 #include "model/remap.h"
 
-static bool is_from_other_build(const struct routines *routines, module_id module)
+static bool is_from_other_build(const struct block_routines *routines, module_id module)
 {
     for (size_t i = 0; module != 0 && i < routines->modules.count; i++)
         if (routines->modules.items[i] == module &&
-            is_other_build(routines->placements.files.items[i]))
+            is_other_build(routines->locator.files.items[i]))
             return true;
     return false;
 }
 
-/* That a file is the wrong build shows only as its code runs, when its names have been given out.
+/* A file turns out to be the wrong build only as its code runs, and by then its names are in the
+ * profile. This puts an address in the place of such a name.
  */
-static frame_id withdraw_name(const struct routines *routines, frame_id id)
+static frame_id withdraw_name(const struct block_routines *routines, frame_id id)
 {
-    struct profile *profile = routines->profile;
+    struct profile *profile = routines->map->profile;
     struct function function = *function_at(profile, frame_at(profile, id)->function);
     if (!is_from_other_build(routines, function.module))
         return id;
@@ -36,15 +46,15 @@ static frame_id withdraw_name(const struct routines *routines, frame_id id)
 
 static void settle_frame(struct profile *profile, frame_id frame, frame_list *out, void *context)
 {
-    const struct follower *follower = context;
+    const struct replayer *replayer = context;
     size_t first = out->count;
-    if (!older_frames_expand(&follower->meter.older, profile, frame, out))
-        remap_put(profile, out, frame);
+    unknown_callers_expand(&replayer->inference.tracker.counter.unknown_callers, profile, frame,
+                           out);
     for (size_t i = first; i < out->count; i++)
-        out->items[i] = withdraw_name(&follower->routines, out->items[i]);
+        out->items[i] = withdraw_name(&replayer->routines, out->items[i]);
 }
 
-static bool explain_emptiness(const struct trace *trace, struct error *error)
+static bool explain_emptiness(const struct qtrace *trace, struct error *error)
 {
     const struct qtrace_file *file = &trace->files[BB_FILE];
     if (trace->unknown_block != 0)
@@ -59,35 +69,36 @@ static bool explain_emptiness(const struct trace *trace, struct error *error)
     return false;
 }
 
-static void finish(struct machine *machine, unsigned needs)
+static void finish(struct replayer *replayer, unsigned needs)
 {
-    struct profile *profile = machine->profile;
+    struct profile *profile = replayer->profile;
     struct recording *recording = latest_recording(profile);
     recording->format = profile_copy(profile, "qtrace");
-    recording->start = machine->start;
-    recording->end = machine->trace->time;
+    recording->start = replayer->start;
+    recording->end = replayer->trace->time;
     if (needs & NEED_ALL_FUNCTIONS) {
-        routines_list_functions(&machine->follower.routines);
-        method_frames_list(&machine->methods);
+        block_routines_list_functions(&replayer->routines);
+        method_frames_list(&replayer->methods);
     }
-    detail_finish(&machine->detail, profile);
-    if (remap_frames(profile, settle_frame, &machine->follower))
-        qtrace_remark(machine);
+    timed_lines_finish(&replayer->timed_lines, profile);
+    inference_finish(&replayer->inference);
+    if (remap_frames(profile, settle_frame, replayer))
+        qtrace_add_notes(replayer);
 }
 
-static bool replay(struct trace *trace, const struct reading *reading)
+static bool replay(struct qtrace *trace, const struct reading *reading)
 {
     struct profile *profile = reading->profile;
-    struct machine machine;
-    bool ok = machine_open(&machine, trace, reading);
+    struct replayer replayer;
+    bool ok = replayer_open(&replayer, trace, reading);
     if (ok)
-        machine_run(&machine);
+        replayer_run(&replayer);
     ok = ok && (profile_failed(profile) ||
                 (trace_check(trace, reading->error) &&
                  (trace->execution_count > 0 || explain_emptiness(trace, reading->error))));
     if (ok && !profile_failed(profile))
-        finish(&machine, reading->options->needs);
-    machine_close(&machine);
+        finish(&replayer, reading->options->needs);
+    replayer_close(&replayer);
     if (ok && !error_forward(reading->error, &profile->failure)) {
         error_add_context(reading->error, trace->directory);
         return false;
@@ -97,7 +108,7 @@ static bool replay(struct trace *trace, const struct reading *reading)
 
 static bool read_directory(const char *directory, const struct reading *reading)
 {
-    struct trace trace;
+    struct qtrace trace;
     bool ok = trace_open(&trace, directory, reading->error);
     trace.progress = &reading->options->progress;
     ok = ok && replay(&trace, reading);

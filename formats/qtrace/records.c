@@ -1,3 +1,4 @@
+/* Decodes the records of qtrace.exc, qtrace.pid and qtrace.method. */
 #include "formats/qtrace/records.h"
 
 #include "base/limits.h"
@@ -18,7 +19,7 @@ static bool count_record(struct qtrace_file *file, uint64_t time)
     return true;
 }
 
-bool qtrace_read_exception(struct qtrace_file *file, struct exception *exception)
+bool qtrace_read_exception(struct qtrace_file *file, struct exception_record *exception)
 {
     if (file->state != FILE_READING)
         return false;

@@ -8,7 +8,7 @@
 #include "formats/qtrace/file.h"
 
 /* A system call, interrupt, abort or undefined instruction, or the guest stopping the trace. */
-struct exception {
+struct exception_record {
     uint64_t time;
     uint64_t ordinal; /* of the execution that it ended, from 1 */
     uint64_t block_start;
@@ -18,7 +18,7 @@ struct exception {
     uint32_t target;     /* the program counter at that moment, or 0 if tracing stopped */
 };
 
-bool qtrace_read_exception(struct qtrace_file *file, struct exception *exception);
+bool qtrace_read_exception(struct qtrace_file *file, struct exception_record *exception);
 
 enum task_event_type {
     EVENT_END,

@@ -1,3 +1,4 @@
+/* Expands the run-length pairs of qtrace.insn, and matches them with the slots of a block. */
 #include "formats/qtrace/slot_times.h"
 
 enum {

@@ -1,5 +1,6 @@
-/* qtrace.insn: when each slot started. Entries are matched to executions by time and not by
- * counting, since an instruction that Thumb's IT skips has none. */
+/* qtrace.insn: when each slot started, stored as the gaps between those times. Entries are matched
+ * to executions by time and not by counting, since an instruction that Thumb's IT skips has none.
+ */
 #ifndef FORMATS_QTRACE_SLOT_TIMES_H
 #define FORMATS_QTRACE_SLOT_TIMES_H
 
@@ -30,19 +31,26 @@ size_t slot_times_take(struct slot_times *times, uint64_t start, uint64_t end, u
 /* Passes over the entries before `time`, and counts them. */
 uint64_t slot_times_skip(struct slot_times *times, uint64_t time);
 
+/* Whether the buffer holds one gap for each slot from `gaps` on, and they add up to `cycles`. */
+static inline bool slot_times_fit(const struct slot_times *times, const uint8_t *gaps,
+                                  uint32_t slot_count, uint32_t cycles)
+{
+    if (slot_count > (size_t)(times->gaps + times->end - gaps))
+        return false;
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < slot_count; i++)
+        sum += gaps[i];
+    return sum == cycles;
+}
+
 /* The usual execution has one entry for each slot, from times->next on. This takes those and gives
  * each slot's cycles, which are valid until the next call. For any other it gives NULL: see
  * slot_times_schedule(). */
 static inline const uint8_t *slot_times_take_usual(struct slot_times *times, uint32_t slot_count,
                                                    uint64_t start, uint32_t cycles)
 {
-    if (times->next != start || slot_count > times->end - times->at)
-        return NULL;
     const uint8_t *gaps = times->gaps + times->at;
-    uint32_t sum = 0;
-    for (uint32_t i = 0; i < slot_count; i++)
-        sum += gaps[i];
-    if (sum != cycles)
+    if (times->next != start || !slot_times_fit(times, gaps, slot_count, cycles))
         return NULL;
     times->at += slot_count;
     times->next += cycles;

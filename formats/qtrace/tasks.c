@@ -1,27 +1,30 @@
+/* Applies task events: forks, switches, execs, mappings and added symbols. */
 #include "formats/qtrace/tasks.h"
 
 #include "base/by_address.h"
 
 /* The first mapping that ends after `address`. */
-static size_t find_mapping(const struct address_space *space, uint32_t address)
+static size_t find_mapping(const struct guest_address_space *space, uint32_t address)
 {
     return COUNT_AT_OR_BEFORE(&space->mappings, end, address);
 }
 
 /* The first symbol after `address`. */
-static size_t find_symbol(const struct address_space *space, uint32_t address)
+static size_t find_symbol(const struct guest_address_space *space, uint32_t address)
 {
     return COUNT_AT_OR_BEFORE(&space->symbols, address, address);
 }
 
-const struct mapping *space_mapping_at(const struct address_space *space, uint32_t address)
+const struct guest_mapping *space_mapping_at(const struct guest_address_space *space,
+                                             uint32_t address)
 {
     size_t at = find_mapping(space, address);
     bool is_mapped = at < space->mappings.count && space->mappings.items[at].start <= address;
     return is_mapped ? &space->mappings.items[at] : NULL;
 }
 
-const struct added_symbol *space_symbol_at(const struct address_space *space, uint32_t address)
+const struct added_symbol *space_symbol_at(const struct guest_address_space *space,
+                                           uint32_t address)
 {
     size_t after = find_symbol(space, address);
     const struct added_symbol *symbol = after > 0 ? &space->symbols.items[after - 1] : NULL;
@@ -30,7 +33,7 @@ const struct added_symbol *space_symbol_at(const struct address_space *space, ui
     return is_near ? symbol : NULL;
 }
 
-static bool unmap(struct address_space *space, uint32_t start, uint32_t end)
+static bool unmap(struct guest_address_space *space, uint32_t start, uint32_t end)
 {
     size_t first = find_mapping(space, start);
     size_t after = first;
@@ -38,8 +41,8 @@ static bool unmap(struct address_space *space, uint32_t start, uint32_t end)
         after++;
     if (first == after || start >= end)
         return true;
-    struct mapping head = space->mappings.items[first];
-    struct mapping tail = space->mappings.items[after - 1];
+    struct guest_mapping head = space->mappings.items[first];
+    struct guest_mapping tail = space->mappings.items[after - 1];
     head.end = start;
     tail.start = end;
     ARRAY_REMOVE(&space->mappings, first, after - first);
@@ -47,14 +50,14 @@ static bool unmap(struct address_space *space, uint32_t start, uint32_t end)
            (head.start >= head.end || ARRAY_INSERT(&space->mappings, first, head));
 }
 
-static void remove_symbol(struct address_space *space, uint32_t address)
+static void remove_symbol(struct guest_address_space *space, uint32_t address)
 {
     size_t after = find_symbol(space, address);
     if (after > 0 && space->symbols.items[after - 1].address == address)
         ARRAY_REMOVE(&space->symbols, after - 1, 1);
 }
 
-static void release_space(struct address_space *space)
+static void release_space(struct guest_address_space *space)
 {
     if (space && --space->user_count == 0) {
         ARRAY_FREE(&space->mappings);
@@ -64,12 +67,13 @@ static void release_space(struct address_space *space)
 }
 
 /* Gives a task a space of its own: a copy of `model`, or an empty one. */
-static bool give_space(struct tasks *tasks, struct task *task, const struct address_space *model)
+static bool give_space(struct tasks *tasks, struct task *task,
+                       const struct guest_address_space *model)
 {
-    struct address_space *space = calloc(1, sizeof *space);
+    struct guest_address_space *space = calloc(1, sizeof *space);
     if (!space)
         return false;
-    *space = (struct address_space){.version = ++tasks->latest_version, .user_count = 1};
+    *space = (struct guest_address_space){.version = ++tasks->latest_version, .user_count = 1};
     bool ok = true;
     for (size_t i = 0; ok && model && i < model->mappings.count; i++)
         ok = ARRAY_PUSH(&space->mappings, model->mappings.items[i]);
@@ -133,13 +137,13 @@ static struct task *existing_task(struct tasks *tasks, uint32_t pid, uint32_t tg
 static bool add_mapping(struct tasks *tasks, const struct task_event *event, const char *path)
 {
     struct task *task = tasks->current;
-    struct mapping mapping = {.start = event->start,
-                              .end = event->end,
-                              .original_start = event->start,
-                              .original_offset = event->offset,
-                              .path = path,
-                              .program = task->expects_program ? task->program : "",
-                              .number = ++tasks->mapping_count};
+    struct guest_mapping mapping = {.start = event->start,
+                                    .end = event->end,
+                                    .original_start = event->start,
+                                    .original_offset = event->offset,
+                                    .path = path,
+                                    .program = task->expects_program ? task->program : "",
+                                    .number = ++tasks->mapping_count};
     task->expects_program = false;
     if (mapping.start >= mapping.end)
         return true;
@@ -151,7 +155,7 @@ static bool add_mapping(struct tasks *tasks, const struct task_event *event, con
 
 static bool change_space(struct tasks *tasks, const struct task_event *event, const char *text)
 {
-    struct address_space *space = tasks->current->space;
+    struct guest_address_space *space = tasks->current->space;
     struct added_symbol symbol = {event->start & ~1U, text};
     space->version = ++tasks->latest_version;
     if (event->type == EVENT_MMAP)

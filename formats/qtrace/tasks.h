@@ -7,7 +7,7 @@
 #include "formats/qtrace/records.h"
 
 /* What is left of one mmap event. Later emulators record every path as empty. */
-struct mapping {
+struct guest_mapping {
     uint32_t start, end;
     uint32_t original_start, original_offset;
     const char *path;
@@ -21,9 +21,9 @@ struct added_symbol {
     const char *name;
 };
 
-struct address_space {
-    ARRAY(struct mapping) mappings;     /* in order, and not overlapping */
-    ARRAY(struct added_symbol) symbols; /* in order */
+struct guest_address_space {
+    ARRAY(struct guest_mapping) mappings; /* in order, and not overlapping */
+    ARRAY(struct added_symbol) symbols;   /* in order */
     uint64_t version; /* changes with its content, and is never that of another space */
     size_t user_count;
 };
@@ -37,7 +37,7 @@ struct task {
     const char *name;
     const char *program;   /* argv[0] of its latest exec, or else its parent's when it was made */
     struct span arguments; /* of its latest exec, each followed by a zero byte */
-    struct address_space *space;
+    struct guest_address_space *space;
     bool expects_program; /* it has mapped nothing since an exec */
     bool has_exited;      /* though it still runs kernel code after that */
 };
@@ -58,8 +58,10 @@ bool tasks_apply(struct tasks *tasks, const struct task_event *event);
 void tasks_free(struct tasks *tasks);
 
 /* The mapping that holds `address`, or NULL. */
-const struct mapping *space_mapping_at(const struct address_space *space, uint32_t address);
+const struct guest_mapping *space_mapping_at(const struct guest_address_space *space,
+                                             uint32_t address);
 /* The last added symbol at or before `address`, if no mapping starts or ends between them. */
-const struct added_symbol *space_symbol_at(const struct address_space *space, uint32_t address);
+const struct added_symbol *space_symbol_at(const struct guest_address_space *space,
+                                           uint32_t address);
 
 #endif

@@ -1,8 +1,9 @@
+/* Cuts the batches of executions into runs, at each event, method record and exception. */
 #include "formats/qtrace/trace.h"
 
 #include "base/path.h"
 
-static bool open_files(struct trace *trace, struct error *error)
+static bool open_files(struct qtrace *trace, struct error *error)
 {
     static const char *const names[TRACE_FILE_COUNT] = {"qtrace.static", "qtrace.bb", "qtrace.exc",
                                                         "qtrace.pid", "qtrace.method"};
@@ -28,9 +29,9 @@ static bool order_batch(void *ordering, void *batch)
     return ordering_next(ordering, batch);
 }
 
-bool trace_open(struct trace *trace, const char *directory, struct error *error)
+bool trace_open(struct qtrace *trace, const char *directory, struct error *error)
 {
-    *trace = (struct trace){.directory = directory};
+    *trace = (struct qtrace){.directory = directory};
     if (!open_files(trace, error) ||
         !block_table_read(&trace->table, &trace->files[STATIC_FILE], error))
         return false;
@@ -39,12 +40,13 @@ bool trace_open(struct trace *trace, const char *directory, struct error *error)
         return error_no_memory(error);
     trace->ordering->file = &trace->files[BB_FILE];
     trace->ordering->block_count = trace->table.blocks.count;
-    trace->batches = relay_start((struct relay_job){
-        .fill = order_batch, .context = trace->ordering, .batch_bytes = sizeof(struct batch)});
+    trace->batches = relay_start((struct relay_job){.fill = order_batch,
+                                                    .context = trace->ordering,
+                                                    .batch_bytes = sizeof(struct execution_batch)});
     return (trace->batches && tasks_begin(&trace->tasks)) || error_no_memory(error);
 }
 
-static void take_batch(struct trace *trace)
+static void take_batch(struct qtrace *trace)
 {
     const struct input *input = &trace->files[BB_FILE].input;
     trace->batch = relay_next(trace->batches);
@@ -61,7 +63,7 @@ static void take_batch(struct trace *trace)
 }
 
 /* Of two records for one execution, the first counts. */
-static void read_ahead(struct trace *trace)
+static void read_ahead(struct qtrace *trace)
 {
     if (!trace->has_event)
         trace->has_event = qtrace_read_task_event(&trace->files[PID_FILE], &trace->event);
@@ -75,7 +77,7 @@ static void read_ahead(struct trace *trace)
 }
 
 /* The record names its execution twice over, which shows whether the files belong together. */
-static void attach_exception(struct trace *trace, struct run *run)
+static void attach_exception(struct qtrace *trace, struct execution_run *run)
 {
     const struct execution *last = &run->items[run->count - 1];
     trace->exception = trace->next_exception;
@@ -89,14 +91,15 @@ static void attach_exception(struct trace *trace, struct run *run)
     trace->files[EXC_FILE].time = run->end;
 }
 
-static void take_run(struct trace *trace, uint64_t limit_time)
+static void take_run(struct qtrace *trace, uint64_t limit_time)
 {
-    const struct batch *batch = trace->batch;
-    struct run *run = &trace->run;
+    const struct execution_batch *batch = trace->batch;
+    struct execution_run *run = &trace->run;
     size_t left = batch->count - trace->batch_used;
     uint64_t until_exception =
         trace->has_exception ? trace->next_exception.ordinal - trace->execution_count : UINT64_MAX;
-    *run = (struct run){batch->items + trace->batch_used, left, trace->time, batch->end, NULL};
+    *run = (struct execution_run){batch->items + trace->batch_used, left, trace->time, batch->end,
+                                  NULL};
     if (until_exception < left || limit_time < batch->end) {
         size_t most = (size_t)MIN_OF(until_exception, left);
         size_t count = 0;
@@ -113,7 +116,7 @@ static void take_run(struct trace *trace, uint64_t limit_time)
     trace->time = run->end;
 }
 
-enum trace_item trace_next(struct trace *trace)
+enum trace_item trace_next(struct qtrace *trace)
 {
     if (!trace->has_ended && (!trace->batch || trace->batch_used == trace->batch->count))
         take_batch(trace);
@@ -136,7 +139,7 @@ enum trace_item trace_next(struct trace *trace)
     return TRACE_RUN;
 }
 
-bool trace_check(const struct trace *trace, struct error *error)
+bool trace_check(const struct qtrace *trace, struct error *error)
 {
     bool ok = error_forward(error, &trace->failure);
     for (size_t i = 0; ok && i < TRACE_FILE_COUNT; i++)
@@ -144,7 +147,7 @@ bool trace_check(const struct trace *trace, struct error *error)
     return ok;
 }
 
-void trace_close(struct trace *trace)
+void trace_close(struct qtrace *trace)
 {
     relay_free(trace->batches);
     ordering_free(trace->ordering);

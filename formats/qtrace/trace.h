@@ -11,12 +11,12 @@
 enum trace_file { STATIC_FILE, BB_FILE, EXC_FILE, PID_FILE, METHOD_FILE, TRACE_FILE_COUNT };
 
 /* Executions in one task, with no event or method record between them. There is at least one. */
-struct run {
+struct execution_run {
     const struct execution *items;
     size_t count;
     uint64_t start, end;
     /* What cut the last of them short or came straight after it, or NULL. */
-    const struct exception *exception;
+    const struct exception_record *exception;
 };
 
 enum trace_item {
@@ -26,7 +26,7 @@ enum trace_item {
     TRACE_RUN,    /* `run`, in tasks.current */
 };
 
-struct trace {
+struct qtrace {
     const char *directory;
     struct qtrace_file files[TRACE_FILE_COUNT];
     struct block_table table;
@@ -36,7 +36,7 @@ struct trace {
     /* The latest item. */
     struct task_event event;
     struct method_record method;
-    struct run run;
+    struct execution_run run;
 
     uint64_t time;            /* at which the next run starts, or the trace ended */
     uint64_t execution_count; /* so far */
@@ -46,27 +46,28 @@ struct trace {
     /* Until they have ended, these two and files[BB_FILE] belong to another thread. */
     struct ordering *ordering;
     struct relay *batches;
-    const struct batch *batch;
+    const struct execution_batch *batch;
     size_t batch_used;
-    struct exception exception, next_exception;
+    struct exception_record exception, next_exception;
     bool has_event, has_method, has_exception, has_ended;
 };
 
 /* Close it either way. */
-bool trace_open(struct trace *trace, const char *directory, struct error *error);
+bool trace_open(struct qtrace *trace, const char *directory, struct error *error);
 
 /* Events and method records come before the first execution at or after their time. Those that
  * are later than all executions come last. An item is valid until the next call. */
-enum trace_item trace_next(struct trace *trace);
+enum trace_item trace_next(struct qtrace *trace);
 
 /* Whether a file still tells about the present time: it does not once it has ended in damage. */
-static inline bool trace_knows(const struct trace *trace, enum trace_file file)
+static inline bool trace_knows(const struct qtrace *trace, enum trace_file file)
 {
     return !qtrace_file_is_damaged(&trace->files[file]);
 }
 
 /* How many slots of the run's last execution were begun. */
-static inline uint32_t run_last_slot_count(const struct trace *trace, const struct run *run)
+static inline uint32_t run_last_slot_count(const struct qtrace *trace,
+                                           const struct execution_run *run)
 {
     uint32_t whole = trace->table.blocks.items[run->items[run->count - 1].block].slot_count;
     return run->exception ? MIN_OF(run->exception->slot_count, whole) : whole;
@@ -74,8 +75,8 @@ static inline uint32_t run_last_slot_count(const struct trace *trace, const stru
 
 /* After TRACE_END: false if reading was given up. Damage is no failure; the files' states tell it.
  */
-bool trace_check(const struct trace *trace, struct error *error);
+bool trace_check(const struct qtrace *trace, struct error *error);
 
-void trace_close(struct trace *trace);
+void trace_close(struct qtrace *trace);
 
 #endif

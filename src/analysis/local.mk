@@ -55,8 +55,6 @@ libcore_la_SOURCES += \
 	src/analysis/overview.h \
 	src/analysis/prepare.c \
 	src/analysis/prepare.h \
-	src/analysis/selecting.c \
-	src/analysis/selecting.h \
 	src/analysis/sources.c \
 	src/analysis/sources.h \
 	src/analysis/spots.c \

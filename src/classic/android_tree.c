@@ -1,3 +1,4 @@
+/* Looks in the directories that Android's build sets in the environment. */
 #include "classic/android_tree.h"
 
 #include "base/path.h"

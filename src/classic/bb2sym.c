@@ -1,45 +1,47 @@
-#include "classic/line.h"
+/* bb2sym: the basic blocks of a trace by address, with their functions. */
+#include "classic/disjoint_blocks.h"
+#include "classic/output_line.h"
 #include "classic/program.h"
-#include "formats/qtrace/classic/pieces.h"
 
-static void rename_block(struct namer *namer, uint32_t block, uint32_t *functions)
+static void rename_block(struct block_names *names, uint32_t block, uint32_t *functions)
 {
-    uint32_t function = namer_function(namer, block);
-    if (namer->functions.items[function].is_selected)
+    uint32_t function = block_names_function(names, block);
+    if (names->functions.items[function].is_selected)
         functions[block] = function;
     /* So that it gets its native name back, should it run outside a method again. */
-    if (namer->method)
-        namer->by_block[block].version = 0;
+    if (names->method)
+        names->by_block[block].version = 0;
 }
 
 /* Gives each block the selected function that it ran as last, or leaves it 0. */
-static void name_blocks(struct namer *namer, uint32_t *functions)
+static void name_blocks(struct block_names *names, uint32_t *functions)
 {
-    struct block_name *names = namer->by_block;
-    for (const struct run *run; (run = namer_next_run(namer));) {
-        uint64_t version = namer->version;
+    struct block_name *by_block = names->by_block;
+    for (const struct execution_run *run; (run = block_names_next_run(names));) {
+        uint64_t version = names->version;
         const struct execution *item = run->items;
         const struct execution *end = item + run->count;
-        if (namer->method) {
+        if (names->method) {
             for (; item < end; item++)
-                rename_block(namer, item->block, functions);
+                rename_block(names, item->block, functions);
         } else {
             for (; item < end; item++)
-                if (UNLIKELY(names[item->block].version != version))
-                    rename_block(namer, item->block, functions);
+                if (UNLIKELY(by_block[item->block].version != version))
+                    rename_block(names, item->block, functions);
         }
     }
 }
 
-static void print_piece(const struct piece *piece, const struct named_function *function)
+static void print_block(const struct disjoint_block *disjoint,
+                        const struct named_function *function)
 {
-    struct line line;
+    struct output_line line;
     line_begin(&line);
-    line_add_decimal(&line, piece->block, 8);
+    line_add_decimal(&line, disjoint->block, 8);
     line_add(&line, "       ");
-    line_add_decimal(&line, piece->slot_count, 3);
+    line_add_decimal(&line, disjoint->slot_count, 3);
     line_add(&line, "  0x");
-    line_add_hex(&line, piece->address, 8);
+    line_add_hex(&line, disjoint->address, 8);
     line_add(&line, " ");
     line_append(&line, function->path);
     line_add(&line, " ");
@@ -50,20 +52,20 @@ static void print_piece(const struct piece *piece, const struct named_function *
 static bool run(struct classic *classic)
 {
     const struct block_table *table = &classic->trace.table;
-    piece_list pieces = {0};
+    disjoint_block_list blocks = {0};
     uint32_t *functions = calloc(table->blocks.count, sizeof *functions);
-    bool ok = functions && pieces_cut(&pieces, table, classic->options.is_exact);
+    bool ok = functions && disjoint_blocks_cut(&blocks, table, classic->options.is_exact);
     if (ok) {
-        name_blocks(&classic->namer, functions);
+        name_blocks(&classic->names, functions);
         puts("#     bb num_insns     bb_addr file  symbol");
     }
-    for (size_t i = 0; ok && i < pieces.count; i++) {
-        const struct piece *piece = &pieces.items[i];
-        if (piece->address != 0 && piece->slot_count > 0 && functions[piece->block])
-            print_piece(piece, &classic->namer.functions.items[functions[piece->block]]);
+    for (size_t i = 0; ok && i < blocks.count; i++) {
+        const struct disjoint_block *disjoint = &blocks.items[i];
+        if (disjoint->address != 0 && disjoint->slot_count > 0 && functions[disjoint->block])
+            print_block(disjoint, &classic->names.functions.items[functions[disjoint->block]]);
     }
     free(functions);
-    ARRAY_FREE(&pieces);
+    ARRAY_FREE(&blocks);
     return ok || error_no_memory(&classic->error);
 }
 

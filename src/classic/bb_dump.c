@@ -1,15 +1,16 @@
-#include "classic/line.h"
+/* bb_dump: every execution of a basic block, in order. */
+#include "classic/output_line.h"
 #include "classic/program.h"
 
 static void print_execution(struct classic *classic, uint64_t time, uint32_t block,
                             uint32_t slot_count)
 {
-    uint32_t number = namer_function(&classic->namer, block);
-    const struct named_function *function = &classic->namer.functions.items[number];
+    uint32_t number = block_names_function(&classic->names, block);
+    const struct named_function *function = &classic->names.functions.items[number];
     int64_t pid = trace_current_pid(&classic->trace);
     if (!function->is_selected)
         return;
-    struct line line;
+    struct output_line line;
     line_begin(&line);
     line_add_decimal(&line, time, 7);
     line_add(&line, " ");
@@ -30,9 +31,9 @@ static void print_execution(struct classic *classic, uint64_t time, uint32_t blo
 
 static bool run(struct classic *classic)
 {
-    const struct trace *trace = &classic->trace;
+    const struct qtrace *trace = &classic->trace;
     puts("#  time   bb   pid num_insns  bb_addr");
-    for (const struct run *run; (run = namer_next_run(&classic->namer));) {
+    for (const struct execution_run *run; (run = block_names_next_run(&classic->names));) {
         uint64_t time = run->start;
         for (size_t i = 0; i < run->count; time += run->items[i++].cycles)
             print_execution(classic, time, run->items[i].block, run_slot_count(trace, run, i));

@@ -1,34 +1,35 @@
+/* bbprof: the basic blocks of a trace by cost, with their instructions. */
+#include "classic/block_costs.h"
 #include "classic/listing.h"
-#include "formats/qtrace/classic/block_costs.h"
 
-static void print_totals(const struct piece *piece)
+static void print_totals(const struct disjoint_block *disjoint)
 {
-    struct line line;
+    struct output_line line;
     line_begin(&line);
     line_add(&line, "bb ");
-    line_add_decimal(&line, piece->block, 0);
+    line_add_decimal(&line, disjoint->block, 0);
     line_add(&line, " addr: 0x");
-    line_add_hex(&line, piece->address, 0);
+    line_add_hex(&line, disjoint->address, 0);
     line_add(&line, ", insns: ");
-    line_add_decimal(&line, piece->slot_count, 0);
+    line_add_decimal(&line, disjoint->slot_count, 0);
     line_add(&line, " freq: ");
-    line_add_decimal(&line, piece->runs, 0);
+    line_add_decimal(&line, disjoint->runs, 0);
     line_add(&line, " elapsed: ");
-    line_add_decimal(&line, piece->cycles, 0);
+    line_add_decimal(&line, disjoint->cycles, 0);
     line_print(&line);
 }
 
-static bool print_piece(struct classic *classic, struct listing *listing, const struct piece *piece,
-                        const uint64_t *cycles)
+static bool print_block(struct classic *classic, struct listing *listing,
+                        const struct disjoint_block *disjoint, const uint64_t *cycles)
 {
-    const struct block *block = &classic->trace.table.blocks.items[piece->block];
-    print_totals(piece);
-    struct listed instruction;
-    for (uint32_t slot = 0; slot < piece->slot_count; slot += instruction.slot_count) {
-        if (!listing_get(listing, block, slot, piece->slot_count, &instruction))
+    const struct block *block = &classic->trace.table.blocks.items[disjoint->block];
+    print_totals(disjoint);
+    struct listed_instruction instruction;
+    for (uint32_t slot = 0; slot < disjoint->slot_count; slot += instruction.slot_count) {
+        if (!listing_get(listing, block, slot, disjoint->slot_count, &instruction))
             return error_no_memory(&classic->error);
         bool adds_second_half = classic->options.is_exact && instruction.slot_count == 2;
-        struct line line;
+        struct output_line line;
         line_begin(&line);
         line_add(&line, "  ");
         line_add_decimal(&line, cycles[slot] + (adds_second_half ? cycles[slot + 1] : 0), 4);
@@ -49,9 +50,10 @@ static bool run(struct classic *classic)
          error_no_memory(&classic->error)) &&
         ok;
     classic_heading(classic, "cycles address  code     instruction");
-    for (size_t i = 0; ok && i < costs.pieces.count; i++) {
-        const struct piece *piece = &costs.pieces.items[i];
-        ok = print_piece(classic, &listing, piece, costs.slot_cycles.items + piece->first_slot);
+    for (size_t i = 0; ok && i < costs.blocks.count; i++) {
+        const struct disjoint_block *disjoint = &costs.blocks.items[i];
+        ok = print_block(classic, &listing, disjoint,
+                         costs.slot_cycles.items + disjoint->first_slot);
     }
     listing_close(&listing);
     block_costs_free(&costs);

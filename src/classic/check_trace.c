@@ -1,13 +1,14 @@
+/* check_trace: whether the files of a trace are whole, and agree with each other. */
 #include "base/quantity.h"
+#include "classic/consistency.h"
 #include "classic/program.h"
-#include "formats/qtrace/classic/audit.h"
 
 static void print_verdict(const struct classic *classic)
 {
-    const struct placements *placements = &classic->namer.placements;
+    const struct block_locator *locator = &classic->names.locator;
     uint64_t compared_count = 0;
-    for (size_t i = 0; i < placements->files.count; i++)
-        compared_count += placements->files.items[i]->compared_count;
+    for (size_t i = 0; i < locator->files.count; i++)
+        compared_count += locator->files.items[i]->compared_count;
     printf("The files agree on %s, and %s match the code in ELF files.\n",
            spell_amount(classic->trace.execution_count, "block executions").text,
            spell_amount(compared_count, "blocks").text);
@@ -16,12 +17,12 @@ static void print_verdict(const struct classic *classic)
 static bool run(struct classic *classic)
 {
     struct text faults = {0};
-    audit_trace(&classic->namer, &classic->times, &faults);
+    check_consistency(&classic->names, &classic->times, &faults);
     bool is_read = (!faults.failed || error_no_memory(&classic->error)) &&
-                   namer_check(&classic->namer, &classic->error) &&
+                   block_names_check(&classic->names, &classic->error) &&
                    trace_check(&classic->trace, &classic->error);
     for (struct span rest = text_span(&faults); is_read && rest.size > 0;)
-        classic_remark(classic, "%s", span_take_field(&rest, '\0').data);
+        classic_warn(classic, "%s", span_take_field(&rest, '\0').data);
     bool is_good = is_read && faults.size == 0;
     if (is_good && classic->is_on_terminal)
         print_verdict(classic);

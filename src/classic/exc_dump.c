@@ -1,9 +1,10 @@
+/* exc_dump: the system calls, interrupts and aborts in qtrace.exc. */
 #include "classic/program.h"
 
 static void list_exceptions(struct classic *classic, struct qtrace_file *file)
 {
     (void)classic;
-    for (struct exception exception = {0}; qtrace_read_exception(file, &exception);)
+    for (struct exception_record exception = {0}; qtrace_read_exception(file, &exception);)
         printf("time: %" PRIu64 " rec: %" PRIu64 " pc: %08x target: %08x bb: %u bb_start: %" PRIu64
                " insns: %u\n",
                exception.time, exception.ordinal, exception.pc, exception.target, exception.block,

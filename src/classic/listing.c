@@ -1,6 +1,7 @@
+/* Decodes instructions for the listings, and remembers the text of each. */
 #include "classic/listing.h"
 
-#include "symbols/native/disassembler.h"
+#include "arch/disassembler.h"
 
 enum { HALFWORD_BITS = 16, KEY_THUMB = 1, KEY_ANYWHERE = 2 };
 
@@ -8,7 +9,7 @@ bool listing_open(struct listing *listing, struct classic *classic)
 {
     *listing = (struct listing){.table = &classic->trace.table, .disassembler = disassembler_new()};
     if (disassembler_absence() && classic->is_on_terminal)
-        classic_remark(classic, "%s", disassembler_absence());
+        classic_warn(classic, "%s", disassembler_absence());
     return listing->disassembler || error_no_memory(&classic->error);
 }
 
@@ -22,7 +23,7 @@ void listing_close(struct listing *listing)
 
 /* A branch is spelled with its target, which depends on where it is. No other ARM instruction does,
  * and an ARM address has its two low bits to spare. */
-static uint64_t key_of(const struct listed *instruction)
+static uint64_t key_of(const struct listed_instruction *instruction)
 {
     bool is_arm_branch = (instruction->code >> 25 & 7) == 5;
     if (instruction->is_thumb)
@@ -30,28 +31,28 @@ static uint64_t key_of(const struct listed *instruction)
     return map_pair(instruction->code, is_arm_branch ? instruction->address & ~3U : KEY_ANYWHERE);
 }
 
-static uint32_t decode(struct listing *listing, const struct listed *instruction)
+static uint32_t decode(struct listing *listing, const struct listed_instruction *instruction)
 {
     uint8_t bytes[sizeof instruction->code];
     store_le(bytes, instruction->code, sizeof bytes);
     struct span code = {(const char *)bytes,
                         instruction->is_thumb ? 2 * instruction->slot_count : sizeof bytes};
     text_clear(&listing->scratch);
-    disassemble(listing->disassembler, code, instruction->address, instruction->is_thumb,
-                &listing->scratch);
+    disassemble(listing->disassembler, code, instruction->address,
+                instruction->is_thumb ? ISA_THUMB : ISA_ARM, &listing->scratch);
     uint32_t number =
         listing->scratch.failed ? 0 : interner_add(&listing->texts, text_span(&listing->scratch));
     return number && map_put(&listing->known, key_of(instruction), number) ? number : 0;
 }
 
 bool listing_get(struct listing *listing, const struct block *block, uint32_t slot,
-                 uint32_t end_slot, struct listed *instruction)
+                 uint32_t end_slot, struct listed_instruction *instruction)
 {
     const uint32_t *slots = block_slots(listing->table, block) + slot;
     bool has_second_half = block->is_thumb && thumb_opens_pair(slots[0]) && slot + 1 < end_slot;
     /* A BL that straddles a page ends its block with only its first half. */
     bool opens_call = block->is_thumb && (slots[0] & 0xF800) == 0xF000;
-    *instruction = (struct listed){
+    *instruction = (struct listed_instruction){
         .address = block->address + slot * block_slot_bytes(block),
         .code = has_second_half ? slots[1] << HALFWORD_BITS | slots[0] : slots[0],
         .slot_count = has_second_half ? 2 : 1,
@@ -64,7 +65,7 @@ bool listing_get(struct listing *listing, const struct block *block, uint32_t sl
     return number != 0;
 }
 
-void listed_add_code(const struct listed *instruction, struct line *line)
+void listed_add_code(const struct listed_instruction *instruction, struct output_line *line)
 {
     line_add(line, " ");
     line_add_hex(line, instruction->address, 8);

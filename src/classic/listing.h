@@ -2,7 +2,7 @@
 #ifndef CLASSIC_LISTING_H
 #define CLASSIC_LISTING_H
 
-#include "classic/line.h"
+#include "classic/output_line.h"
 #include "classic/program.h"
 
 /* Each distinct instruction is decoded only once. */
@@ -14,7 +14,7 @@ struct listing {
     struct text scratch;
 };
 
-struct listed {
+struct listed_instruction {
     uint32_t address;
     uint32_t code; /* of a Thumb pair, with its first halfword in the low bits */
     uint32_t slot_count;
@@ -29,9 +29,9 @@ void listing_close(struct listing *listing);
 /* The instruction at `slot`, of a block that is shown up to `end_slot`. False when memory runs out.
  */
 bool listing_get(struct listing *listing, const struct block *block, uint32_t slot,
-                 uint32_t end_slot, struct listed *instruction);
+                 uint32_t end_slot, struct listed_instruction *instruction);
 
 /* Adds its address and code, with a space before and after. */
-void listed_add_code(const struct listed *instruction, struct line *line);
+void listed_add_code(const struct listed_instruction *instruction, struct output_line *line);
 
 #endif

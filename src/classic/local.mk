@@ -2,13 +2,30 @@ noinst_LTLIBRARIES += libclassic.la
 libclassic_la_SOURCES = \
 	src/classic/android_tree.c \
 	src/classic/android_tree.h \
-	src/classic/line.h \
+	src/classic/block_costs.c \
+	src/classic/block_costs.h \
+	src/classic/block_names.c \
+	src/classic/block_names.h \
+	src/classic/consistency.c \
+	src/classic/consistency.h \
+	src/classic/disjoint_blocks.c \
+	src/classic/disjoint_blocks.h \
+	src/classic/header_counts.c \
+	src/classic/header_counts.h \
 	src/classic/listing.c \
 	src/classic/listing.h \
-	src/classic/naming.c \
-	src/classic/naming.h \
+	src/classic/nearest_symbol.c \
+	src/classic/nearest_symbol.h \
+	src/classic/output_line.h \
+	src/classic/profile_selection.c \
+	src/classic/profile_selection.h \
 	src/classic/program.c \
-	src/classic/program.h
+	src/classic/program.h \
+	src/classic/selection.c \
+	src/classic/selection.h \
+	src/classic/symbol_setup.c \
+	src/classic/symbol_setup.h \
+	src/classic/trace_walk.h
 CLASSIC_LIBS = libclassic.la libcli.la libcore.la
 
 bin_PROGRAMS += bb2sym

@@ -1,14 +1,15 @@
+/* post_trace: counts what a trace holds, and stores the counts in its header. */
+#include "classic/header_counts.h"
 #include "classic/program.h"
-#include "formats/qtrace/classic/totals.h"
 
-static void print_totals(const struct totals *totals, uint64_t host_elapsed_us)
+static void print_totals(const struct header_counts *counts, uint64_t host_elapsed_us)
 {
     printf("Static basic blocks: %" PRIu64 ", Dynamic basic blocks: %" PRIu64 "\n",
-           totals->static_blocks, totals->executed_blocks);
+           counts->static_blocks, counts->executed_blocks);
     printf("Static instructions: %" PRIu64 ", Dynamic instructions: %" PRIu64 "\n",
-           totals->static_instructions, totals->executed_instructions);
+           counts->static_instructions, counts->executed_instructions);
     double seconds = (double)host_elapsed_us / 1e6;
-    double rate = host_elapsed_us ? (double)totals->executed_instructions / seconds : 0;
+    double rate = host_elapsed_us ? (double)counts->executed_instructions / seconds : 0;
     printf("Elapsed seconds: %.2f, simulated instructions/sec: ", seconds);
     if (rate >= 1e6)
         printf("%.1fM\n", rate / 1e6);
@@ -20,15 +21,16 @@ static void print_totals(const struct totals *totals, uint64_t host_elapsed_us)
 
 static bool run(struct classic *classic)
 {
-    struct trace *trace = &classic->trace;
-    struct totals totals;
-    totals_begin(&totals, trace);
+    struct qtrace *trace = &classic->trace;
+    struct header_counts counts;
+    header_counts_begin(&counts, trace);
     while (trace_next_run(trace))
-        totals_add(&totals, trace, &trace->run);
-    totals_end(&totals, trace);
-    if (!trace_check(trace, &classic->error) || !totals_store(&totals, trace, &classic->error))
+        header_counts_add(&counts, trace, &trace->run);
+    header_counts_end(&counts, trace);
+    if (!trace_check(trace, &classic->error) ||
+        !header_counts_store(&counts, trace, &classic->error))
         return false;
-    print_totals(&totals, trace->table.header.host_elapsed_us);
+    print_totals(&counts, trace->table.header.host_elapsed_us);
     return true;
 }
 

@@ -1,3 +1,4 @@
+/* profile_pid: the cycles of each task. */
 #include "base/quantity.h"
 #include "classic/program.h"
 
@@ -21,7 +22,7 @@ static int compare_rows(const void *a, const void *b)
 /* Gives each task the time from a switch to it until the next switch. */
 static bool measure(struct classic *classic, row_list *rows)
 {
-    struct trace *trace = &classic->trace;
+    struct qtrace *trace = &classic->trace;
     uint32_t running = 0;
     uint64_t since = classic->options.is_exact ? 1 : 0; /* the clock starts at 1 */
     for (enum trace_item item = TRACE_RUN; item != TRACE_END;) {
@@ -39,9 +40,9 @@ static bool measure(struct classic *classic, row_list *rows)
     if (classic->options.is_exact)
         rows->items[running].cycles += rest;
     else if (rest > 1 && rest > end / 100)
-        classic_remark(classic,
-                       "the last %s cycles, in task %u, end in no switch; --exact counts them",
-                       spell_count(rest).text, trace->tasks.current->pid);
+        classic_warn(classic,
+                     "the last %s cycles, in task %u, end in no switch; --exact counts them",
+                     spell_count(rest).text, trace->tasks.current->pid);
     for (size_t i = 0; i < rows->count; i++)
         rows->items[i].task = trace->tasks.all.items[i];
     return true;
@@ -61,9 +62,9 @@ static void print_rows(struct classic *classic, const row_list *rows)
         printf("%5u  %5u %10" PRIu64 " %6.2f %6.2f %5s %s", task->pid,
                task->parent ? task->parent->pid : 0, row->cycles, percent_of(row->cycles, total),
                percent_of(so_far, total), arguments.size ? "" : "T",
-               classic_shown(classic, task->name));
+               classic_printable(classic, task->name));
         for (span_take_field(&arguments, '\0'); arguments.size > 0;)
-            printf(" %s", classic_shown(classic, span_take_field(&arguments, '\0').data));
+            printf(" %s", classic_printable(classic, span_take_field(&arguments, '\0').data));
         putchar('\n');
     }
 }

@@ -1,3 +1,4 @@
+/* profile_trace: the cycles of each function. */
 #include "classic/program.h"
 
 /* A trace has no clock rate, so its seconds are those of an imagined device. */
@@ -38,12 +39,12 @@ static void print_rows(const struct named_function *rows, size_t count)
 
 static bool run(struct classic *classic)
 {
-    struct namer *namer = &classic->namer;
-    namer_add_cycles(namer);
+    struct block_names *names = &classic->names;
+    block_names_add_cycles(names);
     ARRAY(struct named_function) rows = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < namer->functions.count; i++) {
-        const struct named_function *function = &namer->functions.items[i];
+    for (size_t i = 0; ok && i < names->functions.count; i++) {
+        const struct named_function *function = &names->functions.items[i];
         ok = !function->is_selected || function->cycles == 0 || ARRAY_PUSH(&rows, *function);
     }
     if (ok) {

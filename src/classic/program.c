@@ -1,9 +1,10 @@
+/* Parses the command line of a classic program, opens its trace, and warns of damage. */
 #include "classic/program.h"
 
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/quantity.h"
-#include "classic/naming.h"
+#include "classic/symbol_setup.h"
 
 enum { OUTPUT_BUFFER_BYTES = 64 << 10 };
 
@@ -21,7 +22,7 @@ static const struct option_spec name_specs[] = {
     {0},
 };
 
-void classic_remark(const struct classic *classic, const char *format, ...)
+void classic_warn(const struct classic *classic, const char *format, ...)
 {
     struct text message = {0};
     struct text printable = {0};
@@ -43,19 +44,19 @@ void classic_heading(const struct classic *classic, const char *heading)
         puts(heading);
 }
 
-const char *classic_shown(struct classic *classic, const char *string)
+const char *classic_printable(struct classic *classic, const char *string)
 {
     if (!classic->is_on_terminal)
         return string;
-    text_clear(&classic->shown);
-    escape_printable(&classic->shown, string);
-    if (classic->shown.failed)
+    text_clear(&classic->printable);
+    escape_printable(&classic->printable, string);
+    if (classic->printable.failed)
         error_no_memory(&classic->error);
-    return text_string(&classic->shown);
+    return text_string(&classic->printable);
 }
 
-static void remark_on_damage(const struct classic *classic, const struct qtrace_file *file,
-                             const char *loss)
+static void warn_about_damage(const struct classic *classic, const struct qtrace_file *file,
+                              const char *loss)
 {
     if (!qtrace_file_is_damaged(file))
         return;
@@ -65,11 +66,11 @@ static void remark_on_damage(const struct classic *classic, const struct qtrace_
         text_printf(&damage, "; after cycle %s,", spell_count(file->time).text);
     else
         text_add_char(&damage, ';');
-    classic_remark(classic, "%s %s", text_string(&damage), loss);
+    classic_warn(classic, "%s %s", text_string(&damage), loss);
     text_free(&damage);
 }
 
-static void remark_on_losses(const struct classic *classic)
+static void warn_about_losses(const struct classic *classic)
 {
     static const char *const losses[TRACE_FILE_COUNT] = {
         [STATIC_FILE] = "the code of any later blocks is lost",
@@ -78,14 +79,14 @@ static void remark_on_losses(const struct classic *classic)
         [PID_FILE] = "the running task and its files are unknown",
         [METHOD_FILE] = "Java methods are unknown",
     };
-    const struct trace *trace = &classic->trace;
+    const struct qtrace *trace = &classic->trace;
     for (size_t i = 0; i < TRACE_FILE_COUNT; i++)
-        remark_on_damage(classic, &trace->files[i], losses[i]);
-    remark_on_damage(classic, &classic->times.file,
-                     "all of a block's cycles fall to its last instruction");
+        warn_about_damage(classic, &trace->files[i], losses[i]);
+    warn_about_damage(classic, &classic->times.file,
+                      "all of a block's cycles fall to its last instruction");
     if (trace->unknown_block)
-        classic_remark(classic, "reading stops at cycle %s: qtrace.static lacks block %u",
-                       spell_count(trace->time).text, trace->unknown_block);
+        classic_warn(classic, "reading stops at cycle %s: qtrace.static lacks block %u",
+                     spell_count(trace->time).text, trace->unknown_block);
 }
 
 bool classic_list_file(struct classic *classic, const char *name,
@@ -103,7 +104,7 @@ bool classic_list_file(struct classic *classic, const char *name,
         list(classic, &file);
     ok = ok && qtrace_file_check(&file, &classic->error);
     if (ok)
-        remark_on_damage(classic, &file, "any further records are lost");
+        warn_about_damage(classic, &file, "any further records are lost");
     qtrace_file_close(&file);
     return ok;
 }
@@ -119,7 +120,7 @@ static bool run_on_trace(struct classic *classic)
               (program->needs & NEEDS_NAMES ? classic_run_with_names : program->run)(classic) &&
               trace_check(&classic->trace, error) && qtrace_file_check(&classic->times.file, error);
     if (ok && !program->tells_faults_itself)
-        remark_on_losses(classic);
+        warn_about_losses(classic);
     qtrace_file_close(&classic->times.file);
     trace_close(&classic->trace);
     return ok;
@@ -180,7 +181,7 @@ int classic_main(const struct classic_program *program, int argc, char **argv)
         setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     bool ok = parse_and_run(&classic, argc, argv);
     selection_free(&classic.options.selection);
-    text_free(&classic.shown);
+    text_free(&classic.printable);
     bool is_done = terminal_end(program->name, EXIT_DONE, &classic.error) == EXIT_DONE;
     return ok && is_done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,20 +1,20 @@
-/* The frame of a classic program: its command line, its trace, its remarks and its exit status. */
+/* The frame of a classic program: its command line, its trace, its warnings and its exit status. */
 #ifndef CLASSIC_PROGRAM_H
 #define CLASSIC_PROGRAM_H
 
 #include <inttypes.h>
 
+#include "classic/block_names.h"
+#include "classic/trace_walk.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
-#include "formats/qtrace/classic/namer.h"
-#include "formats/qtrace/classic/walk.h"
 #include "formats/qtrace/slot_times.h"
 
 /* What a program reads, and so which operands and options it takes. */
 enum classic_need {
     NEEDS_ONE_FILE = 1 << 0,   /* it opens a file itself, and `trace` stays closed */
     NEEDS_SLOT_TIMES = 1 << 1, /* `times` */
-    NEEDS_NAMES = 1 << 2,      /* `namer`; the kernel's ELF file is a second operand */
+    NEEDS_NAMES = 1 << 2,      /* `names`; the kernel's ELF file is a second operand */
     TAKES_NAME_OPTIONS = 1 << 3,
 };
 
@@ -32,10 +32,10 @@ struct classic {
     struct classic_options options;
     const char *directory, *kernel;
     bool is_on_terminal;
-    struct trace trace;
+    struct qtrace trace;
     struct slot_times times;
-    struct namer namer;
-    struct text shown;
+    struct block_names names;
+    struct text printable;
     struct error error;
 };
 
@@ -53,14 +53,14 @@ struct classic_program {
 int classic_main(const struct classic_program *program, int argc, char **argv);
 
 /* Prints a line on standard error, after the program's name. */
-void classic_remark(const struct classic *classic, const char *format, ...) PRINTF_LIKE(2, 3);
+void classic_warn(const struct classic *classic, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Prints a line only on a terminal. */
 void classic_heading(const struct classic *classic, const char *heading);
 
 /* A string from the trace: as it is for scripts, but made safe for a terminal. It is valid until
  * the next call. */
-const char *classic_shown(struct classic *classic, const char *string);
+const char *classic_printable(struct classic *classic, const char *string);
 
 /* For NEEDS_ONE_FILE: opens a file of the trace, has it listed, and says if it was damaged. */
 bool classic_list_file(struct classic *classic, const char *name,

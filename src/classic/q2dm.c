@@ -1,4 +1,5 @@
-#include "analysis/selecting.h"
+/* q2dm: converts a trace to dmtrace, with the arguments of the old program. */
+#include "classic/profile_selection.h"
 #include "cli/quoting.h"
 #include "cli/session.h"
 #include "formats/registry.h"

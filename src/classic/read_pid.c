@@ -1,14 +1,15 @@
+/* read_pid: the task events in qtrace.pid. */
 #include "classic/program.h"
 #include "formats/qtrace/java_methods.h"
 
 static void print_mmap(struct classic *classic, const struct task_event *event)
 {
     struct text archive = {0};
-    spell_archive_path(&archive, text_string(&event->text));
+    append_archive_path(&archive, text_string(&event->text));
     if (archive.failed)
         error_no_memory(&classic->error);
     printf("mmap %08x - %08x, offset %08x '%s'\n", event->start, event->end, event->offset,
-           classic_shown(classic, text_string(&archive)));
+           classic_printable(classic, text_string(&archive)));
     text_free(&archive);
 }
 
@@ -17,12 +18,13 @@ static void print_exec(struct classic *classic, const struct task_event *event)
     printf("argc: %u\n", event->argument_count);
     struct span rest = text_span(&event->text);
     for (uint32_t i = 0; i < event->argument_count; i++)
-        printf("  argv[%u]: %s\n", i, classic_shown(classic, span_take_field(&rest, '\0').data));
+        printf("  argv[%u]: %s\n", i,
+               classic_printable(classic, span_take_field(&rest, '\0').data));
 }
 
 static void print_event(struct classic *classic, const struct task_event *event)
 {
-    const char *text = classic_shown(classic, text_string(&event->text));
+    const char *text = classic_printable(classic, text_string(&event->text));
     switch (event->type) {
     case EVENT_FORK:
     case EVENT_CLONE:

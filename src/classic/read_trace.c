@@ -1,3 +1,4 @@
+/* read_trace: every instruction that ran, in order. */
 #include <ctype.h>
 #include <errno.h>
 
@@ -13,16 +14,16 @@ struct printer {
 };
 
 /* "function+offset", and in a Java method "function+offset: method". */
-static void add_place(struct line *line, const struct namer *namer, const struct block_name *native,
-                      uint32_t offset)
+static void add_place(struct output_line *line, const struct block_names *names,
+                      const struct block_name *native, uint32_t offset)
 {
-    struct span name = namer->functions.items[native->function].name;
+    struct span name = names->functions.items[native->function].name;
     line_append(line, name);
     line_add(line, "+");
     size_t digit_count = line_add_hex(line, native->offset + offset, 2);
     size_t size = name.size + 1 + MAX_OF(digit_count, 2);
-    if (namer->method) {
-        struct span method = namer->functions.items[namer->method].name;
+    if (names->method) {
+        struct span method = names->functions.items[names->method].name;
         line_add(line, ": ");
         line_append(line, method);
         size += 2 + method.size;
@@ -31,7 +32,7 @@ static void add_place(struct line *line, const struct namer *namer, const struct
     line_add(line, " ");
 }
 
-static void add_time_and_task(struct line *line, uint64_t time, int64_t pid)
+static void add_time_and_task(struct output_line *line, uint64_t time, int64_t pid)
 {
     line_add_decimal(line, time, 0);
     line_add(line, " p");
@@ -46,34 +47,34 @@ static bool print_execution(struct printer *printer, uint32_t number)
     struct classic *classic = printer->classic;
     const struct slot_schedule *schedule = &printer->schedule;
     const struct block *block = &classic->trace.table.blocks.items[number];
-    const struct block_name *native = namer_native(&classic->namer, number);
-    struct listed instruction;
+    const struct block_name *native = block_names_native(&classic->names, number);
+    struct listed_instruction instruction;
     for (uint32_t slot = 0; slot < schedule->count; slot += instruction.slot_count) {
         if (!listing_get(&printer->listing, block, slot, block->slot_count, &instruction))
             return error_no_memory(&classic->error);
         if (schedule->starts[slot] < printer->from)
             continue;
-        struct line line;
+        struct output_line line;
         line_begin(&line);
         add_time_and_task(&line, schedule->starts[slot], trace_current_pid(&classic->trace));
         listed_add_code(&instruction, &line);
-        add_place(&line, &classic->namer, native, instruction.address - block->address);
+        add_place(&line, &classic->names, native, instruction.address - block->address);
         line_add(&line, instruction.text);
         line_print(&line);
     }
     return true;
 }
 
-static bool print_run(struct printer *printer, const struct run *run)
+static bool print_run(struct printer *printer, const struct execution_run *run)
 {
     struct classic *classic = printer->classic;
-    const struct trace *trace = &classic->trace;
+    const struct qtrace *trace = &classic->trace;
     uint64_t end = run->start;
     for (size_t i = 0; i < run->count; i++) {
         const struct execution *item = &run->items[i];
-        uint32_t function = namer_function(&classic->namer, item->block);
+        uint32_t function = block_names_function(&classic->names, item->block);
         end += item->cycles;
-        if (end <= printer->from || !classic->namer.functions.items[function].is_selected)
+        if (end <= printer->from || !classic->names.functions.items[function].is_selected)
             continue;
         slot_times_schedule(&classic->times, &trace->table, run_block(trace, run, i),
                             run_slot_count(trace, run, i), end - item->cycles, end,
@@ -103,7 +104,7 @@ static bool run(struct classic *classic)
     if (ok)
         classic_heading(classic, "cycle pid address code     function+offset                "
                                  "instruction");
-    for (const struct run *run; ok && (run = namer_next_run(&classic->namer));)
+    for (const struct execution_run *run; ok && (run = block_names_next_run(&classic->names));)
         ok = print_run(&printer, run);
     listing_close(&printer.listing);
     return ok;

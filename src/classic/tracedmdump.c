@@ -1,3 +1,4 @@
+/* tracedmdump: converts a trace to dmtrace and HTML, finding symbols in an Android build tree. */
 #include "base/escape.h"
 #include "base/path.h"
 #include "classic/android_tree.h"

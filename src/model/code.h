@@ -7,6 +7,20 @@
 
 #include "model/tree.h"
 
+enum instruction_set { ISA_ARM, ISA_THUMB, ISA_AARCH64, ISA_X86_64, ISA_COUNT };
+
+/* The longest instruction of x86-64. */
+enum { INSTRUCTION_MAX_BYTES = 15 };
+
+/* One run of a basic block. An instruction trace is a long row of these, so it has to stay small.
+ */
+struct execution {
+    uint32_t block;  /* its number in the trace */
+    uint32_t cycles; /* until the next one starts; in a trace with no clock, its instructions */
+};
+
+_Static_assert(sizeof(struct execution) == 8, "executions pass through the caches by the million");
+
 /* A basic block, as the emulator translated it. Blocks can overlap. */
 struct code_block {
     frame_id frame;
@@ -20,9 +34,9 @@ struct instruction {
     frame_id frame; /* the innermost, once inlining is known */
     thread_id thread;
     uint64_t address; /* in the module's file */
-    uint8_t bytes[4];
-    uint8_t size;
-    bool is_thumb;
+    uint8_t bytes[INSTRUCTION_MAX_BYTES];
+    unsigned size : 4;
+    unsigned set : 4; /* an enum instruction_set */
     uint64_t runs, cycles;
 };
 

@@ -38,8 +38,6 @@ libcore_la_SOURCES += \
 	src/symbols/native/demangle.c \
 	src/symbols/native/demangle.h \
 	src/symbols/native/demangle_functions.c \
-	src/symbols/native/disassembler.c \
-	src/symbols/native/disassembler.h \
 	src/symbols/native/dwarf_index.c \
 	src/symbols/native/dwarf_index.h \
 	src/symbols/native/elf_details.h \

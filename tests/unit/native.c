@@ -2,7 +2,6 @@
 
 #include "base/file_index.h"
 #include "symbols/native/demangle.h"
-#include "symbols/native/disassembler.h"
 #include "symbols/native/line_table.h"
 
 /* The ranges are added from the outside in, so the last that holds an address is the innermost. */
@@ -111,31 +110,6 @@ START_TEST(hostile_names_stay_as_they_are)
 }
 END_TEST
 
-START_TEST(instructions_are_spelled)
-{
-    static const struct {
-        const char *code;
-        bool is_thumb;
-        const char *decoded, *undecoded;
-    } cases[] = {
-        {"\x1e\xff\x2f\xe1", false, "bx lr", ".inst 0xe12fff1e"},
-        {"\x70\x47", true, "bx lr", ".inst 0x4770"},
-        {"\xfe\xff\xff\xeb", false, "bl #0x8000", ".inst 0xebfffffe"},
-        {"\xff\xff\xff\xff", false, ".inst 0xffffffff", ".inst 0xffffffff"},
-    };
-    struct disassembler *disassembler = disassembler_new();
-    struct text out = {0};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        text_clear(&out);
-        disassemble(disassembler, span_of(cases[i].code), 0x8000, cases[i].is_thumb, &out);
-        ck_assert_str_eq(text_string(&out),
-                         disassembler_absence() ? cases[i].undecoded : cases[i].decoded);
-    }
-    text_free(&out);
-    disassembler_free(disassembler);
-}
-END_TEST
-
 START_TEST(paths_share_whole_components)
 {
     ck_assert_uint_eq(shared_path_tail(span_of("/a/lib/x.c"), span_of("b/lib/x.c")), 2);
@@ -150,6 +124,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_line_program_is_read_up_to_its_damage);
     tcase_add_test(tests, names_are_demangled);
     tcase_add_test(tests, hostile_names_stay_as_they_are);
-    tcase_add_test(tests, instructions_are_spelled);
     tcase_add_test(tests, paths_share_whole_components);
 }

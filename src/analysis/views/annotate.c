@@ -3,8 +3,8 @@
 #include "analysis/sources.h"
 #include "analysis/spots.h"
 #include "analysis/views/view.h"
+#include "arch/disassembler.h"
 #include "base/path.h"
-#include "symbols/native/disassembler.h"
 
 enum {
     HOTTEST_FUNCTIONS = 5,
@@ -145,7 +145,7 @@ static void add_instruction(struct listing *listing, const struct spot *spot)
     const struct instruction *instruction = &spot->instruction;
     struct span code = {(const char *)instruction->bytes, instruction->size};
     text_clear(&listing->scratch);
-    disassemble(listing->disassembler, code, instruction->address, instruction->is_thumb,
+    disassemble(listing->disassembler, code, instruction->address, instruction->set,
                 &listing->scratch);
     if (disassembler_absence())
         remark_once(listing, disassembler_absence());

@@ -1,0 +1,38 @@
+/* Tells call inference which routine each block of a qtrace is in.
+ *
+ * The emulator translates code once for all processes, so one block number can stand for the same
+ * bytes in different files. User blocks are therefore located again in each address space. */
+#ifndef FORMATS_QTRACE_BLOCK_ROUTINES_H
+#define FORMATS_QTRACE_BLOCK_ROUTINES_H
+
+#include "formats/qtrace/block_locator.h"
+#include "inference/code_map.h"
+
+struct block_routines {
+    struct code_map *map;
+    struct block_locator locator;
+    bool wants_lines;
+    struct block_location *locations; /* by block: where it was last found */
+    ARRAY(module_id) modules;         /* by guest file */
+    struct block_bytes *scratch;
+
+    const struct task *task;     /* the running one, or NULL if that is unknown */
+    uint64_t space_version;      /* in which user code has been located; 0 for an unknown task */
+    ARRAY(uint32_t) user_blocks; /* those that have been */
+};
+
+/* Close them either way. */
+bool block_routines_open(struct block_routines *routines, struct code_map *map,
+                         const struct qtrace *trace, struct symbols *symbols, struct error *error);
+void block_routines_close(struct block_routines *routines);
+
+/* Call before each run of executions. `task` is NULL if it is unknown. */
+void block_routines_enter_task(struct block_routines *routines, const struct task *task);
+
+/* For code_source.locate. */
+void block_routines_locate(struct block_routines *routines, uint32_t block);
+
+/* Fills profile->code.functions from the symbols of every file whose code ran. */
+void block_routines_list_functions(struct block_routines *routines);
+
+#endif

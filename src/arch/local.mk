@@ -1,0 +1,11 @@
+libcore_la_SOURCES += \
+	src/arch/aarch64.c \
+	src/arch/arch.c \
+	src/arch/arch.h \
+	src/arch/arm.c \
+	src/arch/arm_linux.c \
+	src/arch/arm_linux.h \
+	src/arch/bits.h \
+	src/arch/disassembler.c \
+	src/arch/disassembler.h \
+	src/arch/x86_64.c

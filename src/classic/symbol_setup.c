@@ -1,0 +1,88 @@
+/* Opens the kernel and the directory of -r, and warns of names that are missing or never met. */
+#include "classic/symbol_setup.h"
+
+#include <unistd.h>
+
+#include "base/path.h"
+
+/* The old programs carry on without a root or a kernel that is not there, so these do too. */
+static bool choose_sources(struct classic *classic, struct symbol_options *sources)
+{
+    const char *root = classic->options.root;
+    if (access(classic->kernel, F_OK) == 0)
+        sources->kernel = classic->kernel;
+    else
+        classic_warn(classic, "%s: there is no such file for the kernel's symbols",
+                     classic->kernel);
+    /* The host's own root is the default of the old programs, and no place to search. */
+    if (!root || root[strspn(root, "/")] == '\0')
+        return true;
+    if (path_is_directory(root))
+        return ARRAY_PUSH(&sources->directories, root) || error_no_memory(&classic->error);
+    classic_warn(classic, "%s: there is no such directory of symbols", root);
+    return true;
+}
+
+static void warn_about_files(const struct classic *classic)
+{
+    const struct block_locator *locator = &classic->names.locator;
+    for (size_t i = 0; i < locator->files.count; i++) {
+        const struct guest_file *file = locator->files.items[i];
+        if (!file->image && file != locator->anonymous && file != locator->kernel)
+            classic_warn(classic, "no ELF file was found for %s; -r says where to look",
+                         file->path);
+        else if (file->image && is_other_build(file) && !classic->program->tells_faults_itself)
+            classic_warn(classic, "%s is not the build that ran, so its names may be wrong",
+                         file->image->host_path);
+    }
+    const struct java_methods *java = &classic->names.java;
+    for (size_t i = 0; i < java->archives.count; i++) {
+        const struct java_archive *archive = &java->archives.items[i];
+        if (!archive->methods)
+            classic_warn(classic, "the Java methods of %s have no names; see tracedmdump(1)",
+                         *archive->path ? archive->path : "a file with no recorded path");
+    }
+}
+
+static bool has_met(const struct block_names *names, const char *name)
+{
+    for (size_t i = 1; i < names->functions.count; i++)
+        if (span_is(names->functions.items[i].name, name))
+            return true;
+    return false;
+}
+
+static void warn_about_unused(const struct classic *classic, const string_list *words)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        uint64_t pid;
+        if (selection_names_pid(word, &pid) && !map_get(&classic->trace.tasks.by_pid, pid))
+            classic_warn(classic, "no task in the trace has the pid %s", word);
+        else if (selection_names_function(word) && !has_met(&classic->names, word))
+            classic_warn(classic, "no function that ran is called '%s'", word);
+    }
+}
+
+bool classic_run_with_names(struct classic *classic)
+{
+    const struct selection *selection = &classic->options.selection;
+    struct error *error = &classic->error;
+    struct symbol_options sources = {0};
+    struct symbols symbols = {0};
+    classic->names = (struct block_names){.trace = &classic->trace,
+                                          .selection = selection,
+                                          .keeps_mangled = classic->options.keeps_mangled};
+    bool ok = choose_sources(classic, &sources) && symbols_open(&symbols, &sources, error) &&
+              block_names_open(&classic->names, &symbols, error) &&
+              classic->program->run(classic) && block_names_check(&classic->names, error);
+    if (ok && !ferror(stdout)) {
+        warn_about_files(classic);
+        warn_about_unused(classic, &selection->included);
+        warn_about_unused(classic, &selection->excluded);
+    }
+    block_names_close(&classic->names);
+    symbols_close(&symbols);
+    ARRAY_FREE(&sources.directories);
+    return ok;
+}

@@ -1,0 +1,10 @@
+/* The symbols of a classic program, and what it says about those that it lacks. */
+#ifndef CLASSIC_SYMBOL_SETUP_H
+#define CLASSIC_SYMBOL_SETUP_H
+
+#include "classic/program.h"
+
+/* Runs the program with classic->namer open. */
+bool classic_run_with_names(struct classic *classic);
+
+#endif

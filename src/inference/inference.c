@@ -1,0 +1,196 @@
+/* The inner loop of call inference, and the threads that it runs on. */
+#include "inference/inference.h"
+
+#define NO_ADDRESS UINT64_MAX
+
+bool inference_open(struct inference *inference, struct profile *profile,
+                    struct inference_options options, struct error *error)
+{
+    *inference = (struct inference){
+        .options = options,
+        .tracker.counter = {.profile = profile, .hides_native_frames = options.hides_native_frames},
+        .contexts = {.wants_lines = options.wants_lines,
+                     .wants_blocks = options.wants_blocks,
+                     .wants_instructions = options.wants_instructions},
+        .link_address = NO_ADDRESS,
+    };
+    counter_add_metrics(&inference->tracker.counter);
+    return (code_map_open(&inference->tracker.code, profile, options.source) &&
+            ARRAY_EXTEND(&inference->contexts.all, 1) &&
+            (!options.wants_blocks ||
+             ARRAY_EXTEND(&inference->counts.by_block, options.source.block_count))) ||
+           error_no_memory(error);
+}
+
+void inference_close(struct inference *inference)
+{
+    for (size_t i = 0; i < inference->stacks.count; i++) {
+        struct shadow_stack *stack = inference->stacks.items[i];
+        if (stack) {
+            ARRAY_FREE(&stack->activations);
+            ARRAY_FREE(&stack->visible.frames);
+        }
+        free(stack);
+    }
+    ARRAY_FREE(&inference->stacks);
+    ARRAY_FREE(&inference->tracker.counter.unknown_callers.all);
+    ARRAY_FREE(&inference->counts.by_block);
+    block_contexts_free(&inference->contexts);
+    code_map_close(&inference->tracker.code);
+}
+
+struct shadow_stack *inference_thread(struct inference *inference, size_t index, int64_t pid,
+                                      int64_t tid)
+{
+    struct profile *profile = inference->tracker.counter.profile;
+    if (!profile_check(profile, ARRAY_EXTEND(&inference->stacks, index + 1)))
+        return NULL;
+    struct shadow_stack **stack = &inference->stacks.items[index];
+    if (!*stack && profile_check(profile, (*stack = calloc(1, sizeof **stack)) != NULL)) {
+        (*stack)->visible.thread = profile_add_thread(profile, pid, tid);
+        (*stack)->visible.live = stack_begin(profile, (*stack)->visible.thread);
+    }
+    return *stack;
+}
+
+void inference_switch(struct inference *inference, struct shadow_stack *stack)
+{
+    struct call_tracker *tracker = &inference->tracker;
+    if (stack == tracker->stack)
+        return;
+    tracker->stack = stack;
+    counter_switch(&tracker->counter, &stack->visible);
+    if (inference->departure.transfer.from != 0 && !inference->has_lost_stacks)
+        follow_task_switch(tracker, &tracker->code.blocks[inference->departure.transfer.from]);
+}
+
+void inference_clear_stacks(struct inference *inference, bool only_methods)
+{
+    for (size_t i = 0; i < inference->stacks.count; i++)
+        if (inference->stacks.items[i])
+            shadow_clear(&inference->tracker, inference->stacks.items[i], only_methods);
+    if (!only_methods)
+        inference->departure = (struct departure){0};
+}
+
+/* Once switches or exceptions are missing, a stack would mix several tasks and so mislead. What can
+ * be trusted is the function that runs, and a call that goes straight to its start. */
+static void follow_without_stack(struct call_tracker *tracker, struct transfer transfer,
+                                 const struct block_info *to)
+{
+    struct routine routine = *routine_of(tracker, to->routine);
+    bool stays = shadow_depth(tracker) > 1 && shadow_top(tracker)->routine == to->routine;
+    bool is_call = to->is_start && transfer.from != 0 && transfer.kind != EXIT_RETURN &&
+                   transfer.kind != EXIT_EXCEPTION_RETURN && (!stays || transfer.kind == EXIT_CALL);
+    if (shadow_depth(tracker) == 0) {
+        frame_id marker = marker_frame(tracker->counter.profile, "(stack unknown)");
+        shadow_push(tracker, (struct activation){.frame = marker}, false);
+    }
+    if (is_call || (!stays && (routine.kind != ROUTINE_STUB || shadow_depth(tracker) == 1))) {
+        shadow_pop_to(tracker, MIN_OF(shadow_depth(tracker), 1));
+        shadow_push(tracker, (struct activation){.routine = to->routine, .frame = routine.frame},
+                    is_call);
+    }
+    counter_set_mode(&tracker->counter, routine.is_kernel);
+}
+
+/* Remembers how a block ends. That takes effect once the next block is known. */
+static void depart(struct inference *inference, uint32_t block)
+{
+    enum exit_kind kind = inference->tracker.code.blocks[block].exit.kind;
+    if (UNLIKELY(inference->is_linking) && kind != EXIT_LINK)
+        kind = EXIT_CALL;
+    inference->is_linking = false;
+    inference->departure = (struct departure){.transfer = {block, kind}};
+}
+
+/* Brings the stack up to date for a block. Returns the routine in which the block after this one
+ * needs no attention. */
+static routine_id arrive(struct inference *inference, uint32_t block)
+{
+    struct call_tracker *tracker = &inference->tracker;
+    struct code_map *code = &tracker->code;
+    struct block_info *to = &code->blocks[block];
+    struct transfer transfer = inference->departure.transfer;
+    if (UNLIKELY(code->summaries[block].routine == 0))
+        code->source.locate(code->source.context, block);
+    if (UNLIKELY(profile_failed(code->profile)))
+        return NO_ROUTINE;
+    if (UNLIKELY(inference->has_lost_stacks))
+        follow_without_stack(tracker, transfer, to);
+    else
+        follow_with_kernel(tracker, &inference->departure, to);
+    /* The branch after "mov lr, pc" is a block of its own, even if an exception came between. */
+    if (UNLIKELY(transfer.kind == EXIT_LINK))
+        inference->link_address = code->blocks[transfer.from].exit.next;
+    inference->is_linking = to->address == inference->link_address;
+    inference->link_address = inference->is_linking ? NO_ADDRESS : inference->link_address;
+    return inference->is_linking ? NO_ROUTINE : code->summaries[block].continues_in;
+}
+
+struct run_cost {
+    uint64_t cycles, slot_count;
+};
+
+/* Finds the end of the executions that stay in the routine of the first, and adds up their cost. */
+static inline const struct execution *
+sum_same_frame(const struct block_summary *summaries, routine_id expected,
+               const struct execution *at, const struct execution *end, struct run_cost *cost)
+{
+    struct run_cost sum = {at->cycles, summaries[at->block].slot_count};
+    for (at++; at < end && summaries[at->block].routine == expected; at++) {
+        expected = summaries[at->block].continues_in;
+        sum.cycles += at->cycles;
+        sum.slot_count += summaries[at->block].slot_count;
+    }
+    *cost = sum;
+    return at;
+}
+
+void inference_follow(struct inference *inference, const struct execution *items, size_t count,
+                      uint32_t cut_slot_count)
+{
+    struct call_tracker *tracker = &inference->tracker;
+    const struct inference_options *options = &inference->options;
+    const struct block_summary *summaries = tracker->code.summaries;
+    const struct execution *end = items + count;
+    for (const struct execution *at = items; at < end;) {
+        routine_id expected = arrive(inference, at->block);
+        if (UNLIKELY(profile_failed(tracker->counter.profile)))
+            return;
+        struct run_cost cost;
+        struct same_frame_run run = {at, sum_same_frame(summaries, expected, at, end, &cost), 0};
+        run.cut_slot_count = run.end == end ? cut_slot_count : 0;
+        if (options->wants_instructions ||
+            (options->wants_lines && routine_of(tracker, summaries[at->block].routine)->lines)) {
+            options->attribute_lines(options->source.context, run);
+        } else {
+            tracker->counter.now += cost.cycles;
+            tracker->counter.instructions += cost.slot_count - run.cut_slot_count;
+        }
+        if (options->wants_blocks)
+            block_counts_add(&inference->counts, &inference->contexts, tracker, run);
+        at = run.end;
+        depart(inference, at[-1].block);
+    }
+}
+
+void inference_finish(struct inference *inference)
+{
+    struct cycle_counter *counter = &inference->tracker.counter;
+    struct profile *profile = counter->profile;
+    if (counter->stack) {
+        counter_settle(counter);
+        counter->stack->off_cpu_since = counter->now;
+    }
+    for (size_t i = 0; i < inference->stacks.count; i++) {
+        struct shadow_stack *stack = inference->stacks.items[i];
+        if (stack && stack->visible.off_cpu_since != 0)
+            stack_finish(profile, &stack->visible.live, stack->visible.off_cpu_since);
+    }
+    block_counts_finish(&inference->counts, &inference->contexts, profile);
+    const struct instruction *instructions = inference->contexts.instructions.items;
+    for (size_t i = 0; i < inference->contexts.instructions.count; i++)
+        if (instructions[i].runs > 0)
+            profile_check(profile, ARRAY_PUSH(&profile->code.instructions, instructions[i]));
+}

@@ -1,0 +1,106 @@
+/* A thread's call stack as inference believes it to be. Each change is passed on to the stack that
+ * the profile shows. call_rules.h and kernel_rules.h decide what the changes are. */
+#ifndef INFERENCE_SHADOW_STACK_H
+#define INFERENCE_SHADOW_STACK_H
+
+#include "inference/code_map.h"
+#include "inference/visible_stack.h"
+
+/* How control left a block. The kind is the block's own, unless a rule knows better. Block 0 stands
+ * for one that is not known. */
+struct transfer {
+    uint32_t from;
+    enum exit_kind kind;
+};
+
+/* How an activation began, which says how it ends. */
+enum entry {
+    ENTRY_JUMP, /* it returns for its caller too; the two are one chain of tail calls */
+    ENTRY_CALL,
+    ENTRY_UNKNOWN,   /* before the trace could see it, so where it returns to is unknown */
+    ENTRY_EXCEPTION, /* the marker that calls the kernel's frames */
+    ENTRY_SIGNAL,    /* the marker that calls a signal handler */
+    ENTRY_HANDLER,
+};
+
+/* One running instance of a routine. */
+struct activation {
+    /* For a call, where it returns to. For an exception or a signal, where the interrupted code
+     * goes on. */
+    uint64_t return_address;
+    /* How the interrupted code's last block ended, which takes effect only when it goes on. */
+    struct transfer interrupted;
+    routine_id routine;
+    frame_id frame; /* 0 if it is not shown */
+    enum entry entry;
+    bool may_be_jump; /* it began with a call instruction that perhaps served as a jump */
+    bool is_from_unmatched_return;
+};
+
+/* The entry to a Java method, or its end. The interpreter reports it from within a function of its
+ * own, so it waits until that function has returned. */
+struct waiting_method {
+    uint64_t address; /* 0 if none waits */
+    frame_id frame;
+    bool is_entry;
+};
+
+struct shadow_stack {
+    ARRAY(struct activation) activations; /* the outermost first; depth = index + 1 */
+    struct visible_stack visible;
+    struct waiting_method waiting_method;
+    bool has_execed; /* its user frames end when it next leaves the kernel */
+};
+
+/* The running thread, and all that the rules need to follow it. */
+struct call_tracker {
+    struct code_map code;
+    struct cycle_counter counter;
+    struct shadow_stack *stack;
+    uint64_t unmatched_method_count; /* ends of Java methods that were not on the stack */
+};
+
+static inline uint32_t shadow_depth(const struct call_tracker *tracker)
+{
+    return (uint32_t)tracker->stack->activations.count;
+}
+
+/* The stack is not empty. */
+static inline struct activation *shadow_top(const struct call_tracker *tracker)
+{
+    return &ARRAY_LAST(&tracker->stack->activations);
+}
+
+static inline const struct routine *routine_of(const struct call_tracker *tracker, routine_id id)
+{
+    return &tracker->code.routines.items[id];
+}
+
+static inline const struct block_exit *exit_of(const struct call_tracker *tracker,
+                                               struct transfer transfer)
+{
+    return &tracker->code.blocks[transfer.from].exit;
+}
+
+/* The frame that an activation at `block` would show. A stub shows none, if it has a caller. */
+frame_id shadow_frame_at(struct call_tracker *tracker, struct block_info *block);
+
+void shadow_push(struct call_tracker *tracker, struct activation activation, bool is_call);
+/* Pushes the activation for the code at `block`. */
+void shadow_enter(struct call_tracker *tracker, struct block_info *block, enum entry entry,
+                  bool is_call);
+/* Leaves `depth` activations. */
+void shadow_pop_to(struct call_tracker *tracker, uint32_t depth);
+/* Empties the stack, and begins it again at `block`, as the caller of what was there or not. */
+void shadow_restart(struct call_tracker *tracker, struct block_info *block, bool is_caller);
+
+/* Ends the frames of any thread: all of them, or only its Java methods. */
+void shadow_clear(struct call_tracker *tracker, struct shadow_stack *stack, bool only_methods);
+/* Gives a new thread the running one's activations from one depth to another. */
+void shadow_inherit(struct call_tracker *tracker, struct shadow_stack *child, uint32_t first_depth,
+                    uint32_t last_depth);
+
+/* Lets a waiting Java method begin or end. */
+void shadow_apply_method(struct call_tracker *tracker);
+
+#endif
