@@ -160,24 +160,97 @@ static void run_trials(struct simulation *simulation, enum fault fault)
                                     : alarms[way] >= FEWEST_CATCHES);
 }
 
+/* Scales the new runs, and says that they lost that share of their samples. */
+static void scale_new_runs(struct simulation *simulation, double factor, double lost_share)
+{
+    for (size_t i = simulation->runs.counts[SIDE_BASE]; i < simulation->runs.list.count; i++) {
+        struct run *run = &simulation->runs.list.items[i];
+        run->samples = (struct sample_count){0};
+        for (size_t node = 0; node < run->weights.count; node++) {
+            double cost = (double)run->weights.items[node] * factor;
+            run->weights.items[node] =
+                (uint64_t)(cost * (1 - lost_share) + uniform(&simulation->seed));
+            run->samples.kept += run->weights.items[node];
+        }
+        run->samples.lost = (uint64_t)((double)run->samples.kept * lost_share / (1 - lost_share));
+    }
+}
+
+static enum verdict judge_whole_run(const struct simulation *simulation)
+{
+    const struct runs *runs = &simulation->runs;
+    struct error error = {0};
+    struct cohort cohort;
+    struct change change = {0};
+    assert_ok(cohort_open(&cohort, runs, runs->benchmarks.items[0], &error) &&
+                  cohort_choose_metric(&cohort, NULL, "", &error) &&
+                  compare_measure(&cohort, measure_find(MEASURE_TOTAL, &error), USUAL_THRESHOLD,
+                                  &change, &error),
+              &error);
+    cohort_close(&cohort);
+    return change.verdict;
+}
+
+static void end(struct simulation *simulation)
+{
+    free(simulation->slots[0]);
+    free(simulation->slots[1]);
+    runs_free(&simulation->runs);
+}
+
+START_TEST(a_slowdown_of_everything_shows_in_the_whole_run)
+{
+    struct simulation simulation = {.seed = (uint64_t)_i};
+    int false_alarms = 0;
+    int catches = 0;
+    begin(&simulation, 0, _i ? MOST_RUNS : 1);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        resample(&simulation, NO_FAULT, true);
+        false_alarms += judge_whole_run(&simulation) <= VERDICT_FASTER;
+        scale_new_runs(&simulation, 1.15, 0);
+        catches += judge_whole_run(&simulation) == VERDICT_SLOWER;
+    }
+    printf("# whole run: %d false alarms, %d slowdowns of 15%% caught\n", false_alarms, catches);
+    fflush(stdout);
+    ck_assert_int_le(false_alarms, MOST_FALSE_ALARMS);
+    ck_assert_int_ge(catches, FEWEST_CATCHES);
+    end(&simulation);
+}
+END_TEST
+
+START_TEST(no_loss_makes_a_slower_run_faster_or_the_same)
+{
+    struct simulation simulation = {.seed = (uint64_t)_i};
+    begin(&simulation, 0, _i ? MOST_RUNS : 1);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        resample(&simulation, NO_FAULT, true);
+        scale_new_runs(&simulation, 1.2, 0.02 + 0.9 * uniform(&simulation.seed));
+        enum verdict verdict = judge_whole_run(&simulation);
+        ck_assert(verdict == VERDICT_SLOWER || verdict == VERDICT_INCONCLUSIVE);
+    }
+    end(&simulation);
+}
+END_TEST
+
 START_TEST(false_alarms_are_rare_and_regressions_are_caught)
 {
     struct simulation simulation = {.seed = (uint64_t)_i};
     begin(&simulation, _i / 2, _i % 2 ? MOST_RUNS : 1);
     for (enum fault fault = NO_FAULT; fault < FAULT_COUNT; fault++)
         run_trials(&simulation, fault);
-    free(simulation.slots[0]);
-    free(simulation.slots[1]);
-    runs_free(&simulation.runs);
+    end(&simulation);
 }
 END_TEST
 
-enum { TIMED_FUNCTIONS = 200, TIMED_SLOWED = 1 };
+enum { TIMED_FUNCTIONS = 200 };
 
 /* Measured times: the small ones vary most, and all have a long tail. */
 static bool timed_runs_raise_alarm(size_t run_count, double slowdown, uint64_t *seed)
 {
     uint64_t values[TIMED_FUNCTIONS * 2 * MOST_RUNS];
+    /* One run a side need only catch the main function, with 17% of the run; more runs, the next.
+     */
+    size_t slowed = run_count > 1;
     double self_sums[TIMED_FUNCTIONS] = {0};
     struct change changes[TIMED_FUNCTIONS];
     for (size_t run = 0; run < 2 * run_count; run++) {
@@ -185,7 +258,7 @@ static bool timed_runs_raise_alarm(size_t run_count, double slowdown, uint64_t *
         for (size_t id = 0; id < TIMED_FUNCTIONS; id++) {
             double ns = 1e8 / (double)(id + 1) * speed *
                         exp((0.02 + 0.3 * (double)id / TIMED_FUNCTIONS) * normal(seed)) *
-                        (id == TIMED_SLOWED && run >= run_count ? slowdown : 1);
+                        (id == slowed && run >= run_count ? slowdown : 1);
             values[id * 2 * run_count + run] = (uint64_t)ns;
             self_sums[id] += ns;
         }
@@ -199,7 +272,7 @@ static bool timed_runs_raise_alarm(size_t run_count, double slowdown, uint64_t *
                                               .threshold = USUAL_THRESHOLD,
                                               .benchmark_count = 1};
     judge_changes(&measurements, changes);
-    bool is_raised = changes[TIMED_SLOWED].verdict == VERDICT_SLOWER;
+    bool is_raised = changes[slowed].verdict == VERDICT_SLOWER;
     for (size_t id = 0; slowdown == 1 && id < TIMED_FUNCTIONS; id++)
         is_raised |= changes[id].verdict <= VERDICT_FASTER;
     return is_raised;
@@ -217,12 +290,14 @@ START_TEST(measured_times_are_judged_by_their_spread)
     printf("# times, %d runs: %d false alarms, %d doublings caught\n", _i, false_alarms, catches);
     fflush(stdout);
     ck_assert_int_le(false_alarms, MOST_FALSE_ALARMS);
-    ck_assert(catches >= FEWEST_CATCHES || _i < MOST_RUNS);
+    ck_assert_int_ge(catches, FEWEST_CATCHES);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, false_alarms_are_rare_and_regressions_are_caught, 0, 6);
-    tcase_add_loop_test(tests, measured_times_are_judged_by_their_spread, 2, MOST_RUNS + 1);
+    tcase_add_loop_test(tests, a_slowdown_of_everything_shows_in_the_whole_run, 0, 2);
+    tcase_add_loop_test(tests, no_loss_makes_a_slower_run_faster_or_the_same, 0, 2);
+    tcase_add_loop_test(tests, measured_times_are_judged_by_their_spread, 1, MOST_RUNS + 1);
 }

@@ -87,6 +87,12 @@ static int compare_growth(const void *left, const void *right)
     return order ? order : strcmp(a->function, b->function);
 }
 
+static bool is_more_notable(const struct change *a, const struct change *b)
+{
+    int order = COMPARE(growth_of(a), growth_of(b));
+    return order ? order > 0 : a->medians[SIDE_BASE] > b->medians[SIDE_BASE];
+}
+
 /* The match that comes closest to failing, or 0 if none has any cost. */
 static function_id find_worst(const struct trial *trial, const struct comparison *comparison)
 {
@@ -97,8 +103,8 @@ static function_id find_worst(const struct trial *trial, const struct comparison
             continue;
         const struct change *change = &comparison->changes[id];
         enum status status = judge_growth(trial->budget, change);
-        if (status > worst_status || (status == worst_status &&
-                                      growth_of(change) > growth_of(&comparison->changes[worst]))) {
+        if (status > worst_status ||
+            (status == worst_status && is_more_notable(change, &comparison->changes[worst]))) {
             worst = id;
             worst_status = status;
         }

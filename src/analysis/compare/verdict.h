@@ -27,7 +27,7 @@
 #define ASSUMED_SPREAD 0.08
 /* Interrupts and cache misses also land on a function by chance, which matters most to a small
  * one. They are assumed to come in lumps of this fraction of the run, and vary as samples do. */
-#define ASSUMED_LUMP 0.0015
+#define ASSUMED_LUMP 0.001
 
 /* In the order in which people want to see them. */
 enum verdict { VERDICT_SLOWER, VERDICT_FASTER, VERDICT_INCONCLUSIVE, VERDICT_SAME };
