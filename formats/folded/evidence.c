@@ -7,6 +7,7 @@
 #include "base/lines.h"
 #include "formats/folded/syntax.h"
 #include "formats/format.h"
+#include "symbols/java/jit_frames.h"
 
 /* Numbers of lines. Each good one is text and a count. */
 struct census {
@@ -93,6 +94,17 @@ static bool is_word(struct span name)
            count_leading(name, "0123456789.-:") < name.size && hex_size < SHORTEST_CHECKSUM;
 }
 
+/* As in "void draw(int)", "Choreographer#doFrame 7" or "JS:*fib main.js:3". */
+static bool holds_symbol(struct span name)
+{
+    for (size_t i = 1; i + 1 < name.size; i++)
+        if (strchr("(<#", name.data[i]) && isalnum((unsigned char)name.data[i - 1]) &&
+            name.data[i + 1] != ' ' && !span_starts_with(span_after(name, i), "(s)") &&
+            !isdigit((unsigned char)name.data[i + 1]))
+            return true;
+    return has(name, "::") || find_v8_tier_sign(name) != SPAN_ABSENT;
+}
+
 static void count_line(struct census *census, struct span line)
 {
     struct stack_line parsed, inner;
@@ -110,7 +122,8 @@ static void count_line(struct census *census, struct span line)
     else if (is_symbol(parsed.stack))
         census->symbols++;
     else
-        census->words += parsed.billionths == 0 && is_word(parsed.stack);
+        census->words +=
+            parsed.billionths == 0 && (is_word(parsed.stack) || holds_symbol(parsed.stack));
 }
 
 static struct census take_census(struct span head, bool is_whole)
