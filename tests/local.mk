@@ -26,6 +26,7 @@ CLI_TESTS = \
 	tests/cli/commands.bats \
 	tests/cli/companions.bats \
 	tests/cli/convert.bats \
+	tests/cli/debug-files.bats \
 	tests/cli/diff.bats \
 	tests/cli/dmtrace-input.bats \
 	tests/cli/exports.bats \

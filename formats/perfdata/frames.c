@@ -65,16 +65,6 @@ static void prepare(struct perfdata *perf, struct perf_binary *binary)
         module_at(profile, binary->module)->symbol_file = binary->path;
 }
 
-static uint64_t offset_to_address(const struct elf_image *image, uint64_t offset)
-{
-    for (size_t i = 0; image && i < image->segments.count; i++) {
-        const struct elf_segment *segment = &image->segments.items[i];
-        if (segment->is_executable && offset - segment->offset < segment->memory_bytes)
-            return offset - segment->offset + segment->address;
-    }
-    return offset;
-}
-
 /* How far the kernel ran from where it was linked. _text begins its code, and _stext .text. */
 static uint64_t kernel_slide(const struct perfdata *perf, const struct elf_image *image)
 {
@@ -96,8 +86,9 @@ static uint64_t translate(const struct perf_region *region, const struct perf_bi
     uint64_t distance = address - region->start, offset = distance + region->file_offset;
     if (binary->type == BINARY_DEX)
         return offset;
+    struct elf_mapping mapping = {region->file_offset, region->size};
     if (binary->type == BINARY_UNDESCRIBED)
-        return offset_to_address(binary->image, offset);
+        return offset + (binary->image ? elf_load_bias(binary->image, mapping) : 0);
     if (binary->code_offset == UINT64_MAX)
         return distance + binary->code_address;
     return (binary->type == BINARY_ELF ? offset : distance) - binary->code_offset +

@@ -22,6 +22,7 @@ struct elf_details {
     struct text host_path, build_id;
     Elf_Scn *symtab, *dynsym, *gnu_debugdata, *debug_line, *debug_rnglists;
     bool has_code, has_debuglink;
+    bool has_lost_offsets; /* those of its segments are inferred */
     unsigned machine;
     struct elf_image *debug_file; /* its separate one, or NULL */
     bool is_loaded;               /* its symbols have been read */

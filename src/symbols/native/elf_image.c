@@ -13,15 +13,34 @@ void elf_handle_close(struct elf_handle *handle)
     *handle = (struct elf_handle){0};
 }
 
+/* Whether the program headers were rewritten when the code was taken out, as by objcopy
+ * --only-keep-debug. That keeps the address and size of each segment, but not its offset. */
+static bool has_lost_offsets(const struct elf_image *image)
+{
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(image->details->file.elf, i, &header); i++)
+        if (header.p_type == PT_LOAD && (header.p_flags & PF_X) && header.p_filesz < header.p_memsz)
+            return !image->details->has_code;
+    return false;
+}
+
+/* A lost offset is worked out as linkers choose it: the first after the previous segment that
+ * agrees with the address modulo the alignment. */
 static bool read_segments(struct elf_image *image)
 {
-    Elf *elf = image->details->file.elf;
+    uint64_t previous_end = 0;
     GElf_Phdr header;
-    for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
+    image->details->has_lost_offsets = has_lost_offsets(image);
+    for (int i = 0; gelf_getphdr(image->details->file.elf, i, &header); i++) {
+        if (header.p_type != PT_LOAD || header.p_memsz == 0)
+            continue;
         struct elf_segment segment = {header.p_offset, header.p_vaddr, header.p_memsz,
                                       (header.p_flags & PF_X) != 0};
-        if (header.p_type == PT_LOAD && header.p_memsz > 0 &&
-            !ARRAY_PUSH(&image->segments, segment))
+        if (image->details->has_lost_offsets)
+            segment.offset =
+                previous_end + (segment.address - previous_end) % MAX_OF(header.p_align, 1U);
+        previous_end = segment.offset + segment.memory_bytes;
+        if (!ARRAY_PUSH(&image->segments, segment))
             return false;
     }
     return true;
@@ -110,7 +129,7 @@ static bool read_layout(struct elf_image *image, const char *host_path, struct e
     image->details->machine = header.e_machine;
     image->is_arm32 = header.e_machine == EM_ARM;
     image->has_fixed_address = header.e_type == ET_EXEC;
-    return (read_identity(image, host_path) && read_segments(image) && read_sections(image)) ||
+    return (read_identity(image, host_path) && read_sections(image) && read_segments(image)) ||
            error_no_memory(error);
 }
 
@@ -158,6 +177,47 @@ struct span elf_code_at(const struct elf_image *image, uint64_t address)
 {
     const struct elf_section *section = elf_section_at(image, address);
     return section ? span_after(section->code, (size_t)(address - section->address)) : span_of("");
+}
+
+/* The size of a page if the mapping is exactly the pages of the segment, or else 0. */
+static uint64_t page_bytes_that_fit(const struct elf_segment *segment, struct elf_mapping mapping)
+{
+    static const uint64_t page_sizes[] = {4 << 10, 16 << 10, 64 << 10};
+    for (size_t i = 0; segment->is_executable && i < COUNT_OF(page_sizes); i++) {
+        uint64_t page = page_sizes[i];
+        uint64_t page_count = (segment->address % page + segment->memory_bytes + page - 1) / page;
+        if (mapping.offset % page == 0 && mapping.bytes == page_count * page)
+            return page;
+    }
+    return 0;
+}
+
+bool elf_fits_mapping(const struct elf_image *image, struct elf_mapping mapping)
+{
+    for (size_t i = 0; i < image->segments.count; i++) {
+        const struct elf_segment *segment = &image->segments.items[i];
+        uint64_t page = page_bytes_that_fit(segment, mapping);
+        if (page && (image->details->has_lost_offsets ||
+                     mapping.offset == segment->offset - segment->offset % page))
+            return true;
+    }
+    return false;
+}
+
+uint64_t elf_load_bias(const struct elf_image *image, struct elf_mapping mapping)
+{
+    const struct elf_segment *found = NULL;
+    for (size_t i = 0; i < image->segments.count; i++) {
+        const struct elf_segment *segment = &image->segments.items[i];
+        uint64_t page = page_bytes_that_fit(segment, mapping);
+        if (page && image->details->has_lost_offsets)
+            return segment->address - segment->address % page - mapping.offset;
+        bool overlaps = mapping.offset < segment->offset + segment->memory_bytes &&
+                        segment->offset < mapping.offset + mapping.bytes;
+        if (segment->is_executable && (!found || overlaps))
+            found = segment;
+    }
+    return found ? found->address - found->offset : 0;
 }
 
 /* Recorders pad a build id with zeros to 20 bytes, or cut it to that length. */

@@ -43,6 +43,18 @@ struct elf_image {
     struct elf_details *details;
 };
 
+/* The part of a file that a process had mapped as code. It is {0} if that is not known. */
+struct elf_mapping {
+    uint64_t offset, bytes;
+};
+
+/* Whether the mapping is exactly the pages of one executable segment. */
+bool elf_fits_mapping(const struct elf_image *image, struct elf_mapping mapping);
+
+/* What to add to a file offset in the mapping to get its address. A file of debug information
+ * alone gives the same result as the file that ran. */
+uint64_t elf_load_bias(const struct elf_image *image, struct elf_mapping mapping);
+
 /* The last symbol at or before `address`, whatever its size, or NULL. */
 const struct elf_symbol *elf_symbol_before(const struct elf_image *image, uint64_t address);
 

@@ -43,29 +43,30 @@ static uint64_t address_of(const struct choice *choice, size_t position)
     return frame_at(choice->profile, choice->frames->items[position])->address;
 }
 
-static size_t count_in_functions(const struct choice *choice, struct module_file file)
+/* A point for each address that lies in the file's code, and another if it lies in a function. */
+static size_t score_addresses(const struct choice *choice, struct module_file file)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < choice->frames->count; i++)
-        count += elf_function_at(file.image, address_of(choice, i) + file.correction) != NULL;
-    return count;
+    size_t score = 0;
+    for (size_t i = 0; i < choice->frames->count; i++) {
+        uint64_t address = address_of(choice, i) + file.correction;
+        score += elf_section_at(file.image, address) != NULL;
+        score += elf_function_at(file.image, address) != NULL;
+    }
+    return score;
 }
 
-/* Android 10's unwinder takes the load bias from the first segment and not from the executable
- * one, and the two differ in what lld links. */
+/* A pprof file holds file offsets, which lack the whole load bias. Android 10's unwinder takes the
+ * bias from the first segment and not from the executable one, and the two differ in what lld
+ * links. */
 static struct module_file correct_bias(const struct choice *choice, const struct elf_image *image)
 {
+    const struct module *module = choice->module;
     struct module_file plain = {image, 0};
-    const struct elf_segment *code = NULL;
-    for (size_t i = 0; i < image->segments.count && !code; i++)
-        code = image->segments.items[i].is_executable ? &image->segments.items[i] : NULL;
-    if (!choice->module->has_load_bias || !code || code->offset == 0 ||
-        code->address < code->offset || code->address - code->offset <= choice->module->load_bias)
+    uint64_t bias = elf_load_bias(image, (struct elf_mapping){0});
+    if (!module->has_load_bias || bias > INT64_MAX || bias <= module->load_bias)
         return plain;
-    struct module_file moved = {image, code->address - code->offset - choice->module->load_bias};
-    /* A file without code may have lost its offsets too, so it has to prove the point. */
-    size_t needed = count_in_functions(choice, plain) + !image->details->has_code;
-    return count_in_functions(choice, moved) >= needed ? moved : plain;
+    struct module_file moved = {image, bias - module->load_bias};
+    return score_addresses(choice, moved) >= score_addresses(choice, plain) ? moved : plain;
 }
 
 static bool is_same_name(struct choice *choice, const char *recorded, const char *found)
