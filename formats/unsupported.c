@@ -34,16 +34,27 @@ static bool is_raw_qtrace_header(struct span head)
     return span_same(span_first(head, sizeof start), (struct span){start, sizeof start});
 }
 
-const char *unsupported_format(struct span head)
+static const struct known_format *find_known(struct span head)
 {
-    if (lines_fault(head))
-        return lines_fault(head);
     head = is_raw_qtrace_header(head) ? span_of("qemu_trace_file") : lines_skip_preface(head);
     for (size_t i = 0; i < COUNT_OF(known_formats); i++)
         if (span_starts_with(head, known_formats[i].start) &&
             span_find(head, known_formats[i].within) != SPAN_ABSENT)
-            return known_formats[i].explanation;
+            return &known_formats[i];
     return NULL;
+}
+
+const char *unsupported_format(struct span head)
+{
+    const struct known_format *known = find_known(head);
+    return lines_fault(head) || !known ? lines_fault(head) : known->explanation;
+}
+
+/* Only by how a file starts, since a report can quote anything. */
+bool is_unsupported_recording(struct span head)
+{
+    const struct known_format *known = find_known(head);
+    return known && *known->start && strstr(known->explanation, RECORD_WITH_PERFETTO);
 }
 
 bool is_everyday_file(struct span head)

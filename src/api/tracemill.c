@@ -1,7 +1,7 @@
 /* The public interface, over the same loader and writers that the commands use. */
 #include "tracemill.h"
 
-#include "analysis/loader.h"
+#include "analysis/overwrite.h"
 #include "analysis/tally.h"
 #include "base/output.h"
 #include "formats/registry.h"
@@ -9,6 +9,7 @@
 struct tmill_profile {
     struct load_options options;
     struct interner paths;
+    const char *input; /* what has been loaded */
     struct profile *loaded;
     struct error error;
 };
@@ -87,7 +88,7 @@ tmill_status tmill_load(tmill_profile *profile, const char *path)
     const string_list inputs = {&path, 1, 1};
     /* Any format may be written later. */
     profile->options.read.needs = NEED_TIMELINE;
-    if (begin(profile, false))
+    if (begin(profile, false) && (profile->input = keep_path(profile, path)))
         profile->loaded = load_profile(&profile->options, &inputs, NULL, &profile->error);
     return status_of(profile);
 }
@@ -158,7 +159,8 @@ tmill_status tmill_write(tmill_profile *profile, const char *path, const char *f
     const struct writer *writer =
         begin(profile, true) ? format_find_writer(format, path, error) : NULL;
     struct output output;
-    if (writer && output_open(&output, path, error)) {
+    const string_list inputs = {&profile->input, 1, 1};
+    if (writer && overwrite_check_inputs(path, &inputs, &profile->options, error) && output_open(&output, path, error)) {
         bool ok = writer->write(profile->loaded, &(struct write_options){0}, output.stream, error);
         output_close(&output, error_forward(error, &profile->loaded->failure) && ok, error);
     }

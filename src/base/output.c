@@ -10,7 +10,10 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "base/decompress.h"
+#include "base/path.h"
 #include "base/scratch.h"
 
 enum { COPY_BYTES = 64 << 10 };
@@ -27,10 +30,11 @@ static const char *directory_of(const char *path, char buffer[PATH_MAX])
     return dirname(buffer);
 }
 
+/* Without a target, it is among the temporary files. */
 static FILE *open_unnamed_beside(const char *target)
 {
     char buffer[PATH_MAX];
-    int descriptor = scratch_open(directory_of(target, buffer));
+    int descriptor = scratch_open(target ? directory_of(target, buffer) : scratch_directory());
     FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
     if (descriptor >= 0 && !stream)
         close(descriptor);
@@ -44,6 +48,11 @@ bool output_open(struct output *output, const char *path, struct error *error)
         return true;
     }
     *output = (struct output){.name = path};
+    bool is_gzipped = path_has_extension(span_of(path), ".gz");
+    if (!is_gzipped && path[path_without_compression(path).size])
+        return error_set(error, ERROR_USAGE,
+                         "%s: gzip is the only compression that is written; end the name in .gz",
+                         path);
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (exists && !S_ISREG(status.st_mode)) {
@@ -53,9 +62,16 @@ bool output_open(struct output *output, const char *path, struct error *error)
         output->target = exists ? realpath(path, NULL) : strdup(path);
         output->stream = output->target ? open_unnamed_beside(output->target) : NULL;
     }
+    if (output->stream && is_gzipped) {
+        output->gzipped = output->stream;
+        output->stream = open_unnamed_beside(output->target);
+    }
     if (output->stream)
         return true;
     fail(output, error);
+    if (output->gzipped)
+        fclose(output->gzipped);
+    output->gzipped = NULL;
     free(output->target);
     return false;
 }
@@ -109,6 +125,26 @@ static bool replace_target(const struct output *output, struct error *error)
     return ok;
 }
 
+/* A draft that is gzipped already, as pprof is by itself, is copied as it is. */
+static bool gzip_draft(int draft, int file)
+{
+    char buffer[COPY_BYTES];
+    ssize_t count = pread(draft, buffer, sizeof buffer, 0);
+    bool is_gzipped = count > 0 && span_starts_with((struct span){buffer, (size_t)count}, GZIP_MAGIC);
+    int descriptor = dup(file);
+    gzFile gzip = descriptor < 0 ? NULL : gzdopen(descriptor, is_gzipped ? "wT" : "w");
+    if (!gzip) {
+        if (descriptor >= 0)
+            close(descriptor);
+        return false;
+    }
+    for (off_t offset = 0; count > 0 && gzwrite(gzip, buffer, (unsigned)count) == count;) {
+        offset += count;
+        count = pread(draft, buffer, sizeof buffer, offset);
+    }
+    return gzclose(gzip) == Z_OK && count == 0;
+}
+
 bool output_flush(const struct output *output, struct error *error)
 {
     return (fflush(output->stream) == 0 && !ferror(output->stream)) || fail(output, error);
@@ -117,6 +153,11 @@ bool output_flush(const struct output *output, struct error *error)
 bool output_close(struct output *output, bool is_complete, struct error *error)
 {
     bool ok = is_complete && error->kind == ERROR_NONE && output_flush(output, error);
+    if (output->gzipped) {
+        ok = ok && (gzip_draft(fileno(output->stream), fileno(output->gzipped)) || fail(output, error));
+        fclose(output->stream);
+        output->stream = output->gzipped;
+    }
     if (ok && output->target)
         ok = replace_target(output, error);
     if (output->stream != stdout)

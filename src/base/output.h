@@ -1,5 +1,6 @@
 /* An output file that appears whole or not at all. Until it is committed it has no name, so a
- * failure or a signal leaves nothing behind, and keeps the file that was there. */
+ * failure or a signal leaves nothing behind, and keeps the file that was there.
+ * A file whose name ends in .gz is gzipped. */
 #ifndef BASE_OUTPUT_H
 #define BASE_OUTPUT_H
 
@@ -11,6 +12,7 @@ struct output {
     FILE *stream;     /* write errors are found on closing, so writers need not check */
     const char *name; /* for messages */
     char *target;     /* the file to replace; NULL when writing straight to a pipe or device */
+    FILE *gzipped;    /* or NULL. It is the file itself, and `stream` is a draft for it */
 };
 
 /* `path` may be "-". The output must be closed if this succeeds. */

@@ -7,7 +7,7 @@ static const struct option_spec specs[] = {
     {"new", 0, OPTION_INPUTS, FIELD(sides[SIDE_NEW]), "INPUT...", "the runs after it"},
     {"normalize", 0, OPTION_FLAG, FIELD(normalizes), NULL,
      "compare shares, for runs of any length"},
-    {"format", 0, OPTION_CHOICE, FIELD(format), "text|tsv|json|markdown",
+    {"format", 0, OPTION_CHOICE, FIELD(format), "text|tsv|csv|json|markdown",
      "by default FILE's extension decides, else text"},
     {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "write here, and not to standard output"},
     {"limit", 'n', OPTION_COUNT, FIELD(row_limit), "ROWS",

@@ -1,5 +1,7 @@
+#include <strings.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "cli/commands.h"
 #include "cli/quoting.h"
 #include "cli/session.h"
@@ -43,6 +45,25 @@ static const struct writer *choose_writer(const struct convert_options *options,
     return writer;
 }
 
+/* Whether the output's name may be the first match of a wildcard after -o: the argument after it is
+ * an input that lies beside it, has its extension, and sorts after it. */
+static bool may_be_wildcard(const char *path, const string_list *inputs, int argc, char **argv)
+{
+    int at = 0;
+    while (at + 1 < argc && argv[at] != path)
+        at++;
+    if (at + 1 >= argc || inputs->count == 0 || argv[at + 1] != inputs->items[0])
+        return false;
+    const char *next = inputs->items[0];
+    const char *extension = strrchr(path_base_name(path), '.');
+    size_t directory_bytes = (size_t)(path_base_name(path) - path);
+    return (size_t)(path_base_name(next) - next) == directory_bytes &&
+           strncmp(path, next, directory_bytes) == 0 &&
+           (extension ? span_ends_with(span_of(next), extension)
+                      : !strchr(path_base_name(next), '.')) &&
+           (strcmp(path, next) < 0 || strcasecmp(path, next) < 0);
+}
+
 static struct profile *convert(struct session *session, const struct convert_options *options)
 {
     struct error *error = &session->error;
@@ -75,6 +96,9 @@ int command_convert(int argc, char **argv)
     quote_command(&command, "tracemill convert", argc, argv);
     if (session_begin(&session, line, argc, argv) &&
         (!command.failed || error_no_memory(&session.error))) {
+        session.replaceable = may_be_wildcard(options.path, &session.inputs, argc, argv)
+                                  ? REPLACE_OWN_RECORDINGS
+                                  : REPLACE_OWN_OR_FOLDED;
         options.write.metric = session.metric;
         options.write.command = text_string(&command);
         profile = convert(&session, &options);

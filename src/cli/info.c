@@ -1,9 +1,8 @@
 #include "analysis/summary.h"
 #include "cli/commands.h"
 #include "cli/session.h"
+#include "cli/table_choices.h"
 #include "render/summary.h"
-
-enum info_format { INFO_TEXT, INFO_TSV, INFO_JSON };
 
 struct info_options {
     int format;
@@ -14,8 +13,8 @@ struct info_options {
 #define FIELD(name) offsetof(struct info_options, name)
 
 static const struct option_spec specs[] = {
-    {"format", 0, OPTION_CHOICE, FIELD(format), "text|tsv|json",
-     "for people (the default) or for programs"},
+    {"format", 0, OPTION_CHOICE, FIELD(format), "text|tsv|csv|json",
+     "by default FILE's extension decides, else text"},
     {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "write here, and not to standard output"},
     {"suggest-config", 0, OPTION_FLAG, FIELD(suggests_config), NULL,
      "print a Perfetto config that would lose nothing"},
@@ -37,11 +36,11 @@ static bool write_summary(struct session *session, const struct profile *profile
                                         .options = {.terminal_width = terminal_width(stream)},
                                         .stream = stream};
     bool ok = error_forward(error, &table.failure);
-    if (ok && format == INFO_TEXT)
+    if (ok && format == FORMAT_TEXT)
         ok = render_summary_text(&rendering, error);
     else if (ok)
-        ok = format == INFO_JSON ? render_summary_json(&rendering, error)
-                                 : render_tsv(&rendering, error);
+        ok = format == FORMAT_JSON ? render_summary_json(&rendering, error)
+                                 : render_table((enum table_format)format, &rendering, error);
     table_free(&table);
     return ok;
 }
@@ -68,7 +67,7 @@ static unsigned needs_of(const struct session *session, const struct info_option
 static struct profile *describe(struct session *session, const struct info_options *options)
 {
     struct output output;
-    if (options->suggests_config && options->format != INFO_TEXT) {
+    if (options->suggests_config && options->format != FORMAT_TEXT) {
         error_record(&session->error, ERROR_USAGE, "--suggest-config has no --format but text");
         return NULL;
     }
@@ -79,7 +78,7 @@ static struct profile *describe(struct session *session, const struct info_optio
                               ? write_config(profile, output.stream, &session->error)
                               : write_summary(session, profile, options->format, output.stream));
     bool is_kept = session_close_output(session, &output, ok);
-    if (!is_kept || options->suggests_config || options->format == INFO_TSV)
+    if (!is_kept || options->suggests_config || options->format == FORMAT_TSV || options->format == FORMAT_CSV)
         return profile;
     profile_free(profile);
     return NULL;
@@ -87,7 +86,7 @@ static struct profile *describe(struct session *session, const struct info_optio
 
 int command_info(int argc, char **argv)
 {
-    struct info_options options = {0};
+    struct info_options options = {.format = UNCHOSEN_FORMAT};
     struct session session = {0};
     const struct command_line line = {
         .program = "tracemill info",
@@ -97,5 +96,9 @@ int command_info(int argc, char **argv)
         .group_count = 1,
     };
     bool has_work = session_begin(&session, line, argc, argv);
+    if (options.format == UNCHOSEN_FORMAT) {
+        enum table_format implied = format_of_path(options.suggests_config ? NULL : options.path);
+        options.format = (int)(implied <= FORMAT_JSON ? implied : FORMAT_TEXT);
+    }
     return session_end(&session, has_work ? describe(&session, &options) : NULL);
 }

@@ -24,13 +24,15 @@ static const struct option_spec comparing_specs[] = {
 static bool choose_format(const struct picture_command *command, struct error *error)
 {
     struct picture_options *options = command->options;
-    const char *extension = strrchr(path_base_name(options->path), '.');
+    struct span file = path_without_gzip(path_base_name(options->path));
+    size_t dot = span_find_last(file, '.');
     bool is_terminal = strcmp(options->path, "-") == 0 && isatty(STDOUT_FILENO);
     struct span rest = span_of(command->formats);
     for (int format = 0; rest.size > 0; format++) {
         struct span name = span_take_field(&rest, '|');
-        bool is_implied = !extension || (strlen(extension + 1) == name.size &&
-                                         strncasecmp(extension + 1, name.data, name.size) == 0);
+        bool is_implied = dot == SPAN_ABSENT ||
+                          (file.size - dot - 1 == name.size &&
+                           strncasecmp(file.data + dot + 1, name.data, name.size) == 0);
         if (options->format == UNCHOSEN_PICTURE_FORMAT && is_implied)
             options->format = format;
         if (options->format == format)

@@ -15,13 +15,13 @@ struct report_options {
 
 static const struct option_spec specs[] = {
     {"view", 0, OPTION_TEXT, FIELD(view), "NAME", "one of the views below (flat)"},
-    {"format", 0, OPTION_CHOICE, FIELD(format), "text|tsv|json|markdown|html",
+    {"format", 0, OPTION_CHOICE, FIELD(format), "text|tsv|csv|json|markdown|html",
      "by default FILE's extension decides, else text"},
     {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "write here, and not to standard output"},
     {"sort", 0, OPTION_TEXT, FIELD(view_options.sort), "COLUMN",
      "sort by this column, such as total or calls"},
     {"limit", 'n', OPTION_COUNT, FIELD(view_options.row_limit), "ROWS",
-     "0 is all, the default for TSV and JSON"},
+     "0 is all, the default for TSV, CSV and JSON"},
     {"function", 0, OPTION_PATTERN, FIELD(view_options.function), "PATTERN",
      "which functions to list, peek at or annotate"},
     {"source-dir", 0, OPTION_LIST, FIELD(view_options.source_directories), "DIR",

@@ -1,9 +1,5 @@
 #include "cli/session.h"
 
-#include <limits.h>
-
-#include "analysis/inputs.h"
-#include "base/path.h"
 #include "cli/testrun_options.h"
 
 enum { MAX_GROUPS = 8 };
@@ -104,35 +100,18 @@ bool session_accepts(struct session *session, const struct profile *profile)
     return !session->has_met_loss;
 }
 
-/* Whether `path` is the recording, or one of the files of a qtrace directory. */
-static bool is_part_of(const char *recording, const char *path)
-{
-    char inside[PATH_MAX];
-    const char *name = path_base_name(path);
-    snprintf(inside, sizeof inside, "%s/%s", recording, name);
-    return path_is_same_file(recording, path) ||
-           (span_starts_with(span_of(name), "qtrace.") && path_is_same_file(inside, path));
-}
-
 bool session_spares(struct session *session, const string_list *inputs, const char *path)
 {
-    if (!path || !path_is_file(path))
-        return true;
-    struct input_list recordings = {0};
-    bool ok = input_list_add(&recordings, inputs, &session->error);
-    for (size_t i = 0; ok && i < recordings.paths.count; i++)
-        if (is_part_of(recordings.paths.items[i], path))
-            ok = error_set(&session->error, ERROR_USAGE,
-                           "%s is an input, and inputs are never changed", path);
-    input_list_free(&recordings);
-    return ok;
+    return !path || overwrite_check_inputs(path, inputs, &session->load, &session->error);
 }
 
 bool session_open_output(struct session *session, const string_list *inputs, const char *path,
                          struct output *output)
 {
+    path = path ? path : "-";
     return session_spares(session, inputs, path) &&
-           output_open(output, path ? path : "-", &session->error);
+           overwrite_check_content(path, session->replaceable, &session->error) &&
+           output_open(output, path, &session->error);
 }
 
 bool session_close_output(struct session *session, struct output *output, bool is_complete)

@@ -2,7 +2,7 @@
 #ifndef CLI_SESSION_H
 #define CLI_SESSION_H
 
-#include "analysis/loader.h"
+#include "analysis/overwrite.h"
 #include "base/output.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
@@ -12,6 +12,7 @@ struct session {
     struct load_options load;
     const char *metric; /* NULL for the default */
     bool is_strict;
+    enum replaceable replaceable; /* for a command that writes a recording */
     string_list inputs; /* the operands */
     struct progress_line progress;
 
@@ -34,10 +35,11 @@ struct profile *session_load(struct session *session, const string_list *inputs,
  * EXIT_CHECK_FAILED. Without it, always true. */
 bool session_accepts(struct session *session, const struct profile *profile);
 
-/* Refuses a `path` to write, which may be NULL, if it is one of the recordings in `inputs`. */
+/* Refuses a `path` to write, which may be NULL, if loading `inputs` reads that file. */
 bool session_spares(struct session *session, const string_list *inputs, const char *path);
 
-/* Opens the output, after session_spares(). It is standard output if `path` is NULL. */
+/* Opens the output, after session_spares() and overwrite_check_content().
+ * It is standard output if `path` is NULL. */
 bool session_open_output(struct session *session, const string_list *inputs, const char *path,
                          struct output *output);
 

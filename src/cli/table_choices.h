@@ -7,7 +7,7 @@
 #define UNCHOSEN_LIMIT UINT64_MAX
 enum { UNCHOSEN_FORMAT = -1, ROWS_FOR_PEOPLE = 30 };
 
-/* By the extension, in any case. Text if that is unknown, or `path` is NULL. */
+/* By the extension, in any case, before a ".gz". Text if that is unknown, or `path` is NULL. */
 enum table_format format_of_path(const char *path);
 
 static inline bool format_is_for_people(enum table_format format)

@@ -5,6 +5,8 @@ bool render_table(enum table_format format, const struct rendering *rendering, s
     switch (format) {
     case FORMAT_TSV:
         return render_tsv(rendering, error);
+    case FORMAT_CSV:
+        return render_csv(rendering, error);
     case FORMAT_JSON:
         return render_json(rendering, error);
     case FORMAT_MARKDOWN:

@@ -6,7 +6,7 @@
 
 #include "analysis/table.h"
 
-enum table_format { FORMAT_TEXT, FORMAT_TSV, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_HTML };
+enum table_format { FORMAT_TEXT, FORMAT_TSV, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_HTML };
 
 struct render_options {
     uint64_t row_limit;    /* 0 for all rows */
@@ -30,10 +30,11 @@ static inline size_t rendered_row_count(const struct rendering *rendering)
 
 bool render_text(const struct rendering *rendering, struct error *error);
 bool render_tsv(const struct rendering *rendering, struct error *error);
+bool render_csv(const struct rendering *rendering, struct error *error);
 bool render_json(const struct rendering *rendering, struct error *error);
 bool render_markdown(const struct rendering *rendering, struct error *error);
 
-/* Any of the four above. */
+/* Any of those five. */
 bool render_table(enum table_format format, const struct rendering *rendering, struct error *error);
 
 #endif

@@ -1,0 +1,10 @@
+/* Tells the files that tracemill's writers have made from those of a recorder. */
+#ifndef FORMATS_OWN_OUTPUT_H
+#define FORMATS_OWN_OUTPUT_H
+
+#include "base/span.h"
+
+/* `head` is as for a probe. Folded stacks have no place for a mark, so it is false for them. */
+bool is_own_output(struct span head);
+
+#endif
