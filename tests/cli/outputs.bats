@@ -74,7 +74,8 @@ END
             spares "d/a.$extension" tracemill $command -o d/*."$extension"
         done
     done
-    spares d/a.trace q2dm "$BARE" "$BARE/symbols/kernel" d/a.trace
+    run -1 q2dm "$BARE" "$BARE/symbols/kernel" d/a.trace
+    cmp d/{a,b}.trace
     gzip d/a.pftrace
     spares d/a.pftrace.gz tracemill convert "$TRACE" -o d/a.pftrace.gz
 }

@@ -1,4 +1,4 @@
-"""Usage: seeds.py perfetto|zip|perfdata CORPUS. Builds small seeds for the parts of these readers
+"""Usage: seeds.py perfetto|archive|perfdata CORPUS. Builds small seeds for the parts of these readers
 that the head of a real recording does not reach. What is compressed is stored, so that a changed
 byte gets through to the parser behind."""
 
@@ -172,7 +172,7 @@ def perfdata_seeds():
             perf_file(events, record(81, zstd_stored(records)), features), b"".join(piped)]
 
 
-SEEDS = {"perfetto": perfetto_seeds, "zip": zip_seeds, "perfdata": perfdata_seeds}
+SEEDS = {"perfetto": perfetto_seeds, "archive": archive_seeds, "perfdata": perfdata_seeds}
 for index, seed in enumerate(SEEDS[sys.argv[1]]()):
     with open(os.path.join(sys.argv[2], f"seed-built-{index}"), "wb") as out:
         out.write(seed)
