@@ -38,6 +38,8 @@ libcore_la_SOURCES += \
 	formats/hprof/numbers.h \
 	formats/hprof/reader.c \
 	formats/hprof/text.c \
+	formats/own_output.c \
+	formats/own_output.h \
 	formats/perfdata/binaries.c \
 	formats/perfdata/binaries.h \
 	formats/perfdata/events.c \

@@ -43,6 +43,7 @@ CLI_TESTS = \
 	tests/cli/java.bats \
 	tests/cli/limits.bats \
 	tests/cli/manual.bats \
+	tests/cli/outputs.bats \
 	tests/cli/page.bats \
 	tests/cli/perfdata.bats \
 	tests/cli/perfetto-corpus.bats \
@@ -52,6 +53,7 @@ CLI_TESTS = \
 	tests/cli/qtrace.bats \
 	tests/cli/qtrace_views.bats \
 	tests/cli/simpleperf.bats \
+	tests/cli/stored.bats \
 	tests/cli/symbols.bats \
 	tests/cli/tables.bats \
 	tests/cli/tests.bats \

@@ -53,6 +53,8 @@ libcore_la_SOURCES += \
 	src/analysis/overlay.h \
 	src/analysis/overview.c \
 	src/analysis/overview.h \
+	src/analysis/overwrite.c \
+	src/analysis/overwrite.h \
 	src/analysis/prepare.c \
 	src/analysis/prepare.h \
 	src/analysis/sources.c \

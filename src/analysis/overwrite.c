@@ -70,8 +70,9 @@ bool overwrite_check_inputs(const char *path, const string_list *inputs,
     if (strcmp(path, "-") == 0 || !path_is_file(path))
         return true;
     struct input_list recordings = {0};
-    bool is_read = is_standard_input(path) || is_companion(path, options) ||
-                   (input_list_add(&recordings, inputs, error) && is_among(path, &recordings.paths));
+    bool is_read =
+        is_standard_input(path) || is_companion(path, options) ||
+        (input_list_add(&recordings, inputs, error) && is_among(path, &recordings.paths));
     for (size_t i = 0; !is_read && i < recordings.paths.count; i++)
         is_read = is_part_of(path, recordings.paths.items[i], error);
     input_list_free(&recordings);
@@ -118,9 +119,9 @@ static const char *describe_valuable(struct input *input, enum replaceable repla
     if (span_starts_with(head, "\177ELF") ||
         (!is_text(head) && dex_archive_check_head(head, &(struct error){0})))
         return "a program or a library";
-    bool is_damaged_recording = !is_everyday_file(head) &&
-                                (format_is_named_like_recording(input->name) ||
-                                 lies_in_recording(input->name));
+    bool is_damaged_recording =
+        !is_everyday_file(head) &&
+        (format_is_named_like_recording(input->name) || lies_in_recording(input->name));
     if (reader || is_damaged_recording || is_unsupported_recording(head))
         return "a recording";
     return head.size > 0 && is_named_like_source(input->name) ? "source code" : NULL;

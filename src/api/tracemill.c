@@ -160,7 +160,8 @@ tmill_status tmill_write(tmill_profile *profile, const char *path, const char *f
         begin(profile, true) ? format_find_writer(format, path, error) : NULL;
     struct output output;
     const string_list inputs = {&profile->input, 1, 1};
-    if (writer && overwrite_check_inputs(path, &inputs, &profile->options, error) && output_open(&output, path, error)) {
+    if (writer && overwrite_check_inputs(path, &inputs, &profile->options, error) &&
+        output_open(&output, path, error)) {
         bool ok = writer->write(profile->loaded, &(struct write_options){0}, output.stream, error);
         output_close(&output, error_forward(error, &profile->loaded->failure) && ok, error);
     }

@@ -130,7 +130,8 @@ static bool gzip_draft(int draft, int file)
 {
     char buffer[COPY_BYTES];
     ssize_t count = pread(draft, buffer, sizeof buffer, 0);
-    bool is_gzipped = count > 0 && span_starts_with((struct span){buffer, (size_t)count}, GZIP_MAGIC);
+    bool is_gzipped =
+        count > 0 && span_starts_with((struct span){buffer, (size_t)count}, GZIP_MAGIC);
     int descriptor = dup(file);
     gzFile gzip = descriptor < 0 ? NULL : gzdopen(descriptor, is_gzipped ? "wT" : "w");
     if (!gzip) {
@@ -154,7 +155,8 @@ bool output_close(struct output *output, bool is_complete, struct error *error)
 {
     bool ok = is_complete && error->kind == ERROR_NONE && output_flush(output, error);
     if (output->gzipped) {
-        ok = ok && (gzip_draft(fileno(output->stream), fileno(output->gzipped)) || fail(output, error));
+        ok = ok &&
+             (gzip_draft(fileno(output->stream), fileno(output->gzipped)) || fail(output, error));
         fclose(output->stream);
         output->stream = output->gzipped;
     }

@@ -71,7 +71,8 @@ static struct profile *convert(struct q2dm *q2dm)
 int main(int argc, char **argv)
 {
     terminal_begin();
-    struct q2dm q2dm = {.session = {.program = "q2dm", .replaceable = REPLACE_OWN_RECORDINGS}, .write.clock = CLOCK_CPU};
+    struct q2dm q2dm = {.session = {.program = "q2dm", .replaceable = REPLACE_OWN_RECORDINGS},
+                        .write.clock = CLOCK_CPU};
     struct command_line line = {
         .program = q2dm.session.program,
         .usage = "[OPTION]... TRACE KERNEL OUT",

@@ -49,7 +49,8 @@ static struct profile *convert(struct session *session, const struct write_optio
     struct output dmtrace;
     struct output page;
     if (!session_spares(session, &session->inputs, dmtrace_path) ||
-        !session_spares(session, &session->inputs, page_path) || !output_open(&dmtrace, dmtrace_path, &session->error))
+        !session_spares(session, &session->inputs, page_path) ||
+        !output_open(&dmtrace, dmtrace_path, &session->error))
         return NULL;
     struct profile *profile = NULL;
     bool ok = output_open(&page, page_path, &session->error);

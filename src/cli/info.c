@@ -40,7 +40,7 @@ static bool write_summary(struct session *session, const struct profile *profile
         ok = render_summary_text(&rendering, error);
     else if (ok)
         ok = format == FORMAT_JSON ? render_summary_json(&rendering, error)
-                                 : render_table((enum table_format)format, &rendering, error);
+                                   : render_table((enum table_format)format, &rendering, error);
     table_free(&table);
     return ok;
 }
@@ -78,7 +78,8 @@ static struct profile *describe(struct session *session, const struct info_optio
                               ? write_config(profile, output.stream, &session->error)
                               : write_summary(session, profile, options->format, output.stream));
     bool is_kept = session_close_output(session, &output, ok);
-    if (!is_kept || options->suggests_config || options->format == FORMAT_TSV || options->format == FORMAT_CSV)
+    if (!is_kept || options->suggests_config || options->format == FORMAT_TSV ||
+        options->format == FORMAT_CSV)
         return profile;
     profile_free(profile);
     return NULL;

@@ -30,9 +30,9 @@ static bool choose_format(const struct picture_command *command, struct error *e
     struct span rest = span_of(command->formats);
     for (int format = 0; rest.size > 0; format++) {
         struct span name = span_take_field(&rest, '|');
-        bool is_implied = dot == SPAN_ABSENT ||
-                          (file.size - dot - 1 == name.size &&
-                           strncasecmp(file.data + dot + 1, name.data, name.size) == 0);
+        bool is_implied =
+            dot == SPAN_ABSENT || (file.size - dot - 1 == name.size &&
+                                   strncasecmp(file.data + dot + 1, name.data, name.size) == 0);
         if (options->format == UNCHOSEN_PICTURE_FORMAT && is_implied)
             options->format = format;
         if (options->format == format)

@@ -13,7 +13,7 @@ struct session {
     const char *metric; /* NULL for the default */
     bool is_strict;
     enum replaceable replaceable; /* for a command that writes a recording */
-    string_list inputs; /* the operands */
+    string_list inputs;           /* the operands */
     struct progress_line progress;
 
     const char *program;

@@ -49,8 +49,8 @@ static void add_tsv_text(struct text *line, struct text *scratch, const char *st
     escape_printable(line, text_string(scratch));
 }
 
-static void add_cell(struct dialect dialect, struct text *line, struct text *scratch, const struct column *column,
-                     struct cell cell)
+static void add_cell(struct dialect dialect, struct text *line, struct text *scratch,
+                     const struct column *column, struct cell cell)
 {
     if (!cell.is_set)
         return;
@@ -65,8 +65,8 @@ static void add_cell(struct dialect dialect, struct text *line, struct text *scr
 }
 
 /* The header, if `row` is NULL. */
-static void write_line(const struct rendering *rendering, struct dialect dialect, const struct cell *row, struct text *line,
-                       struct text *scratch)
+static void write_line(const struct rendering *rendering, struct dialect dialect,
+                       const struct cell *row, struct text *line, struct text *scratch)
 {
     const struct table *table = rendering->table;
     const char *separator = "";
@@ -85,7 +85,8 @@ static void write_line(const struct rendering *rendering, struct dialect dialect
     fputs(text_string(line), rendering->stream);
 }
 
-static bool write_lines(const struct rendering *rendering, struct dialect dialect, struct error *error)
+static bool write_lines(const struct rendering *rendering, struct dialect dialect,
+                        struct error *error)
 {
     struct text line = {0};
     struct text scratch = {0};

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/render/delimited.c \
 	src/render/html/page.c \
 	src/render/html/page.h \
 	src/render/html/page_data.c \
@@ -34,7 +35,6 @@ libcore_la_SOURCES += \
 	src/render/summary.c \
 	src/render/summary.h \
 	src/render/text.c \
-	src/render/tsv.c \
 	src/render/web/assets.h \
 	src/render/web/script_data.c \
 	src/render/web/script_data.h

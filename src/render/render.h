@@ -6,7 +6,14 @@
 
 #include "analysis/table.h"
 
-enum table_format { FORMAT_TEXT, FORMAT_TSV, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_HTML };
+enum table_format {
+    FORMAT_TEXT,
+    FORMAT_TSV,
+    FORMAT_CSV,
+    FORMAT_JSON,
+    FORMAT_MARKDOWN,
+    FORMAT_HTML
+};
 
 struct render_options {
     uint64_t row_limit;    /* 0 for all rows */

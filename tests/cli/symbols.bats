@@ -113,7 +113,7 @@ agrees_with_llvm() {
     contains "$output" 'anonymous/libfoo.so: it has no build id'
     contains "$output" 'symbols/libfoo.so: it is not an ELF file'
     contains "$output" 'libfoo.so.dbg: it is cut short'
-    contains "$output" 'broken.apk: Not a zip archive'
+    contains "$output" 'broken.apk: the archive is cut off or damaged'
 }
 
 @test "without symbols, one note and info tell what is missing" {
