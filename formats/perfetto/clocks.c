@@ -205,8 +205,11 @@ static bool link_to_trace_clock(struct clocks *clocks, struct clock_reading read
     return true;
 }
 
-bool clocks_convert_anew(struct clocks *clocks, uint32_t sequence, uint32_t clock, uint64_t *time)
+bool clocks_convert_anew(struct clocks *clocks, uint32_t sequence, uint32_t stated, uint64_t *time)
 {
+    /* A time with no clock is on BOOTTIME, unless the system has no such clock. */
+    bool is_boottime = stated == 0 && find_clock(clocks, 0, BOOTTIME_CLOCK) != 0;
+    uint32_t clock = is_boottime ? BOOTTIME_CLOCK : stated;
     struct clock_reading reading = {find_clock(clocks, sequence, clock), *time};
     bool is_plain = !clock_is_private(clock);
     if (reading.number != 0 && clock != TRACE_CLOCK) {
@@ -220,7 +223,7 @@ bool clocks_convert_anew(struct clocks *clocks, uint32_t sequence, uint32_t cloc
     bool is_linked = key_of(clocks, sequence, clock) == key_of(clocks, 0, TRACE_CLOCK) ||
                      link_to_trace_clock(clocks, reading, &conversion);
     if (is_linked && is_plain) {
-        clocks->recent_clock = clock;
+        clocks->recent_clock = stated;
         clocks->recent = conversion;
     }
     *time = bounded_time(reading.ns + conversion.offset);

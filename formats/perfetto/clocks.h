@@ -45,7 +45,7 @@ static inline bool clock_is_private(uint32_t clock)
     return clock >= 64 && clock < 128;
 }
 
-bool clocks_convert_anew(struct clocks *clocks, uint32_t sequence, uint32_t clock, uint64_t *time);
+bool clocks_convert_anew(struct clocks *clocks, uint32_t sequence, uint32_t stated, uint64_t *time);
 
 static inline uint64_t bounded_time(uint64_t time)
 {

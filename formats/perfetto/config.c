@@ -13,7 +13,7 @@ enum {
     TIMEBASE_CLOCK = 11,
 };
 enum { TRACEPOINT_NAME = 1 };
-enum { COUNTER_CPU_CLOCK = 1, COUNTER_TASK_CLOCK = 3 };
+enum { COUNTER_CPU_CLOCK = 1, COUNTER_TASK_CLOCK = 3, COUNTER_CYCLES = 10, COUNTER_REF_CYCLES = 19 };
 enum { CALLSTACKS_USER_FRAMES = 3, USER_FRAMES_NONE = 1, USER_FRAMES_BY_KERNEL = 4 };
 enum { POLICY_DISCARD = 2 };
 enum {
@@ -83,10 +83,15 @@ struct timebase timebase_read(struct span bytes)
                                 .period = message_number(&fields, TIMEBASE_PERIOD)};
     snprintf(timebase.event, sizeof timebase.event, "%.*s",
              SPAN_ARGS(name_event(&fields, counter)));
-    if (timebase.period == 0)
-        set_frequency(&timebase, setting(&fields, TIMEBASE_FREQUENCY, DEFAULT_FREQUENCY));
-    else if (counter == COUNTER_CPU_CLOCK || counter == COUNTER_TASK_CLOCK)
-        timebase.interval_ns = MIN_OF(timebase.period, 3600 * NS_PER_SECOND);
+    bool is_clock = counter == COUNTER_CPU_CLOCK || counter == COUNTER_TASK_CLOCK;
+    uint64_t frequency = setting(&fields, TIMEBASE_FREQUENCY, DEFAULT_FREQUENCY);
+    /* Cycles pass whenever a CPU runs, so a frequency on them spreads samples evenly over time. */
+    if (timebase.period > 0)
+        timebase.interval_ns = is_clock ? MIN_OF(timebase.period, 3600 * NS_PER_SECOND) : 0;
+    else if (is_clock || counter == COUNTER_CYCLES || counter == COUNTER_REF_CYCLES)
+        set_frequency(&timebase, frequency);
+    else
+        timebase.frequency = frequency;
     return timebase;
 }
 
@@ -113,6 +118,30 @@ static struct sampler_config read_sampler(struct span bytes)
     return sampler;
 }
 
+static void add_sampler(struct trace_config *config, struct span bytes)
+{
+    struct sampler_config sampler = read_sampler(bytes);
+    uint64_t interval_ns = sampler.timebase.interval_ns;
+    struct message fields;
+    message_read(&fields, bytes);
+    if (config->sampler_count++ == 0)
+        config->sampler = sampler;
+    if (interval_ns == 0 || !message_has(&fields, SAMPLER_CALLSTACKS))
+        return;
+    config->has_mixed_rates |=
+        config->stack_interval_ns != 0 && config->stack_interval_ns != interval_ns;
+    config->stack_interval_ns = interval_ns;
+}
+
+unsigned content_of_source(struct span name)
+{
+    if (span_is(name, "linux.perf") || span_ends_with(name, "sampler_profiler"))
+        return CONTENT_SAMPLES;
+    bool has_slices = span_is(name, "linux.ftrace") || span_is(name, "track_event") ||
+                      span_is(name, "org.chromium.trace_event");
+    return has_slices ? CONTENT_SLICES : 0;
+}
+
 static void read_source(struct trace_config *config, struct span bytes)
 {
     struct message fields;
@@ -120,12 +149,10 @@ static void read_source(struct trace_config *config, struct span bytes)
     struct span name = message_bytes(&fields, DATA_SOURCE_NAME);
     struct buffer_config *buffer =
         &config->buffers[MIN_OF(message_number(&fields, DATA_SOURCE_BUFFER), MAX_BUFFERS - 1)];
-    buffer->holds_slices |= span_is(name, "linux.ftrace") || span_is(name, "track_event") ||
-                            span_is(name, "org.chromium.trace_event");
-    buffer->holds_samples |=
-        span_is(name, "linux.perf") || span_ends_with(name, "sampler_profiler");
-    if (span_is(name, "linux.perf") && config->sampler_count++ == 0)
-        config->sampler = read_sampler(first_bytes(bytes, DATA_SOURCE_SAMPLER));
+    buffer->holds_slices |= content_of_source(name) == CONTENT_SLICES;
+    buffer->holds_samples |= content_of_source(name) == CONTENT_SAMPLES;
+    if (span_is(name, "linux.perf"))
+        add_sampler(config, first_bytes(bytes, DATA_SOURCE_SAMPLER));
 }
 
 void trace_config_read(struct trace_config *config, struct span bytes)

@@ -44,6 +44,18 @@ struct timebase {
 
 struct timebase timebase_read(struct span bytes);
 
+/* Flags for what a data source writes, and so for what a loss can touch. */
+enum {
+    CONTENT_SAMPLES = 1,
+    CONTENT_KERNEL_SLICES = 2,
+    CONTENT_TRACK_EVENTS = 4,
+    CONTENT_SLICES = CONTENT_KERNEL_SLICES | CONTENT_TRACK_EVENTS,
+    CONTENT_ALL = CONTENT_SAMPLES | CONTENT_SLICES,
+};
+
+/* CONTENT_SAMPLES, CONTENT_SLICES, or 0 for a data source that has neither. */
+unsigned content_of_source(struct span name);
+
 struct buffer_config {
     uint64_t size_kb;
     bool discards, holds_samples, holds_slices;
@@ -61,6 +73,9 @@ struct trace_config {
     struct buffer_config buffers[MAX_BUFFERS];
     size_t buffer_count;
     size_t sampler_count;
+    /* Of the samplers that take stacks by time: the interval of one, and whether another differs. */
+    uint64_t stack_interval_ns;
+    bool has_mixed_rates;
     struct sampler_config sampler; /* the first */
     uint64_t duration_ms, write_period_ms, max_file_bytes, clear_period_ms, flush_period_ms;
     bool writes_into_file;

@@ -192,6 +192,10 @@ static void play(struct player *player, enum event_kind kind, struct event *even
         play_binder(player, kind, event);
     } else if (kind >= EVENT_BEGIN) {
         play_slice(player, kind, event);
+    } else if (kind == EVENT_TRACK_GAP) {
+        slices_cut(&player->slices, lane_of(player, event), 0);
+    } else if (kind == EVENT_KERNEL_GAP) {
+        profile_check(player->trace->profile, ARRAY_PUSH(&player->slices.gaps, event->value));
     } else if (kind == EVENT_TRACK) {
         resolve_owner(player, &player->trace->session.tracks.items[event->tid - 1]);
     } else if (kind == EVENT_THREAD_END) {
@@ -207,6 +211,14 @@ static void play(struct player *player, enum event_kind kind, struct event *even
     }
 }
 
+/* Only the kernel's events can be from long before the session. */
+static bool is_possible(const struct trace_session *session, enum event_kind kind,
+                        const struct event *event, bool is_from_kernel)
+{
+    uint64_t end = event->time + (kind == EVENT_COMPLETE ? event->value : 0);
+    return end <= session->latest && (is_from_kernel || event->time >= session->earliest);
+}
+
 void play_events(struct trace *trace)
 {
     struct trace_session *session = &trace->session;
@@ -214,15 +226,22 @@ void play_events(struct trace *trace)
     /* The kernel's buffers can hold events from before the session. */
     uint64_t tasks_from = session->service.keeps_earlier_ftrace ? 0 : session->service.started;
     uint64_t slices_from = MAX_OF(tasks_from, session->ftrace.complete_from);
+    uint64_t impossible_count = 0;
     struct event event;
     while (!profile_failed(trace->profile) && sorter_next(&session->events, &event)) {
         enum event_kind kind = (enum event_kind)(event.order & ((1U << KIND_BITS) - 1));
         bool is_from_kernel = event.order >> (PLACE_BITS + KIND_BITS) != FROM_PACKET;
-        bool is_slice = kind >= EVENT_BEGIN;
+        bool is_slice = kind >= EVENT_KERNEL_GAP;
+        if (UNLIKELY(is_slice && !is_possible(session, kind, &event, is_from_kernel))) {
+            impossible_count++;
+            continue;
+        }
         if ((!is_from_kernel || event.time >= (is_slice ? slices_from : tasks_from)) &&
             (!is_slice || trace->wants_slices))
             play(&player, kind, &event);
     }
+    uint64_t *known_count = &session->mishaps[MISHAP_TIME_IMPOSSIBLE].count;
+    *known_count = MAX_OF(*known_count, impossible_count);
     error_forward(&trace->profile->failure, &session->events.failure);
     slices_finish(&player.slices);
     free(player.transactions);

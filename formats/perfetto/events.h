@@ -15,6 +15,9 @@ enum event_kind {
     EVENT_THREAD_END,
     EVENT_TRACK, /* its descriptor was seen */
 
+    /* Damage has taken events since the time in `value`: of any thread, or of this one track. */
+    EVENT_KERNEL_GAP,
+    EVENT_TRACK_GAP,
     EVENT_BEGIN,
     EVENT_BEGIN_ONCE, /* unless a slice is open on its track */
     EVENT_END,

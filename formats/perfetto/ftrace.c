@@ -11,6 +11,7 @@ enum {
     BUNDLE_CLOCK = 5,
     BUNDLE_CLOCK_READING = 6,
     BUNDLE_BOOTTIME = 7,
+    BUNDLE_ERROR = 8,
     BUNDLE_OLD_COMPLETE_FROM = 9,
     BUNDLE_COMPLETE_FROM = 10,
 };
@@ -42,6 +43,8 @@ enum { BINDER_ID = 1, BINDER_SERVER = 3, BINDER_IS_REPLY = 5, BINDER_FLAGS = 7 }
 enum { REPLY_DEAD = 0x7205, REPLY_FAILED = 0x7211, REPLY_FROZEN = 0x7212, REPLY_PENDING = 0x7214 };
 enum { CLONE_THREAD_FLAG = 0x10000, BINDER_ONE_WAY_FLAG = 1, ZERO_BEGINS = 1, ZERO_ENDS = 2 };
 enum { BUNDLE_CLOCK_RAW = 4 };
+/* How far out of order the events of one CPU can be. */
+enum { MAX_DISORDER_NS = 1000000 };
 /* Ids for the kernel's own clocks, which no snapshot uses. */
 #define KERNEL_CLOCKS 0xF0000000U
 
@@ -65,6 +68,14 @@ struct bundle {
     struct trace *trace;
     uint32_t source, clock;
     struct event event; /* the time and thread of the one in hand */
+    bool is_damaged;
+};
+
+/* An event as the bundle has it. */
+struct kernel_event {
+    uint64_t time;
+    int32_t tid;
+    struct payload body;
 };
 
 static void end_spell(struct trace *trace, struct name_spell *spell)
@@ -200,12 +211,21 @@ static void begin_work(const struct bundle *bundle, uint64_t function)
     add_slice(bundle, EVENT_BEGIN, text_string(&trace->scratch), "workqueue");
 }
 
-static void read_slice_event(const struct bundle *bundle, uint32_t kind, struct span bytes)
+/* The kernel's text ends at its first zero, so text that holds a run of them is damaged. */
+static void read_print(struct bundle *bundle, struct span text)
+{
+    const char *zero = memchr(text.data, 0, text.size);
+    if (UNLIKELY(zero && zero + 1 < text.data + text.size && zero[1] == 0))
+        bundle->is_damaged = true;
+    else
+        add_atrace_text(bundle->trace, bundle->source, bundle->event, text);
+}
+
+static void read_slice_event(struct bundle *bundle, uint32_t kind, struct span bytes)
 {
     switch (kind) {
     case FTRACE_PRINT:
-        add_atrace_text(bundle->trace, bundle->source, bundle->event,
-                        first_bytes(bytes, PRINT_TEXT));
+        read_print(bundle, first_bytes(bytes, PRINT_TEXT));
         break;
     case FTRACE_BINDER_TRANSACTION:
     case FTRACE_BINDER_RECEIVED:
@@ -256,30 +276,79 @@ static inline void set_time(struct bundle *bundle, uint64_t time)
     incidents_add(&bundle->trace->session.ftrace.times, bundle->event.time, 1);
 }
 
-static void read_event(struct bundle *bundle, struct span bytes)
+static inline bool parse_event(struct span bytes, struct kernel_event *event)
 {
     struct cursor in = cursor_over(bytes);
-    struct payload body = {0, span_of("")};
-    uint64_t time = 0;
-    bundle->event.tid = 0;
+    *event = (struct kernel_event){.body = {0, {"", 0}}};
     for (struct proto_field field; proto_next(&in, &field);) {
         if (field.type == WIRE_BYTES)
-            body = (struct payload){field.number, field.bytes};
+            event->body = (struct payload){field.number, field.bytes};
         else if (field.number == FTRACE_TIME)
-            time = field.value;
+            event->time = field.value;
         else if (field.number == FTRACE_TID)
-            bundle->event.tid = (int32_t)field.value;
+            event->tid = (int32_t)field.value;
+        else if (UNLIKELY(field.number == 0))
+            return false;
     }
-    if (in.overrun) {
-        bundle->trace->session.mishaps[MISHAP_EVENT_UNUSABLE].count++;
-        return;
-    }
-    set_time(bundle, time);
+    return !in.overrun;
+}
+
+static inline void read_event(struct bundle *bundle, const struct kernel_event *event)
+{
+    struct payload body = event->body;
+    bundle->event.tid = event->tid;
+    set_time(bundle, event->time);
     if (body.kind == FTRACE_SWITCH || body.kind == FTRACE_NEW_TASK || body.kind == FTRACE_RENAME ||
         body.kind == FTRACE_FREE)
         read_task_event(bundle, body.kind, body.bytes);
     else if (bundle->trace->wants_slices)
         read_slice_event(bundle, body.kind, body.bytes);
+}
+
+static bool next_event(struct bundle *bundle, struct cursor *in, struct kernel_event *event)
+{
+    for (struct span bytes; next_bytes(in, BUNDLE_EVENT, &bytes);) {
+        if (parse_event(bytes, event))
+            return true;
+        bundle->is_damaged = true;
+    }
+    return false;
+}
+
+static bool is_astray(uint64_t before, uint64_t time, uint64_t after)
+{
+    if (time < before)
+        return before - time > MAX_DISORDER_NS;
+    return before <= after && time - after > MAX_DISORDER_NS;
+}
+
+/* The kernel writes a CPU's events in order, so a time that is far from both of its neighbours'
+ * is damaged. Traces that the service did not write need not be in order. */
+static void read_events(struct bundle *bundle, struct span bytes, struct ftrace_cpu *cpu)
+{
+    struct trace_session *session = &bundle->trace->session;
+    struct cursor in = cursor_over(bytes);
+    struct kernel_event events[2];
+    uint64_t before = cpu->sequence == session->sequence->id ? cpu->last_reading : 0;
+    bool has_next = next_event(bundle, &in, &events[0]);
+    for (size_t i = 0; has_next; i ^= 1) {
+        has_next = next_event(bundle, &in, &events[i ^ 1]);
+        uint64_t time = events[i].time;
+        uint64_t after = has_next ? events[i ^ 1].time : NEVER;
+        if (UNLIKELY(time > after || time < before) && session->service.has_marker &&
+            is_astray(before, time, after)) {
+            session->mishaps[MISHAP_TIME_IMPOSSIBLE].count++;
+            if (before <= after)
+                continue;
+            /* It was the event before that came too late, and no slice must wait for it. */
+            struct event gap = {.time = convert_time(bundle, time)};
+            add_event(bundle->trace, EVENT_KERNEL_GAP, bundle->source, gap);
+        }
+        before = time;
+        read_event(bundle, &events[i]);
+    }
+    cpu->last_reading = before;
+    cpu->sequence = session->sequence->id;
 }
 
 static void read_compact_switches(struct bundle *bundle, struct span bytes)
@@ -323,28 +392,54 @@ static void meet_cpu(const struct bundle *bundle, const struct message *fields)
                                                : BUNDLE_OLD_COMPLETE_FROM);
     time = time ? convert_time(bundle, time) : 0;
     ftrace->complete_from = MAX_OF(ftrace->complete_from, time);
-    profile_check(bundle->trace->profile, map_put(&ftrace->cpus_seen, bundle->source, 1));
+}
+
+/* Marks both ends of the stretch in which damage may have taken events of this CPU. */
+static void follow_cpu(const struct bundle *bundle, const struct message *fields,
+                       struct ftrace_cpu *cpu)
+{
+    struct trace_session *session = &bundle->trace->session;
+    const struct incidents *times = &session->ftrace.times;
+    uint64_t joins_at = message_number(fields, BUNDLE_COMPLETE_FROM);
+    bool is_torn = cpu->tears_seen != session->tear_count &&
+                   (joins_at == 0 || convert_time(bundle, joins_at) > cpu->last_time);
+    cpu->is_damaged |= bundle->is_damaged;
+    if (!times->has_time)
+        return;
+    if (is_torn || cpu->is_damaged) {
+        struct event gap = {.time = cpu->last_time, .value = cpu->last_time};
+        add_event(bundle->trace, EVENT_KERNEL_GAP, bundle->source, gap);
+        gap.time = bundle->is_damaged ? times->last : times->first - (times->first > 0);
+        add_event(bundle->trace, EVENT_KERNEL_GAP, bundle->source, gap);
+    }
+    cpu->is_damaged = bundle->is_damaged;
+    cpu->last_time = times->last;
+    cpu->tears_seen = session->tear_count;
 }
 
 void read_ftrace_bundle(struct trace *trace, struct span bytes)
 {
     struct trace_session *session = &trace->session;
     struct message fields;
-    if (!message_read(&fields, bytes))
-        session->mishaps[MISHAP_EVENT_UNUSABLE].count++;
+    bool is_whole = message_read_whole(&fields, bytes);
     struct bundle bundle = {.trace = trace,
+                            .is_damaged = !is_whole,
                             .source = FROM_FIRST_CPU +
                                       (uint32_t)(message_number(&fields, BUNDLE_CPU) % MAX_CPUS),
                             .clock = find_clock(trace, &fields)};
-    bool is_first = map_get(&session->ftrace.cpus_seen, bundle.source) == 0;
-    if (is_first)
+    if (!profile_check(trace->profile, ARRAY_EXTEND(&session->ftrace.cpus, bundle.source + 1)))
+        return;
+    struct ftrace_cpu *cpu = &session->ftrace.cpus.items[bundle.source];
+    if (!cpu->is_met)
         meet_cpu(&bundle, &fields);
+    cpu->is_met = true;
     struct incidents before = session->ftrace.times;
     session->ftrace.times = (struct incidents){0};
     read_compact_switches(&bundle, message_bytes(&fields, BUNDLE_COMPACT_SCHED));
-    struct cursor in = cursor_over(bytes);
-    for (struct span event; next_bytes(&in, BUNDLE_EVENT, &event);)
-        read_event(&bundle, event);
+    read_events(&bundle, bytes, cpu);
+    follow_cpu(&bundle, &fields, cpu);
+    session->sequence->malformed_count += bundle.is_damaged;
+    session->service.has_ftrace_parse_errors |= message_has(&fields, BUNDLE_ERROR);
     session->sequence->has_slices = true;
     if (session->ftrace.times.has_time) {
         session->time = session->ftrace.times.first;
@@ -358,7 +453,7 @@ void read_ftrace_bundle(struct trace *trace, struct span bytes)
 
 void session_ftrace_free(struct session_ftrace *ftrace)
 {
-    map_free(&ftrace->cpus_seen);
+    ARRAY_FREE(&ftrace->cpus);
     map_free(&ftrace->name_numbers);
     ARRAY_FREE(&ftrace->names);
 }

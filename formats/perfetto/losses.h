@@ -18,14 +18,23 @@ struct remedies find_remedies(const struct trace *trace);
 void note_profiler_losses(struct trace *trace, const struct remedies *remedies);
 /* Losses on the way from there to the reader: in the buffers, the file and its copy. */
 void note_transport_losses(struct trace *trace, const struct remedies *remedies);
+/* Losses in the producers of slices, and between any producer and the service. */
+void note_producer_losses(struct trace *trace);
 void suggest_config(struct trace *trace, const struct remedies *remedies);
 
 /* A loss with the count and the span of `incidents`. Its advice is whatever is in trace->scratch,
  * which must stay as it is until the note has been added. */
 struct note loss_note(const struct trace *trace, const char *code,
                       const struct incidents *incidents);
+/* Says what the losses that have been noted since the last call can have touched: CONTENT_ flags. */
+void set_reach_of_losses(struct trace *trace, unsigned content);
+/* Once the source of the profile is known, marks the losses that did not touch it. */
+void mark_losses_elsewhere(struct trace *trace);
 /* Replaces the advice in trace->scratch. */
 void advise(struct trace *trace, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The service ends a trace with its statistics, or with word that it has read the buffers. */
+bool lacks_its_end(const struct trace_session *session);
 
 static inline bool is_cut_off(const struct trace_session *session)
 {

@@ -29,6 +29,7 @@ static inline void take_number(struct packet *packet, const struct proto_field *
         packet->clears_state |= field->value != 0;
     } else if (field->number == PACKET_FOLLOWS_LOSS) {
         packet->follows_loss = field->value != 0;
+        packet->loss_causes = (uint32_t)field->value;
     } else if (field->number == PACKET_CLOCK) {
         packet->clock = (uint32_t)field->value;
     } else if (field->number == PACKET_MACHINE) {
@@ -52,6 +53,8 @@ bool packet_parse(struct packet *packet, struct span bytes)
             packet->interned = field.bytes;
         else if (field.number == PACKET_DEFAULTS)
             packet->defaults = field.bytes;
+        else if (UNLIKELY(field.number == PAYLOAD_FTRACE && packet->payload_count > 0))
+            return false; /* This is the next packet, which a wrong length has swallowed. */
         else if (packet->payload_count < PACKET_MAX_PAYLOADS)
             packet->payloads[packet->payload_count++] = (struct payload){field.number, field.bytes};
     }
@@ -116,16 +119,40 @@ static enum packet_status recover(struct input *input, struct tear *tear, bool i
     return PACKET_TORN;
 }
 
-/* Passes over zeros, or over a field that is no packet but is followed by one or by the end. */
-static bool skip_filler(struct input *input)
+/* Zeros at the end are padding. Any others may have taken the place of packets. */
+static enum packet_status skip_zeros(struct input *input, struct tear *tear)
+{
+    uint64_t offset = input_offset(input);
+    struct span ahead;
+    while ((ahead = input_peek(input, PROBE_BYTES)).size > 0 && ahead.data[0] == 0) {
+        size_t count = 0;
+        while (count < ahead.size && ahead.data[count] == 0)
+            count++;
+        input_consume(input, count);
+    }
+    if (ahead.size == 0)
+        return PACKET_END;
+    struct cursor in = cursor_over(input_peek(input, WITNESS_WINDOW_BYTES));
+    struct packet packet;
+    if (take_framed(&in, &packet) && (in.at == in.end || *in.at == PACKET_TAG || *in.at == 0))
+        *tear = (struct tear){.is_zeros = true};
+    else
+        recover(input, tear, false);
+    tear->offset = offset;
+    tear->bytes = input_offset(input) - offset;
+    return PACKET_TORN;
+}
+
+/* Passes over a field that is followed by a packet or by the end, unless the field is itself a
+ * packet whose tag is damaged. */
+static bool skip_other_field(struct input *input)
 {
     struct span ahead = input_peek(input, PROBE_BYTES);
     struct cursor in = cursor_over(ahead);
     struct proto_field field;
-    while (in.at < in.end && *in.at == 0)
-        in.at++;
-    if (cursor_left(&in) == ahead.size &&
-        (!proto_next(&in, &field) || (in.at < in.end && *in.at != PACKET_TAG)))
+    struct packet packet;
+    if (!proto_next(&in, &field) || (in.at < in.end && *in.at != PACKET_TAG) ||
+        (field.type == WIRE_BYTES && packet_parse(&packet, field.bytes) && is_convincing(&packet)))
         return false;
     input_consume(input, ahead.size - cursor_left(&in));
     return true;
@@ -138,7 +165,9 @@ static inline enum packet_status take_packet(struct input *input, struct packet 
     while (UNLIKELY(ahead.size == 0 || ahead.data[0] != PACKET_TAG)) {
         if (ahead.size == 0)
             return PACKET_END;
-        if (!skip_filler(input))
+        if (ahead.data[0] == 0)
+            return skip_zeros(input, tear);
+        if (!skip_other_field(input))
             return recover(input, tear, false);
         ahead = input_peek(input, HEADER_MAX_BYTES);
     }

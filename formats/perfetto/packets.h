@@ -30,11 +30,21 @@ enum payload_kind {
     PAYLOAD_SERVICE_EVENT = 69,
     PAYLOAD_TRANSLATIONS = 82,
     PAYLOAD_UUID = 89,
+    PAYLOAD_ATTRIBUTES = 126,
     PAYLOAD_ZSTD = 133,
     PAYLOAD_STACK_SAMPLE = 135,
 };
 
 enum { PACKET_TAG = 1 << 3 | WIRE_BYTES, PACKET_TIMESTAMP = 8, PACKET_MAX_PAYLOADS = 4 };
+
+/* Flags that say why packets before this one were lost. */
+enum {
+    LOSS_CHUNK_CORRUPTED = 4,
+    LOSS_BROKEN_CHAIN = 32,
+    LOSS_OVERWRITTEN = 64,
+    LOSS_WRITER_ABORTED = 128,
+    LOSS_SHARED_MEMORY_FULL = 256,
+};
 
 struct payload {
     uint32_t kind;
@@ -47,6 +57,7 @@ struct packet {
     struct span defaults; /* its data is NULL if there are none */
     uint64_t timestamp;
     uint32_t clock, sequence, machine; /* 0 when absent */
+    uint32_t loss_causes;
     bool has_timestamp, clears_state, needs_state, follows_loss;
     uint32_t payload_count;
     struct payload payloads[PACKET_MAX_PAYLOADS];
@@ -54,6 +65,12 @@ struct packet {
 
 /* False if the bytes are not a packet. */
 bool packet_parse(struct packet *packet, struct span bytes);
+
+/* Like message_read(), but false for zeros too, which would pass for field 0. */
+static inline bool message_read_whole(struct message *message, struct span bytes)
+{
+    return message_read(message, bytes) && !message_has(message, 0);
+}
 
 static inline bool packet_changes_state(const struct packet *packet)
 {
@@ -65,6 +82,7 @@ static inline bool packet_changes_state(const struct packet *packet)
 struct tear {
     uint64_t offset, bytes;
     bool is_at_end, is_over_limit;
+    bool is_zeros; /* whole packets come right before and after them */
 };
 
 /* Set `file`, and leave the rest zero. A limit that is passed becomes the file's failure. */

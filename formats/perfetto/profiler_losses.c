@@ -5,27 +5,6 @@
 
 #define SEE_DEVICE_LOG "The device's log says why: adb logcat -s perfetto."
 
-struct note loss_note(const struct trace *trace, const char *code,
-                      const struct incidents *incidents)
-{
-    return (struct note){.kind = NOTE_LOSS,
-                         .code = code,
-                         .count = incidents->count,
-                         .has_time = incidents->has_time,
-                         .start = timeline_time(trace, incidents->first),
-                         .end = timeline_time(trace, incidents->last),
-                         .advice = text_string(&trace->scratch)};
-}
-
-void advise(struct trace *trace, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    text_clear(&trace->scratch);
-    text_vprintf(&trace->scratch, format, arguments);
-    va_end(arguments);
-}
-
 /* Adds a sentence to the advice, if the setting is to change. */
 static void advise_change(struct trace *trace, const char *name, uint64_t now, uint64_t better)
 {
@@ -177,13 +156,18 @@ static void note_caveats(struct trace *trace)
     advise(trace, "Record each machine in a trace of its own.");
     note_caveat(trace, MISHAP_OTHER_MACHINE, "other-machine", "packets",
                 "came from another machine, and stay out of the totals");
-    if (trace->session.samples.has_mixed_timebases)
-        profile_note(
-            trace->profile,
-            (struct note){.kind = NOTE_CAVEAT,
-                          .code = "mixed-timebases",
-                          .advice = "Record one linux.perf data source at a time."},
-            "Samples that were taken at different rates or on different events are added up.");
+    struct note mixture = {.kind = NOTE_CAVEAT,
+                           .code = "mixed-timebases",
+                           .advice = "Each event has a metric of its own, for --metric."};
+    if (trace->session.samples.has_mixed_events)
+        profile_note(trace->profile, mixture,
+                     "Samples were taken on several events, and the metric samples counts only those "
+                     "on %s.",
+                     trace->session.samples.has_main_timebase ? trace->session.samples.timebase.event
+                                                              : "time");
+    if (trace->session.samples.has_mixed_rates)
+        profile_note(trace->profile, mixture,
+                     "The metric samples adds up samples that were taken at different rates.");
 }
 
 void note_profiler_losses(struct trace *trace, const struct remedies *remedies)
@@ -192,15 +176,15 @@ void note_profiler_losses(struct trace *trace, const struct remedies *remedies)
         note_kernel_ring(trace, &remedies->sampler);
         note_unwinder(trace, &remedies->sampler);
         note_unreadable(trace, &remedies->sampler);
-        advise(trace,
-               "Set incremental_state_config { clear_period_ms: %" PRIu64
-               " }, so that stacks are defined again.",
-               remedies->clear_period_ms);
+        advise(trace, "Stacks are defined again each time that the state is cleared.");
+        advise_change(trace, "incremental_state_config's clear_period_ms",
+                      trace->session.config.clear_period_ms, remedies->clear_period_ms);
         note_samples(trace, MISHAP_STACK_UNDEFINED, "stack-undefined",
                      "the trace does not define their stacks");
         note_stopped(trace, &remedies->sampler);
         note_restarts(trace);
         note_never_started(trace);
+        set_reach_of_losses(trace, CONTENT_SAMPLES);
     }
     note_caveats(trace);
 }

@@ -1,5 +1,6 @@
 /* Reads a Perfetto trace, and finds where one session in it ends and the next begins. */
-#include "formats/perfetto/trace.h"
+#include "formats/perfetto/losses.h"
+#include "formats/perfetto/weights.h"
 #include "formats/registry.h"
 
 enum { MAX_PREAMBLE_BYTES = 1 << 20 };
@@ -63,6 +64,11 @@ static void take_tear(struct trace *trace, const struct tear *tear)
 {
     struct trace_session *session = &trace->session;
     release_preamble(trace);
+    /* Once the service has ended a session, zeros only pad it. */
+    if (tear->is_zeros && session->service.has_disabled && session->service.has_stats &&
+        !lacks_its_end(session))
+        return;
+    session->damage_count++;
     if (session->tear_count++ == 0)
         session->first_tear = *tear;
     session->last_tear = *tear;
@@ -122,8 +128,7 @@ static bool conclude_without_stacks(struct trace *trace)
     if (reading->options->source == SOURCE_SLICES)
         add_slice_metrics(trace->profile);
     else
-        profile_add_metric(trace->profile,
-                           (struct metric){METRIC_SAMPLES, UNIT_SAMPLES, ACCURACY_SAMPLED});
+        add_samples_metric(trace);
     if (trace->profile->notes.count == 0)
         profile_note(trace->profile,
                      (struct note){.kind = NOTE_CAVEAT,
@@ -137,6 +142,21 @@ static bool conclude_without_stacks(struct trace *trace)
     return true;
 }
 
+static void note_untimed_samples(const struct trace *trace)
+{
+    struct profile *profile = trace->profile;
+    size_t cpu = profile_find_metric(profile, METRIC_CPU);
+    if (cpu == NO_METRIC)
+        return;
+    struct note note = {.kind = NOTE_CAVEAT, .code = "cpu-incomplete"};
+    for (size_t metric = 0; metric < profile->metric_count; metric++)
+        note.count += metric != cpu ? trace->sample_counts[metric] : 0;
+    note.count += trace->sample_counts[LIMIT_METRICS];
+    if (note.count > 0)
+        profile_note(profile, note, "The metric cpu leaves out %s whose timebase is not time.",
+                     spell_amount(note.count, UNIT_SAMPLES).text);
+}
+
 static bool conclude(struct trace *trace)
 {
     struct profile *profile = trace->profile;
@@ -144,6 +164,8 @@ static bool conclude(struct trace *trace)
         return error_set(
             trace->reading->error, ERROR_INPUT,
             "this Perfetto trace has no method trace in it; leave out --source methods");
+    if (trace->has_samples)
+        add_samples_metric(trace);
     if (profile->metric_count == 0 && !conclude_without_stacks(trace))
         return false;
     profile->timeline.kind = profile->calls_metric == NO_METRIC ? TIMELINE_SAMPLED : TIMELINE_EXACT;
@@ -152,17 +174,14 @@ static bool conclude(struct trace *trace)
                      (struct note){.kind = NOTE_CAVEAT,
                                    .code = "unfinished-slices",
                                    .count = trace->unfinished_slices},
-                     "Slices that never end: %s. They run to the end of the recording, and have "
-                     "\"(unfinished)\" after their names.",
+                     "Slices that never end: %s. Their length is unknown, so only the slices inside "
+                     "them count. They have \"(unfinished)\" after their names.",
                      spell_count(trace->unfinished_slices).text);
-    if (trace->untimed_samples > 0 && profile_find_metric(profile, METRIC_CPU) != NO_METRIC)
-        profile_note(profile,
-                     (struct note){.kind = NOTE_CAVEAT,
-                                   .code = "cpu-incomplete",
-                                   .count = trace->untimed_samples},
-                     "The metric cpu leaves out %s whose timebase is not time.",
-                     spell_amount(trace->untimed_samples, UNIT_SAMPLES).text);
+    note_untimed_samples(trace);
+    mark_losses_elsewhere(trace);
     renames_apply(&trace->renames, profile);
+    if (trace->has_samples && !profile_failed(profile))
+        packages_deobfuscate(&trace->packages, profile);
     return profile_check(profile, !trace->scratch.failed && !trace->preamble.failed);
 }
 
@@ -185,9 +204,11 @@ static bool read_trace(const struct reading *reading)
     text_free(&trace.preamble);
     labels_free(&trace.labels);
     renames_free(&trace.renames);
+    packages_free(&trace.packages);
     free(trace.shapes);
     text_free(&trace.scratch);
     ARRAY_FREE(&trace.frames);
+    ARRAY_FREE(&trace.losses);
     map_free(&trace.known_frames);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* The symbols and the deobfuscated names that host tools append to a finished trace. */
+/* The symbols that host tools append to a finished trace. */
 #ifndef FORMATS_PERFETTO_RENAMES_H
 #define FORMATS_PERFETTO_RENAMES_H
 
@@ -7,14 +7,13 @@
 
 /* Starts as {0}. */
 struct renames {
-    struct interner keys;   /* a module and an address, or a package and an obfuscated name */
-    struct interner values; /* an AddressSymbols message, or a real name */
+    struct interner keys;   /* a module and an address */
+    struct interner values; /* an AddressSymbols message */
     struct map value_of_key;
-    struct text key, name;
+    struct map shifts; /* by frame: its address less the one that the trace has for it */
 };
 
 void renames_read_symbols(struct renames *renames, struct profile *profile, struct span bytes);
-void renames_read_mapping(struct renames *renames, struct profile *profile, struct span bytes);
 void renames_apply(struct renames *renames, struct profile *profile);
 void renames_free(struct renames *renames);
 

@@ -1,16 +1,19 @@
 /* Puts samples into the profile. Each goes at once to the thread with its pid and tid, and into a
  * compact log. The log is sorted and read back only for a timeline, or for those numbers that turn
  * out to have belonged to two threads. */
-#include "formats/perfetto/trace.h"
+#include "formats/perfetto/weights.h"
 #include "model/builder.h"
 
-/* An entry is varints: a node with these flags, a step in time, and a weight if that is new. For
- * lost samples, the node is a thread's root and the weight is their number. */
-enum { ENTRY_IS_LOSS = 1, ENTRY_HAS_WEIGHT = 2, FLAG_BITS = 2 };
-enum { ENTRY_MAX_BYTES = 3 * VARINT_MAX_BYTES };
+/* An entry is varints: a node with these flags, a step in time, and an amount and its target if
+ * they are new. For lost samples, the node is a thread's root and the amount is their number. */
+enum { ENTRY_IS_LOSS = 1, ENTRY_HAS_WEIGHT = 2, ENTRY_IS_EXTRA = 4, FLAG_BITS = 3 };
+enum { ENTRY_MAX_BYTES = 4 * VARINT_MAX_BYTES };
+enum { TARGET_SHIFT = FLAG_BITS + 32 };
 
 struct logged_sample {
-    uint64_t time, node_and_flags, weight;
+    uint64_t time;
+    uint64_t place; /* from the top: the target, the node and the flags */
+    uint64_t amount;
 };
 
 static NOINLINE thread_id add_thread(struct trace *trace, int64_t pid, int64_t tid, uint64_t key)
@@ -38,45 +41,53 @@ thread_id sampled_thread(struct trace *trace, int64_t pid, int64_t tid)
     return thread;
 }
 
-static inline void append(struct trace *trace, node_id node, unsigned flags, uint64_t weight)
+static inline void append(struct trace *trace, node_id node, unsigned flags, struct sample_weight weight)
 {
     struct session_samples *samples = &trace->session.samples;
     uint8_t *out = spool_reserve(&samples->log, ENTRY_MAX_BYTES, &trace->profile->failure);
     if (!out)
         return;
     uint64_t step = trace->session.time - samples->logged_time;
-    flags |= weight != samples->logged_weight ? ENTRY_HAS_WEIGHT : 0;
+    if (weight.amount != samples->logged_amount || weight.target != samples->logged_target)
+        flags |= ENTRY_HAS_WEIGHT;
     out = store_varint(out, (uint64_t)node << FLAG_BITS | flags);
     out = store_varint(out, step << 1 ^ (0 - (step >> 63)));
-    spool_commit(&samples->log, flags & ENTRY_HAS_WEIGHT ? store_varint(out, weight) : out);
+    if (flags & ENTRY_HAS_WEIGHT) {
+        out = store_varint(store_varint(out, weight.amount), weight.target);
+        samples->logged_amount = weight.amount;
+        samples->logged_target = weight.target;
+    }
+    spool_commit(&samples->log, out);
     samples->logged_time = trace->session.time;
-    samples->logged_weight = weight;
 }
 
-static inline void add_to_tree_and_log(struct trace *trace, node_id node, uint64_t cpu_ns)
+static inline void add_to_tree_and_log(struct trace *trace, node_id node, struct sample_weight weight)
 {
-    struct profile *profile = trace->profile;
-    if (UNLIKELY(cpu_ns > 0 && profile->metric_count == 1))
-        profile_add_metric(profile, (struct metric){METRIC_CPU, UNIT_NS, ACCURACY_ESTIMATED});
-    uint64_t *weights = node_weights(profile, node);
-    weights[0]++;
-    weights[profile->metric_count - 1] += cpu_ns;
-    trace->untimed_samples += cpu_ns == 0;
-    append(trace, node, 0, cpu_ns);
+    uint64_t *weights = node_weights(trace->profile, node);
+    weights[trace->samples_metric] += !weight.is_extra;
+    weights[weight.target] += weight.amount;
+    trace->sample_counts[weight.amount > 0 ? weight.target : LIMIT_METRICS] += !weight.is_extra;
+    append(trace, node, weight.is_extra ? ENTRY_IS_EXTRA : 0, weight);
 }
 
-void log_sample(struct trace *trace, node_id node, uint64_t cpu_ns)
+void log_sample(struct trace *trace, node_id node, struct sample_weight weight)
 {
-    add_to_tree_and_log(trace, node, cpu_ns);
+    if (weight.target >= LIMIT_METRICS)
+        append(trace, node, weight.is_extra ? ENTRY_IS_EXTRA : 0, weight);
+    else if (!profile_failed(trace->profile))
+        add_to_tree_and_log(trace, node, weight);
 }
 
 void log_lost_samples(struct trace *trace, thread_id thread, uint64_t count)
 {
     bool has_timeline = trace->profile->timeline.is_kept;
-    if (!has_timeline)
+    if (!has_timeline && thread == 0)
+        trace->session.samples.lost_without_thread += count;
+    else if (!has_timeline)
         builder_add_loss(trace->profile, thread, 0, count);
     if (has_timeline || thread != 0)
-        append(trace, thread_at(trace->profile, thread)->root, ENTRY_IS_LOSS, count);
+        append(trace, thread_at(trace->profile, thread)->root, ENTRY_IS_LOSS,
+               (struct sample_weight){.amount = count});
 }
 
 /* Does what read_perf_sample() would, unless the thread or the stack has yet to be looked up. */
@@ -101,10 +112,10 @@ static inline bool take_plain_sample(struct trace *trace, const struct shape *sh
                                                    (uint32_t)shape_value(shape, bytes, SHAPE_TID)));
         uint64_t key = stack_key(sequence, thread, shape_value(shape, bytes, SHAPE_CALLSTACK));
         node_id node = map_get(&sequence->interned.nodes, key);
-        if (node == 0)
+        if (node == 0 || !sequence->defaults.has_weight)
             return false;
         incidents_add(&samples->threads.items[thread - samples->first_thread].times, time, 1);
-        add_to_tree_and_log(trace, node, samples->interval_ns);
+        add_to_tree_and_log(trace, node, sequence->defaults.weight);
     }
     incidents_add(&sequence->used, time, 0);
     session->latest_time = MAX_OF(session->latest_time, time);
@@ -115,7 +126,8 @@ void take_plain_samples(struct trace *trace, const struct packet *before, struct
 {
     struct trace_session *session = &trace->session;
     const struct sequence *sequence = session->sequence;
-    if (!trace->wants_samples || !sequence || !sequence->is_valid || sequence->is_in_gap)
+    if (!trace->wants_samples || !sequence || !sequence->is_valid || sequence->is_in_gap ||
+        counts_events_by_frequency(timebase_in_hand(session)))
         return;
     if (!trace->shapes)
         trace->shapes = calloc(1, sizeof *trace->shapes);
@@ -184,15 +196,22 @@ static node_id same_stack_on(struct trace *trace, thread_id thread, node_id node
 
 static void deal_out(struct trace *trace, const struct logged_sample *sample)
 {
-    node_id node = (node_id)(sample->node_and_flags >> FLAG_BITS);
+    node_id node = (node_id)(sample->place >> FLAG_BITS);
     thread_id first = node_at(trace->profile, node)->thread;
     thread_id heir = first ? heir_at(trace, first, sample->time) : 0;
     uint64_t time = timeline_time(trace, sample->time);
-    if (sample->node_and_flags & ENTRY_IS_LOSS)
-        builder_add_loss(trace->profile, heir, time, sample->weight);
-    else
-        builder_add_sample(trace->profile, heir == first ? node : same_stack_on(trace, heir, node),
-                           time, (const uint64_t[]){1, sample->weight});
+    if (sample->place & ENTRY_IS_LOSS) {
+        builder_add_loss(trace->profile, heir, time, sample->amount);
+        return;
+    }
+    struct sample_weight weight = {sample->amount, (uint32_t)(sample->place >> TARGET_SHIFT),
+                                   sample->place & ENTRY_IS_EXTRA};
+    uint64_t weights[LIMIT_METRICS] = {0};
+    weight = weight.target >= LIMIT_METRICS ? counter_gain(trace, weight) : weight;
+    weights[trace->samples_metric] = !weight.is_extra;
+    weights[weight.target] += weight.amount;
+    builder_add_sample(trace->profile, heir == first ? node : same_stack_on(trace, heir, node), time,
+                       weights);
 }
 
 /* Whether a thread's samples must be dealt out in the order of time. */
@@ -200,7 +219,7 @@ static bool needs_times(const struct trace *trace, thread_id id)
 {
     const struct session_samples *samples = &trace->session.samples;
     size_t at = id - samples->first_thread;
-    return trace->profile->timeline.is_kept ||
+    return trace->profile->timeline.is_kept || samples->counters.count > 0 ||
            (at < samples->threads.count &&
             samples->threads.items[at].until <= samples->threads.items[at].times.last);
 }
@@ -209,16 +228,20 @@ static void sort_log(struct trace *trace, struct sorter *sorter)
 {
     struct input log;
     struct logged_sample sample = {0};
+    uint64_t target = 0;
     spool_read(&trace->session.samples.log, 0, &log);
     for (struct span ahead; (ahead = input_peek(&log, ENTRY_MAX_BYTES)).size > 0;) {
         struct cursor in = cursor_over(ahead);
-        sample.node_and_flags = cursor_varint(&in);
+        sample.place = cursor_varint(&in);
         uint64_t zigzag = cursor_varint(&in);
         sample.time += zigzag >> 1 ^ (0 - (zigzag & 1));
-        if (sample.node_and_flags & ENTRY_HAS_WEIGHT)
-            sample.weight = cursor_varint(&in);
+        if (sample.place & ENTRY_HAS_WEIGHT) {
+            sample.amount = cursor_varint(&in);
+            target = cursor_varint(&in);
+        }
+        sample.place |= target << TARGET_SHIFT;
         input_consume(&log, ahead.size - cursor_left(&in));
-        node_id node = (node_id)(sample.node_and_flags >> FLAG_BITS);
+        node_id node = (node_id)(sample.place >> FLAG_BITS);
         if (needs_times(trace, node_at(trace->profile, node)->thread))
             sorter_add(sorter, &sample);
     }
@@ -255,6 +278,7 @@ void settle_samples(struct trace *trace)
 {
     struct session_samples *samples = &trace->session.samples;
     bool is_needed = trace->profile->timeline.is_kept;
+    thread_at(trace->profile, 0)->lost_samples += samples->lost_without_thread;
     for (size_t i = 0; i < samples->threads.count; i++) {
         struct sampled_thread *sampled = &samples->threads.items[i];
         appoint(trace, sampled, samples->first_thread + (thread_id)i, sampled->times.first);

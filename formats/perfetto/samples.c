@@ -1,6 +1,6 @@
 /* The three kinds of stack sample. */
 #include "formats/perfetto/perf_sample.h"
-#include "formats/perfetto/trace.h"
+#include "formats/perfetto/weights.h"
 
 enum { UNWIND_NO_ERROR = 1 };
 /* Old producers use this id for the empty stack, and never define it. */
@@ -15,7 +15,12 @@ enum {
     STACK_COUNTER = 9,
     STACK_COUNTER_ID = 10,
     STACK_WEIGHT = 11,
+    STACK_FOLLOWER = 12,
+    STACK_FOLLOWER_IDS = 13,
+    STACK_FOLLOWER_WEIGHTS = 14,
 };
+enum { DEFAULT_COUNTER = 2, DEFAULT_FOLLOWER = 3 };
+enum { CALLSTACK_FRAMES = 2 };
 enum { TASK_PID = 2, TASK_TID = 3 };
 
 /* Sessions before this one had no samples, so their slices stood in for them. */
@@ -37,18 +42,17 @@ static NOINLINE void begin_samples(struct trace *trace)
 {
     if (trace->profile->metric_count > 0)
         forget_slices(trace);
-    profile_add_metric(trace->profile,
-                       (struct metric){METRIC_SAMPLES, UNIT_SAMPLES, ACCURACY_SAMPLED});
     trace->has_samples = true;
     trace->wants_slices = trace->reading->options->during.source != NULL;
 }
 
-/* Whether the sample in hand is to go into the profile. */
-static inline bool accept_sample(struct trace *trace)
+/* Whether the sample in hand is to be read. Only one that has a stack, or that has lost it, makes
+ * samples the source of the profile. */
+static inline bool accept_sample(struct trace *trace, bool had_stack)
 {
-    if (UNLIKELY(!trace->has_samples && trace->wants_samples))
+    if (UNLIKELY(!trace->has_samples && trace->wants_samples && had_stack))
         begin_samples(trace);
-    trace->session.sequence->has_samples = true;
+    trace->session.sequence->has_samples |= had_stack;
     return trace->wants_samples && !profile_failed(trace->profile);
 }
 
@@ -58,8 +62,14 @@ static void lose(struct trace *trace, struct incidents *cause, thread_id thread,
     log_lost_samples(trace, thread, count);
 }
 
-/* Returns whether it had a stack. */
-static inline bool add_sample(struct trace *trace, thread_id thread, node_id node, uint64_t cpu_ns)
+static void add_stackless(struct trace *trace)
+{
+    sequence_mark_use(trace->session.sequence, trace->session.time);
+    count_mishap(trace, MISHAP_NO_STACK, 1);
+}
+
+/* Returns whether the sample has a stack, and is for the caller to log. */
+static inline bool check_stack(struct trace *trace, thread_id thread, node_id node)
 {
     struct trace_session *session = &trace->session;
     struct sequence *sequence = session->sequence;
@@ -75,23 +85,7 @@ static inline bool add_sample(struct trace *trace, thread_id thread, node_id nod
         count_mishap(trace, MISHAP_NO_STACK, 1);
         return false;
     }
-    log_sample(trace, node, cpu_ns);
     return true;
-}
-
-/* The time that a PerfSample stands for, or 0. */
-static inline uint64_t perf_interval_ns(struct trace_session *session)
-{
-    const struct packet_defaults *defaults = &session->sequence->defaults;
-    struct session_samples *samples = &session->samples;
-    const struct timebase *timebase =
-        defaults->has_timebase ? &defaults->timebase : &session->config.sampler.timebase;
-    if (UNLIKELY(!samples->has_timebase)) {
-        samples->timebase = *timebase;
-        samples->has_timebase = true;
-    }
-    samples->has_mixed_timebases |= timebase->interval_ns != samples->timebase.interval_ns;
-    return samples->interval_ns = timebase->interval_ns;
 }
 
 /* The kernel gives a thread that is exiting the highest tid. */
@@ -115,35 +109,82 @@ static void read_skipped(struct trace *trace, const struct message *fields)
         lose(trace, &session->mishaps[mishap], perf_thread(trace, fields), 1);
 }
 
-static inline void read_perf_stack(struct trace *trace, const struct message *fields,
-                                   bool is_usable, uint64_t cpu_ns)
+static bool is_empty_stack(const struct sequence *sequence, const struct message *fields)
 {
+    uint64_t id = message_number(fields, PERF_CALLSTACK);
+    const struct definition *callstack = sequence_find(sequence, INTERNED_CALLSTACKS, id);
+    struct numbers frames = numbers_in(definition_bytes(sequence, callstack), CALLSTACK_FRAMES);
+    if (!message_has(fields, PERF_CALLSTACK))
+        return true;
+    return sequence->is_valid && (callstack ? !next_number(&frames, &id) : id == EMPTY_CALLSTACK);
+}
+
+/* Returns the node that the sample goes to, or 0. */
+static inline node_id read_perf_stack(struct trace *trace, const struct message *fields,
+                                      bool is_usable)
+{
+    const struct sequence *sequence = trace->session.sequence;
+    if (UNLIKELY(!trace->has_samples)) {
+        add_stackless(trace);
+        return 0;
+    }
     thread_id thread = perf_thread(trace, fields);
     uint64_t callstack = message_number(fields, PERF_CALLSTACK);
     node_id node = is_usable ? interned_stack_node(trace, thread, callstack) : 0;
-    if (UNLIKELY(node == 0) &&
-        (!message_has(fields, PERF_CALLSTACK) ||
-         (callstack == EMPTY_CALLSTACK && trace->session.sequence->is_valid)))
+    if (UNLIKELY(node == 0) && (!message_has(fields, PERF_CALLSTACK) ||
+                                (callstack == EMPTY_CALLSTACK && sequence->is_valid)))
         node = thread_at(trace->profile, thread)->root;
-    if (add_sample(trace, thread, node, cpu_ns) && message_has(fields, PERF_UNWIND_ERROR) &&
+    if (!check_stack(trace, thread, node))
+        return 0;
+    if (message_has(fields, PERF_UNWIND_ERROR) &&
         message_number(fields, PERF_UNWIND_ERROR) != UNWIND_NO_ERROR)
         count_mishap(trace, MISHAP_UNWIND_FAILED, 1);
+    return node;
+}
+
+/* A sample without a stack still tells how far its counter has got. */
+static inline void log_perf_sample(struct trace *trace, const struct message *fields, node_id node)
+{
+    const struct packet_defaults *defaults = &trace->session.sequence->defaults;
+    if (UNLIKELY(!defaults->has_weight) && node != 0)
+        weigh_timebase(trace, fields);
+    struct sample_weight weight = defaults->weight;
+    if (UNLIKELY(counts_events_by_frequency(timebase_in_hand(&trace->session)))) {
+        struct sample_weight reading = read_counter(trace, fields);
+        weight = reading.target != 0 ? reading : weight;
+    }
+    if (node != 0 || weight.target >= LIMIT_METRICS)
+        log_sample(trace, node, weight);
+}
+
+static bool had_stack(const struct sequence *sequence, const struct message *fields)
+{
+    if (message_has(fields, PERF_SKIP_REASON))
+        return message_number(fields, PERF_SKIP_REASON) != SKIP_NOT_IN_SCOPE;
+    return !is_empty_stack(sequence, fields);
 }
 
 void read_perf_sample(struct trace *trace, struct span bytes, bool is_usable)
 {
     struct trace_session *session = &trace->session;
+    struct sequence *sequence = session->sequence;
     struct message fields;
-    session->sequence->has_perf_samples = true;
-    if (!accept_sample(trace))
+    sequence->has_perf_samples = true;
+    if (!trace->wants_samples)
         return;
-    bool is_whole = message_read(&fields, bytes);
-    uint64_t cpu_ns = perf_interval_ns(session);
+    bool is_whole = message_read_whole(&fields, bytes);
+    if (!accept_sample(trace, sequence->has_samples || (is_whole && had_stack(sequence, &fields))))
+        return;
+    if (UNLIKELY(!session->samples.has_timebase)) {
+        session->samples.timebase = *timebase_in_hand(session);
+        session->samples.has_timebase = true;
+    }
     uint64_t lost = message_number(&fields, PERF_RECORDS_LOST);
+    node_id node = 0;
     session->samples.cpu_count =
         MAX_OF(session->samples.cpu_count, message_number(&fields, PERF_CPU) % MAX_CPUS + 1);
     if (UNLIKELY(!is_whole))
-        lose(trace, &session->mishaps[MISHAP_STACK_UNDEFINED], 0, 1);
+        sequence->malformed_count++;
     else if (lost > 0)
         lose(trace, &session->mishaps[MISHAP_KERNEL_RING], 0, MIN_OF(lost, UINT32_MAX));
     else if (message_has(&fields, PERF_SKIP_REASON))
@@ -151,7 +192,9 @@ void read_perf_sample(struct trace *trace, struct span bytes, bool is_usable)
     else if (message_has(&fields, PERF_PRODUCER_EVENT))
         count_mishap(trace, MISHAP_PROFILER_STOPPED, 1);
     else
-        read_perf_stack(trace, &fields, is_usable, cpu_ns);
+        node = read_perf_stack(trace, &fields, is_usable);
+    if (is_whole)
+        log_perf_sample(trace, &fields, node);
 }
 
 /* A message that is either in the sample or interned. */
@@ -163,13 +206,44 @@ static struct span own_or_interned(const struct sequence *sequence, const struct
     return definition_bytes(sequence, sequence_find(sequence, table, message_number(fields, id)));
 }
 
-static uint64_t stack_sample_ns(const struct sequence *sequence, const struct message *fields)
+/* The counters that were read along with a StackSample's own. */
+static void log_followers(struct trace *trace, struct span bytes, const struct message *fields,
+                          node_id node)
 {
+    const struct sequence *sequence = trace->session.sequence;
+    bool are_own = message_has(fields, STACK_FOLLOWER);
+    struct cursor counters = cursor_over(are_own ? bytes : text_span(&sequence->stack_defaults));
+    struct numbers ids = numbers_in(bytes, STACK_FOLLOWER_IDS);
+    struct numbers amounts = numbers_in(bytes, STACK_FOLLOWER_WEIGHTS);
+    for (uint64_t amount, id; next_number(&amounts, &amount);) {
+        struct span counter = span_of("");
+        if (next_number(&ids, &id))
+            counter =
+                definition_bytes(sequence, sequence_find(sequence, INTERNED_SAMPLE_COUNTERS, id));
+        else if (!next_bytes(&counters, are_own ? STACK_FOLLOWER : DEFAULT_FOLLOWER, &counter))
+            return;
+        struct sample_weight weight = weigh_counter(trace, counter, amount);
+        weight.is_extra = true;
+        log_sample(trace, node, weight);
+    }
+}
+
+static void log_stack_sample(struct trace *trace, struct span bytes, const struct message *fields,
+                             node_id node)
+{
+    const struct sequence *sequence = trace->session.sequence;
     struct span counter = own_or_interned(sequence, fields, STACK_COUNTER, STACK_COUNTER_ID,
                                           INTERNED_SAMPLE_COUNTERS);
-    uint64_t unit_ns = counter.size > 0 ? counter_unit_ns(counter) : sequence->defaults.unit_ns;
-    uint64_t weight = message_number(fields, STACK_WEIGHT);
-    return unit_ns > 0 && weight <= LIMIT_WEIGHT / unit_ns ? weight * unit_ns : 0;
+    struct sample_weight weight = {0};
+    if (counter.size == 0)
+        counter = first_bytes(text_span(&sequence->stack_defaults), DEFAULT_COUNTER);
+    if (message_has(fields, STACK_WEIGHT))
+        weight = weigh_counter(trace, counter, message_number(fields, STACK_WEIGHT));
+    else
+        add_samples_metric(trace);
+    log_sample(trace, node, weight);
+    if (message_has(fields, STACK_FOLLOWER_WEIGHTS))
+        log_followers(trace, bytes, fields, node);
 }
 
 void read_stack_sample(struct trace *trace, struct span bytes, bool is_usable)
@@ -177,9 +251,14 @@ void read_stack_sample(struct trace *trace, struct span bytes, bool is_usable)
     const struct sequence *sequence = trace->session.sequence;
     struct message fields;
     struct message task;
-    if (!accept_sample(trace))
+    is_usable &= message_read_whole(&fields, bytes);
+    if (!accept_sample(trace, message_has(&fields, STACK_CALLSTACK) ||
+                                  message_bytes(&fields, STACK_INLINE).size > 0))
         return;
-    is_usable &= message_read(&fields, bytes);
+    if (!trace->has_samples) {
+        add_stackless(trace);
+        return;
+    }
     message_read(&task, own_or_interned(sequence, &fields, STACK_TASK, STACK_TASK_ID,
                                         INTERNED_SAMPLE_TASKS));
     thread_id thread = sampled_thread(
@@ -190,8 +269,10 @@ void read_stack_sample(struct trace *trace, struct span bytes, bool is_usable)
         node = interned_stack_node(trace, thread, message_number(&fields, STACK_CALLSTACK));
     else if (is_usable)
         node = inline_stack_node(trace, thread, message_bytes(&fields, STACK_INLINE));
-    if (add_sample(trace, thread, node, stack_sample_ns(sequence, &fields)) &&
-        message_has(&fields, STACK_UNWIND_ERROR))
+    if (!check_stack(trace, thread, node))
+        return;
+    log_stack_sample(trace, bytes, &fields, node);
+    if (message_has(&fields, STACK_UNWIND_ERROR))
         count_mishap(trace, MISHAP_UNWIND_FAILED, 1);
 }
 
@@ -209,12 +290,15 @@ void read_streaming_profile(struct trace *trace, struct span bytes, bool is_usab
         sequence->reference_ns += has_step ? step_us * NS_PER_US : 0;
         if (sequence->has_reference_time)
             session->time = bounded_time(sequence->reference_ns + offset);
-        if (!accept_sample(trace))
+        if (!accept_sample(trace, true))
             continue;
         thread_id thread = sequence->has_thread
                                ? sampled_thread(trace, sequence->pid, sequence->tid)
                                : sampled_thread(trace, NO_TASK_ID, NO_TASK_ID);
-        add_sample(trace, thread,
-                   is_usable && has_step ? interned_stack_node(trace, thread, callstack) : 0, 0);
+        node_id node = is_usable && has_step ? interned_stack_node(trace, thread, callstack) : 0;
+        if (check_stack(trace, thread, node)) {
+            add_samples_metric(trace);
+            log_sample(trace, node, (struct sample_weight){0});
+        }
     }
 }

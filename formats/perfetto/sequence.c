@@ -7,8 +7,7 @@ enum {
     DEFAULTS_CLOCK = 58,
     DEFAULTS_STACK_SAMPLE = 100,
 };
-enum { TRACK_DEFAULTS_UUID = 11, PERF_DEFAULTS_TIMEBASE = 1, STACK_DEFAULTS_COUNTER = 2 };
-enum { COUNTER_UNIT = 3, COUNTER_MULTIPLIER = 5, COUNTER_UNIT_NS = 1 };
+enum { TRACK_DEFAULTS_UUID = 11, PERF_DEFAULTS_TIMEBASE = 1 };
 
 /* By the field of InternedData. */
 static const uint8_t tables[] = {
@@ -44,14 +43,6 @@ bool sequence_string(const struct sequence *sequence, enum interned_table table,
     return definition != NULL;
 }
 
-uint64_t counter_unit_ns(struct span counter)
-{
-    struct message fields;
-    message_read(&fields, counter);
-    bool is_time = message_number(&fields, COUNTER_UNIT) == COUNTER_UNIT_NS;
-    return is_time ? MAX_OF(message_number(&fields, COUNTER_MULTIPLIER), 1) : 0;
-}
-
 static struct packet_defaults read_defaults(struct span bytes)
 {
     struct message fields;
@@ -62,8 +53,6 @@ static struct packet_defaults read_defaults(struct span bytes)
     return (struct packet_defaults){
         .track = message_number(&track, TRACK_DEFAULTS_UUID),
         .clock = (uint32_t)message_number(&fields, DEFAULTS_CLOCK),
-        .unit_ns = counter_unit_ns(
-            first_bytes(first_bytes(bytes, DEFAULTS_STACK_SAMPLE), STACK_DEFAULTS_COUNTER)),
         .has_timebase = perf.size > 0,
         .timebase = timebase_read(first_bytes(perf, PERF_DEFAULTS_TIMEBASE))};
 }
@@ -97,9 +86,24 @@ static void clear_interned(struct interned_data *data)
     empty_map(&data->nodes);
 }
 
+static bool define_all(struct sequence *sequence, struct span interned)
+{
+    struct cursor in = cursor_over(interned);
+    bool has_zeros = false;
+    for (struct proto_field field; sequence->is_valid && proto_next(&in, &field);) {
+        has_zeros |= field.number == 0;
+        if (field.number < COUNT_OF(tables) && tables[field.number] != INTERNED_UNUSED &&
+            !define(&sequence->interned, tables[field.number], field.bytes))
+            return false;
+    }
+    sequence->malformed_count += has_zeros || in.overrun;
+    return true;
+}
+
 bool sequence_update(struct sequence *sequence, const struct packet *packet)
 {
     /* A writer's first packet always claims to follow a loss. */
+    sequence->loss_causes |= packet->loss_causes;
     if (packet->follows_loss && sequence->has_begun) {
         sequence_interrupt(sequence, OUTAGE_GAP);
         sequence->is_in_gap = true;
@@ -114,14 +118,13 @@ bool sequence_update(struct sequence *sequence, const struct packet *packet)
         sequence->is_valid = true;
         sequence->has_reference_time = false;
     }
-    if (packet->defaults.data)
+    if (packet->clears_state || packet->defaults.data)
+        text_clear(&sequence->stack_defaults);
+    if (packet->defaults.data) {
         sequence->defaults = read_defaults(packet->defaults);
-    struct cursor in = cursor_over(packet->interned);
-    for (struct proto_field field; sequence->is_valid && proto_next(&in, &field);)
-        if (field.number < COUNT_OF(tables) && tables[field.number] != INTERNED_UNUSED &&
-            !define(&sequence->interned, tables[field.number], field.bytes))
-            return false;
-    return true;
+        text_append(&sequence->stack_defaults, first_bytes(packet->defaults, DEFAULTS_STACK_SAMPLE));
+    }
+    return !sequence->stack_defaults.failed && define_all(sequence, packet->interned);
 }
 
 void sequence_free(struct sequence *sequence)
@@ -131,5 +134,6 @@ void sequence_free(struct sequence *sequence)
         id_table_free(&data->numbers[table]);
     ARRAY_FREE(&data->definitions);
     text_free(&data->bytes);
+    text_free(&sequence->stack_defaults);
     map_free(&data->nodes);
 }

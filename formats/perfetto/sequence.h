@@ -39,25 +39,36 @@ struct interned_data {
     struct map nodes; /* by thread and the callstack's number */
 };
 
+/* What a sample adds to the profile. */
+struct sample_weight {
+    uint64_t amount; /* 0 if it is unknown; with a counter, its reading */
+    /* The metric of the amount or, from LIMIT_METRICS on, a counter of the session. */
+    uint32_t target;
+    bool is_extra; /* it does not count in the metric `samples` */
+};
+
 struct packet_defaults {
     uint64_t track;
     uint32_t clock;
-    uint64_t unit_ns; /* of a StackSample's weight */
     bool has_timebase;
     struct timebase timebase;
+    bool has_weight; /* `weight` has been worked out from the timebase */
+    struct sample_weight weight;
 };
 
 struct sequence {
     uint32_t id;
     bool is_valid, has_begun;
-    /* A clear throws these two away. */
+    /* A clear throws these three away. */
+    struct text stack_defaults; /* a StackSampleDefaults message */
     struct interned_data interned;
     struct packet_defaults defaults;
     bool has_thread, has_reference_time;
     int32_t pid, tid;
     uint64_t reference_ns; /* on MONOTONIC */
 
-    uint64_t tears_seen;
+    uint64_t tears_seen, malformed_count;
+    uint32_t loss_causes; /* all that its packets have given */
     enum outage outage; /* the latest */
     bool is_in_gap;     /* nothing has been of use since one */
     bool has_samples, has_perf_samples, has_slices;
@@ -112,9 +123,6 @@ struct span definition_string(const struct sequence *sequence, const struct defi
 /* False, with an empty string, if it is not defined. */
 bool sequence_string(const struct sequence *sequence, enum interned_table table, uint64_t id,
                      struct span *string);
-
-/* The unit of a StackSample's counter, or 0 if it does not count time. */
-uint64_t counter_unit_ns(struct span counter);
 
 void sequence_free(struct sequence *sequence);
 

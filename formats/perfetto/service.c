@@ -1,20 +1,27 @@
 /* What the tracing service and the device say about a session. */
-#include <xxhash.h>
-
 #include "formats/perfetto/trace.h"
 
 enum { SERVICE_ALL_SOURCES = 1, SERVICE_STARTED = 2, SERVICE_READ = 4, SERVICE_DISABLED = 5 };
-enum { STATS_BUFFER = 1 };
+enum { UUID_LOW = 2 };
+enum { SERVICE_SLOW_TO_FLUSH = 8, SLOW_SOURCE = 1, SLOW_SOURCE_NAME = 2 };
+enum { STATS_BUFFER = 1, STATS_FAILED_FLUSHES = 14, STATS_FINAL_FLUSH = 15 };
+enum { FLUSH_SUCCEEDED = 1, FLUSH_FAILED = 2 };
 enum {
     BUFFER_WRITTEN_BYTES = 1,
     BUFFER_OVERWRITTEN_CHUNKS = 3,
+    BUFFER_FAILED_PATCHES = 6,
+    BUFFER_ABI_VIOLATIONS = 9,
     BUFFER_OVERWRITTEN_BYTES = 13,
     BUFFER_DISCARDED_CHUNKS = 18,
+    BUFFER_WRITER_LOSSES = 19,
 };
 enum {
     FTRACE_STATS_PHASE = 1,
     FTRACE_STATS_CPU = 2,
+    FTRACE_STATS_ATRACE_ERRORS = 5,
+    FTRACE_STATS_FAILED_EVENTS = 7,
     FTRACE_STATS_KEEPS_EARLIER = 8,
+    FTRACE_STATS_PARSE_ERRORS = 9,
     PHASE_END = 2
 };
 enum { CPU_OVERRUN = 3, CPU_COMMIT_OVERRUN = 4, CPU_DROPPED = 8 };
@@ -24,15 +31,11 @@ enum { LOG_EVENT = 1, LOG_PID = 2, LOG_TID = 3, LOG_TIME = 5, LOG_TAG = 6, LOG_M
 
 #define TEST_RUNNER_TAG "TestRunner"
 
-static uint64_t hash_of(struct span bytes)
-{
-    return XXH3_64bits(bytes.data, bytes.size);
-}
-
 bool service_starts_again(const struct service_record *service, const struct payload *payload)
 {
+    /* The clone of a session goes on under a new UUID with the same low half. */
     if (payload->kind == PAYLOAD_UUID)
-        return service->has_uuid && service->uuid_hash != hash_of(payload->bytes);
+        return service->has_uuid && service->uuid_low != first_number(payload->bytes, UUID_LOW);
     if (payload->kind != PAYLOAD_SERVICE_EVENT)
         return false;
     struct message fields;
@@ -56,23 +59,41 @@ static void read_event(struct service_record *service, struct span bytes, uint64
         service->has_disabled = true;
         service->disabled = time;
     }
-    service->has_all_sources |= message_number(&fields, SERVICE_ALL_SOURCES) != 0;
-    service->has_final_read |= service->has_disabled && message_number(&fields, SERVICE_READ);
+    if (message_number(&fields, SERVICE_ALL_SOURCES)) {
+        service->has_all_sources = true;
+        service->all_sources_started = time;
+    }
+    if (service->has_disabled && message_number(&fields, SERVICE_READ)) {
+        service->has_final_read = true;
+        service->final_read = time;
+    }
+    struct cursor in = cursor_over(message_bytes(&fields, SERVICE_SLOW_TO_FLUSH));
+    for (struct span source; next_bytes(&in, SLOW_SOURCE, &source);) {
+        service->names_slow_sources = true;
+        service->slow_content |= content_of_source(first_bytes(source, SLOW_SOURCE_NAME));
+    }
 }
 
 static void read_stats(struct service_record *service, struct span bytes)
 {
     struct cursor in = cursor_over(bytes);
     struct span buffer;
+    struct message fields;
+    message_read(&fields, bytes);
     service->has_stats = true;
+    service->failed_flushes = message_number(&fields, STATS_FAILED_FLUSHES);
+    service->has_failed_final_flush = message_number(&fields, STATS_FINAL_FLUSH) == FLUSH_FAILED;
+    service->has_good_final_flush = message_number(&fields, STATS_FINAL_FLUSH) == FLUSH_SUCCEEDED;
     for (size_t i = 0; i < MAX_BUFFERS && next_bytes(&in, STATS_BUFFER, &buffer); i++) {
-        struct message fields;
         message_read(&fields, buffer);
         service->buffers[i] = (struct buffer_stats){
             message_number(&fields, BUFFER_WRITTEN_BYTES),
             message_number(&fields, BUFFER_OVERWRITTEN_BYTES),
             message_number(&fields, BUFFER_OVERWRITTEN_CHUNKS),
             message_number(&fields, BUFFER_DISCARDED_CHUNKS),
+            message_number(&fields, BUFFER_FAILED_PATCHES),
+            message_number(&fields, BUFFER_ABI_VIOLATIONS),
+            message_number(&fields, BUFFER_WRITER_LOSSES),
         };
     }
 }
@@ -82,6 +103,9 @@ static void read_ftrace_stats(struct service_record *service, struct span bytes)
     struct message fields;
     message_read(&fields, bytes);
     service->keeps_earlier_ftrace |= message_number(&fields, FTRACE_STATS_KEEPS_EARLIER) != 0;
+    service->has_ftrace_parse_errors |= message_has(&fields, FTRACE_STATS_PARSE_ERRORS);
+    service->has_ftrace_setup_errors |= message_has(&fields, FTRACE_STATS_FAILED_EVENTS) ||
+                                        message_bytes(&fields, FTRACE_STATS_ATRACE_ERRORS).size > 0;
     uint64_t *sum =
         &service->ftrace_overruns[message_number(&fields, FTRACE_STATS_PHASE) == PHASE_END];
     struct cursor in = cursor_over(bytes);
@@ -158,7 +182,11 @@ void read_service_payload(struct trace *trace, const struct payload *payload)
         break;
     case PAYLOAD_UUID:
         session->service.has_uuid = true;
-        session->service.uuid_hash = hash_of(payload->bytes);
+        session->service.uuid_low = first_number(payload->bytes, UUID_LOW);
+        break;
+    case PAYLOAD_ATTRIBUTES:
+        text_append(&session->attributes, payload->bytes);
+        profile_check(trace->profile, !session->attributes.failed);
         break;
     case PAYLOAD_LOG:
         if (trace->reading->options->needs & NEED_TESTS)

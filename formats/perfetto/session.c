@@ -1,4 +1,5 @@
 /* One tracing session: takes its packets in file order, and at its end makes a recording. */
+#include "formats/perfetto/carried_losses.h"
 #include "formats/perfetto/losses.h"
 
 void trace_session_begin(struct trace *trace)
@@ -87,7 +88,7 @@ static void take_other(struct trace *trace, const struct payload *payload)
         renames_read_symbols(&trace->renames, trace->profile, payload->bytes);
         break;
     case PAYLOAD_DEOBFUSCATION:
-        renames_read_mapping(&trace->renames, trace->profile, payload->bytes);
+        packages_read_mapping(&trace->packages, trace->profile, payload->bytes);
         break;
     case PAYLOAD_TRANSLATIONS:
         labels_read_translations(&trace->labels, payload->bytes);
@@ -146,24 +147,6 @@ void trace_session_take(struct trace *trace, const struct packet *packet)
         take_payload(trace, &packet->payloads[i], is_usable, has_time);
 }
 
-static struct incidents find_bounds(const struct trace_session *session)
-{
-    const struct service_record *service = &session->service;
-    struct incidents bounds = session->track_times;
-    struct incidents ftrace = session->ftrace.times;
-    if (!service->keeps_earlier_ftrace)
-        ftrace.first = MAX_OF(ftrace.first, service->started);
-    incidents_merge(&bounds, &ftrace);
-    for (size_t i = 0; i < session->samples.threads.count; i++)
-        incidents_merge(&bounds, &session->samples.threads.items[i].times);
-    incidents_merge(&bounds, &session->mishaps[MISHAP_KERNEL_RING]);
-    if (service->has_started)
-        incidents_add(&bounds, service->started, 0);
-    if (service->has_disabled)
-        incidents_add(&bounds, service->disabled, 0);
-    return bounds;
-}
-
 /* Sessions are laid end to end, since their clocks may have nothing to do with each other. */
 static void place_recording(struct trace *trace)
 {
@@ -220,11 +203,16 @@ void trace_session_end(struct trace *trace)
     flush_ftrace_names(trace);
     announce_sampled_threads(trace);
     play_events(trace);
-    settle_samples(trace);
+    if (trace->profile->calls_metric == NO_METRIC)
+        settle_samples(trace);
+    else
+        latest_recording(trace->profile)->sample_interval_ns = 0;
     add_facts(trace);
     struct remedies remedies = find_remedies(trace);
     note_profiler_losses(trace, &remedies);
+    note_producer_losses(trace);
     note_transport_losses(trace, &remedies);
+    restore_losses(trace);
     if (trace->reading->options->needs & NEED_CONFIG)
         suggest_config(trace, &remedies);
 }
@@ -233,6 +221,8 @@ void trace_session_free(struct trace *trace)
 {
     struct trace_session *session = &trace->session;
     text_free(&session->config.bytes);
+    text_free(&session->attributes);
+    map_free(&session->damage_seen);
     clocks_free(&session->clocks);
     for (size_t i = 0; i < session->sequences.count; i++)
         sequence_free(&session->sequences.items[i]);
@@ -241,6 +231,8 @@ void trace_session_free(struct trace *trace)
     map_free(&session->samples.by_numbers);
     ARRAY_FREE(&session->samples.threads);
     spool_free(&session->samples.log);
+    interner_free(&session->samples.counter_keys);
+    ARRAY_FREE(&session->samples.counters);
     session_ftrace_free(&session->ftrace);
     sorter_close(&session->events, &trace->profile->failure);
     map_free(&session->track_numbers);

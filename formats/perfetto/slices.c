@@ -2,6 +2,11 @@
 
 /* How far down an end looks for its slice, which keeps the work linear. */
 enum { MAX_SEARCH_DEPTH = 512 };
+/* How many unfinished slices are resumed for a callee, for the same reason. */
+enum { MAX_RESUMED_DEPTH = 64 };
+
+/* No recording lasts for a year. */
+#define MAX_SLICE_NS (UINT64_C(1000000000) * 3600 * 24 * 365)
 
 /* An entry into a slice, or an exit from one. */
 struct move {
@@ -30,7 +35,8 @@ static bool may_be_frames(const struct slices *slices, const struct lane *lane)
 static void add_move(struct slices *slices, struct move move)
 {
     struct trace *trace = slices->trace;
-    const struct lane *lane = lane_at(slices, move.lane);
+    struct lane *lane = lane_at(slices, move.lane);
+    lane->last_time = move.time;
     if (!may_be_frames(slices, lane))
         return;
     slices->move_count++;
@@ -68,6 +74,24 @@ static uint32_t bound_of(const struct lane *lane)
     return lane->stack.count > 0 ? ARRAY_LAST(&lane->stack).bound : 0;
 }
 
+void slices_cut(struct slices *slices, uint32_t number, uint64_t time)
+{
+    if (number == 0)
+        return;
+    const struct lane *lane = lane_at(slices, number);
+    /* A slice whose length is given needs no end, so it stays, with its callers. */
+    pop_to(slices, number, bound_of(lane), bound_of(lane) > 0 ? lane->last_time : MAX_OF(time, lane->last_time));
+}
+
+static void meet_gaps(struct slices *slices, uint32_t number)
+{
+    struct lane *lane = lane_at(slices, number);
+    if (UNLIKELY(lane->gaps_seen < slices->gaps.count)) {
+        slices_cut(slices, number, slices->gaps.items[lane->gaps_seen]);
+        lane->gaps_seen = slices->gaps.count;
+    }
+}
+
 /* Pops the slices whose end has come, and with them any that are still open above them. */
 static void catch_up(struct slices *slices, uint32_t number, uint64_t time)
 {
@@ -76,6 +100,8 @@ static void catch_up(struct slices *slices, uint32_t number, uint64_t time)
         uint64_t end = lane->stack.items[depth - 1].end;
         if (end > time || (end == time && depth < lane->stack.count))
             return;
+        if (lane->thread != 0)
+            slices->trace->session.mishaps[MISHAP_END_MISSING].count += lane->stack.count - depth;
         pop_to(slices, number, depth - 1, end);
     }
 }
@@ -86,6 +112,7 @@ void slices_begin(struct slices *slices, uint32_t number, struct slice slice)
         return;
     struct profile *profile = slices->trace->profile;
     struct lane *lane = lane_at(slices, number);
+    meet_gaps(slices, number);
     catch_up(slices, number, slice.start);
     slice.move = slices->move_count;
     slice.bound = bound_of(lane);
@@ -106,7 +133,12 @@ void slices_end(struct slices *slices, uint32_t number, const struct event *even
     if (number == 0)
         return;
     const struct lane *lane = lane_at(slices, number);
+    meet_gaps(slices, number);
     catch_up(slices, number, event->time);
+    if (UNLIKELY(event->time - lane->last_time > MAX_SLICE_NS) && lane->stack.count > 0) {
+        slices->trace->session.mishaps[MISHAP_TIME_IMPOSSIBLE].count++;
+        slices_cut(slices, number, 0);
+    }
     size_t reach = MIN_OF(lane->stack.count, is_top_only ? 1U : MAX_SEARCH_DEPTH);
     for (size_t depth = lane->stack.count; reach > 0; reach--) {
         const struct slice *slice = &lane->stack.items[--depth];
@@ -137,7 +169,7 @@ static frame_id make_frame(struct trace *trace, const struct move *move, bool is
     }
     text_clear(&trace->scratch);
     text_append(&trace->scratch, name);
-    text_add(&trace->scratch, is_unfinished ? " (unfinished)" : "");
+    text_add(&trace->scratch, is_unfinished ? UNFINISHED_SUFFIX : "");
     function.name = text_string(&trace->scratch);
     struct frame frame = {.function = profile_function(profile, function)};
     if (move->peer != 0) {
@@ -179,9 +211,28 @@ static void add_thread(struct trace *trace, struct lane *lane)
     lane->live = stack_begin(trace->profile, id);
 }
 
+/* Slices that never end are always the outermost of their stack. */
+static bool is_in_unfinished(const struct trace *trace, const struct lane *lane)
+{
+    return lane->unfinished_met > 0 &&
+           stack_depth(trace->profile, &lane->live) == lane->unfinished_met;
+}
+
+/* A timeline has gaps only where a stack begins anew. So that a callee keeps its place in time, the
+ * slices that never end are resumed for it. */
+static void resume_unfinished(struct trace *trace, struct lane *lane)
+{
+    if (!is_in_unfinished(trace, lane) || lane->unfinished_met > MAX_RESUMED_DEPTH)
+        return;
+    stack_finish(trace->profile, &lane->live, lane->since);
+    lane->live.fresh = (uint32_t)lane->unfinished_met;
+}
+
 static void spend_until(struct trace *trace, struct lane *lane, uint64_t time)
 {
-    if (time > lane->since)
+    if (is_in_unfinished(trace, lane))
+        stack_finish(trace->profile, &lane->live, lane->since);
+    else if (time > lane->since)
         stack_spend(trace->profile, &lane->live, lane->since,
                     (const uint64_t[METRIC_COUNT]){[WALL] = time - lane->since});
     lane->since = time;
@@ -205,10 +256,12 @@ static void build_frames(struct slices *slices, bool of_methods)
         if (lane->live.node == 0)
             add_thread(trace, lane);
         spend_until(trace, lane, timeline_time(trace, move.time));
-        if (move.is_entry)
+        if (move.is_entry) {
+            resume_unfinished(trace, lane);
             stack_call(profile, &lane->live, find_frame(slices, lane, &move, number));
-        else
+        } else {
             stack_leave(profile, &lane->live, lane->since);
+        }
     }
     error_forward(&profile->failure, &moves.failure);
     input_close(&moves);
@@ -247,6 +300,7 @@ void slices_finish(struct slices *slices)
         ARRAY_FREE(&lane->stack);
     }
     ARRAY_FREE(&slices->lanes);
+    ARRAY_FREE(&slices->gaps);
     spool_free(&slices->moves);
     map_free(&slices->frames);
 }

@@ -24,6 +24,8 @@ struct lane {
     uint32_t name;
     bool is_methods;
     ARRAY(struct slice) stack;
+    uint64_t last_time; /* of its latest entry or exit */
+    size_t gaps_seen;
 
     /* While the moves are put into the profile. */
     struct live_stack live;
@@ -38,6 +40,7 @@ struct slices {
     struct spool moves;
     uint64_t move_count;
     struct map frames;
+    ARRAY(uint64_t) gaps; /* the start of each stretch that damage has taken kernel events from */
 };
 
 /* Lanes are numbered from 1. Number 0 comes back when memory runs out, and takes no slices. */
@@ -46,6 +49,9 @@ void slices_begin(struct slices *slices, uint32_t number, struct slice slice);
 /* Ends the topmost open slice that has the event's name and category, if it has those. */
 void slices_end(struct slices *slices, uint32_t number, const struct event *event,
                 bool is_top_only);
+/* Ends the open slices at `time`, or at their lane's latest event. After damage, an end may belong
+ * to a slice whose beginning is lost, and would make these too long. */
+void slices_cut(struct slices *slices, uint32_t number, uint64_t time);
 bool slices_are_open(const struct slices *slices, uint32_t number);
 /* Puts them into the profile, as frames or as marks, and frees them. */
 void slices_finish(struct slices *slices);

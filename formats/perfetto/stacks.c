@@ -20,8 +20,11 @@ enum {
     MAPPING_START = 4,
     MAPPING_END = 5,
     MAPPING_LOAD_BIAS = 6,
-    MAPPING_PATH = 7
+    MAPPING_PATH = 7,
+    MAPPING_EXACT_OFFSET = 8,
 };
+/* A mapping's meaning is its module plus one, with this flag if it is bytecode inside a file. */
+#define HOLDS_DEX (UINT32_C(1) << 31)
 enum { INLINE_FRAME = 1, INLINE_FUNCTION = 1, INLINE_FILE = 2, INLINE_LINE = 3 };
 
 /* The stack that is being put together. */
@@ -38,6 +41,11 @@ static bool find_string(const struct stack_query *query, enum interned_table tab
 {
     *string = span_of("");
     return id == 0 || sequence_string(query->sequence, table, id, string);
+}
+
+static bool is_dex_container(const char *path)
+{
+    return !strchr(path, '!') && tier_of_module(path) == TIER_INTERPRETED;
 }
 
 static bool find_module(const struct stack_query *query, struct definition *mapping,
@@ -65,8 +73,11 @@ static bool find_module(const struct stack_query *query, struct definition *mapp
             message_number(&fields, MAPPING_LOAD_BIAS);
         module_at(query->trace->profile, id)->has_load_bias = id != 0;
         mapping->meaning = id + 1;
+        if (message_number(&fields, MAPPING_EXACT_OFFSET) != 0 &&
+            is_dex_container(module_at(query->trace->profile, id)->path))
+            mapping->meaning |= HOLDS_DEX;
     }
-    *module = mapping->meaning - 1;
+    *module = (mapping->meaning & ~HOLDS_DEX) - 1;
     return true;
 }
 
@@ -110,8 +121,21 @@ static frame_id ask_jit_maps(struct stack_query *query, const struct definition 
     return java_jit_frame(java, trace->profile, &jit);
 }
 
+/* The unwinder counts the address of a dex frame from the start of its mapping, and not of the
+ * file. This gives what must be added, which is 0 for native code that runs from an apk. */
+static uint32_t dex_shift(const struct stack_query *query, const struct definition *mapping,
+                          module_id id, struct span name)
+{
+    const struct module *module = module_at(query->trace->profile, id);
+    bool is_dex = name.size > 0
+                      ? kind_of(name, span_of(module->path), TIER_INTERPRETED) == FUNCTION_JAVA
+                      : !*module->build_id;
+    struct span bytes = definition_bytes(query->sequence, mapping);
+    return is_dex ? (uint32_t)first_number(bytes, MAPPING_EXACT_OFFSET) : 0;
+}
+
 static frame_id make_frame(const struct stack_query *query, const struct message *fields,
-                           module_id module, struct span name)
+                           module_id module, struct span name, uint32_t shift)
 {
     struct profile *profile = query->trace->profile;
     struct span path = span_of(module_at(profile, module)->path);
@@ -133,7 +157,11 @@ static frame_id make_frame(const struct stack_query *query, const struct message
     frame.function = name.size > 0
                          ? profile_function(profile, function)
                          : profile_unnamed_function(profile, module, frame.address, function.kind);
-    return profile_frame(profile, frame);
+    frame.address += shift;
+    frame_id id = profile_frame(profile, frame);
+    if (shift != 0)
+        profile_check(profile, map_put(&query->trace->renames.shifts, id, shift));
+    return id;
 }
 
 static bool is_frame_of(const struct profile *profile, frame_id id, module_id module,
@@ -147,17 +175,17 @@ static bool is_frame_of(const struct profile *profile, frame_id id, module_id mo
 
 /* After each clear the same frames are defined again, under other ids. */
 static frame_id recall_frame(const struct stack_query *query, const struct message *fields,
-                             module_id module, struct span name)
+                             module_id module, struct span name, uint32_t shift)
 {
     struct trace *trace = query->trace;
     if (message_has(fields, FRAME_SOURCE_PATH) || message_has(fields, FRAME_LINE) ||
         message_has(fields, FRAME_KIND))
-        return make_frame(query, fields, module, name);
-    uint64_t address = message_number(fields, FRAME_ADDRESS);
+        return make_frame(query, fields, module, name, shift);
+    uint64_t address = message_number(fields, FRAME_ADDRESS) + shift;
     uint64_t hash = XXH3_64bits(name.data, name.size) ^ address ^ map_pair(module, 0);
     frame_id frame = map_get(&trace->known_frames, hash);
     if (!is_frame_of(trace->profile, frame, module, address, name) &&
-        (frame = make_frame(query, fields, module, name)) != 0)
+        (frame = make_frame(query, fields, module, name, shift)) != 0)
         profile_check(trace->profile, map_put(&trace->known_frames, hash, frame));
     return frame;
 }
@@ -168,7 +196,8 @@ static NOINLINE frame_id resolve_frame(struct stack_query *query, struct definit
     struct message fields;
     struct span name;
     module_id module = 0;
-    message_read(&fields, definition_bytes(query->sequence, definition));
+    if (!message_read_whole(&fields, definition_bytes(query->sequence, definition)))
+        return 0;
     uint64_t mapping_id = message_number(&fields, FRAME_MAPPING);
     struct definition *mapping = sequence_find(query->sequence, INTERNED_MAPPINGS, mapping_id);
     if (!(mapping ? find_module(query, mapping, &module) : mapping_id == 0) ||
@@ -177,7 +206,9 @@ static NOINLINE frame_id resolve_frame(struct stack_query *query, struct definit
     frame_id frame = 0;
     if (name.size == 0)
         frame = ask_jit_maps(query, mapping, module, message_number(&fields, FRAME_ADDRESS));
-    frame = frame ? frame : recall_frame(query, &fields, module, name);
+    uint32_t shift =
+        mapping && (mapping->meaning & HOLDS_DEX) ? dex_shift(query, mapping, module, name) : 0;
+    frame = frame ? frame : recall_frame(query, &fields, module, name, shift);
     if (name.size > 0 || !query->depends_on_time)
         definition->meaning = frame;
     return frame;
@@ -187,6 +218,9 @@ static NOINLINE frame_id resolve_frame(struct stack_query *query, struct definit
 static bool find_frames(struct stack_query *query, struct span callstack)
 {
     frame_list *list = &query->trace->frames;
+    struct message fields;
+    if (UNLIKELY(memchr(callstack.data, 0, callstack.size)) && !message_read_whole(&fields, callstack))
+        return false;
     size_t most = MIN_OF(callstack.size, LIMIT_STACK_FRAMES + 1);
     if (!profile_check(query->trace->profile, ARRAY_RESERVE(list, most)))
         return false;
@@ -201,7 +235,7 @@ static bool find_frames(struct stack_query *query, struct span callstack)
         list->items[count] = frame;
     }
     list->count = count;
-    return true;
+    return !ids.rest.overrun && !ids.packed.overrun;
 }
 
 static NOINLINE node_id resolve_stack(struct trace *trace, thread_id thread,

@@ -9,6 +9,7 @@
 #include "formats/perfetto/clocks.h"
 #include "formats/perfetto/events.h"
 #include "formats/perfetto/labels.h"
+#include "formats/perfetto/packages.h"
 #include "formats/perfetto/renames.h"
 #include "formats/perfetto/roster.h"
 #include "formats/perfetto/sequence.h"
@@ -29,6 +30,8 @@ enum mishap {
     MISHAP_CLOCK_UNKNOWN,
     MISHAP_EVENT_UNUSABLE,
     MISHAP_OTHER_MACHINE,
+    MISHAP_TIME_IMPOSSIBLE,
+    MISHAP_END_MISSING,
     MISHAP_COUNT,
 };
 
@@ -36,10 +39,17 @@ enum mishap {
 struct service_record {
     uint64_t started, disabled; /* times, if the flags below are set */
     bool has_started, has_all_sources, has_disabled, has_final_read;
+    uint64_t all_sources_started, final_read; /* likewise */
+    uint64_t failed_flushes;
+    bool has_failed_final_flush, has_good_final_flush;
+    bool names_slow_sources; /* that did not answer the last flush */
+    unsigned slow_content;   /* what those write */
+    bool has_ftrace_parse_errors, has_ftrace_setup_errors;
     bool has_marker, has_system_info, has_stats, has_uuid;
-    uint64_t uuid_hash;
+    uint64_t uuid_low;
     struct buffer_stats {
         uint64_t written_bytes, overwritten_bytes, overwritten_chunks, discarded_chunks;
+        uint64_t failed_patches, abi_violations, writer_losses;
     } buffers[MAX_BUFFERS];
     uint64_t ftrace_overruns[2]; /* at the start and at the end */
     bool keeps_earlier_ftrace;
@@ -52,21 +62,40 @@ struct sampled_thread {
     uint64_t until;
 };
 
+/* The count of a timebase's events on one CPU. */
+struct counter {
+    size_t metric;
+    uint64_t reading;
+    bool has_reading;
+};
+
 struct session_samples {
     thread_id first_thread;
     node_id first_node;
     struct map by_numbers;                /* of the profile's threads, by pid and tid */
     ARRAY(struct sampled_thread) threads; /* from `first_thread` on */
     struct spool log;                     /* every sample, in case its time comes to matter */
-    uint64_t logged_time, logged_weight;
+    uint64_t logged_time, logged_amount;
+    uint32_t logged_target;
+    uint64_t lost_without_thread;
+    struct interner counter_keys;
+    ARRAY(struct counter) counters;
     uint64_t out_of_scope, cpu_count;
-    uint64_t interval_ns;     /* of the latest PerfSample */
-    struct timebase timebase; /* of the first */
-    bool has_timebase, has_mixed_timebases;
+    struct timebase timebase; /* of those that count as `samples`, or else of the first */
+    bool has_timebase, has_main_timebase, has_mixed_events, has_mixed_rates;
+};
+
+struct ftrace_cpu {
+    bool is_met;
+    bool is_damaged; /* its latest bundle was malformed */
+    uint64_t last_time, tears_seen;
+    uint64_t last_reading; /* of the kernel's clock */
+    uint32_t sequence;     /* that gave it */
 };
 
 struct session_ftrace {
-    struct map cpus_seen, name_numbers;
+    ARRAY(struct ftrace_cpu) cpus; /* by the source of their events */
+    struct map name_numbers;
     ARRAY(struct name_spell) names;
     struct incidents times;
     uint64_t complete_from;
@@ -95,11 +124,21 @@ struct trace_session {
     uint64_t method_count; /* of the slices, those of an embedded method trace */
     struct roster roster;
     size_t first_log_line;
+    struct text attributes; /* all TraceAttributes messages, as one */
 
     struct incidents mishaps[MISHAP_COUNT];
     uint64_t tear_count, torn_bytes;
+    uint32_t damage_count;   /* tears, and track events that are malformed */
+    struct map damage_seen;  /* by the pid and tid of a track event: that count at the last one */
+    uint64_t earliest, latest; /* the times that are possible; known once the session has ended */
     struct tear first_tear, last_tear;
     uint64_t start, end; /* on the trace clock; known once the session has ended */
+};
+
+/* What the loss in one of the profile's notes can have touched. */
+struct loss_reach {
+    size_t note;
+    unsigned content;
 };
 
 struct trace {
@@ -109,6 +148,7 @@ struct trace {
     struct text preamble; /* packets that may turn out to open another session */
     struct labels labels;
     struct renames renames;
+    struct packages packages;
     struct shapes *shapes; /* NULL until there is a sample */
     struct text scratch;
     frame_list frames;       /* of the stack in hand */
@@ -116,7 +156,10 @@ struct trace {
 
     bool wants_samples, wants_slices;
     bool has_samples, has_methods, has_heap_profile;
-    uint64_t unfinished_slices, untimed_samples;
+    size_t samples_metric;
+    uint64_t sample_counts[LIMIT_METRICS + 1]; /* by the metric of their weight; last, the others */
+    uint64_t unfinished_slices;
+    ARRAY(struct loss_reach) losses;
     bool has_config_for_loss; /* the suggested config is that of a session that lost data */
 };
 
@@ -158,6 +201,9 @@ void read_track_descriptor(struct trace *trace, struct span bytes);
 void read_track_event(struct trace *trace, struct span bytes, bool has_time);
 void read_service_payload(struct trace *trace, const struct payload *payload);
 
+/* bounds.c: the span of a session that has ended. It sets `earliest` and `latest` too. */
+struct incidents find_bounds(struct trace_session *session);
+
 /* service.c: whether this payload shows that another session has begun. */
 bool service_starts_again(const struct service_record *service, const struct payload *payload);
 
@@ -168,7 +214,7 @@ node_id inline_stack_node(struct trace *trace, thread_id thread, struct span sta
 
 /* sample_log.c */
 thread_id sampled_thread(struct trace *trace, int64_t pid, int64_t tid);
-void log_sample(struct trace *trace, node_id node, uint64_t cpu_ns);
+void log_sample(struct trace *trace, node_id node, struct sample_weight weight);
 void log_lost_samples(struct trace *trace, thread_id thread, uint64_t count);
 /* After a PerfSample, takes those that follow it for as long as they bring nothing new. */
 void take_plain_samples(struct trace *trace, const struct packet *before, struct input *input);

@@ -143,13 +143,25 @@ static bool find_place(struct trace *trace, const struct track_event *event, str
     return !has_pid || message_has(legacy, LEGACY_TID);
 }
 
+/* Comes before a track's first event after damage. */
+static void mark_gap(struct trace *trace, struct event event)
+{
+    struct trace_session *session = &trace->session;
+    uint64_t key = map_pair((uint32_t)event.pid, (uint32_t)event.tid);
+    if (map_get(&session->damage_seen, key) == session->damage_count)
+        return;
+    profile_check(trace->profile, map_put(&session->damage_seen, key, session->damage_count));
+    add_event(trace, EVENT_TRACK_GAP, FROM_PACKET, event);
+}
+
 void read_track_event(struct trace *trace, struct span bytes, bool has_time)
 {
     struct trace_session *session = &trace->session;
     struct track_event event;
     event.bytes = bytes;
-    if (!message_read(&event.fields, bytes) || !find_time(session, &event.fields, has_time)) {
+    if (!message_read_whole(&event.fields, bytes) || !find_time(session, &event.fields, has_time)) {
         session->mishaps[MISHAP_EVENT_UNUSABLE].count++;
+        session->damage_count++;
         return;
     }
     sequence_mark_use(session->sequence, session->time);
@@ -164,6 +176,9 @@ void read_track_event(struct trace *trace, struct span bytes, bool has_time)
         out.value = bounded_time(message_number(&event.legacy, LEGACY_LENGTH_US) * NS_PER_US);
         incidents_add(&session->track_times, bounded_time(out.time + out.value), 0);
     }
-    if (find_place(trace, &event, &out))
-        add_event(trace, event.kind, FROM_PACKET, out);
+    if (!find_place(trace, &event, &out))
+        return;
+    if (UNLIKELY(session->damage_count > 0))
+        mark_gap(trace, out);
+    add_event(trace, event.kind, FROM_PACKET, out);
 }

@@ -17,6 +17,7 @@ struct damage {
     struct toll tolls[OUTAGE_COUNT];
     struct incidents gaps, used;
     struct buffer_stats stats;
+    uint32_t causes; /* that their packets give */
     size_t buffer; /* the one that lost most */
 };
 
@@ -30,6 +31,7 @@ static void add_sequence(const struct trace *trace, const struct sequence *seque
 {
     incidents_merge(&damage->gaps, &sequence->gaps);
     incidents_merge(&damage->used, &sequence->used);
+    damage->causes |= sequence->loss_causes;
     for (enum outage outage = 0; outage < OUTAGE_COUNT; outage++) {
         struct toll *toll = &damage->tolls[outage];
         uint64_t events = trace->wants_slices ? sequence->unusable_events[outage] : 0;
@@ -64,6 +66,11 @@ static struct damage assess(const struct trace *trace)
         damage.stats.overwritten_bytes += stats->overwritten_bytes;
         damage.stats.overwritten_chunks += stats->overwritten_chunks;
         damage.stats.discarded_chunks += stats->discarded_chunks;
+        damage.stats.abi_violations += stats->abi_violations;
+        damage.stats.writer_losses += stats->writer_losses;
+        /* A patch fails, too, if its chunk was lost to a full buffer, which has its own note. */
+        if (stats->overwritten_chunks + stats->discarded_chunks == 0)
+            damage.stats.failed_patches += stats->failed_patches;
     }
     return damage;
 }
@@ -78,14 +85,13 @@ static void advise_on_buffer(struct trace *trace, const struct remedies *remedie
     }
     advise(trace, "The buffer has size_kb: %" PRIu64, config->buffers[buffer].size_kb);
     if (config->writes_into_file)
-        text_printf(advice, ", and file_write_period_ms is %" PRIu64 ". Set",
-                    config->write_period_ms);
+        text_printf(advice, ", and file_write_period_ms is %" PRIu64 ".", config->write_period_ms);
     else
-        text_add(advice, ", and is read only at the end. Set write_into_file: true,");
-    text_printf(advice, " size_kb: %" PRIu64, remedies->buffer_kb[buffer]);
+        text_add(advice, ", and is read only at the end. Set write_into_file: true.");
+    if (remedies->buffer_kb[buffer] != config->buffers[buffer].size_kb)
+        text_printf(advice, " Set size_kb: %" PRIu64 ".", remedies->buffer_kb[buffer]);
     if (!config->writes_into_file || remedies->write_period_ms != config->write_period_ms)
-        text_printf(advice, " and file_write_period_ms: %" PRIu64, remedies->write_period_ms);
-    text_add_char(advice, '.');
+        text_printf(advice, " Set file_write_period_ms: %" PRIu64 ".", remedies->write_period_ms);
     if (config->clear_period_ms == 0 && !config->buffers[buffer].discards)
         text_printf(advice,
                     " Add incremental_state_config { clear_period_ms: %" PRIu64
@@ -115,25 +121,69 @@ static void note_outage(struct trace *trace, const char *code, const struct toll
     text_free(&consequence);
 }
 
+static bool is_overwritten(const struct damage *damage)
+{
+    return damage->stats.overwritten_bytes + damage->stats.overwritten_chunks > 0 ||
+           (damage->causes & LOSS_OVERWRITTEN);
+}
+
+static bool has_full_producer(const struct damage *damage)
+{
+    return damage->stats.writer_losses > 0 ||
+           (damage->causes & (LOSS_SHARED_MEMORY_FULL | LOSS_WRITER_ABORTED));
+}
+
+static bool has_corruption(const struct damage *damage)
+{
+    return damage->stats.failed_patches + damage->stats.abi_violations > 0 ||
+           (damage->causes & (LOSS_CHUNK_CORRUPTED | LOSS_BROKEN_CHAIN));
+}
+
+/* Gaps are put down to the trace buffer, unless only another cause has left evidence. */
+static bool is_overrun(const struct damage *damage)
+{
+    return damage->gaps.count > 0 &&
+           (is_overwritten(damage) || !(has_full_producer(damage) || has_corruption(damage)));
+}
+
+/* What the gaps cost goes into one note only. */
+static void note_shared_memory(struct trace *trace, const struct damage *damage)
+{
+    struct toll toll = is_overrun(damage) ? (struct toll){0} : damage->tolls[OUTAGE_GAP];
+    advise(trace, "A larger trace buffer does not help. Record fewer events, or give the producer "
+                  "more shared memory: producers { shm_size_kb } in the config, or "
+                  "shmem_size_hint_kb in the SDK.");
+    if (has_full_producer(damage)) {
+        note_outage(trace, "shared-memory-full", &toll, damage->gaps,
+                    "A producer's shared memory was full, and it dropped packets.");
+        toll = (struct toll){0};
+    }
+    advise(trace, "Look in the device's log for a producer that crashed or was killed, and record "
+                  "again.");
+    if (has_corruption(damage))
+        note_outage(trace, "packets-corrupted", &toll, damage->gaps,
+                    "The tracing service dropped packets that a producer left malformed or "
+                    "incomplete.");
+}
+
 static void note_buffers(struct trace *trace, const struct damage *damage)
 {
     const struct trace_session *session = &trace->session;
     const struct toll *at_start = &damage->tolls[OUTAGE_AT_START];
     const struct toll *in_gaps = &damage->tolls[OUTAGE_GAP];
-    bool is_overwritten = damage->stats.overwritten_bytes + damage->stats.overwritten_chunks > 0;
     char cause[CAUSE_BYTES];
     char amount[96] = "";
     if (damage->stats.overwritten_bytes > 0)
         snprintf(amount, sizeof amount, " (%s overwritten)",
                  spell_amount(damage->stats.overwritten_bytes, "bytes").text);
     if (at_start->stackless.count + at_start->events > 0 ||
-        (is_overwritten && !damage->gaps.count)) {
+        (is_overwritten(damage) && !damage->gaps.count)) {
         snprintf(cause, sizeof cause, "The trace buffer wrapped, and the start is gone%s.", amount);
         uint64_t until = damage->used.has_time ? damage->used.first : session->end;
         note_outage(trace, at_start->is_for_good ? "buffer-wrapped-no-clear" : "buffer-wrapped",
                     at_start, (struct incidents){0, session->start, until, true}, cause);
     }
-    if (damage->gaps.count > 0) {
+    if (is_overrun(damage)) {
         snprintf(cause, sizeof cause,
                  "The trace buffer was overrun before it was read, which left %s%s.",
                  spell_amount(damage->gaps.count, "gaps").text, amount);
@@ -149,48 +199,39 @@ static void note_buffers(struct trace *trace, const struct damage *damage)
     }
 }
 
-static void note_ftrace(struct trace *trace)
-{
-    const struct trace_session *session = &trace->session;
-    const uint64_t *overruns = session->service.ftrace_overruns;
-    struct incidents lost = session->mishaps[MISHAP_FTRACE_GAP];
-    bool has_gaps = lost.count > 0;
-    lost.count = overruns[1] - MIN_OF(overruns[0], overruns[1]);
-    advise(
-        trace,
-        "In ftrace_config, raise buffer_size_kb, lower drain_period_ms, or ask for fewer events.");
-    if (has_gaps || lost.count > 0)
-        profile_note(trace->profile, loss_note(trace, "ftrace-buffer-full", &lost),
-                     "The kernel's trace buffer was full, and %s were lost. Slices that began or "
-                     "ended then are missing, or too long.",
-                     lost.count ? spell_amount(lost.count, "events").text : "events");
-    advise(trace, "%s", "");
-    const struct incidents *unusable = &session->mishaps[MISHAP_EVENT_UNUSABLE];
-    if (unusable->count > 0)
-        profile_note(trace->profile, loss_note(trace, "events-unusable", unusable),
-                     "Left out as malformed, or for want of a time: %s.",
-                     spell_amount(unusable->count, "events").text);
-}
-
 static void note_tears(struct trace *trace, const struct damage *damage)
 {
     const struct trace_session *session = &trace->session;
     uint64_t count = session->tear_count - is_cut_off(session);
     uint64_t bytes = session->torn_bytes - (is_cut_off(session) ? session->last_tear.bytes : 0);
+    uint64_t malformed_count = 0;
     char cause[CAUSE_BYTES];
+    for (size_t i = 0; i < session->sequences.count; i++)
+        malformed_count += session->sequences.items[i].malformed_count;
     advise(trace, "Copy the file from the device again, with adb pull.");
     snprintf(cause, sizeof cause,
              "The file is damaged in %s, from byte %s on%s; %s were passed over.",
              spell_amount(count, "places").text, spell_count(session->first_tear.offset).text,
              session->first_tear.is_over_limit ? ", where a packet's length is over the limit" : "",
              spell_amount(bytes, "bytes").text);
-    if (count > 0)
+    if (count == 0)
+        snprintf(cause, sizeof cause, "The file is damaged inside %s.",
+                 spell_amount(malformed_count, "packets").text);
+    if (count + malformed_count > 0)
         note_outage(trace, "trace-damaged", &damage->tolls[OUTAGE_TEAR], (struct incidents){0},
                     cause);
 }
 
-/* The service ends a trace with its statistics, or with word that it has read the buffers. */
-static bool lacks_its_end(const struct trace_session *session)
+static void note_impossible_times(struct trace *trace)
+{
+    const struct incidents *times = &trace->session.mishaps[MISHAP_TIME_IMPOSSIBLE];
+    if (times->count > 0)
+        profile_note(trace->profile, loss_note(trace, "impossible-time", times),
+                     "Time stamps that cannot be right, and add no time to any total: %s.",
+                     spell_count(times->count).text);
+}
+
+bool lacks_its_end(const struct trace_session *session)
 {
     const struct service_record *service = &session->service;
     bool is_from_service = service->has_marker && session->config.bytes.size > 0;
@@ -252,8 +293,12 @@ void note_transport_losses(struct trace *trace, const struct remedies *remedies)
     struct damage damage = assess(trace);
     advise_on_buffer(trace, remedies, damage.buffer);
     note_buffers(trace, &damage);
-    if (trace->wants_slices)
-        note_ftrace(trace);
+    note_shared_memory(trace, &damage);
     note_tears(trace, &damage);
+    note_impossible_times(trace);
     note_ending(trace, remedies, &damage);
+    /* A session that was to record no samples has lost none. */
+    const struct trace_config *config = &trace->session.config;
+    bool may_have_samples = shows_samples(trace) || config->bytes.size == 0 || config->sampler_count > 0;
+    set_reach_of_losses(trace, may_have_samples ? CONTENT_ALL : CONTENT_SLICES);
 }

@@ -4,11 +4,13 @@
 #include "base/escape.h"
 #include "base/message.h"
 #include "formats/export.h"
+#include "formats/perfetto/carried_losses.h"
 #include "formats/registry.h"
 #include "model/playback.h"
 
 enum { OUT_PACKET = 1 };
 enum { OUT_TIME = 8, OUT_SEQUENCE = 10, OUT_EVENT, OUT_INTERNED, OUT_FLAGS, OUT_TRACK = 60 };
+enum { OUT_ATTRIBUTES = 126 };
 enum { OUT_STATE_CLEARED = 1, OUT_STATE_NEEDED };
 enum { OUT_EVENT_TYPE = 9, OUT_EVENT_NAME_ID, OUT_EVENT_TRACK };
 enum { OUT_BEGIN = 1, OUT_END };
@@ -34,7 +36,9 @@ struct trace_output {
     struct interner processes;
     struct map pids; /* by the number in `processes` */
     struct map used_pids, used_tids;
+    struct map unfinished_nodes; /* that have begun */
     uint32_t spare_ids;
+    bool has_real_calls;
     bool failed;
 };
 
@@ -105,13 +109,31 @@ static void describe_thread(struct trace_output *output, thread_id id)
     output->failed |= !map_put(&output->described_threads, id, 1);
 }
 
-static void intern_name(struct trace_output *output, function_id function)
+/* What `named_functions` holds. */
+enum { NAMED = 1, NAMED_UNFINISHED };
+
+static void intern_name(struct trace_output *output, function_id id)
 {
-    proto_put_number(&output->inner, OUT_NAME_ID, function);
-    put_name(output, OUT_NAME_TEXT, function_at(output->profile, function)->name);
+    const struct function *function = function_at(output->profile, id);
+    bool never_ends = output->has_real_calls && function_never_ends(function);
+    proto_put_number(&output->inner, OUT_NAME_ID, id);
+    escape_utf8(&output->name, function->name);
+    if (never_ends && !output->name.failed)
+        output->name.size -= strlen(UNFINISHED_SUFFIX);
+    if (output->name.size > 0)
+        message_nest(&output->inner, OUT_NAME_TEXT, &output->name);
     message_nest(&output->outer, OUT_INTERNED_NAME, &output->inner);
     message_nest(&output->packet, OUT_INTERNED, &output->outer);
-    output->failed |= !map_put(&output->named_functions, function, 1);
+    output->failed |= !map_put(&output->named_functions, id, never_ends ? NAMED_UNFINISHED : NAMED);
+}
+
+/* A slice that never ends is written as it was read: one beginning, and no end. */
+static bool begins_unfinished(struct trace_output *output, const struct call_event *event)
+{
+    if (map_get(&output->unfinished_nodes, event->node))
+        return false;
+    output->failed |= !map_put(&output->unfinished_nodes, event->node, 1);
+    return true;
 }
 
 static bool put_event(void *context, const struct call_event *event)
@@ -124,8 +146,13 @@ static bool put_event(void *context, const struct call_event *event)
     }
     if (!map_get(&output->described_threads, event->thread))
         describe_thread(output, event->thread);
-    if (!map_get(&output->named_functions, function))
+    uint32_t naming = map_get(&output->named_functions, function);
+    if (naming == 0) {
         intern_name(output, function);
+        naming = map_get(&output->named_functions, function);
+    }
+    if (naming == NAMED_UNFINISHED && !begins_unfinished(output, event))
+        return true;
     proto_put_number(&output->inner, OUT_EVENT_TYPE, is_entry(event) ? OUT_BEGIN : OUT_END);
     proto_put_number(&output->inner, OUT_EVENT_TRACK, event->thread);
     if (is_entry(event)) {
@@ -159,6 +186,20 @@ static uint64_t choose_scale(const struct profile *profile, size_t metric)
     return is_time || longest >= INT64_MAX / NS_PER_COUNT ? 1 : NS_PER_COUNT;
 }
 
+/* They come first, so that they outlive a cut. */
+static void put_losses(struct trace_output *output, size_t metric)
+{
+    const struct profile *profile = output->profile;
+    bool keeps_time = profile->timeline.kind != TIMELINE_NONE &&
+                      strcmp(profile->timeline.unit, profile->metrics[metric].unit) == 0 &&
+                      output->scale == 1;
+    carry_losses(profile, keeps_time, &output->inner);
+    if (output->inner.size > 0) {
+        message_nest(&output->packet, OUT_ATTRIBUTES, &output->inner);
+        end_packet(output);
+    }
+}
+
 static void add_notes(struct profile *profile, const struct trace_output *output, size_t metric)
 {
     export_note_layout(profile, metric);
@@ -182,7 +223,7 @@ static void free_output(struct trace_output *output)
     struct text *texts[] = {&output->pending, &output->packet, &output->outer, &output->inner,
                             &output->name};
     struct map *maps[] = {&output->described_threads, &output->named_functions, &output->pids,
-                          &output->used_pids, &output->used_tids};
+                          &output->used_pids, &output->used_tids, &output->unfinished_nodes};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         text_free(texts[i]);
     for (size_t i = 0; i < COUNT_OF(maps); i++)
@@ -201,6 +242,9 @@ static bool write_perfetto(struct profile *profile, const struct write_options *
     output.max_depth = options->max_depth ? options->max_depth : DEFAULT_MAX_DEPTH;
     proto_put_number(&output.packet, OUT_FLAGS, OUT_STATE_CLEARED);
     end_packet(&output);
+    put_losses(&output, playback.metric);
+    output.has_real_calls =
+        playback_has_calls(profile) && playback.metric == profile->timeline.length_metric;
     bool ok = playback_run(profile, &playback, error);
     flush(&output);
     add_notes(profile, &output, playback.metric);

@@ -77,6 +77,15 @@ frame_id profile_frame(struct profile *profile, struct frame frame);
 /* A frame with no detail. */
 frame_id profile_plain_frame(struct profile *profile, function_id function);
 
+/* Ends the name of a slice that never ends. Its length is unknown, so only its callees have weight,
+ * and a timeline resumes it for each of them. */
+#define UNFINISHED_SUFFIX " (unfinished)"
+
+static inline bool function_never_ends(const struct function *function)
+{
+    return span_ends_with(span_of(function->name), UNFINISHED_SUFFIX);
+}
+
 /* The class of a Java function, or the base name of any other's module. */
 struct span function_class(const struct profile *profile, const struct function *function);
 

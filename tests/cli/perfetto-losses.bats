@@ -4,10 +4,6 @@
 load common
 load perfetto
 
-losses() {
-    query '[.notes[] | select(.kind == "loss") | "\(.code)=\(.count)"] | join(" ")' "$@"
-}
-
 # A config with a buffer of 32 KiB, and one sampler at 1000 Hz.
 SETTINGS='f1=message(f1=32), f2=message(f1=message(f1="linux.perf", f111=message(f15=message(f2=1000))))'
 CONFIG="packet(sequence=1, f33=message($SETTINGS))"
@@ -106,4 +102,69 @@ END
     build_trace t 'definitions([["a"]]), sample(1), b"\xff" * 40, sample(2), sample(3),
         definitions([["b"]]), sample(4), b"\0" * 100'
     same "$(losses t) $(stacks t)" "trace-damaged=2 a 1|b 1"
+}
+
+@test "the service's statistics tell of losses too" {
+    local stats expected
+    while read -r expected stats; do
+        build_trace t "session(1, 99, slices((10, 20)), stats=$stats)"
+        same "$stats $(loss_codes t)" "$stats $expected"
+    done <<'END'
+flush-failed message(f15=2)
+flush-failed message(f14=1)
+packets-corrupted message(f1=message(f6=5))
+packets-corrupted message(f1=message(f9=2))
+shared-memory-full message(f1=message(f19=9))
+buffer-full message(f1=message(f6=5, f18=1))
+END
+    build_trace t 'slices((10, 20)), packet(f34=message(f1=2, f9=4))'
+    same "$(loss_codes t)" ftrace-unreadable
+    build_trace t 'slices((10, 20), f8=message(f2=4))'
+    same "$(loss_codes t)" ftrace-unreadable
+    build_trace t 'thread_track(1, 10, 10), packet(1000, 5, f11=message(f11=1, f23="a", f6=message(f2=88, f3=5))),
+        track_event(2000, 1, "b"), track_event(9000, 1, "c"), track_event(9001, 1)'
+    same "$(losses t) $(stacks t)" "slice-end-missing=1 a 1000|a;b 4000|c 1"
+}
+
+@test "a gap is put down to the cause that its packet gives" {
+    local causes expected
+    while read -r causes expected; do
+        build_trace t "$CLEARING, definitions([['a']]), sample(3), sample(4, f42=$causes)"
+        same "$(losses t)" "$expected"
+    done <<'END'
+65 buffer-overrun=1
+257 shared-memory-full=1
+5 packets-corrupted=1
+321 buffer-overrun=1 shared-memory-full=null
+END
+}
+
+@test "advice never names a value that is set already" {
+    build_trace t "packet(sequence=1, f33=message(f1=message(f1=262144), f21=message(f1=500))),
+        definitions([['a']]), sample(3), sample(4, stack=9), sample(5, f42=1)"
+    same "$(query '[.notes[].advice | scan("262144|clear_period_ms")] | join(" ")' t)" 262144
+}
+
+@test "a loss in another data source is marked, and counts no samples" {
+    local marks='[.notes[] | select(.kind == "loss") | "\(.code):\(.elsewhere)"] | join(" ")'
+    build_trace t 'slices((10, 20), f3=1), packet(15, f66=message(f17=40))'
+    same "$(query "$marks" t)" "kernel-ring-full:true ftrace-buffer-full:false"
+    same "$(query "$marks" --source samples t)" kernel-ring-full:false
+    build_trace t 'session(1, 99, slices((10, 20), f3=1)), session(100, 199, definitions([["a"]]), sample(150))'
+    same "$(query "$marks" t)" ftrace-buffer-full:true
+    same "$(query "$marks" --during draw t)" ftrace-buffer-full:false
+    build_trace t 'session(1, 99, definitions([["a"]]), sample(50), slices((10, 20)), stats=message(f15=2)),
+        packet(99, 1, f69=message(f8=message(f1=message(f2="track_event"))))'
+    same "$(query "$marks" t) $(query "$marks" --source slices t)" "flush-failed:true flush-failed:false"
+}
+
+@test "losses survive a conversion to Perfetto" {
+    local notes='[.notes[] | select(.kind == "loss") | del(.source, .start, .end)]' trace
+    head -c 30000 "$DATA/perfetto/darkroom.pftrace" >cut
+    build_trace gap "$CLEARING, definitions([['a']]), sample(3), sample(4, f42=1)"
+    for trace in "$DATA/perfetto/darkroom-lost.pftrace" cut gap; do
+        tracemill convert -o out.pftrace "$trace"
+        [ -n "$(loss_codes out.pftrace)" ]
+        same "$(query "$notes" out.pftrace)" "$(query "$notes" "$trace")"
+    done
 }

@@ -13,6 +13,10 @@ rows() {
     query "[.rows[] | [$1] | map(tostring) | join(\":\")] | sort | join(\" \")" "${@:2}"
 }
 
+losses() {
+    query '[.notes[] | select(.kind == "loss") | "\(.code)=\(.count)"] | join(" ")' "$@"
+}
+
 stacks() {
     tracemill convert --to folded -o - "$@" 2>/dev/null | sort | paste -sd '|'
 }

@@ -128,7 +128,7 @@ load perfetto
 @test "slices are sorted across CPUs, and one that never ends is kept apart" {
     build_trace t 'bundle(atrace(30, 10, "E|10"), atrace(60, 10, "B|10|draw"), atrace(100, 11, "E")),
         bundle(atrace(10, 10, "B|10|draw"), atrace(20, 10, "I|10|a|b"), cpu=1)'
-    same "$(rows '.function, .calls, .self' t)" "a|b:1:0 draw (unfinished):1:40 draw:1:20"
+    same "$(rows '.function, .calls, .self' t)" "a|b:1:0 draw (unfinished):1:0 draw:1:20"
 }
 
 @test "frame numbers are folded, and other numbers are not" {
@@ -184,4 +184,47 @@ load perfetto
     printf '\n\xff\xff\xff\xff\x07\x08\x01' >huge
     run -3 tracemill report huge
     contains "$output" "which is the limit"
+}
+
+@test "a slice that never ends has only its callees' time, which keep their places" {
+    build_trace t 'bundle(atrace(0, 10, "B|10|loop")), slices((100, 110), (500, 520)),
+        bundle(atrace(900, 11, "B|10|idle"), atrace(1000, 12, "I|10|x"))'
+    same "$(stacks t)" "loop (unfinished);draw 30"
+    same "$(stacks --since 200ns t)" "loop (unfinished);draw 20"
+    tracemill convert -o again.pftrace t
+    same "$(rows '.function, .calls, .total' again.pftrace)" \
+        "draw:2:30 idle (unfinished):1:0 loop (unfinished):1:30 x:1:0"
+    same "$(rows 'select(.function == "draw") | .start' --view calls again.pftrace | xargs)" "100 500"
+}
+
+@test "a time with no clock is on BOOTTIME, whichever is the trace's clock" {
+    build_trace t 'packet(sequence=1, f6=message(f2=MONOTONIC, f1=[message(f1=BOOTTIME, f2=1000),
+        message(f1=MONOTONIC, f2=400)])), packet(1000, 1, f69=message(f2=1)), slices((1010, 1020))'
+    same "$(stacks t)" "draw 10"
+}
+
+@test "the clone of a session continues it" {
+    local start='packet(sequence=1, f89=message(f1=1, f2=7)), definitions([["a"]]), sample(1)'
+    build_trace t "$start, packet(sequence=1, f89=message(f1=2, f2=7)), sample(2)"
+    same "$(stacks t)$(loss_codes t)" "a 2"
+    build_trace t "$start, packet(sequence=1, f89=message(f1=1, f2=8)), sample(2)"
+    same "$(stacks t)" "a 1"
+}
+
+@test "an appended mapping picks methods by line, and goes by the package of the process" {
+    local mapping='packet(sequence=None, f64=message(f1="com.app", f3=message(f1="a", f2="app.Cart",
+        f4=[message(f1="b", f2=name, f3=line, f4=line, f5=50)
+            for name, line in [("add", 1), ("round", 2), ("total", 2)]])))'
+    build_trace t "definitions([['a.b']], '/[anon_shmem:dalvik-jit-code-cache]'), sample(1),
+        sample(2, pid=20, tid=20), process(0, 10, 'com.app:sync'), process(0, 20, 'com.other'), $mapping"
+    same "$(query '[.rows[].function] | sort | join(" ")' t)" "a.b app.Cart.add|total"
+    build_trace t "definitions([[32]], '/data/app/com.app-1/base.apk'), sample(1), $mapping,
+        packet(sequence=None, f61=message(f1='/data/app/com.app-1/base.apk', f2=b'\xab\xcd',
+            f3=message(f1=32, f2=message(f1='a.b', f3=2))))"
+    same "$(stacks t)" "app.Cart.total;app.Cart.round 1"
+}
+
+@test "a dex frame's address counts from the start of its mapping" {
+    same "$(rows '.line, .self' --view lines --dex "$DATA/perfetto/dex-in-apk.apk" \
+        "$DATA/perfetto/dex-in-apk.pftrace")" 40:100
 }

@@ -102,3 +102,17 @@ def thread_track(uuid, pid, tid, name=None, is_apart=None):
 def track_event(time, uuid, name=None, **fields):
     """A beginning if it has a name, and else an end."""
     return packet(time, 5, f11=message(f9=1 if name else 2, f11=uuid, f23=name), **fields)
+
+
+def session(start, end, *packets, stats=b""):
+    """The packets, with what the tracing service writes around them."""
+    return b"".join([
+        snapshot({BOOTTIME: start}), packet(sequence=1, f36=b"marker"), packet(start, 1, f69=message(f2=1)),
+        *packets,
+        packet(end, 1, f69=message(f5=1)), packet(end, 1, f69=message(f4=1)), packet(sequence=1, f35=stats)])
+
+
+def slices(*spans, name="draw", **fields):
+    """A bundle with a slice for each pair of times."""
+    return bundle(*(event for start, end in spans
+                    for event in (atrace(start, 10, "B|10|" + name), atrace(end, 10, "E|10"))), **fields)

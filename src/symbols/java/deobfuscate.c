@@ -130,19 +130,15 @@ static frame_id restore_signature(struct deobfuscation *pass, struct frame frame
     return profile_frame(pass->retracer.profile, frame);
 }
 
-static void restore_method(struct deobfuscation *pass, struct frame frame, struct function function,
-                           frame_list *out)
+bool deobfuscate_method(struct retracer *retracer, struct frame frame, frame_list *out)
 {
-    struct retracer *retracer = &pass->retracer;
     struct profile *profile = retracer->profile;
+    struct function function = *function_at(profile, frame.function);
     bool has_file = *frame.file;
     struct method_place obfuscated = {function.name, function.signature,
                                       has_file ? frame.file : function.file, frame.line};
-    if (!retrace_method(retracer, obfuscated)) {
-        remap_put(profile, out, restore_signature(pass, frame, function));
-        return;
-    }
-    count_method(pass);
+    if (!retrace_method(retracer, obfuscated))
+        return false;
     for (size_t i = 0; i < retracer->places.count; i++) {
         const struct method_place *place = &retracer->places.items[i];
         struct function real = {.name = place->name,
@@ -157,10 +153,12 @@ static void restore_method(struct deobfuscation *pass, struct frame frame, struc
         frame.is_inlined |= i > 0;
         remap_put(profile, out, profile_frame(profile, frame));
     }
+    return true;
 }
 
-static void restore_frame(struct profile *profile, frame_id id, frame_list *out, void *pass)
+static void restore_frame(struct profile *profile, frame_id id, frame_list *out, void *context)
 {
+    struct deobfuscation *pass = context;
     struct frame frame = *frame_at(profile, id);
     struct function function = *function_at(profile, frame.function);
     bool is_java = function.kind == FUNCTION_JAVA;
@@ -170,8 +168,10 @@ static void restore_frame(struct profile *profile, frame_id id, frame_list *out,
         remap_put(profile, out, id);
     else if (is_text || strpbrk(function.name, " (/"))
         remap_put(profile, out, restore_text(pass, frame, function));
+    else if (deobfuscate_method(&pass->retracer, frame, out))
+        count_method(pass);
     else
-        restore_method(pass, frame, function, out);
+        remap_put(profile, out, restore_signature(pass, frame, function));
 }
 
 static void note_mapping(struct profile *profile, const struct mapping *mapping)
@@ -198,15 +198,14 @@ static void note_mapping(struct profile *profile, const struct mapping *mapping)
                      "--mapping %s has none of the classes in this recording.", mapping->path);
 }
 
-static void note_ambiguity(struct profile *profile, const struct interner *names)
+void note_ambiguity(struct profile *profile, const struct interner *names, const char *advice)
 {
     if (names->entries.count > 0)
         profile_note(profile,
                      (struct note){.kind = NOTE_CAVEAT,
                                    .code = "mapping-ambiguous",
                                    .count = names->entries.count,
-                                   .advice = "A signature or a line tells them apart. For sampled "
-                                             "frames, give the apk as --dex."},
+                                   .advice = advice},
                      "Obfuscated names that stand for more than one method show each, joined by "
                      "'|': %s, such as %s.",
                      spell_count(names->entries.count).text, interner_get(names, 1).data);
@@ -223,7 +222,7 @@ bool deobfuscate(struct profile *profile, mapping_list *mappings)
         note_mapping(profile, &mappings->items[i]);
         mappings->items[i].is_used = false;
     }
-    note_ambiguity(profile, &pass.ambiguous_names);
+    note_ambiguity(profile, &pass.ambiguous_names, "A signature or a line tells them apart. For sampled frames, give the apk as --dex.");
     profile_check(profile, !pass.restored.failed && !pass.name.failed && !pass.signature.failed);
     retracer_finish(&pass.retracer);
     interner_free(&pass.ambiguous_names);

@@ -1,0 +1,18 @@
+/* The losses of a converted recording, which travel in the trace as attributes "tracemill.loss.N".
+ * A value is lines: the code; the count, the flags, the start and the end; the advice; the message. */
+#ifndef FORMATS_PERFETTO_CARRIED_LOSSES_H
+#define FORMATS_PERFETTO_CARRIED_LOSSES_H
+
+#include "base/text.h"
+#include "model/profile.h"
+
+struct trace;
+
+/* Appends a TraceAttributes message, which is empty if nothing was lost. `origin_ns` is the time in
+ * the trace of the profile's start, or 0 if the trace does not run on the profile's clock. */
+void carry_losses(const struct profile *profile, uint64_t origin_ns, struct text *attributes);
+
+/* Notes the losses that a session which has ended carries. */
+void restore_losses(struct trace *trace);
+
+#endif

@@ -1,0 +1,55 @@
+/* What the notes on all kinds of loss have in common. */
+#include "formats/perfetto/losses.h"
+
+struct note loss_note(const struct trace *trace, const char *code,
+                      const struct incidents *incidents)
+{
+    return (struct note){.kind = NOTE_LOSS,
+                         .code = code,
+                         .count = incidents->count,
+                         .has_time = incidents->has_time,
+                         .start = timeline_time(trace, incidents->first),
+                         .end = timeline_time(trace, incidents->last),
+                         .advice = text_string(&trace->scratch)};
+}
+
+void advise(struct trace *trace, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_clear(&trace->scratch);
+    text_vprintf(&trace->scratch, format, arguments);
+    va_end(arguments);
+}
+
+void set_reach_of_losses(struct trace *trace, unsigned content)
+{
+    struct profile *profile = trace->profile;
+    size_t note = trace->losses.count > 0 ? ARRAY_LAST(&trace->losses).note + 1 : 0;
+    for (; note < profile->notes.count; note++)
+        if (profile->notes.items[note].kind == NOTE_LOSS)
+            profile_check(profile, ARRAY_PUSH(&trace->losses, (struct loss_reach){note, content}));
+}
+
+static unsigned content_read(const struct trace *trace)
+{
+    const struct read_options *options = trace->reading->options;
+    unsigned content = options->during.source ? CONTENT_SLICES : 0;
+    if (shows_samples(trace))
+        return content | CONTENT_SAMPLES;
+    if (options->source == SOURCE_METHODS)
+        return content | CONTENT_TRACK_EVENTS;
+    /* A trace with nothing in it may have lost either. */
+    return trace->profile->calls_metric != NO_METRIC ? CONTENT_SLICES : CONTENT_ALL;
+}
+
+void mark_losses_elsewhere(struct trace *trace)
+{
+    for (size_t i = 0; i < trace->losses.count; i++) {
+        struct note *note = &trace->profile->notes.items[trace->losses.items[i].note];
+        if ((trace->losses.items[i].content & content_read(trace)) == 0) {
+            note->is_elsewhere = true;
+            note->counts_samples = false;
+        }
+    }
+}
