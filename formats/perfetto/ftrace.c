@@ -76,6 +76,7 @@ struct kernel_event {
     uint64_t time;
     int32_t tid;
     struct payload body;
+    bool follows_damage;
 };
 
 static void end_spell(struct trace *trace, struct name_spell *spell)
@@ -211,14 +212,25 @@ static void begin_work(const struct bundle *bundle, uint64_t function)
     add_slice(bundle, EVENT_BEGIN, text_string(&trace->scratch), "workqueue");
 }
 
+/* Marks both ends of a stretch in which damage may have taken events of this CPU. */
+static void add_gap(const struct bundle *bundle, uint64_t start, uint64_t end)
+{
+    struct event gap = {.time = start, .value = start};
+    add_event(bundle->trace, EVENT_KERNEL_GAP, bundle->source, gap);
+    gap.time = end;
+    add_event(bundle->trace, EVENT_KERNEL_GAP, bundle->source, gap);
+}
+
 /* The kernel's text ends at its first zero, so text that holds a run of them is damaged. */
 static void read_print(struct bundle *bundle, struct span text)
 {
     const char *zero = memchr(text.data, 0, text.size);
-    if (UNLIKELY(zero && zero + 1 < text.data + text.size && zero[1] == 0))
+    if (UNLIKELY(zero && zero + 1 < text.data + text.size && zero[1] == 0)) {
         bundle->is_damaged = true;
-    else
+        add_gap(bundle, bundle->event.time, bundle->event.time);
+    } else {
         add_atrace_text(bundle->trace, bundle->source, bundle->event, text);
+    }
 }
 
 static void read_slice_event(struct bundle *bundle, uint32_t kind, struct span bytes)
@@ -279,7 +291,9 @@ static inline void set_time(struct bundle *bundle, uint64_t time)
 static inline bool parse_event(struct span bytes, struct kernel_event *event)
 {
     struct cursor in = cursor_over(bytes);
-    *event = (struct kernel_event){.body = {0, {"", 0}}};
+    event->time = 0;
+    event->tid = 0;
+    event->body = (struct payload){0, {"", 0}};
     for (struct proto_field field; proto_next(&in, &field);) {
         if (field.type == WIRE_BYTES)
             event->body = (struct payload){field.number, field.bytes};
@@ -305,12 +319,13 @@ static inline void read_event(struct bundle *bundle, const struct kernel_event *
         read_slice_event(bundle, body.kind, body.bytes);
 }
 
-static bool next_event(struct bundle *bundle, struct cursor *in, struct kernel_event *event)
+static inline bool next_event(struct cursor *in, struct kernel_event *event)
 {
-    for (struct span bytes; next_bytes(in, BUNDLE_EVENT, &bytes);) {
-        if (parse_event(bytes, event))
+    event->follows_damage = false;
+    for (struct proto_field field; proto_next(in, &field);) {
+        if (field.number == BUNDLE_EVENT && field.type == WIRE_BYTES && parse_event(field.bytes, event))
             return true;
-        bundle->is_damaged = true;
+        event->follows_damage |= field.number == BUNDLE_EVENT || field.number == 0;
     }
     return false;
 }
@@ -328,11 +343,11 @@ static void read_events(struct bundle *bundle, struct span bytes, struct ftrace_
 {
     struct trace_session *session = &bundle->trace->session;
     struct cursor in = cursor_over(bytes);
-    struct kernel_event events[2];
+    struct kernel_event events[2] = {0};
     uint64_t before = cpu->sequence == session->sequence->id ? cpu->last_reading : 0;
-    bool has_next = next_event(bundle, &in, &events[0]);
+    bool has_next = next_event(&in, &events[0]);
     for (size_t i = 0; has_next; i ^= 1) {
-        has_next = next_event(bundle, &in, &events[i ^ 1]);
+        has_next = next_event(&in, &events[i ^ 1]);
         uint64_t time = events[i].time;
         uint64_t after = has_next ? events[i ^ 1].time : NEVER;
         if (UNLIKELY(time > after || time < before) && session->service.has_marker &&
@@ -341,12 +356,16 @@ static void read_events(struct bundle *bundle, struct span bytes, struct ftrace_
             if (before <= after)
                 continue;
             /* It was the event before that came too late, and no slice must wait for it. */
-            struct event gap = {.time = convert_time(bundle, time)};
-            add_event(bundle->trace, EVENT_KERNEL_GAP, bundle->source, gap);
+            add_gap(bundle, 0, convert_time(bundle, time));
+        }
+        if (UNLIKELY(events[i].follows_damage)) {
+            bundle->is_damaged = true;
+            add_gap(bundle, convert_time(bundle, before), convert_time(bundle, time));
         }
         before = time;
         read_event(bundle, &events[i]);
     }
+    bundle->is_damaged |= events[0].follows_damage || events[1].follows_damage;
     cpu->last_reading = before;
     cpu->sequence = session->sequence->id;
 }
@@ -394,7 +413,7 @@ static void meet_cpu(const struct bundle *bundle, const struct message *fields)
     ftrace->complete_from = MAX_OF(ftrace->complete_from, time);
 }
 
-/* Marks both ends of the stretch in which damage may have taken events of this CPU. */
+/* Finds the gaps between this bundle and the one before it. */
 static void follow_cpu(const struct bundle *bundle, const struct message *fields,
                        struct ftrace_cpu *cpu)
 {
@@ -403,15 +422,12 @@ static void follow_cpu(const struct bundle *bundle, const struct message *fields
     uint64_t joins_at = message_number(fields, BUNDLE_COMPLETE_FROM);
     bool is_torn = cpu->tears_seen != session->tear_count &&
                    (joins_at == 0 || convert_time(bundle, joins_at) > cpu->last_time);
-    cpu->is_damaged |= bundle->is_damaged;
-    if (!times->has_time)
+    if (!times->has_time) {
+        cpu->is_damaged |= bundle->is_damaged;
         return;
-    if (is_torn || cpu->is_damaged) {
-        struct event gap = {.time = cpu->last_time, .value = cpu->last_time};
-        add_event(bundle->trace, EVENT_KERNEL_GAP, bundle->source, gap);
-        gap.time = bundle->is_damaged ? times->last : times->first - (times->first > 0);
-        add_event(bundle->trace, EVENT_KERNEL_GAP, bundle->source, gap);
     }
+    if (is_torn || cpu->is_damaged)
+        add_gap(bundle, cpu->last_time, times->first - (times->first > 0));
     cpu->is_damaged = bundle->is_damaged;
     cpu->last_time = times->last;
     cpu->tears_seen = session->tear_count;

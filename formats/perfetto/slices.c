@@ -74,24 +74,6 @@ static uint32_t bound_of(const struct lane *lane)
     return lane->stack.count > 0 ? ARRAY_LAST(&lane->stack).bound : 0;
 }
 
-void slices_cut(struct slices *slices, uint32_t number, uint64_t time)
-{
-    if (number == 0)
-        return;
-    const struct lane *lane = lane_at(slices, number);
-    /* A slice whose length is given needs no end, so it stays, with its callers. */
-    pop_to(slices, number, bound_of(lane), bound_of(lane) > 0 ? lane->last_time : MAX_OF(time, lane->last_time));
-}
-
-static void meet_gaps(struct slices *slices, uint32_t number)
-{
-    struct lane *lane = lane_at(slices, number);
-    if (UNLIKELY(lane->gaps_seen < slices->gaps.count)) {
-        slices_cut(slices, number, slices->gaps.items[lane->gaps_seen]);
-        lane->gaps_seen = slices->gaps.count;
-    }
-}
-
 /* Pops the slices whose end has come, and with them any that are still open above them. */
 static void catch_up(struct slices *slices, uint32_t number, uint64_t time)
 {
@@ -103,6 +85,26 @@ static void catch_up(struct slices *slices, uint32_t number, uint64_t time)
         if (lane->thread != 0)
             slices->trace->session.mishaps[MISHAP_END_MISSING].count += lane->stack.count - depth;
         pop_to(slices, number, depth - 1, end);
+    }
+}
+
+void slices_cut(struct slices *slices, uint32_t number, uint64_t time)
+{
+    if (number == 0)
+        return;
+    const struct lane *lane = lane_at(slices, number);
+    time = MAX_OF(time, lane->last_time);
+    catch_up(slices, number, time);
+    /* A slice whose length is given needs no end, so it stays, with its callers. */
+    pop_to(slices, number, bound_of(lane), time);
+}
+
+static void meet_gaps(struct slices *slices, uint32_t number)
+{
+    struct lane *lane = lane_at(slices, number);
+    if (UNLIKELY(lane->gaps_seen < slices->gaps.count)) {
+        slices_cut(slices, number, slices->gaps.items[lane->gaps_seen]);
+        lane->gaps_seen = slices->gaps.count;
     }
 }
 
@@ -224,7 +226,10 @@ static void resume_unfinished(struct trace *trace, struct lane *lane)
 {
     if (!is_in_unfinished(trace, lane) || lane->unfinished_met > MAX_RESUMED_DEPTH)
         return;
-    stack_finish(trace->profile, &lane->live, lane->since);
+    struct profile *profile = trace->profile;
+    struct live_stack empty = stack_begin(profile, node_at(profile, lane->live.node)->thread);
+    empty.has_changed = true;
+    stack_finish(profile, &empty, lane->since);
     lane->live.fresh = (uint32_t)lane->unfinished_met;
 }
 

@@ -145,26 +145,34 @@ END
     same "$(query '[.notes[].advice | scan("262144|clear_period_ms")] | join(" ")' t)" 262144
 }
 
+# Each loss with its flags as a converted trace has them: 1 counts samples, and 4 is elsewhere.
+flags() {
+    tracemill convert --to perfetto -o - "$@" 2>/dev/null | python3 -c '
+import re, sys
+print(*(f"{code.decode()}:{int(flags) & 5}" for code, flags in
+    re.findall(rb"(kernel-ring-full|ftrace-buffer-full|flush-failed)\n\d+ (\d+)", sys.stdin.buffer.read())))'
+}
+
 @test "a loss in another data source is marked, and counts no samples" {
-    local marks='[.notes[] | select(.kind == "loss") | "\(.code):\(.elsewhere)"] | join(" ")'
     build_trace t 'slices((10, 20), f3=1), packet(15, f66=message(f17=40))'
-    same "$(query "$marks" t)" "kernel-ring-full:true ftrace-buffer-full:false"
-    same "$(query "$marks" --source samples t)" kernel-ring-full:false
-    build_trace t 'session(1, 99, slices((10, 20), f3=1)), session(100, 199, definitions([["a"]]), sample(150))'
-    same "$(query "$marks" t)" ftrace-buffer-full:true
-    same "$(query "$marks" --during draw t)" ftrace-buffer-full:false
+    same "$(flags t)" "kernel-ring-full:4 ftrace-buffer-full:0"
+    build_trace t 'session(1, 99, slices((10, 20), f3=1)),
+        session(100, 199, definitions([["a"]]), sample(150), slices((140, 160)), packet(150, f66=message(f17=4)))'
+    same "$(flags t)" "ftrace-buffer-full:4 kernel-ring-full:1"
+    same "$(flags --during draw t)" "ftrace-buffer-full:0 kernel-ring-full:1"
     build_trace t 'session(1, 99, definitions([["a"]]), sample(50), slices((10, 20)), stats=message(f15=2)),
         packet(99, 1, f69=message(f8=message(f1=message(f2="track_event"))))'
-    same "$(query "$marks" t) $(query "$marks" --source slices t)" "flush-failed:true flush-failed:false"
+    same "$(flags t) $(flags --source slices t)" "flush-failed:4 flush-failed:0"
 }
 
 @test "losses survive a conversion to Perfetto" {
-    local notes='[.notes[] | select(.kind == "loss") | del(.source, .start, .end)]' trace
+    local notes='[.notes[] | select(.kind == "loss") | del(.input, .start, .end)]' trace
     head -c 30000 "$DATA/perfetto/darkroom.pftrace" >cut
     build_trace gap "$CLEARING, definitions([['a']]), sample(3), sample(4, f42=1)"
     for trace in "$DATA/perfetto/darkroom-lost.pftrace" cut gap; do
         tracemill convert -o out.pftrace "$trace"
         [ -n "$(loss_codes out.pftrace)" ]
+        same "$(flags out.pftrace)" "$(flags "$trace")"
         same "$(query "$notes" out.pftrace)" "$(query "$notes" "$trace")"
     done
 }

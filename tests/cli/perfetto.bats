@@ -225,6 +225,6 @@ load perfetto
 }
 
 @test "a dex frame's address counts from the start of its mapping" {
-    same "$(rows '.line, .self' --view lines --dex "$DATA/perfetto/dex-in-apk.apk" \
-        "$DATA/perfetto/dex-in-apk.pftrace")" 40:100
+    same "$(rows '.line, .self' --view lines --dex "$DATA/java/dex-in-apk.apk" \
+        "$DATA/java/dex-in-apk.pftrace")" 40:100
 }
