@@ -55,6 +55,9 @@ libcore_la_SOURCES += \
 	formats/perfdata/tasks.h \
 	formats/perfdata/troubles.c \
 	formats/perfetto/atrace.c \
+	formats/perfetto/bounds.c \
+	formats/perfetto/carried_losses.c \
+	formats/perfetto/carried_losses.h \
 	formats/perfetto/clocks.c \
 	formats/perfetto/clocks.h \
 	formats/perfetto/config.c \
@@ -71,10 +74,14 @@ libcore_la_SOURCES += \
 	formats/perfetto/incidents.h \
 	formats/perfetto/labels.c \
 	formats/perfetto/labels.h \
+	formats/perfetto/losses.c \
 	formats/perfetto/losses.h \
+	formats/perfetto/packages.c \
+	formats/perfetto/packages.h \
 	formats/perfetto/packets.c \
 	formats/perfetto/packets.h \
 	formats/perfetto/perf_sample.h \
+	formats/perfetto/producer_losses.c \
 	formats/perfetto/profiler_losses.c \
 	formats/perfetto/reader.c \
 	formats/perfetto/remedies.c \
@@ -97,6 +104,8 @@ libcore_la_SOURCES += \
 	formats/perfetto/trace.h \
 	formats/perfetto/track_event.c \
 	formats/perfetto/transport_losses.c \
+	formats/perfetto/weights.c \
+	formats/perfetto/weights.h \
 	formats/perfetto/writer.c \
 	formats/pprof/encoder.c \
 	formats/pprof/encoder.h \

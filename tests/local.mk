@@ -47,7 +47,9 @@ CLI_TESTS = \
 	tests/cli/page.bats \
 	tests/cli/perfdata.bats \
 	tests/cli/perfetto-corpus.bats \
+	tests/cli/perfetto-damage.bats \
 	tests/cli/perfetto-losses.bats \
+	tests/cli/perfetto-weights.bats \
 	tests/cli/perfetto.bats \
 	tests/cli/pprof.bats \
 	tests/cli/qtrace.bats \

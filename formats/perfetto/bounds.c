@@ -10,7 +10,8 @@
 static bool mend_service_times(struct service_record *service)
 {
     uint64_t next = service->has_all_sources ? service->all_sources_started : service->disabled;
-    bool starts_late = service->has_started && (service->has_all_sources || service->has_disabled) &&
+    bool starts_late = service->has_started &&
+                       (service->has_all_sources || service->has_disabled) &&
                        service->started > next;
     bool ends_late = service->has_final_read && service->disabled > service->final_read + LATE_NS;
     if (starts_late)
@@ -34,7 +35,8 @@ static void find_possible_times(struct trace_session *session)
         session->latest = MAX_OF(service->disabled, service->final_read) + LATE_NS;
 }
 
-static void add_bounds(struct trace_session *session, struct incidents *bounds, struct incidents part)
+static void add_bounds(struct trace_session *session, struct incidents *bounds,
+                       struct incidents part)
 {
     if (!part.has_time)
         return;

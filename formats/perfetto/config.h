@@ -73,7 +73,8 @@ struct trace_config {
     struct buffer_config buffers[MAX_BUFFERS];
     size_t buffer_count;
     size_t sampler_count;
-    /* Of the samplers that take stacks by time: the interval of one, and whether another differs. */
+    /* Of the samplers that take stacks by time: the interval of one, and whether another differs.
+     */
     uint64_t stack_interval_ns;
     bool has_mixed_rates;
     struct sampler_config sampler; /* the first */

@@ -323,7 +323,8 @@ static inline bool next_event(struct cursor *in, struct kernel_event *event)
 {
     event->follows_damage = false;
     for (struct proto_field field; proto_next(in, &field);) {
-        if (field.number == BUNDLE_EVENT && field.type == WIRE_BYTES && parse_event(field.bytes, event))
+        if (field.number == BUNDLE_EVENT && field.type == WIRE_BYTES &&
+            parse_event(field.bytes, event))
             return true;
         event->follows_damage |= field.number == BUNDLE_EVENT || field.number == 0;
     }

@@ -26,7 +26,8 @@ void suggest_config(struct trace *trace, const struct remedies *remedies);
  * which must stay as it is until the note has been added. */
 struct note loss_note(const struct trace *trace, const char *code,
                       const struct incidents *incidents);
-/* Says what the losses that have been noted since the last call can have touched: CONTENT_ flags. */
+/* Says what the losses that have been noted since the last call can have touched: CONTENT_ flags.
+ */
 void set_reach_of_losses(struct trace *trace, unsigned content);
 /* Once the source of the profile is known, marks the losses that did not touch it. */
 void mark_losses_elsewhere(struct trace *trace);

@@ -83,8 +83,8 @@ void packages_read_mapping(struct packages *packages, struct profile *profile, s
 static uint32_t package_of_module(const struct packages *packages, struct span path)
 {
     size_t installed = span_find(path, "/data/app/");
-    if (span_ends_with(path, ".so") || span_starts_with(path, "/apex/") || span_is(path, "/kernel") ||
-        span_find(path, "/framework/") != SPAN_ABSENT)
+    if (span_ends_with(path, ".so") || span_starts_with(path, "/apex/") ||
+        span_is(path, "/kernel") || span_find(path, "/framework/") != SPAN_ABSENT)
         return NO_PACKAGE;
     if (installed == SPAN_ABSENT)
         return PROCESS_PACKAGE;

@@ -23,12 +23,13 @@ static void note_ftrace(struct trace *trace)
                      "Perfetto could not parse pages of the kernel's trace buffer, and dropped "
                      "their events.");
     if (session->service.has_ftrace_setup_errors)
-        profile_note(trace->profile,
-                     (struct note){.kind = NOTE_CAVEAT,
-                                   .code = "ftrace-setup-failed",
-                                   .advice = "Compare the config with what adb shell atrace "
-                                             "--list_categories prints."},
-                     "Some of the config's atrace categories or ftrace events could not be turned on.");
+        profile_note(
+            trace->profile,
+            (struct note){.kind = NOTE_CAVEAT,
+                          .code = "ftrace-setup-failed",
+                          .advice = "Compare the config with what adb shell atrace "
+                                    "--list_categories prints."},
+            "Some of the config's atrace categories or ftrace events could not be turned on.");
 }
 
 static void note_events(struct trace *trace)
@@ -58,17 +59,19 @@ static void note_flushes(struct trace *trace)
                   "the app in the foreground until the trace has ended.");
     struct note note = loss_note(trace, "flush-failed", &(struct incidents){0});
     if (service->has_good_final_flush) {
-        profile_note(trace->profile, note,
-                     "Flushes that a data source did not answer in time: %s. The last one succeeded, "
-                     "so its data only came late.",
-                     spell_count(service->failed_flushes).text);
+        profile_note(
+            trace->profile, note,
+            "Flushes that a data source did not answer in time: %s. The last one succeeded, "
+            "so its data only came late.",
+            spell_count(service->failed_flushes).text);
         set_reach_of_losses(trace, 0);
     } else {
         profile_note(trace->profile, note,
                      "Not every data source answered %s flush in time, so what it wrote last may "
                      "be missing.",
                      service->has_failed_final_flush ? "the final" : "a");
-        set_reach_of_losses(trace, service->names_slow_sources ? service->slow_content : CONTENT_ALL);
+        set_reach_of_losses(trace,
+                            service->names_slow_sources ? service->slow_content : CONTENT_ALL);
     }
 }
 

@@ -160,11 +160,12 @@ static void note_caveats(struct trace *trace)
                            .code = "mixed-timebases",
                            .advice = "Each event has a metric of its own, for --metric."};
     if (trace->session.samples.has_mixed_events)
-        profile_note(trace->profile, mixture,
-                     "Samples were taken on several events, and the metric samples counts only those "
-                     "on %s.",
-                     trace->session.samples.has_main_timebase ? trace->session.samples.timebase.event
-                                                              : "time");
+        profile_note(
+            trace->profile, mixture,
+            "Samples were taken on several events, and the metric samples counts only those "
+            "on %s.",
+            trace->session.samples.has_main_timebase ? trace->session.samples.timebase.event
+                                                     : "time");
     if (trace->session.samples.has_mixed_rates)
         profile_note(trace->profile, mixture,
                      "The metric samples adds up samples that were taken at different rates.");

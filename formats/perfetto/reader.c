@@ -170,13 +170,14 @@ static bool conclude(struct trace *trace)
         return false;
     profile->timeline.kind = profile->calls_metric == NO_METRIC ? TIMELINE_SAMPLED : TIMELINE_EXACT;
     if (trace->unfinished_slices > 0)
-        profile_note(profile,
-                     (struct note){.kind = NOTE_CAVEAT,
-                                   .code = "unfinished-slices",
-                                   .count = trace->unfinished_slices},
-                     "Slices that never end: %s. Their length is unknown, so only the slices inside "
-                     "them count. They have \"(unfinished)\" after their names.",
-                     spell_count(trace->unfinished_slices).text);
+        profile_note(
+            profile,
+            (struct note){.kind = NOTE_CAVEAT,
+                          .code = "unfinished-slices",
+                          .count = trace->unfinished_slices},
+            "Slices that never end: %s. Their length is unknown, so only the slices inside "
+            "them count. They have \"(unfinished)\" after their names.",
+            spell_count(trace->unfinished_slices).text);
     note_untimed_samples(trace);
     mark_losses_elsewhere(trace);
     renames_apply(&trace->renames, profile);

@@ -41,7 +41,8 @@ thread_id sampled_thread(struct trace *trace, int64_t pid, int64_t tid)
     return thread;
 }
 
-static inline void append(struct trace *trace, node_id node, unsigned flags, struct sample_weight weight)
+static inline void append(struct trace *trace, node_id node, unsigned flags,
+                          struct sample_weight weight)
 {
     struct session_samples *samples = &trace->session.samples;
     uint8_t *out = spool_reserve(&samples->log, ENTRY_MAX_BYTES, &trace->profile->failure);
@@ -61,7 +62,8 @@ static inline void append(struct trace *trace, node_id node, unsigned flags, str
     samples->logged_time = trace->session.time;
 }
 
-static inline void add_to_tree_and_log(struct trace *trace, node_id node, struct sample_weight weight)
+static inline void add_to_tree_and_log(struct trace *trace, node_id node,
+                                       struct sample_weight weight)
 {
     uint64_t *weights = node_weights(trace->profile, node);
     weights[trace->samples_metric] += !weight.is_extra;
@@ -210,8 +212,8 @@ static void deal_out(struct trace *trace, const struct logged_sample *sample)
     weight = weight.target >= LIMIT_METRICS ? counter_gain(trace, weight) : weight;
     weights[trace->samples_metric] = !weight.is_extra;
     weights[weight.target] += weight.amount;
-    builder_add_sample(trace->profile, heir == first ? node : same_stack_on(trace, heir, node), time,
-                       weights);
+    builder_add_sample(trace->profile, heir == first ? node : same_stack_on(trace, heir, node),
+                       time, weights);
 }
 
 /* Whether a thread's samples must be dealt out in the order of time. */

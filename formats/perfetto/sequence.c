@@ -50,11 +50,11 @@ static struct packet_defaults read_defaults(struct span bytes)
     message_read(&fields, bytes);
     message_read(&track, message_bytes(&fields, DEFAULTS_TRACK_EVENT));
     struct span perf = message_bytes(&fields, DEFAULTS_PERF_SAMPLE);
-    return (struct packet_defaults){
-        .track = message_number(&track, TRACK_DEFAULTS_UUID),
-        .clock = (uint32_t)message_number(&fields, DEFAULTS_CLOCK),
-        .has_timebase = perf.size > 0,
-        .timebase = timebase_read(first_bytes(perf, PERF_DEFAULTS_TIMEBASE))};
+    return (struct packet_defaults){.track = message_number(&track, TRACK_DEFAULTS_UUID),
+                                    .clock = (uint32_t)message_number(&fields, DEFAULTS_CLOCK),
+                                    .has_timebase = perf.size > 0,
+                                    .timebase =
+                                        timebase_read(first_bytes(perf, PERF_DEFAULTS_TIMEBASE))};
 }
 
 void sequence_interrupt(struct sequence *sequence, enum outage outage)
@@ -122,7 +122,8 @@ bool sequence_update(struct sequence *sequence, const struct packet *packet)
         text_clear(&sequence->stack_defaults);
     if (packet->defaults.data) {
         sequence->defaults = read_defaults(packet->defaults);
-        text_append(&sequence->stack_defaults, first_bytes(packet->defaults, DEFAULTS_STACK_SAMPLE));
+        text_append(&sequence->stack_defaults,
+                    first_bytes(packet->defaults, DEFAULTS_STACK_SAMPLE));
     }
     return !sequence->stack_defaults.failed && define_all(sequence, packet->interned);
 }

@@ -69,8 +69,8 @@ struct sequence {
 
     uint64_t tears_seen, malformed_count;
     uint32_t loss_causes; /* all that its packets have given */
-    enum outage outage; /* the latest */
-    bool is_in_gap;     /* nothing has been of use since one */
+    enum outage outage;   /* the latest */
+    bool is_in_gap;       /* nothing has been of use since one */
     bool has_samples, has_perf_samples, has_slices;
     struct incidents used; /* the times of what was of use */
     struct incidents gaps; /* each from the last use before to the first after */

@@ -219,7 +219,8 @@ static bool find_frames(struct stack_query *query, struct span callstack)
 {
     frame_list *list = &query->trace->frames;
     struct message fields;
-    if (UNLIKELY(memchr(callstack.data, 0, callstack.size)) && !message_read_whole(&fields, callstack))
+    if (UNLIKELY(memchr(callstack.data, 0, callstack.size)) &&
+        !message_read_whole(&fields, callstack))
         return false;
     size_t most = MIN_OF(callstack.size, LIMIT_STACK_FRAMES + 1);
     if (!profile_check(query->trace->profile, ARRAY_RESERVE(list, most)))

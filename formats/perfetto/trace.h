@@ -128,8 +128,8 @@ struct trace_session {
 
     struct incidents mishaps[MISHAP_COUNT];
     uint64_t tear_count, torn_bytes;
-    uint32_t damage_count;   /* tears, and track events that are malformed */
-    struct map damage_seen;  /* by the pid and tid of a track event: that count at the last one */
+    uint32_t damage_count;     /* tears, and track events that are malformed */
+    struct map damage_seen;    /* by the pid and tid of a track event: that count at the last one */
     uint64_t earliest, latest; /* the times that are possible; known once the session has ended */
     struct tear first_tear, last_tear;
     uint64_t start, end; /* on the trace clock; known once the session has ended */

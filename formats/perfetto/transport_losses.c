@@ -18,7 +18,7 @@ struct damage {
     struct incidents gaps, used;
     struct buffer_stats stats;
     uint32_t causes; /* that their packets give */
-    size_t buffer; /* the one that lost most */
+    size_t buffer;   /* the one that lost most */
 };
 
 static bool matters(const struct trace *trace, bool has_samples, bool has_slices)
@@ -299,6 +299,7 @@ void note_transport_losses(struct trace *trace, const struct remedies *remedies)
     note_ending(trace, remedies, &damage);
     /* A session that was to record no samples has lost none. */
     const struct trace_config *config = &trace->session.config;
-    bool may_have_samples = shows_samples(trace) || config->bytes.size == 0 || config->sampler_count > 0;
+    bool may_have_samples =
+        shows_samples(trace) || config->bytes.size == 0 || config->sampler_count > 0;
     set_reach_of_losses(trace, may_have_samples ? CONTENT_ALL : CONTENT_SLICES);
 }

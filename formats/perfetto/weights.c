@@ -25,7 +25,8 @@ static void spell_name(char out[METRIC_NAME_BYTES], struct span name)
 /* These names mean something else to the views. */
 static bool is_reserved(const char *name)
 {
-    static const char *const names[] = {METRIC_CALLS, METRIC_SAMPLES, METRIC_KERNEL, METRIC_ELAPSED};
+    static const char *const names[] = {METRIC_CALLS, METRIC_SAMPLES, METRIC_KERNEL,
+                                        METRIC_ELAPSED};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(name, names[i]) == 0)
             return true;
@@ -38,14 +39,15 @@ void add_samples_metric(struct trace *trace)
         trace->profile, (struct metric){METRIC_SAMPLES, UNIT_SAMPLES, ACCURACY_SAMPLED});
 }
 
-/* Where samples differ in weight, their number misleads, so the metric of the weights goes first and
- * is the default. */
+/* Where samples differ in weight, their number misleads, so the metric of the weights goes first
+ * and is the default. */
 static uint32_t find_metric(struct trace *trace, const char *name, const char *unit, bool is_uneven)
 {
     struct profile *profile = trace->profile;
     char longer[2 * METRIC_NAME_BYTES + 1];
     size_t known = profile_find_metric(profile, name);
-    if (is_reserved(name) || (known != NO_METRIC && strcmp(profile->metrics[known].unit, unit) != 0)) {
+    if (is_reserved(name) ||
+        (known != NO_METRIC && strcmp(profile->metrics[known].unit, unit) != 0)) {
         snprintf(longer, sizeof longer, "%s-%s", name, unit);
         name = longer;
     } else if (known != NO_METRIC) {
@@ -58,7 +60,8 @@ static uint32_t find_metric(struct trace *trace, const char *name, const char *u
     return (uint32_t)metric;
 }
 
-static uint32_t timebase_metric(struct trace *trace, const struct timebase *timebase, bool has_count)
+static uint32_t timebase_metric(struct trace *trace, const struct timebase *timebase,
+                                bool has_count)
 {
     const struct trace_config *config = &trace->session.config;
     char name[METRIC_NAME_BYTES];
@@ -95,7 +98,8 @@ void weigh_timebase(struct trace *trace, const struct message *sample)
     bool has_count = message_has(sample, PERF_TIMEBASE_COUNT);
     defaults->has_weight = true;
     defaults->weight = (struct sample_weight){
-        .amount = timebase->interval_ns ? timebase->interval_ns : MIN_OF(timebase->period, UINT32_MAX),
+        .amount =
+            timebase->interval_ns ? timebase->interval_ns : MIN_OF(timebase->period, UINT32_MAX),
         .is_extra = !is_main_timebase(&trace->session, timebase)};
     if (defaults->weight.amount > 0 || has_count)
         defaults->weight.target = timebase_metric(trace, timebase, has_count);
@@ -136,7 +140,8 @@ static bool has_lost_start(const struct trace_session *session)
 
 struct sample_weight counter_gain(struct trace *trace, struct sample_weight reading)
 {
-    struct counter *counter = &trace->session.samples.counters.items[reading.target - LIMIT_METRICS];
+    struct counter *counter =
+        &trace->session.samples.counters.items[reading.target - LIMIT_METRICS];
     bool is_known = counter->has_reading && counter->metric != NO_METRIC &&
                     reading.amount >= counter->reading &&
                     (counter->reading > 0 || !has_lost_start(&trace->session));
@@ -167,10 +172,14 @@ struct sample_weight weigh_counter(struct trace *trace, struct span counter, uin
 {
     /* By StackSample.Unit: the unit, and the name of a counter that has none. */
     static const char *const units[][2] = {
-        {UNIT_EVENTS, "weight"},        {UNIT_NS, ""},
-        {UNIT_CYCLES, "cpu-cycles"},    {METRIC_INSTRUCTIONS, METRIC_INSTRUCTIONS},
-        {"bytes", "bytes"},             {UNIT_EVENTS, "page-faults"},
-        {UNIT_EVENTS, "cache-misses"},  {UNIT_EVENTS, "cache-references"},
+        {UNIT_EVENTS, "weight"},
+        {UNIT_NS, ""},
+        {UNIT_CYCLES, "cpu-cycles"},
+        {METRIC_INSTRUCTIONS, METRIC_INSTRUCTIONS},
+        {"bytes", "bytes"},
+        {UNIT_EVENTS, "page-faults"},
+        {UNIT_EVENTS, "cache-misses"},
+        {UNIT_EVENTS, "cache-references"},
         {UNIT_EVENTS, "branch-misses"},
     };
     struct message fields;
@@ -183,7 +192,8 @@ struct sample_weight weigh_counter(struct trace *trace, struct span counter, uin
     char unit[METRIC_NAME_BYTES];
     spell_name(name, own_name.size > 0 ? own_name : span_of(known[1]));
     spell_name(unit, own_unit.size > 0 ? own_unit : span_of(known[0]));
-    const char *metric = strcmp(unit, UNIT_NS) == 0 ? name_time(trace->session.sequence, name) : name;
+    const char *metric =
+        strcmp(unit, UNIT_NS) == 0 ? name_time(trace->session.sequence, name) : name;
     uint64_t scale = MAX_OF(message_number(&fields, COUNTER_MULTIPLIER), 1);
     return (struct sample_weight){
         .amount = amount <= LIMIT_WEIGHT / scale ? amount * scale : 0,

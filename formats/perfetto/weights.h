@@ -1,4 +1,5 @@
-/* What samples measure. Every event or counter that samples are taken on has a metric of its own. */
+/* What samples measure. Every event or counter that samples are taken on has a metric of its own.
+ */
 #ifndef FORMATS_PERFETTO_WEIGHTS_H
 #define FORMATS_PERFETTO_WEIGHTS_H
 
@@ -10,7 +11,8 @@ void add_samples_metric(struct trace *trace);
 /* Sets the weight in the defaults of the sequence in hand, from the timebase of this PerfSample. */
 void weigh_timebase(struct trace *trace, const struct message *sample);
 /* With a frequency on events, the kernel varies the period, so a sample weighs what its CPU's
- * counter has gained. This gives the reading of that counter, with a target of 0 if there is none. */
+ * counter has gained. This gives the reading of that counter, with a target of 0 if there is none.
+ */
 struct sample_weight read_counter(struct trace *trace, const struct message *sample);
 /* Turns a reading into the gain since the one before. Call it in the order of time. */
 struct sample_weight counter_gain(struct trace *trace, struct sample_weight reading);

@@ -222,8 +222,9 @@ static void free_output(struct trace_output *output)
 {
     struct text *texts[] = {&output->pending, &output->packet, &output->outer, &output->inner,
                             &output->name};
-    struct map *maps[] = {&output->described_threads, &output->named_functions, &output->pids,
-                          &output->used_pids, &output->used_tids, &output->unfinished_nodes};
+    struct map *maps[] = {
+        &output->described_threads, &output->named_functions, &output->pids,
+        &output->used_pids,         &output->used_tids,       &output->unfinished_nodes};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         text_free(texts[i]);
     for (size_t i = 0; i < COUNT_OF(maps); i++)

@@ -27,7 +27,7 @@ load perfetto
     build_trace t "bundle($begin), b'\xff' * 40, bundle($end), slices((910, 911)), slices((920, 921))"
     same "$(loss_codes t) $(query .total t)" "trace-damaged 7"
     build_trace t "bundle($begin, bytes(40), $end), slices((910, 912))"
-    same "$(loss_codes t) $(query .total t)" "trace-damaged 2"
+    same "$(loss_codes t) $(query .total t)" "trace-damaged 7"
     build_trace t 'thread_track(1, 10, 10), track_event(10, 1, "a"), bytes(40), track_event(900, 1),
         track_event(910, 1, "b"), track_event(912, 1)'
     same "$(loss_codes t) $(stacks t)" "trace-damaged b 2"

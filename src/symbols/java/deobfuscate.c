@@ -222,7 +222,9 @@ bool deobfuscate(struct profile *profile, mapping_list *mappings)
         note_mapping(profile, &mappings->items[i]);
         mappings->items[i].is_used = false;
     }
-    note_ambiguity(profile, &pass.ambiguous_names, "A signature or a line tells them apart. For sampled frames, give the apk as --dex.");
+    note_ambiguity(
+        profile, &pass.ambiguous_names,
+        "A signature or a line tells them apart. For sampled frames, give the apk as --dex.");
     profile_check(profile, !pass.restored.failed && !pass.name.failed && !pass.signature.failed);
     retracer_finish(&pass.retracer);
     interner_free(&pass.ambiguous_names);
