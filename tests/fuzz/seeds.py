@@ -2,9 +2,13 @@
 that the head of a real recording does not reach. What is compressed is stored, so that a changed
 byte gets through to the parser behind."""
 
+import bz2
+import gzip
 import io
+import lzma
 import os
 import sys
+import tarfile
 import zipfile
 import zlib
 from struct import pack
@@ -102,13 +106,34 @@ def zipped(members, compression=zipfile.ZIP_STORED):
     return out.getvalue()
 
 
-def zip_seeds():
+def tarred(members):
+    out = io.BytesIO()
+    with tarfile.open(fileobj=out, mode="w") as archive:
+        for name, content in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+        link = tarfile.TarInfo("q/symbols/link")
+        link.type, link.linkname = tarfile.SYMTYPE, "kernel"
+        archive.addfile(link)
+    return out.getvalue().rstrip(b"\0") + bytes(1024)
+
+
+def archive_seeds():
     system, methods = b"".join(perfetto_ftrace()), b"".join(perfetto_methods())
     benchmark = {"MethodTrace.pb": methods, "part": process(1, 10, "app"), "Trace_output.pb": system}
-    folded = {"README": "text", ".hidden": "", "a.folded": "a;b 1\n"}
-    return [zipped(members) + bytes(padding) for padding in range(5) for members in [
-        benchmark, folded, {**folded, "b": "c 1\n"}, {"MethodTrace.pb": "a 1\n", "Trace_output.pb": ""},
-        {"inner.zip": zipped(folded)}]] + [zipped(benchmark, zipfile.ZIP_DEFLATED)]
+    stacks = b"main;work 1\n"
+    folded = {"README": b"text", ".hidden": b"", "a.folded": stacks}
+    packed = {"a.gz": gzip.compress(stacks, 0, mtime=0), "b.xz": lzma.compress(stacks), "c.bz2": bz2.compress(stacks),
+              "wide": stacks.decode().encode("utf-16"), "mangled": system.replace(b"\n", b"\r\n")}
+    bundle = {"trace.perfetto": system, "symbols.pb": b"\x0a\x03\xea\x03\x00"}
+    qtrace = {"q/qtrace.static": b"", "q/qtrace.bb": b"", "q/symbols/kernel": b""}
+    seeds = [pack_all(members) for pack_all in (zipped, tarred) for members in [
+        benchmark, folded, packed, bundle, qtrace, {"MethodTrace.pb": stacks, "Trace_output.pb": b""},
+        {"inner.zip": zipped(folded)}]]
+    return [seed + bytes(padding) for padding in range(5) for seed in seeds] + [
+        zipped(benchmark, zipfile.ZIP_DEFLATED), lzma.compress(tarred(benchmark)),
+        zipped(benchmark).replace(b"\n", b"\r\n")]
 
 
 def words(*values):
