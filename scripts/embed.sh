@@ -1,15 +1,15 @@
 #!/bin/sh
 # Usage: embed.sh FILE...
-# Prints C source that defines each file's content as a string: page.js becomes asset_page_js.
-# They are arrays of bytes, since a compiler may refuse a long string literal.
+# Prints C source that defines `embedded_assets`, with each file's base name and content.
+# The contents are arrays of bytes, since a compiler may refuse a long string literal.
 set -eu
 
 echo '#include "render/web/assets.h"'
+echo 'const struct asset embedded_assets[] = {'
 for file; do
-    name=$(basename "$file" | tr '.-' '__')
     bytes=$(od -An -v -tu1 "$file")
-    echo "static const unsigned char ${name}[] = {"
+    echo "{\"$(basename "$file")\", (const char *)(const unsigned char[]){"
     printf '%s\n' "$bytes" | sed 's/[0-9][0-9]*/&,/g'
-    echo "0};"
-    echo "const char *const asset_$name = (const char *)$name;"
+    echo '0}},'
 done
+echo '{0}};'

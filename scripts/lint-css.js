@@ -10,9 +10,13 @@ function complain(file, line, message) {
     process.exitCode = 1;
 }
 
-function checkDeclaration(file, source, { property, value, loc }) {
+const files = process.argv.slice(2);
+/* A variable may be set in another sheet. */
+const allSources = files.map(file => fs.readFileSync(file, "utf8")).join("");
+
+function checkDeclaration(file, { property, value, loc }) {
     const variables = cssTree.generate(value).match(/(?<=var\()--[\w-]+/g) || [];
-    for (const variable of variables.filter(name => !source.includes(`${name}:`)))
+    for (const variable of variables.filter(name => !allSources.includes(`${name}:`)))
         complain(file, loc.start.line, `${variable} is never set`);
     if (property.startsWith("--"))
         return;
@@ -23,11 +27,11 @@ function checkDeclaration(file, source, { property, value, loc }) {
         complain(file, loc.start.line, error.message);
 }
 
-for (const file of process.argv.slice(2)) {
+for (const file of files) {
     const source = fs.readFileSync(file, "utf8");
     const onParseError = error => complain(file, error.line, error.message);
     cssTree.walk(cssTree.parse(source, { positions: true, onParseError }), {
         visit: "Declaration",
-        enter: declaration => checkDeclaration(file, source, declaration),
+        enter: declaration => checkDeclaration(file, declaration),
     });
 }

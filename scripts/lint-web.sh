@@ -1,6 +1,7 @@
 #!/bin/sh
 # Lints the scripts, styles and markup of pictures and pages, and the scripts that test them.
-# It needs ESLint, css-tree and xmllint: on Debian, eslint, node-css-tree and libxml2-utils.
+# It needs ESLint, TypeScript, css-tree and xmllint: on Debian, eslint, node-typescript,
+# node-css-tree and libxml2-utils.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -13,7 +14,9 @@ lint_scripts() {
     eslint --format unix --max-warnings 0 --no-eslintrc --config scripts/eslint.json --env "$@"
 }
 
-lint_scripts browser src/render/web/*.js
+# These share one scope, so it is tsc that knows which names are defined, and of what type.
+lint_scripts browser --rule '{no-undef: off, no-unused-vars: [error, {vars: local}]}' src/render/web/*.js
+tsc --project scripts/tsconfig.json
 lint_scripts node scripts/lint-css.js tests/browser/*.js
 node scripts/lint-css.js src/render/web/*.css
 xmllint --noout src/render/web/*.html

@@ -44,6 +44,7 @@ CLI_TESTS = \
 	tests/cli/limits.bats \
 	tests/cli/manual.bats \
 	tests/cli/outputs.bats \
+	tests/cli/page-use.bats \
 	tests/cli/page.bats \
 	tests/cli/perfdata.bats \
 	tests/cli/perfetto-corpus.bats \
@@ -51,6 +52,7 @@ CLI_TESTS = \
 	tests/cli/perfetto-losses.bats \
 	tests/cli/perfetto-weights.bats \
 	tests/cli/perfetto.bats \
+	tests/cli/pictures-live.bats \
 	tests/cli/pprof.bats \
 	tests/cli/qtrace.bats \
 	tests/cli/qtrace_views.bats \

@@ -57,6 +57,8 @@ libcore_la_SOURCES += \
 	src/base/spool.h \
 	src/base/text.c \
 	src/base/text.h \
+	src/base/text_width.c \
+	src/base/text_width.h \
 	src/base/utf16.c \
 	src/base/utf16.h \
 	src/base/xml.c \

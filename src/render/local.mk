@@ -1,5 +1,7 @@
 libcore_la_SOURCES += \
 	src/render/delimited.c \
+	src/render/html/document.c \
+	src/render/html/document.h \
 	src/render/html/page.c \
 	src/render/html/page.h \
 	src/render/html/page_data.c \
@@ -15,6 +17,8 @@ libcore_la_SOURCES += \
 	src/render/notes.h \
 	src/render/picture/dot.c \
 	src/render/picture/dot.h \
+	src/render/picture/graph_svg.c \
+	src/render/picture/graph_svg.h \
 	src/render/picture/graphviz.c \
 	src/render/picture/graphviz.h \
 	src/render/picture/palette.c \
@@ -23,6 +27,8 @@ libcore_la_SOURCES += \
 	src/render/picture/raster.h \
 	src/render/picture/scene.c \
 	src/render/picture/scene.h \
+	src/render/picture/scene_data.c \
+	src/render/picture/scene_data.h \
 	src/render/picture/scene_files.h \
 	src/render/picture/scene_png.c \
 	src/render/picture/scene_svg.c \
@@ -35,19 +41,37 @@ libcore_la_SOURCES += \
 	src/render/summary.c \
 	src/render/summary.h \
 	src/render/text.c \
+	src/render/web/assets.c \
 	src/render/web/assets.h \
 	src/render/web/script_data.c \
 	src/render/web/script_data.h
 
 # The scripts and styles of pictures and pages are built into the library.
 WEB_ASSETS = \
-	$(srcdir)/src/render/web/common.js \
+	$(srcdir)/src/render/web/address.js \
+	$(srcdir)/src/render/web/columns.js \
+	$(srcdir)/src/render/web/costs.js \
+	$(srcdir)/src/render/web/data.js \
+	$(srcdir)/src/render/web/details.js \
+	$(srcdir)/src/render/web/elements.js \
 	$(srcdir)/src/render/web/flame.css \
 	$(srcdir)/src/render/web/flame.js \
+	$(srcdir)/src/render/web/flame_picture.js \
+	$(srcdir)/src/render/web/flame_viewer.js \
+	$(srcdir)/src/render/web/function_table.js \
+	$(srcdir)/src/render/web/graph_picture.js \
+	$(srcdir)/src/render/web/labels.js \
+	$(srcdir)/src/render/web/numbers.js \
 	$(srcdir)/src/render/web/page.css \
 	$(srcdir)/src/render/web/page.html \
 	$(srcdir)/src/render/web/page.js \
-	$(srcdir)/src/render/web/picture.js
+	$(srcdir)/src/render/web/picture.css \
+	$(srcdir)/src/render/web/picture.js \
+	$(srcdir)/src/render/web/profile.html \
+	$(srcdir)/src/render/web/search.js \
+	$(srcdir)/src/render/web/stacks.js \
+	$(srcdir)/src/render/web/theme.css \
+	$(srcdir)/src/render/web/threads.js
 EXTRA_DIST += $(WEB_ASSETS)
 nodist_libcore_la_SOURCES += web_assets.c
 CLEANFILES += web_assets.c web_assets.c.part

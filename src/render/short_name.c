@@ -3,8 +3,9 @@
 #include <ctype.h>
 
 #include "base/escape.h"
+#include "base/text_width.h"
 
-/* A step appends a shorter form of `name`, which is `excess` characters too long. */
+/* A step appends a shorter form of `name`, which is `excess` columns too long. */
 typedef void shortening(struct text *out, struct span name, size_t excess);
 
 static bool is_word_byte(char c)
@@ -27,11 +28,14 @@ static size_t group_size(struct span text, char open, char close)
 /* Not so in "operator()", "operator<", "(anonymous namespace)" and "List.<init>". */
 static bool takes_arguments(struct span before)
 {
-    if (before.size == 0 || span_ends_with(before, "operator"))
+    if (before.size == 0)
         return false;
+    if (span_ends_with(before, "operator"))
+        return before.size > strlen("operator") &&
+               is_word_byte(before.data[before.size - strlen("operator") - 1]);
     char last = before.data[before.size - 1];
-    return is_word_byte(last) || strchr(">)]=*+-!", last) || span_ends_with(before, "operator<") ||
-           span_ends_with(before, "operator<<");
+    return is_word_byte(last) || strchr(">)]=*+-!/%^&|~,", last) ||
+           span_ends_with(before, "operator<") || span_ends_with(before, "operator<<");
 }
 
 /* What follows a list of parameters and belongs to it: "const", or a Java return type. */
@@ -55,23 +59,42 @@ static void drop_parameters(struct text *out, struct span name, size_t excess)
     }
 }
 
+/* The size of the name of the operator that starts at `at`, such as "operator<<"; or 0. */
+static size_t operator_size(struct span name, size_t at)
+{
+    static const char *const with_angles[] = {"<=>", "<<=", ">>=", "->*", "<<", ">>",
+                                              "<=",  ">=",  "->",  "<",   ">"};
+    struct span rest = span_after(name, at);
+    if ((at > 0 && is_word_byte(name.data[at - 1])) || !span_take_prefix(&rest, "operator") ||
+        (rest.size > 0 && is_word_byte(rest.data[0])))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(with_angles); i++)
+        if (span_starts_with(rest, with_angles[i]))
+            return strlen("operator") + strlen(with_angles[i]);
+    return strlen("operator");
+}
+
 /* Only a template's name has its return type in front, up to the last space outside brackets. */
 static void drop_templates(struct text *out, struct span name, size_t excess)
 {
     (void)excess;
     bool has_return_type = span_ends_with(name, ">");
-    for (size_t i = 0; i < name.size;) {
+    for (size_t i = 0, size; i < name.size; i += size) {
         struct span before = span_first(name, i);
-        if (name.data[i] == '<' && takes_arguments(before) && is_word_byte(name.data[i - 1])) {
-            i += group_size(span_after(name, i), '<', '>');
+        struct span rest = span_after(name, i);
+        if ((size = operator_size(name, i)) > 0) {
+            text_append(out, span_first(rest, size));
+            has_return_type = false;
             continue;
         }
-        has_return_type &= !span_ends_with(before, "operator");
-        if (name.data[i] == ' ' && has_return_type && !span_ends_with(before, "(anonymous"))
+        /* The demangler sets the arguments of "operator<" off with a space. */
+        bool opens_arguments = (rest.data[0] == '<' && takes_arguments(before)) ||
+                               (span_starts_with(rest, " <") && span_ends_with(before, "<"));
+        size = opens_arguments ? group_size(rest, '<', '>') : 1;
+        if (rest.data[0] == ' ' && has_return_type && !span_ends_with(before, "(anonymous"))
             text_clear(out);
-        else
-            text_add_char(out, name.data[i]);
-        i++;
+        else if (!opens_arguments)
+            text_add_char(out, rest.data[0]);
     }
 }
 
@@ -114,44 +137,37 @@ static void drop_scopes(struct text *out, struct span name, size_t excess)
 {
     size_t dropped = 0;
     for (size_t size; dropped <= excess && (size = outer_scope_size(name)) > 0;) {
-        dropped += utf8_length(span_first(name, size));
+        dropped += text_width(span_first(name, size));
         name = span_after(name, size);
     }
     text_add(out, dropped > 0 ? ELLIPSIS : "");
     text_append(out, name);
 }
 
-static size_t bytes_of_characters(struct span text, size_t characters)
-{
-    for (size_t i = 0; i < text.size; i++)
-        if (((unsigned char)text.data[i] & 0xC0) != 0x80 && characters-- == 0)
-            return i;
-    return text.size;
-}
-
 /* The end says more than the start: it holds the method, or the address. */
 static void drop_middle(struct text *out, struct span name, size_t excess)
 {
-    size_t kept = utf8_length(name) - excess;
+    size_t kept = text_width(name) - excess;
     if (kept == 0)
         return;
-    if (span_take_prefix(&name, ELLIPSIS))
-        excess--;
+    span_take_prefix(&name, ELLIPSIS);
     size_t class_size = scope_size(name) > 0 ? strcspn(name.data, ".:") : 0;
-    size_t method = utf8_length(span_after(name, class_size));
+    size_t method = text_width(span_after(name, class_size));
     size_t head = (kept - 1) * 2 / 5;
     if (method < kept)
         head = MIN_OF(head, kept - 1 - method);
-    text_append(out, span_first(name, bytes_of_characters(name, head)));
+    struct span start = text_start_within(name, head);
+    text_append(out, start);
     text_add(out, ELLIPSIS);
-    text_append(out, span_after(name, bytes_of_characters(name, head + excess + 1)));
+    text_append(out, text_end_within(name, kept - 1 - text_width(start)));
 }
 
 static void drop_directories(struct text *out, struct span name, size_t excess)
 {
     size_t last_slash = span_find_last(name, '/');
     if (name.data[0] == '/' && last_slash > 0) {
-        size_t enough = bytes_of_characters(name, excess + 1);
+        size_t kept = text_width(name) - excess;
+        size_t enough = name.size - text_end_within(name, kept - MIN_OF(kept, 1U)).size;
         text_add(out, ELLIPSIS);
         name = span_after(name, MIN_OF(enough, last_slash));
     }
@@ -160,22 +176,21 @@ static void drop_directories(struct text *out, struct span name, size_t excess)
 
 static void drop_end(struct text *out, struct span name, size_t excess)
 {
-    size_t kept = utf8_length(name) - excess;
+    size_t kept = text_width(name) - excess;
     if (kept == 0)
         return;
-    text_append(out, span_first(name, bytes_of_characters(name, kept - 1)));
+    text_append(out, text_start_within(name, kept - 1));
     text_add(out, ELLIPSIS);
 }
 
-static void shorten(struct text *out, const char *string, size_t max_characters,
+static void shorten(struct text *out, const char *string, size_t max_columns,
                     shortening *const *steps)
 {
     struct text name = {0};
     escape_printable(&name, string);
-    for (size_t length; *steps && (length = utf8_length(text_span(&name))) > max_characters;
-         steps++) {
+    for (size_t width; *steps && (width = text_width(text_span(&name))) > max_columns; steps++) {
         struct text shorter = {.failed = name.failed};
-        (*steps)(&shorter, text_span(&name), length - max_characters);
+        (*steps)(&shorter, text_span(&name), width - max_columns);
         text_free(&name);
         name = shorter;
     }
@@ -184,15 +199,21 @@ static void shorten(struct text *out, const char *string, size_t max_characters,
     text_free(&name);
 }
 
-void shorten_name(struct text *out, const char *name, size_t max_characters)
+void shorten_name(struct text *out, const char *name, size_t max_columns)
 {
     static shortening *const steps[] = {drop_parameters, drop_templates, abbreviate_packages,
                                         drop_scopes,     drop_middle,    NULL};
-    shorten(out, name, max_characters, steps);
+    shorten(out, name, max_columns, steps);
 }
 
-void shorten_text(struct text *out, const char *string, size_t max_characters)
+void strip_name(struct text *out, const char *name)
+{
+    static shortening *const steps[] = {drop_parameters, drop_templates, NULL};
+    shorten(out, name, 0, steps);
+}
+
+void shorten_text(struct text *out, const char *string, size_t max_columns)
 {
     static shortening *const steps[] = {drop_directories, drop_end, NULL};
-    shorten(out, string, max_characters, steps);
+    shorten(out, string, max_columns, steps);
 }

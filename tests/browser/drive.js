@@ -2,11 +2,16 @@
  * Opens a local file in headless Chromium, takes each step as a user would, and prints what the
  * steps read. It fails if the console shows an error or a warning, or if the file loads another.
  *
+ *   open FILE         reload            back (as the browser's button does)
+ *   size WIDTH HEIGHT                   scheme light|dark
  *   click SELECTOR    box NAME (clicks the first flame box with that name)
- *   type TEXT         press KEY
+ *   drag FROM TO SELECTOR, point AT SELECTOR   (at these percentages of its width)
+ *   type TEXT         press KEY...
  *   choose ID=TEXT    (the first option that contains the text)
- *   read SELECTOR     (the text of each match)
+ *   read SELECTOR     (the text of each match; of a control, its value)
+ *   seen SELECTOR     (how many matches are in view and uncovered, of how many)
  *   widths SELECTOR   (of each flame box that matches: its name, and its percentage of the root)
+ *   print EXPRESSION  screenshot FILE
  *
  * It speaks the DevTools protocol over a pipe, so it needs no driver and opens no port. */
 "use strict";
@@ -20,8 +25,9 @@ const { pathToFileURL } = require("url");
 
 const PATIENCE_MS = 120000;
 const FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+    "--disable-features=BackForwardCache",
     "--disable-background-networking", "--disable-component-update", "--disable-sync",
-    "--window-size=1400,1200", "--remote-debugging-pipe"];
+    "--window-size=1400,1200", "--hide-scrollbars", "--remote-debugging-pipe"];
 
 class Browser {
     constructor(profile, onEvent) {
@@ -58,43 +64,111 @@ class Browser {
     }
 
     async evaluate(expression) {
-        const reply = await this.send("Runtime.evaluate", { expression, returnByValue: true });
+        const reply = await this.send("Runtime.evaluate",
+            { expression, returnByValue: true, awaitPromise: true });
         return reply.result.value;
     }
 
-    async click(element) {
-        const point = await this.evaluate(`{
+    /* Waits until the document has loaded, is not busy, and has been drawn. */
+    async settle() {
+        while (!await this.evaluate(IS_SETTLED).catch(() => false))
+            await new Promise(resolve => setTimeout(resolve, 10));
+    }
+
+    /* Does what may replace the document. If it does not, the mark is taken back. */
+    async navigate(method, params) {
+        await this.evaluate(`window.isOld = true;
+            addEventListener("popstate", () => window.isOld = false, { once: true })`);
+        await this.send(method, params);
+    }
+
+    /* The point at a percentage of an element's width, once it is in view. */
+    pointIn(element, percent = 50) {
+        return this.evaluate(`{
             const element = ${element};
             element.scrollIntoView({ block: "center" });
             const { x, y, width, height } = element.getBoundingClientRect();
-            ({ x: x + width / 2, y: y + height / 2 });
+            ({ x: x + width * ${percent} / 100, y: y + height / 2 });
         }`);
-        for (const type of ["mousePressed", "mouseReleased"])
-            await this.send("Input.dispatchMouseEvent",
-                { type, button: "left", clickCount: 1, ...point });
+    }
+
+    mouse(type, point, button = "left") {
+        return this.send("Input.dispatchMouseEvent", { type, button, clickCount: 1, ...point });
+    }
+
+    async click(element) {
+        const point = await this.pointIn(element);
+        await this.mouse("mousePressed", point);
+        await this.mouse("mouseReleased", point);
+    }
+
+    async press(key) {
+        const windowsVirtualKeyCode = { Tab: 9, Enter: 13, Backspace: 8 }[key];
+        const text = key === "Enter" ? "\r" : undefined;
+        for (const type of ["keyDown", "keyUp"])
+            await this.send("Input.dispatchKeyEvent", { type, key, windowsVirtualKeyCode, text });
     }
 }
 
 const all = selector => `[...document.querySelectorAll(${JSON.stringify(selector)})]`;
-const IS_LOADED = 'location.protocol === "file:" && document.readyState === "complete"';
+const IS_SETTLED = `!window.isOld && document.readyState === "complete" &&
+    !document.querySelector("[aria-busy=true]") &&
+    new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(() => drawn(true))))`;
 const BOX_NAME = 'box.querySelector("title").textContent.replace(/: [^:]*$/, "")';
 
 const steps = {
+    open: (browser, file) => browser.navigate("Page.navigate",
+        { url: pathToFileURL(file).href.replace("%23", "#") }),
+    reload: browser => browser.navigate("Page.reload"),
+    async back(browser) {
+        const { currentIndex, entries } = await browser.send("Page.getNavigationHistory");
+        await browser.navigate("Page.navigateToHistoryEntry",
+            { entryId: entries[currentIndex - 1].id });
+    },
+    size(browser, size) {
+        const [width, height] = size.split(" ").map(Number);
+        return browser.send("Emulation.setDeviceMetricsOverride",
+            { width, height, deviceScaleFactor: 1, mobile: false });
+    },
+    scheme: (browser, value) => browser.send("Emulation.setEmulatedMedia",
+        { features: [{ name: "prefers-color-scheme", value }] }),
+    async drag(browser, words) {
+        const [, from, to, selector] = words.match(/^(\S+) (\S+) (.*)$/);
+        await browser.mouse("mousePressed", await browser.pointIn(`${all(selector)}[0]`, from));
+        for (const type of ["mouseMoved", "mouseReleased"])
+            await browser.mouse(type, await browser.pointIn(`${all(selector)}[0]`, to));
+    },
+    async point(browser, words) {
+        const [, at, selector] = words.match(/^(\S+) (.*)$/);
+        await browser.mouse("mouseMoved", await browser.pointIn(`${all(selector)}[0]`, at), "none");
+    },
     click: (browser, selector) => browser.click(`${all(selector)}[0]`),
     box: (browser, name) => browser.click(
         `${all(".flame g")}.find(box => ${BOX_NAME} === ${JSON.stringify(name)})`),
     type: (browser, text) => browser.send("Input.insertText", { text }),
-    press: (browser, key) => browser.send("Input.dispatchKeyEvent", { type: "keyDown", key }),
+    async press(browser, keys) {
+        for (const key of keys.split(" "))
+            await browser.press(key);
+    },
     choose(browser, choice) {
         const [id, text] = choice.split("=");
         return browser.evaluate(`{
             const option = ${all(`#${id} option`)}.find(one => one.text.includes("${text}"));
             option.selected = true;
-            option.parentNode.dispatchEvent(new Event("change"));
+            option.closest("select").dispatchEvent(new Event("change"));
         }`);
     },
-    read: async (browser, selector) => console.log(await browser.evaluate(
-        `${all(selector)}.map(node => (node.innerText ?? node.textContent).trim()).join("|")`)),
+    print: async (browser, expression) => console.log(String(await browser.evaluate(expression))),
+    read: (browser, selector) => steps.print(browser, `${all(selector)}.map(node =>
+        (node.matches("input, select") ? node.value : node.innerText ?? node.textContent).trim()
+    ).join("|")`),
+    seen: (browser, selector) => steps.print(browser, `${all(selector)}.filter(node => {
+        const { x, y, width, height } = node.getBoundingClientRect();
+        return node.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    }).length + " of " + ${all(selector)}.length`),
+    async screenshot(browser, file) {
+        fs.writeFileSync(file, (await browser.send("Page.captureScreenshot")).data, "base64");
+    },
     widths: async (browser, selector) => console.log(await browser.evaluate(`{
         const width = box => box.querySelector("rect").getBoundingClientRect().width;
         const percent = box => Math.round(100 * width(box) / width(${all(".flame g")}[0]));
@@ -102,36 +176,34 @@ const steps = {
     }`)),
 };
 
-function isComplaint({ method, params }, url) {
+function isComplaint({ method, params }) {
     return ["Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded",
         "Page.javascriptDialogOpening"].includes(method) ||
-        (method === "Network.requestWillBeSent" && params.request.url !== url);
+        (method === "Network.requestWillBeSent" && params.type !== "Document");
 }
 
-async function drive(browser, url, script) {
+async function drive(browser, script) {
     await browser.openTab();
     for (const domain of ["Runtime", "Log", "Network", "Page"])
         await browser.send(`${domain}.enable`);
-    await browser.send("Page.navigate", { url });
-    while (!await browser.evaluate(IS_LOADED))
-        await new Promise(resolve => setTimeout(resolve, 20));
     for (const step of script) {
-        const [, verb, argument] = step.match(/^(\w+) (.*)$/s);
+        const [, verb, argument] = step.match(/^(\w+) ?(.*)$/s);
         await steps[verb](browser, argument);
+        if (!["read", "print", "seen", "widths"].includes(verb))
+            await browser.settle();
     }
 }
 
 async function main(file, ...script) {
-    const url = pathToFileURL(file).href;
     const profile = fs.mkdtempSync(path.join(os.tmpdir(), "tracemill-browser-"));
     const complaints = [];
     const browser = new Browser(profile, event => {
-        if (isComplaint(event, url))
+        if (isComplaint(event))
             complaints.push(JSON.stringify(event));
     });
     const closed = once(browser.child, "close");
     await Promise.race([
-        drive(browser, url, script),
+        drive(browser, [`open ${file}`, ...script]),
         closed.then(() => Promise.reject(new Error("Chromium stopped"))),
     ]).catch(error => complaints.push(error.message));
     browser.child.kill();

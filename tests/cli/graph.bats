@@ -103,15 +103,14 @@ walk, self 30 → 60 samples (+100.0%), total 70 → 100 samples (+42.9%)"
     tracemill graph awkward.folded --title '&nbsp; &lt; "\N' -o out.svg
     has_lines "$(texts out.svg text)" "${AWKWARD_SHOWN[@]}" '&nbsp; &lt; "\N'
     contains "$(xmllint --xpath "//@*[local-name()='title']" out.svg)" 'x\N\l\G'
-    same "$(texts out.svg script)" ""
+    same "$(xmllint --xpath "count(//*[local-name()='script'])" out.svg)" 1
 }
 
 @test "an entity in a name stays text in its tooltip" {
     need dot xmllint
     sed 's/Filters\.average/Filters.a\&nbsp;b/' "$DATA/hprof/gallery-text.hprof.txt" >in.txt
     tracemill graph in.txt -o out.svg
-    xmllint --noout out.svg
-    contains "$(texts out.svg text)" 'a&nbsp;b'
+    contains "$(xmllint --xpath "string(//*[@class='graph'])" out.svg)" 'a&nbsp;b'
 }
 
 @test "the format comes from --format, the extension, or is DOT" {

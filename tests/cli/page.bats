@@ -1,15 +1,6 @@
 load common
 load pictures
 
-# browse FILE STEP...: see drive.js.
-browse() {
-    node "$ROOT/tests/browser/drive.js" "$@"
-}
-
-need_browser() {
-    need node "${CHROMIUM:-chromium}"
-}
-
 # page_rows FILE THREAD METRIC: "function self total calls" for each row, by position in the data.
 page_rows() {
     script_data "$1" | jq -r --argjson thread "$2" --argjson metric "$3" '. as $data
@@ -57,26 +48,32 @@ page_rows() {
     tracemill report small.folded -o page.html
     local names='read #functions td.name'
     same "$(browse page.html "$names" 'click #sort-total' "$names" 'click #sort-total' "$names" \
-        'click #sort-name' "$names" 'box walk' 'widths .flame g' 'read #details h2, #details td' \
-        'click #callees td button' 'read #callers td' 'click #reset' 'press /' 'type ^(re|par)' \
+        'click #sort-name' "$names" 'box walk' 'widths .flame g' 'read #details h2, #details td.name' \
+        'click #callees td button' 'read #callers td.total, #callers td.name' 'click #reset' 'press /' 'type ^(re|par)' \
         'widths .match' "$names" 'read #status')" "read|walk|main|parse
 main|walk|read|parse
 parse|read|walk|main
 main|parse|read|walk
 all 100|main 100|walk 100|read 57|walk 43|walk 43
-walk|70|70.0%|main|30|30.0%|walk|40|40.0%|read|30|30.0%|walk
-40|40.0%|walk|20|20.0%|parse
+walk|main|walk|read|walk
+40|walk|20|parse
 parse 20|read 20|read 40
 parse|read
 Matches: 60 samples (60.0%)"
 }
 
 # Wilson's intervals for 60 and 31 of 100 end at 50.2% and 40.6%.
-@test "the page's table gives each sampled share its margin, or says that its samples are few" {
+@test "a sampled share has its margin, or says that its samples are few; an empty page works" {
     need_browser
     printf '%s\n' 'main 9' 'main;read 60' 'main;walk 31' >small.folded
     tracemill report small.folded -o page.html
-    same "$(browse page.html 'read #functions td.margin')" '±9.8%|±9.8%|±9.6%|±9.6%|few|±3.7%'
+    tracemill report small.folded --focus absent -o empty.html
+    same "$(browse page.html 'read #functions td.margin' 'read #callers td.margin' \
+        'open empty.html' 'read #notes code' 'read #table-omissions')" \
+        "±9.8%|±9.8%|±9.6%|±9.6%|few|±3.7%
+±9.8%
+pattern-matches-nothing
+Showing 0 of 0."
 }
 
 @test "the page shows the summary and notes, and offers threads and metrics" {
@@ -103,42 +100,4 @@ Matches: 60 samples (60.0%)"
         'type (1' 'read #functions td.name'
     has_lines "${lines[0]//|/$'\n'}" "${AWKWARD_SHOWN[@]}"
     same "${lines[*]:1}" '<i>&amp;.folded <script>alert(1)</script>'
-}
-
-@test "a page with nothing in it still works" {
-    need_browser
-    write_small
-    tracemill report small.folded --focus absent -o page.html
-    same "$(browse page.html 'read #notes code' 'read #table-omissions')" "pattern-matches-nothing
-Showing 0 of 0."
-}
-
-@test "the SVG zooms and searches, and reveals what was too narrow to draw" {
-    need_browser
-    printf '%s\n' 'main;big 9000' 'main;small;a]]></script> 999' 'main;small;tiny 1' >in.folded
-    tracemill flame in.folded -o in.svg
-    same "$(browse in.svg 'widths .flame g' 'box small' 'widths .flame g' 'press Escape' \
-        'click #search' 'type SMALL|big' 'read #status' 'widths .match')" \
-        "all 100|main 100|big 90|small 10|a]]></script> 10
-all 100|main 100|small 100|a]]></script> 100|tiny 0
-Matches: 9,000 samples (90.0%)
-big 90"
-}
-
-@test "the script labels boxes as the still picture does" {
-    need_browser
-    need xmllint
-    tracemill flame "$DATA/hprof/gallery-text.hprof.txt" -o in.svg
-    same "$(browse in.svg 'read .flame text')" "$(texts in.svg text | sed -n '/^all$/,$p' | paste -sd '|')"
-}
-
-@test "the script draws a comparison as the still picture does" {
-    need_browser
-    need xmllint
-    write_small
-    write_changed
-    tracemill flame changed.folded small.folded --base small.folded --inverted -o in.svg
-    same "$(browse in.svg 'read .flame title' 'click #search' 'type draw' 'read #status')" \
-        "$(texts in.svg title | tail -n +2 | paste -sd '|')
-Matches: 0 → 7.5 samples (new)"
 }

@@ -42,3 +42,12 @@ has_lines() {
 script_data() {
     sed -n 's|^<script id="data" type="application/json">\(.*\)</script>$|\1|p' "$1"
 }
+
+# browse FILE STEP...: see drive.js.
+browse() {
+    node "${ROOT:?}/tests/browser/drive.js" "$@"
+}
+
+need_browser() {
+    need node "${CHROMIUM:-chromium}"
+}

@@ -1,6 +1,7 @@
 #include "render/short_name.h"
 
 #include "base/escape.h"
+#include "base/text_width.h"
 #include "tests/unit/support/test.h"
 
 #define JAVA "com.example.ui.List.draw(Landroid/graphics/Canvas;)V"
@@ -33,6 +34,17 @@ static const struct {
     {"libandroid_runtime.so+0x1a2c", 16, "liban….so+0x1a2c"},
     {"tab\there\x1b[0m", 40, "tab\\there\\x1b[0m"},
     {"éééééééééé", 6, "éé…ééé"},
+    {"bool std::operator< <char, std::allocator<char> >(S const&, S const&)", 20, "std::operator<"},
+    {"std::ostream& std::operator<< <std::char_traits<char> >(int)", 20, "std::operator<<"},
+    {"bool std::operator==<char, std::allocator<char> >(int)", 20, "std::operator=="},
+    {"S std::operator>><std::pair<int, int> >(int)", 20, "std::operator>>"},
+    {"bool Less::operator()<std::pair<int, int> >(int) const", 20, "Less::operator()"},
+    {"int my_operator<std::pair<int, int> >(int)", 20, "my_operator"},
+    /* Each of these characters is two columns wide, and each accent none. */
+    {"画像を読み込む", 14, "画像を読み込む"},
+    {"画像を読み込む", 9, "画…み込む"},
+    {"e\u0301e\u0301e\u0301e\u0301e\u0301", 5, "e\u0301e\u0301e\u0301e\u0301e\u0301"},
+    {"e\u0301e\u0301e\u0301e\u0301e\u0301", 4, "e\u0301…e\u0301e\u0301"},
 };
 
 START_TEST(a_name_gives_up_the_least_that_it_must)
@@ -58,8 +70,9 @@ START_TEST(other_text_gives_up_its_end)
 
 START_TEST(any_bytes_become_printable_text_that_fits)
 {
-    static const char *const pieces[] = {"(", ")", "<",    ">",        "::", ".", " ",
-                                         "a", "V", "\x1b", "operator", "é",  "…", "\xff"};
+    static const char *const pieces[] = {"(", ")",    "<",  ">",      "::",       ".",
+                                         " ", "a",    "V",  "\x1b",   "operator", "é",
+                                         "…", "\xff", "画", "\u0301", "/"};
     uint64_t state = 1;
     for (int round = 0; round < 2000; round++) {
         struct text name = {0};
@@ -70,7 +83,7 @@ START_TEST(any_bytes_become_printable_text_that_fits)
         size_t room = (size_t)random_below(&state, 20);
         shorten_name(&out, text_string(&name), room);
         escape_printable(&again, text_string(&out));
-        ck_assert_uint_le(utf8_length(text_span(&out)), room);
+        ck_assert_uint_le(text_width(text_span(&out)), room);
         ck_assert_str_eq(text_string(&again), text_string(&out));
         text_free(&name);
         text_free(&out);

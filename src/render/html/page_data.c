@@ -7,7 +7,7 @@
 #define LEAST_BOX_SHARE 1e-5
 
 enum {
-    MOST_THREADS = 256,
+    MOST_THREADS = 2000,
     /* For a profile with one metric. Each list has this many for all threads together, and as many
      * again to share among the threads. */
     MOST_ROWS = 40000,
@@ -129,18 +129,19 @@ static size_t add_flame(struct survey *survey, thread_id thread, size_t max_boxe
     return count;
 }
 
-static void add_thread_name(const struct survey *survey, const struct thread *thread)
+static void add_thread_names(const struct survey *survey, const struct thread *thread)
 {
-    struct text name = {0};
-    text_printf(&name, "%s%s%s", thread->process, *thread->process && *thread->name ? ": " : "",
-                thread->name);
+    struct script_data *data = survey->data;
+    script_data_open(data, "\"name\":");
+    script_data_add_text(data, thread->name);
+    script_data_open(data, "\"process\":");
+    script_data_add_text(data, thread->process);
+    if (thread->pid != NO_TASK_ID)
+        text_printf(&data->text, ",\"pid\":%lld", (long long)thread->pid);
     if (thread->tid != NO_TASK_ID)
-        text_printf(&name, name.size ? " (%lld)" : "thread %lld", (long long)thread->tid);
+        text_printf(&data->text, ",\"tid\":%lld", (long long)thread->tid);
     if (survey->profile->recordings.count > 1)
-        text_printf(&name, ", recording %u", thread->recording + 1);
-    script_data_add_text(survey->data, name.size ? text_string(&name) : "unnamed thread");
-    survey->data->text.failed |= name.failed;
-    text_free(&name);
+        text_printf(&data->text, ",\"recording\":%u", thread->recording + 1);
 }
 
 /* It may use its even part of the allowance. */
@@ -148,11 +149,12 @@ static void add_thread(struct survey *survey, thread_id thread, struct allowance
                        size_t parts)
 {
     static const char *const keys[] = {[BY_FUNCTION] = "\"functions\":", [BY_EDGE] = "\"edges\":"};
-    script_data_open(survey->data, "{\"name\":");
+    script_data_open(survey->data, "{\"id\":");
+    script_data_add_number(survey->data, thread);
     if (thread == 0)
-        script_data_add_text(survey->data, "All threads");
+        text_add(&survey->data->text, ",\"name\":\"\",\"process\":\"\"");
     else
-        add_thread_name(survey, thread_at(survey->profile, thread));
+        add_thread_names(survey, thread_at(survey->profile, thread));
     script_data_open(survey->data, "\"flame\":");
     size_t boxes = add_flame(survey, thread, left->boxes / parts);
     left->boxes -= MIN_OF(boxes, left->boxes);
@@ -170,8 +172,9 @@ static bool write_data(struct survey *survey, size_t metric, size_t rows)
     size_t listed = MIN_OF(survey->threads.count, MIN_OF(rows / LEAST_ROWS, MOST_THREADS));
     script_data_begin(survey->data, profile);
     text_printf(&survey->data->text,
-                "\"metric\":%zu,\"hasCalls\":%s,\"threadCount\":%zu,\"threads\":[", metric,
-                profile->calls_metric == NO_METRIC ? "false" : "true", survey->threads.count);
+                "\"app\":\"\",\"metric\":%zu,\"hasCalls\":%s,\"threadCount\":%zu,\"threads\":[",
+                metric, profile->calls_metric == NO_METRIC ? "false" : "true",
+                survey->threads.count);
     const struct allowance whole = {MIN_OF(rows, (size_t)FLAME_USUAL_BOXES), {rows, rows}};
     struct allowance left = whole;
     add_thread(survey, 0, &left, 1);

@@ -3,15 +3,18 @@
 #include <math.h>
 
 #include "base/path.h"
+#include "base/text_width.h"
 #include "render/picture/palette.h"
 #include "render/picture/wording.h"
 #include "render/short_name.h"
 
 #define FONT "Helvetica"
+#define POINTS_PER_INCH 72.0
+#define COLUMN_EMS 0.6
 
 enum {
-    LINE_CHARACTERS = 26,
-    TITLE_CHARACTERS = 100,
+    LINE_COLUMNS = 26,
+    TITLE_COLUMNS = 100,
     LEAST_FONT_POINTS = 11,
     MOST_FONT_POINTS = 26,
     MOST_PEN_POINTS = 7,
@@ -37,6 +40,7 @@ static const struct attribute label = {"label", "\\\\", "&amp;", "\\n"};
 static const struct attribute left_label = {"label", "\\\\", "&amp;", "\\l"};
 /* Graphviz decodes a tooltip twice. */
 static const struct attribute tooltip = {"tooltip", "\\\\\\\\", "&amp;amp;", "\\n"};
+static const struct attribute label_tooltip = {"labeltooltip", "\\\\\\\\", "&amp;amp;", "\\n"};
 
 static void put_text(struct drawing *drawing, const struct attribute *attribute)
 {
@@ -78,7 +82,7 @@ static void spell_omissions(const struct drawing *drawing, struct text *out)
 static void write_caption(struct drawing *drawing, const char *title)
 {
     struct text *text = &drawing->text;
-    shorten_text(text, title, TITLE_CHARACTERS);
+    shorten_text(text, title, TITLE_COLUMNS);
     text_add_char(text, '\n');
     spell_caption(text, drawing->subject);
     uint64_t shown = 0;
@@ -104,10 +108,11 @@ static void write_caption(struct drawing *drawing, const char *title)
 static size_t first_line_size(struct span name)
 {
     size_t size = 0;
-    for (size_t i = 1; name.size > LINE_CHARACTERS && i + 1 < name.size; i++) {
+    size_t fitting = text_start_within(name, LINE_COLUMNS).size;
+    for (size_t i = 1; fitting < name.size && i + 1 < name.size; i++) {
         bool may_end = name.data[i] == '.' || name.data[i] == ' ' ||
                        span_ends_with(span_first(name, i + 1), "::");
-        if (may_end && (size == 0 || i < LINE_CHARACTERS))
+        if (may_end && (size == 0 || i < fitting))
             size = i + 1;
     }
     return size ? size : name.size;
@@ -128,7 +133,7 @@ static void spell_node_name(struct text *out, const struct profile *profile, fun
     text_free(&name);
     if (*module && !function->is_unnamed && function->kind != FUNCTION_JAVA) {
         text_add_char(out, '[');
-        shorten_text(out, module, LINE_CHARACTERS);
+        shorten_text(out, module, LINE_COLUMNS);
         text_add(out, "]\n");
     }
 }
@@ -157,13 +162,31 @@ static double self_measure(const struct drawing *drawing, const struct graph_cos
                                            : (double)cost->size.self;
 }
 
+/* Graphviz measures text in the fonts at hand, which may lack a script that the reader's fonts
+ * have. So a node with such text is given the room that its columns need. */
+static void put_least_width(const struct drawing *drawing, double font_points)
+{
+    size_t columns = 0;
+    for (struct span rest = text_span(&drawing->text); rest.size > 0;) {
+        struct span line = span_take_field(&rest, '\n');
+        size_t width = text_width(line);
+        columns = width < line.size ? MAX_OF(columns, width) : columns;
+    }
+    if (columns > 0)
+        fprintf(drawing->stream, " width=%.2f",
+                (double)(columns + 2) * COLUMN_EMS * font_points / POINTS_PER_INCH);
+}
+
 static void write_node(struct drawing *drawing, size_t index)
 {
     const struct graph_node *node = &drawing->graph.nodes.items[index];
     const struct graph_cost *cost = &node->cost;
     struct text *text = &drawing->text;
+    double emphasis = sqrt(self_measure(drawing, cost) / drawing->largest_self);
+    double font_points = LEAST_FONT_POINTS + (MOST_FONT_POINTS - LEAST_FONT_POINTS) * emphasis;
     fprintf(drawing->stream, "  n%zu [", index);
     spell_node_name(text, drawing->subject->profile, node->function);
+    put_least_width(drawing, font_points);
     if (cost->size.self > 0) {
         text_add(text, "self ");
         spell_part(drawing, cost, true);
@@ -177,17 +200,24 @@ static void write_node(struct drawing *drawing, size_t index)
     put_text(drawing, &label);
     spell_function_in_full(text, drawing->subject->profile, node->function);
     put_text(drawing, &tooltip);
-    double emphasis = sqrt(self_measure(drawing, cost) / drawing->largest_self);
     colour fill = cost_colour(drawing, cost);
-    fprintf(drawing->stream, " fontsize=%.0f fillcolor=\"#%06x\" color=\"#%06x\"]\n",
-            LEAST_FONT_POINTS + (MOST_FONT_POINTS - LEAST_FONT_POINTS) * emphasis, fill,
-            darker_colour(fill));
+    fprintf(drawing->stream, " fontsize=%.0f fillcolor=\"#%06x\" color=\"#%06x\"]\n", font_points,
+            fill, darker_colour(fill));
+}
+
+static void put_edge_tooltip(struct drawing *drawing, const struct graph_edge *edge,
+                             const struct attribute *attribute)
+{
+    const struct profile *profile = drawing->subject->profile;
+    const struct graph_node *nodes = drawing->graph.nodes.items;
+    spell_brief_name(&drawing->text, function_at(profile, nodes[edge->caller].function));
+    text_add(&drawing->text, edge->skips ? " leads to " : " calls ");
+    spell_brief_name(&drawing->text, function_at(profile, nodes[edge->callee].function));
+    put_text(drawing, attribute);
 }
 
 static void write_edge(struct drawing *drawing, const struct graph_edge *edge)
 {
-    const struct profile *profile = drawing->subject->profile;
-    const struct graph_node *nodes = drawing->graph.nodes.items;
     struct text *text = &drawing->text;
     fprintf(drawing->stream, "  n%u -> n%u [", edge->caller, edge->callee);
     text_add(text, "  ");
@@ -196,10 +226,8 @@ static void write_edge(struct drawing *drawing, const struct graph_edge *edge)
         text_printf(text, "\n  %s",
                     spell_amount(edge->direct_calls, edge->skips ? "direct calls" : "calls").text);
     put_text(drawing, &label);
-    spell_brief_name(text, function_at(profile, nodes[edge->caller].function));
-    text_add(text, edge->skips ? " leads to " : " calls ");
-    spell_brief_name(text, function_at(profile, nodes[edge->callee].function));
-    put_text(drawing, &tooltip);
+    put_edge_tooltip(drawing, edge, &tooltip);
+    put_edge_tooltip(drawing, edge, &label_tooltip);
     double share = (double)edge->cost.size.total / (double)drawing->total;
     fprintf(drawing->stream, " weight=%.0f penwidth=%.1f color=\"#%06x\"%s]\n",
             1 + MOST_EDGE_WEIGHT * share, 1 + (MOST_PEN_POINTS - 1) * share,

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/scratch.h"
+#include "render/picture/graph_svg.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): POSIX has no header for it */
 
@@ -66,13 +67,13 @@ static bool report_failure(FILE *messages, int status, struct error *error)
                      line);
 }
 
-/* The picture is copied by us, because `dot` does not report a full disk. */
-static bool copy_picture(int descriptor, FILE *stream)
+/* The picture passes through us, because `dot` does not report a full disk. */
+static bool read_picture(int descriptor, struct text *picture)
 {
     char buffer[BUFSIZ];
     ssize_t count;
     while ((count = read(descriptor, buffer, sizeof buffer)) > 0)
-        fwrite(buffer, 1, (size_t)count, stream);
+        text_append(picture, (struct span){buffer, (size_t)count});
     return count == 0;
 }
 
@@ -85,7 +86,8 @@ static bool fail_to_run(int problem, struct error *error)
                      "Install Graphviz (the package is named graphviz), or write a .dot file");
 }
 
-bool graphviz_run(struct graphviz *graphviz, const char *format, FILE *stream, struct error *error)
+static bool run_dot(struct graphviz *graphviz, const char *format, struct text *picture,
+                    struct error *error)
 {
     if (fseek(graphviz->source, 0, SEEK_SET) != 0 || ferror(graphviz->source))
         return fail_to_write(error);
@@ -99,7 +101,7 @@ bool graphviz_run(struct graphviz *graphviz, const char *format, FILE *stream, s
     int problem = start_dot(format, descriptors, &child);
     close(ends[1]);
     bool is_started = problem == 0;
-    if (is_started && !copy_picture(ends[0], stream))
+    if (is_started && !read_picture(ends[0], picture))
         problem = errno;
     close(ends[0]);
     int status = 0;
@@ -108,6 +110,19 @@ bool graphviz_run(struct graphviz *graphviz, const char *format, FILE *stream, s
     if (problem)
         return fail_to_run(problem, error);
     return status == 0 || report_failure(graphviz->messages, status, error);
+}
+
+bool graphviz_run(struct graphviz *graphviz, const char *format, FILE *stream, struct error *error)
+{
+    struct text picture = {0};
+    bool ok = run_dot(graphviz, format, &picture, error);
+    if (ok && strcmp(format, "svg") == 0)
+        graph_svg_enliven(&picture);
+    ok = ok && (!picture.failed || error_no_memory(error));
+    if (ok)
+        fwrite(text_string(&picture), 1, picture.size, stream);
+    text_free(&picture);
+    return ok;
 }
 
 void graphviz_close(struct graphviz *graphviz)

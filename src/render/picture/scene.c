@@ -1,24 +1,24 @@
 #include "render/picture/scene.h"
 
-#include "base/escape.h"
+#include "base/text_width.h"
 #include "render/picture/wording.h"
 #include "render/short_name.h"
 
-#define CHARACTER_WIDTH 7.25
+#define COLUMN_WIDTH 7.25
 #define LEAST_BOX_WIDTH 1.0
 #define SPIRE_WIDTH 40.0 /* too narrow for a label that says much */
 #define LEAST_ZOOMABLE_SHARE 1e-5
 
-enum { LEAST_LABEL_CHARACTERS = 4, SPIRE_ROWS = 4, LEAST_CUT_ROWS = 24 };
+enum { LEAST_LABEL_COLUMNS = 4, SPIRE_ROWS = 4, LEAST_CUT_ROWS = 24 };
 
 static double inner_width(const struct scene *scene)
 {
     return scene->options->width - 2.0 * SCENE_MARGIN;
 }
 
-static size_t characters_in(double width)
+static size_t columns_in(double width)
 {
-    return (size_t)(MAX_OF(width - SCENE_TEXT_INSET - 2, 0) / CHARACTER_WIDTH);
+    return (size_t)(MAX_OF(width - SCENE_TEXT_INSET - 2, 0) / COLUMN_WIDTH);
 }
 
 /* Running out of memory is recorded in scene->text. */
@@ -32,12 +32,12 @@ static void add_shape(struct scene *scene, struct shape shape, struct span text)
 /* Adds the lines of scene->text, wrapped at spaces. */
 static void add_lines(struct scene *scene, colour ink)
 {
-    size_t room = characters_in(inner_width(scene));
+    size_t room = columns_in(inner_width(scene));
     for (struct span rest = text_span(&scene->text); rest.size > 0;) {
         struct span line = span_take_field(&rest, '\n');
         while (line.size > 0) {
-            size_t size = utf8_length(line) > room ? span_find_last(span_first(line, room), ' ')
-                                                   : SPAN_ABSENT;
+            struct span fitting = text_start_within(line, room);
+            size_t size = fitting.size < line.size ? span_find_last(fitting, ' ') : SPAN_ABSENT;
             size = MIN_OF(size, line.size);
             struct shape shape = {.x = SCENE_MARGIN, .y = scene->height, .ink = ink};
             add_shape(scene, shape, span_first(line, size));
@@ -48,25 +48,18 @@ static void add_lines(struct scene *scene, colour ink)
     text_clear(&scene->text);
 }
 
-static void add_swatch(struct scene *scene, double *x, const char *name, colour fill)
-{
-    double width = (double)strlen(name) * CHARACTER_WIDTH + 2 * SCENE_TEXT_INSET;
-    add_shape(scene, (struct shape){*x, width, scene->height, fill, COLOUR_INK, NULL, 0},
-              span_of(name));
-    *x += width + SCENE_TEXT_INSET;
-}
-
-static void add_legend(struct scene *scene)
+static void choose_legend(struct scene *scene)
 {
     static const struct {
         const char *name;
         double change;
     } changes[] = {{"gone", -1}, {"halved", -0.5}, {"same", 0}, {"doubled", 0.5}, {"new", 1}};
+    _Static_assert(COUNT_OF(changes) <= COUNT_OF(scene->legend), "the legend has room");
     const struct profile *profile = scene->subject->profile;
-    double x = SCENE_MARGIN + SCENE_TEXT_INSET;
     if (scene->subject->is_comparison) {
         for (size_t i = 0; i < COUNT_OF(changes); i++)
-            add_swatch(scene, &x, changes[i].name, change_colour(changes[i].change));
+            scene->legend[scene->swatch_count++] =
+                (struct swatch){changes[i].name, change_colour(changes[i].change)};
         return;
     }
     bool is_present[FUNCTION_KIND_COUNT] = {false};
@@ -74,12 +67,26 @@ static void add_legend(struct scene *scene)
         is_present[function_at(profile, scene->flame.boxes.items[i].function)->kind] = true;
     for (enum function_kind kind = 0; kind <= FUNCTION_MARKER; kind++)
         if (is_present[kind])
-            add_swatch(scene, &x, kind_name(kind), kind_colour(kind));
+            scene->legend[scene->swatch_count++] =
+                (struct swatch){kind_name(kind), kind_colour(kind)};
 }
 
-static void spell_guide(struct scene *scene)
+static void add_legend(struct scene *scene)
 {
-    struct text *text = &scene->text;
+    struct shape shape = {
+        .x = SCENE_MARGIN + SCENE_TEXT_INSET, .y = scene->height, .ink = COLOUR_INK};
+    for (size_t i = 0; i < scene->swatch_count; i++) {
+        struct span name = span_of(scene->legend[i].name);
+        shape.width = (double)name.size * COLUMN_WIDTH + 2 * SCENE_TEXT_INSET;
+        shape.fill = scene->legend[i].fill;
+        add_shape(scene, shape, name);
+        shape.x += shape.width + SCENE_TEXT_INSET;
+    }
+}
+
+void scene_spell_caption(const struct scene *scene, struct text *text)
+{
+    spell_caption(text, scene->subject);
     if (scene->subject->is_comparison)
         text_add(text, "Each stack is as wide as on the side where it costs more.\n");
     if (scene->options->is_inverted)
@@ -88,10 +95,6 @@ static void spell_guide(struct scene *scene)
         text_printf(text, "Left out: boxes under %.2g%%; their cost is in the box they %s.\n",
                     100 * scene->flame.min_share,
                     scene->options->is_inverted ? "hang from" : "stand on");
-    if (scene->cut_rows > 0)
-        text_printf(text, "%s: %u more rows, with no box over %.2g%%.\n",
-                    scene->options->is_zoomable ? "Shown on zooming or searching" : "Left out",
-                    scene->cut_rows, 100 * SPIRE_WIDTH / inner_width(scene));
     if (scene->flame.omits_deep)
         text_printf(text, "Left out: frames beyond a depth of %u (--max-depth).\n",
                     scene->options->max_depth);
@@ -100,16 +103,17 @@ static void spell_guide(struct scene *scene)
 static void add_heading(struct scene *scene)
 {
     scene->height = SCENE_MARGIN;
-    shorten_text(&scene->text, scene->options->title, characters_in(inner_width(scene)));
+    shorten_text(&scene->text, scene->options->title, columns_in(inner_width(scene)));
     add_lines(scene, COLOUR_INK);
-    spell_caption(&scene->text, scene->subject);
-    spell_guide(scene);
+    scene_spell_caption(scene, &scene->text);
+    if (scene->cut_rows > 0)
+        text_printf(&scene->text, "%s: %u more rows, with no box over %.2g%%.\n",
+                    scene->options->is_zoomable ? "Shown in a browser" : "Left out",
+                    scene->cut_rows, 100 * SPIRE_WIDTH / inner_width(scene));
     add_lines(scene, COLOUR_FAINT_INK);
     scene->height += SCENE_MARGIN / 2;
     add_legend(scene);
     scene->height += SCENE_ROW_HEIGHT + SCENE_MARGIN;
-    scene->controls_top = scene->height;
-    scene->height += scene->options->is_zoomable ? SCENE_ROW_HEIGHT + 2 * SCENE_MARGIN : 0;
 }
 
 colour scene_box_colour(const struct scene *scene, size_t box)
@@ -126,9 +130,9 @@ static void add_box(struct scene *scene, size_t index, double x, double width)
     const struct flame_box *box = &scene->flame.boxes.items[index];
     if (index == 0)
         text_add(&scene->text, "all");
-    else if (characters_in(width) >= LEAST_LABEL_CHARACTERS)
+    else if (columns_in(width) >= LEAST_LABEL_COLUMNS)
         spell_label(&scene->text, function_at(scene->subject->profile, box->function),
-                    characters_in(width));
+                    columns_in(width));
     uint32_t row = scene->options->is_inverted ? box->depth : scene->rows - 1 - box->depth;
     struct shape shape = {.x = x,
                           .width = width,
@@ -191,6 +195,7 @@ bool scene_build(struct scene *scene, const struct subject *subject,
     if (!ok)
         return false;
     count_rows(scene);
+    choose_legend(scene);
     add_heading(scene);
     add_boxes(scene);
     return !scene->text.failed;

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "render/picture/palette.h"
 
-/* In pixels. All text is in a font of fixed width. web/flame.js has the same figures. */
+/* In pixels. All text is in a font of fixed width. web/flame.js and web/labels.js agree. */
 enum {
     SCENE_MARGIN = 10,
     SCENE_ROW_HEIGHT = 17,
@@ -35,13 +35,19 @@ struct shape {
     size_t box; /* its index in the flame */
 };
 
+struct swatch {
+    const char *name;
+    colour fill;
+};
+
 /* Starts as {0}. */
 struct scene {
     const struct subject *subject;
     const struct scene_options *options;
     struct flame flame;
     uint32_t height;
-    uint32_t controls_top; /* of a row that is left free in a zoomable scene */
+    struct swatch legend[FUNCTION_KIND_COUNT];
+    size_t swatch_count;
     uint32_t flame_top;
     uint32_t rows, cut_rows;
     ARRAY(struct shape) shapes; /* the heading, and from `first_box` on the boxes */
@@ -56,6 +62,8 @@ bool scene_build(struct scene *scene, const struct subject *subject,
                  const struct scene_options *options);
 void scene_free(struct scene *scene);
 
+/* Appends lines that say what is measured, how to read it, and what the flame leaves out. */
+void scene_spell_caption(const struct scene *scene, struct text *text);
 colour scene_box_colour(const struct scene *scene, size_t box);
 
 #endif

@@ -1,8 +1,8 @@
 #include "base/escape.h"
+#include "render/picture/scene_data.h"
 #include "render/picture/scene_files.h"
 #include "render/picture/wording.h"
 #include "render/web/assets.h"
-#include "render/web/script_data.h"
 
 static void add_tooltip(struct text *out, const struct scene *scene, size_t box)
 {
@@ -33,15 +33,21 @@ static void add_shape(struct text *out, const struct shape *shape)
                     shape->x, shape->y, shape->width, SCENE_ROW_HEIGHT - 1, shape->fill);
     if (!*shape->text)
         return;
-    text_printf(out, "<text x=\"%.1f\" y=\"%u\" fill=\"#%06x\">", shape->x + SCENE_TEXT_INSET,
+    text_printf(out, "<text x=\"%.1f\" y=\"%u\" fill=\"#%06x\"", shape->x + SCENE_TEXT_INSET,
                 shape->y + SCENE_BASELINE, shape->ink);
+    /* Text on the paper follows dark mode. */
+    if (shape->width == 0)
+        text_add(out, shape->ink == COLOUR_INK ? " class=\"ink\"" : " class=\"faint-ink\"");
+    text_add_char(out, '>');
     escape_xml(out, shape->text);
     text_add(out, "</text>");
 }
 
 static void add_still_picture(struct text *out, const struct scene *scene)
 {
-    text_printf(out, "<rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/>\n", COLOUR_PAPER);
+    text_printf(out, "<rect id=\"paper\" width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/>\n",
+                COLOUR_PAPER);
+    text_add(out, "<g id=\"still\">\n");
     for (size_t i = 0; i < scene->first_box; i++) {
         add_shape(out, &scene->shapes.items[i]);
         text_add_char(out, '\n');
@@ -53,25 +59,7 @@ static void add_still_picture(struct text *out, const struct scene *scene)
         add_shape(out, &scene->shapes.items[i]);
         text_add(out, "</g>\n");
     }
-    text_add(out, "</g>\n");
-}
-
-static void add_data(struct script_data *data, const struct scene *scene)
-{
-    const struct subject *subject = scene->subject;
-    struct text *out = &data->text;
-    text_printf(out, "\"margin\":%d,\"controlsTop\":%u,\"top\":%u,\"hangs\":%s,", SCENE_MARGIN,
-                scene->controls_top, scene->flame_top,
-                scene->options->is_inverted ? "true" : "false");
-    text_printf(out, "\"rows\":%u,\"metric\":%zu,\"flame\":", scene->rows, subject->metric);
-    script_data_add_flame(data, &scene->flame);
-    if (!subject->is_comparison)
-        return;
-    text_printf(out, ",\"comparison\":{\"base\":%d,\"new\":%d,\"resolution\":%.17g,\"fills\":[",
-                OVERLAY_BASE, OVERLAY_NEW, subject->resolution);
-    for (size_t box = 0; box < scene->flame.boxes.count; box++)
-        script_data_add_number(data, scene_box_colour(scene, box));
-    text_add(out, "]}");
+    text_add(out, "</g>\n</g>\n");
 }
 
 bool render_scene_svg(const struct scene *scene, FILE *stream, struct error *error)
@@ -84,18 +72,20 @@ bool render_scene_svg(const struct scene *scene, FILE *stream, struct error *err
                 scene->options->width, scene->height, scene->options->width, scene->height,
                 SCENE_FONT_SIZE);
     escape_xml(&picture, scene->options->title);
-    text_printf(&picture, "</title>\n<style><![CDATA[\n%s]]></style>\n", asset_flame_css);
+    text_add(&picture, "</title>\n<style><![CDATA[\n");
+    add_styles(&picture, BUNDLE_FLAME_PICTURE);
+    text_add(&picture, "]]></style>\n");
     add_still_picture(&picture, scene);
     struct script_data data;
-    script_data_begin(&data, scene->subject->profile);
-    add_data(&data, scene);
-    bool ok = script_data_finish(&data) && !picture.failed;
+    bool ok = scene_data_build(&data, scene);
+    text_printf(&picture,
+                "<script id=\"data\" type=\"application/json\">%s</script>\n<script><![CDATA[\n",
+                text_string(&data.text));
+    add_scripts(&picture, BUNDLE_FLAME_PICTURE);
+    text_add(&picture, "]]></script>\n</svg>\n");
+    ok = ok && !picture.failed;
     if (ok)
-        fprintf(stream,
-                "%s<script id=\"data\" type=\"application/json\">%s</script>\n"
-                "<script><![CDATA[\n%s%s%s]]></script>\n</svg>\n",
-                text_string(&picture), text_string(&data.text), asset_common_js, asset_flame_js,
-                asset_picture_js);
+        fputs(text_string(&picture), stream);
     script_data_free(&data);
     text_free(&picture);
     return ok || error_no_memory(error);

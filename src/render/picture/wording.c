@@ -4,20 +4,39 @@
 
 #include "analysis/summary.h"
 #include "base/escape.h"
+#include "base/text_width.h"
 #include "render/short_name.h"
 
 enum {
-    BRIEF_NAME_CHARACTERS = 60,
-    LEAST_CLASS_CHARACTERS = 5,
+    BRIEF_NAME_COLUMNS = 60,
+    LEAST_CLASS_COLUMNS = 5,
     LEAST_WHOLE_MEAN = 100,
     MAX_LOSS_CODES = 3,
 };
 
+/* Brackets in any other name are part of what it says. */
+static bool is_named_as_code(const struct function *function)
+{
+    return function->kind != FUNCTION_SLICE && function->kind != FUNCTION_MARKER &&
+           !function->is_unnamed;
+}
+
+void spell_bare_name(struct text *out, const struct function *function)
+{
+    struct text bare = {0};
+    if (is_named_as_code(function))
+        strip_name(&bare, function->name);
+    else
+        escape_printable(&bare, function->name);
+    text_append(out, text_start_within(text_span(&bare), LONGEST_NAME_CHARACTERS));
+    out->failed |= bare.failed;
+    text_free(&bare);
+}
+
 void spell_brief_name(struct text *out, const struct function *function)
 {
-    if (function->kind == FUNCTION_SLICE || function->kind == FUNCTION_MARKER ||
-        function->is_unnamed) {
-        shorten_text(out, function->name, BRIEF_NAME_CHARACTERS);
+    if (!is_named_as_code(function)) {
+        shorten_text(out, function->name, BRIEF_NAME_COLUMNS);
         return;
     }
     /* Parameters are what a name gives up first, however little too long it is. */
@@ -25,43 +44,55 @@ void spell_brief_name(struct text *out, const struct function *function)
     size_t bracket = span_find_last(name, '(');
     bool has_parameters = bracket != SPAN_ABSENT && bracket > 0 && name.data[bracket - 1] != ' ' &&
                           (span_ends_with(name, ")") || span_ends_with(name, ") const"));
-    size_t limit = has_parameters ? utf8_length(name) - 1 : SIZE_MAX;
-    shorten_name(out, function->name, MIN_OF(limit, (size_t)BRIEF_NAME_CHARACTERS));
+    size_t limit = has_parameters ? text_width(name) - 1 : SIZE_MAX;
+    shorten_name(out, function->name, MIN_OF(limit, (size_t)BRIEF_NAME_COLUMNS));
 }
 
 /* Appends valid UTF-8, whose end gives way to an ellipsis if it is too long. */
-static void spell_start(struct text *out, struct span text, size_t max_characters)
+static void spell_start(struct text *out, struct span text, size_t max_columns)
 {
-    bool is_cut = utf8_length(text) > max_characters;
-    while (utf8_length(text) > max_characters - is_cut)
-        text.size--;
-    text_printf(out, "%.*s%s", SPAN_ARGS(text), is_cut ? ELLIPSIS : "");
+    bool is_cut = text_width(text) > max_columns;
+    text_append(out, text_start_within(text, max_columns - is_cut));
+    text_add(out, is_cut ? ELLIPSIS : "");
 }
 
-/* Gives up scopes from the left, and then the end of the class. As fitLabel() in web/flame.js. */
+/* The size of the scope that a name begins with, separator included; or 0. A separator counts only
+ * outside brackets, and not in the type of a conversion operator. */
+static size_t scope_size(struct span name, const char *separator)
+{
+    long depth = 0;
+    for (size_t at = 0; at < name.size && !span_starts_with(name, "operator "); at++) {
+        depth += (strchr("<([{", name.data[at]) != NULL) - (strchr(">)]}", name.data[at]) != NULL);
+        if (depth == 0 && span_starts_with(span_after(name, at), separator))
+            return at + strlen(separator);
+    }
+    return 0;
+}
+
+/* Gives up scopes from the left, and then the end of the class. As fitLabel() in web/labels.js. */
 static void spell_innermost(struct text *out, struct span name, const char *separator, size_t room)
 {
     struct span scope = {0};
-    for (size_t at; utf8_length(name) > room && (at = span_find(name, separator)) != SPAN_ABSENT;) {
-        scope = span_first(name, at + strlen(separator));
-        name = span_after(name, scope.size);
+    for (size_t size; text_width(name) > room && (size = scope_size(name, separator)) > 0;) {
+        scope = span_first(name, size);
+        name = span_after(name, size);
     }
-    size_t spare = room - MIN_OF(room, utf8_length(name));
-    if (spare >= LEAST_CLASS_CHARACTERS && span_find(name, separator) == SPAN_ABSENT)
+    size_t spare = room - MIN_OF(room, text_width(name));
+    if (spare >= LEAST_CLASS_COLUMNS && scope_size(name, separator) == 0)
         spell_start(out, scope, spare);
     spell_start(out, name, room);
 }
 
-void spell_label(struct text *out, const struct function *function, size_t max_characters)
+void spell_label(struct text *out, const struct function *function, size_t max_columns)
 {
     struct text name = {0};
     shorten_text(&name, function->name, LONGEST_NAME_CHARACTERS);
-    if (utf8_length(text_span(&name)) > max_characters) {
+    if (text_width(text_span(&name)) > max_columns) {
         text_clear(&name);
-        spell_brief_name(&name, function);
+        spell_bare_name(&name, function);
     }
     spell_innermost(out, text_span(&name),
-                    function->kind == FUNCTION_JAVA ? "." : "::", max_characters);
+                    function->kind == FUNCTION_JAVA ? "." : "::", max_columns);
     out->failed |= name.failed;
     text_free(&name);
 }

@@ -10,8 +10,10 @@ enum { LONGEST_NAME_CHARACTERS = 500 };
 
 /* Appends the function's name with no parameters, and shorter still if it is long. */
 void spell_brief_name(struct text *out, const struct function *function);
+/* Appends it with neither parameters, template arguments nor return type. */
+void spell_bare_name(struct text *out, const struct function *function);
 /* Appends as much of it as fits, which in the end is the start of the method's own name. */
-void spell_label(struct text *out, const struct function *function, size_t max_characters);
+void spell_label(struct text *out, const struct function *function, size_t max_columns);
 /* Appends its name, its signature and its module. */
 void spell_function_in_full(struct text *out, const struct profile *profile, function_id id);
 

@@ -1,9 +1,25 @@
-/* The files of this directory, as terminated strings. scripts/embed.sh makes them at build time. */
+/* The scripts, styles and markup of this directory, which scripts/embed.sh builds into the program.
+ *
+ * A script is a plain file with one job, and no module: those of a bundle are joined in order and
+ * share one scope. The last one starts the others. Their JSDoc types, which scripts/lint-web.sh
+ * checks, also describe the data that the C code writes for them. */
 #ifndef RENDER_WEB_ASSETS_H
 #define RENDER_WEB_ASSETS_H
 
-extern const char *const asset_common_js, *const asset_flame_js, *const asset_flame_css;
-extern const char *const asset_picture_js;
-extern const char *const asset_page_html, *const asset_page_css, *const asset_page_js;
+#include "base/text.h"
+
+struct asset {
+    const char *name, *content;
+};
+
+/* Every file, and then {0}. */
+extern const struct asset embedded_assets[];
+
+enum bundle_id { BUNDLE_FLAME_PICTURE, BUNDLE_GRAPH_PICTURE, BUNDLE_PROFILE_PAGE };
+
+/* Appends the files with these names, which are separated by spaces. */
+void add_assets(struct text *out, const char *names);
+void add_styles(struct text *out, enum bundle_id bundle);
+void add_scripts(struct text *out, enum bundle_id bundle);
 
 #endif

@@ -80,7 +80,7 @@ void script_data_add_flame(struct script_data *data, const struct flame *flame)
     text_add(&data->text, "]}");
 }
 
-/* Its name, signature, module, kind and colour, and its brief name if that differs. */
+/* Its name, signature, module, kind and colour, and its bare name if that differs. */
 static void describe_function(struct script_data *data, function_id id)
 {
     const struct function *function = function_at(data->profile, id);
@@ -91,11 +91,11 @@ static void describe_function(struct script_data *data, function_id id)
     script_data_add_text(data, module_at(data->profile, function->module)->path);
     script_data_add_number(data, function->kind);
     script_data_add_number(data, function_colour(function));
-    struct text brief = {0};
-    spell_brief_name(&brief, function);
-    if (brief.failed || strcmp(text_string(&brief), function->name) != 0)
-        add_printable(data, &brief);
-    text_free(&brief);
+    struct text bare = {0};
+    spell_bare_name(&bare, function);
+    if (bare.failed || strcmp(text_string(&bare), function->name) != 0)
+        add_printable(data, &bare);
+    text_free(&bare);
     text_add_char(&data->text, ']');
 }
 

@@ -1,0 +1,10 @@
+/* Makes Graphviz's SVG fit the window, follow dark mode, zoom and search. */
+#ifndef RENDER_PICTURE_GRAPH_SVG_H
+#define RENDER_PICTURE_GRAPH_SVG_H
+
+#include "base/text.h"
+
+/* Rewrites the picture, which records any failure. */
+void graph_svg_enliven(struct text *picture);
+
+#endif

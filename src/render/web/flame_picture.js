@@ -1,0 +1,9 @@
+/* The script of an SVG flame graph: it replaces the still picture. */
+"use strict";
+
+{
+    const viewer = flameViewer();
+    byId("still").remove();
+    fillWindow(...viewer.parts);
+    viewer.show();
+}
