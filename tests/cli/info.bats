@@ -65,3 +65,9 @@ load perfetto
     same "$(rows '.start, .self' --view timeline --bucket 10ns t)" "0:10 10:10 20:5 30:8"
     same "$(rows '.start, .self' --view timeline --bucket 20ns --metric calls t)" "0:1 20:1"
 }
+
+@test "info tells what the host log says of the recording" {
+    "$DATA/testrun/make-trace.sh" log >in.pftrace
+    contains "$(tracemill info in.pftrace --host-log "$DATA/testrun/host_log.txt")" device-disconnected
+    run -3 tracemill info in.pftrace --host-log absent.txt
+}
