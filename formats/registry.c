@@ -4,6 +4,7 @@
 #include "base/decode.h"
 #include "base/path.h"
 #include "formats/archive/contents.h"
+#include "formats/folded/evidence.h"
 #include "formats/unsupported.h"
 
 /* Among equal bids, the first wins. */
@@ -37,6 +38,16 @@ static struct span peek_head(struct input *input)
     return span_first(input_peek(input, PROBE_BYTES), PROBE_BYTES);
 }
 
+/* Folded stacks have no signature, so there the file's name counts too, and who chose it. */
+static const struct reader *probe_file(struct input *input, bool is_chosen)
+{
+    struct span head = peek_head(input);
+    const struct reader *reader = format_probe(head);
+    if (reader ? reader != &folded_reader : unsupported_format(head) != NULL)
+        return reader;
+    return folded_is_evident(head, input->name, is_chosen) ? &folded_reader : NULL;
+}
+
 /* Reads all of it into a profile of its own, to see what comes of that. */
 static enum soundness judge_recording(struct input *input)
 {
@@ -65,15 +76,15 @@ static bool is_binary(struct span head, const struct reader *reader)
     return reader == &dmtrace_reader || !is_text(head);
 }
 
-const struct reader *format_probe_input(struct input *input)
+const struct reader *format_probe_input(struct input *input, bool is_chosen)
 {
     enum { CONVINCING_LINE_ENDS = 4 };
-    const struct reader *reader = format_probe(peek_head(input));
+    const struct reader *reader = probe_file(input, is_chosen);
     if (reader == &archive_reader || !crlf_is_suspected(input) ||
         !is_binary(peek_head(input), reader))
         return reader;
     crlf_undo(input, (struct crlf_test){judge_recording, CONVINCING_LINE_ENDS});
-    return format_probe(peek_head(input));
+    return probe_file(input, is_chosen);
 }
 
 void format_note_added_returns(struct profile *profile)
@@ -153,7 +164,7 @@ bool format_read_input(const struct reading *reading, const struct reader *reade
     struct error cause = {0};
     struct reading inner = *reading;
     inner.error = &cause;
-    reader = reader ? reader : format_probe_input(reading->input);
+    reader = reader ? reader : format_probe_input(reading->input, true);
     struct span head = peek_head(reading->input);
     if (reader)
         latest_recording(profile)->format = profile_copy(profile, reader->name);
@@ -272,6 +283,19 @@ bool format_is_named_like_recording(const char *path)
     return false;
 }
 
+bool format_is_placeholder(const char *path)
+{
+    struct input input;
+    struct error ignored = {0};
+    if (!format_is_named_like_recording(path) || !input_open_decoded(&input, path, &ignored))
+        return false;
+    struct span head = peek_head(&input);
+    bool is_placeholder =
+        head.size > 0 && !probe_file(&input, false) && is_text(head) && !unsupported_format(head);
+    input_close(&input);
+    return is_placeholder;
+}
+
 bool format_is_bystander(const char *path)
 {
     struct input input;
@@ -279,7 +303,7 @@ bool format_is_bystander(const char *path)
     if (format_is_named_like_recording(path) || !input_open_decoded(&input, path, &ignored))
         return false;
     struct span head = peek_head(&input);
-    bool is_bystander = !format_probe(head) && is_everyday_file(head);
+    bool is_bystander = !probe_file(&input, false) && is_everyday_file(head);
     input_close(&input);
     return is_bystander;
 }

@@ -31,8 +31,9 @@ bool format_read_input(const struct reading *reading, const struct reader *reade
 const struct reader *format_probe(struct span head);
 
 /* The reader for an input of which nothing has been consumed, or NULL. If it is a binary file that
- * has come through a terminal, this undoes that first. */
-const struct reader *format_probe_input(struct input *input);
+ * has come through a terminal, this undoes that first.
+ * `is_chosen` says that the user named it, and it was not only found in a directory or archive. */
+const struct reader *format_probe_input(struct input *input, bool is_chosen);
 
 /* Notes, once, that an input had_added_returns. */
 void format_note_added_returns(struct profile *profile);
@@ -55,6 +56,8 @@ bool format_is_named_like_recording(const char *path);
 
 /* Whether a file that lies among recordings is clearly none itself, such as a README. */
 bool format_is_bystander(const char *path);
+/* Whether it is named like a recording but holds other text, as when a copy has failed. */
+bool format_is_placeholder(const char *path);
 
 /* The writer called `name`. If that is NULL, the one for the extension of `path`; or
  * dmtrace, unless the extension is that of another kind of file. */

@@ -175,7 +175,7 @@ static void survey_member(struct survey *survey, size_t member)
     struct input input;
     archive_file_read(&survey->contents->file, member, &input);
     input_decode(&input);
-    const struct reader *reader = format_probe_input(&input);
+    const struct reader *reader = format_probe_input(&input, false);
     struct span head = span_first(input_peek(&input, PROBE_BYTES), PROBE_BYTES);
     bool has_method_tracks =
         reader == &perfetto_reader && span_find(head, " (Method Trace)") != SPAN_ABSENT;

@@ -22,7 +22,7 @@ static size_t read_joined(struct input *input, char *buffer, size_t size)
         archive_file_read(joined->file, *joined->members++, &joined->member);
         joined->left_count--;
         input_decode(&joined->member);
-        format_probe_input(&joined->member);
+        format_probe_input(&joined->member, false);
         input->had_added_returns |= joined->member.had_added_returns;
     }
     return count;

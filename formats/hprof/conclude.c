@@ -163,13 +163,11 @@ static void note_bias(const struct dump *dump, const struct deepest *deepest)
                      dump->depth_limit ? "the depth limit of" : "what seems to be the depth limit,",
                      deepest->depth, spell_count(note.count).text);
     note = (struct note){.kind = NOTE_CAVEAT,
-                         .code = "hprof-suspend-points",
-                         .advice = "--idle drop leaves out the waiting."};
+                         .code = "hprof-suspend-points"};
     if (is_sampled)
         profile_note(dump->profile, note,
                      "This sampler sees a thread only where it can be suspended, so the time of a "
-                     "tight loop may show elsewhere. It also counts threads that sleep or wait: "
-                     "all of them on Android, and those in native calls in the JDK.");
+                     "tight loop may show elsewhere.");
 }
 
 static bool refuse(const struct dump *dump, struct error *error)

@@ -33,6 +33,22 @@ static bool add_recording(struct listing *listing, const char *path)
     return add_path(listing, &listing->list->paths, path);
 }
 
+static bool add_found(struct listing *listing, const char *path, bool is_directory)
+{
+    struct input_list *list = listing->list;
+    size_t index = list->paths.count;
+    if (!add_recording(listing, path))
+        return false;
+    return is_directory || list->paths.count == index || !format_is_placeholder(path) ||
+           map_put(&list->placeholders, (uintptr_t)list->paths.items[index], 1) ||
+           error_no_memory(listing->error);
+}
+
+bool input_list_is_placeholder(const struct input_list *list, size_t index)
+{
+    return map_get(&list->placeholders, (uintptr_t)list->paths.items[index]) != 0;
+}
+
 static enum walk_choice visit(void *context, const char *path, bool is_directory)
 {
     struct listing *listing = context;
@@ -40,7 +56,7 @@ static enum walk_choice visit(void *context, const char *path, bool is_directory
         return WALK_ON;
     bool ok = !is_directory && format_is_bystander(path)
                   ? add_path(listing, &listing->list->bystanders, path)
-                  : add_recording(listing, path);
+                  : add_found(listing, path, is_directory);
     return ok ? WALK_SKIP_DIRECTORY : WALK_FAILED;
 }
 
@@ -118,6 +134,7 @@ void input_list_free(struct input_list *list)
 {
     archive_contents_close(&list->archive);
     ARRAY_FREE(&list->repeats);
+    map_free(&list->placeholders);
     ARRAY_FREE(&list->paths);
     ARRAY_FREE(&list->bystanders);
     interner_free(&list->strings);

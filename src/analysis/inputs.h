@@ -8,6 +8,7 @@
 struct input_list {
     string_list paths;      /* one for each recording */
     string_list bystanders; /* other files that the directories held */
+    struct map placeholders; /* by address: those of `paths` that were found, and are only text */
     string_list repeats;    /* further names of recordings that are in `paths` */
     struct interner strings;
     struct archive_contents archive; /* that of the latest recording to be read */
@@ -22,6 +23,9 @@ bool input_list_add(struct input_list *list, const string_list *inputs, struct e
 struct profile *input_list_read(struct input_list *list, size_t index,
                                 const struct read_options *options, struct symbols *symbols,
                                 struct error *error);
+
+/* Whether a directory held text in place of recording `index`. That run is missing. */
+bool input_list_is_placeholder(const struct input_list *list, size_t index);
 
 void input_list_free(struct input_list *list);
 

@@ -46,6 +46,12 @@ void loader_close(struct loader *loader)
     ARRAY_FREE(&loader->failures);
 }
 
+bool load_options_leave_idle_out(const struct load_options *options, const struct profile *profile)
+{
+    return options->idle == IDLE_BY_SAMPLER && !options->read.is_raw &&
+           !options->leaves_choosing_to_view && idle_is_sampled(profile);
+}
+
 static bool narrows(const struct loader *loader)
 {
     const struct load_options *options = loader->options;
@@ -56,7 +62,8 @@ static bool narrows(const struct loader *loader)
 static bool narrow(struct loader *loader, struct profile *profile, struct error *error)
 {
     const struct load_options *options = loader->options;
-    if (!narrows(loader))
+    bool leaves_idle_out = load_options_leave_idle_out(options, profile);
+    if (!narrows(loader) && !leaves_idle_out)
         return true;
     uint64_t sample_count = count_samples(profile).kept;
     if (!window_apply(&loader->window, profile, &loader->window_matches, error))
@@ -64,7 +71,8 @@ static bool narrow(struct loader *loader, struct profile *profile, struct error 
     loader->task_matches |= tasks_any_chosen(&options->tasks, profile);
     bool chooses = !options->leaves_choosing_to_view;
     bool ok = (!chooses || tasks_narrow(&options->tasks, profile)) &&
-              (options->idle == IDLE_KEEP || idle_drop(profile)) &&
+              (options->idle != IDLE_DROP || idle_drop(profile)) &&
+(!leaves_idle_out || idle_drop_samples(profile)) &&
               (!filters_are_given(&options->filters) ||
                filters_survey(&options->filters, profile, loader->filter_matches)) &&
               (!chooses || filters_apply(&options->filters, profile));
@@ -77,9 +85,14 @@ bool loader_load(struct loader *loader, struct input_list *inputs, size_t index,
                  struct profile **profile, struct error *error)
 {
     struct error cause = {0};
+    *profile = NULL;
+    if (input_list_is_placeholder(inputs, index)) {
+        error_record(&cause, ERROR_INPUT, "%s: this is not a recording, but some other text",
+                     inputs->paths.items[index]);
+        return ARRAY_PUSH(&loader->failures, cause) || error_no_memory(error);
+    }
     struct profile *loaded =
         input_list_read(inputs, index, &loader->read, &loader->symbols, &cause);
-    *profile = NULL;
     if (!loaded && loader->options->keep_going && cause.kind == ERROR_INPUT)
         return ARRAY_PUSH(&loader->failures, cause) || error_no_memory(error);
     if (!loaded)

@@ -26,6 +26,9 @@ struct load_options {
 
 void load_options_free(struct load_options *options);
 
+/* Whether this profile loses its idle samples without --idle. So must what it is compared with. */
+bool load_options_leave_idle_out(const struct load_options *options, const struct profile *profile);
+
 struct loader {
     const struct load_options *options;
     struct read_options read;
@@ -36,7 +39,7 @@ struct loader {
     bool filter_matches[FILTER_COUNT];
     struct window_matches window_matches;
     bool task_matches;
-    /* With --keep-going: the inputs that were passed over, and why. */
+    /* The recordings that could not be read and were passed over, and why. */
     ARRAY(struct error) failures;
 };
 

@@ -120,20 +120,32 @@ static bool open_outputs(struct comparing *comparing, const struct check_options
 }
 
 static bool write_findings(struct comparing *comparing, const struct findings *findings,
-                           const char *budgets_path, const struct output *outputs)
+                           const char *budgets_path, enum destination to, FILE *stream)
 {
     struct session *session = &comparing->session;
     const struct junit_report junit = {findings, budgets_path, comparing->runs.shared,
                                        session->has_met_loss};
-    return (!outputs[TO_MAIN].stream ||
-            comparing_render(comparing, &findings->table, (enum table_format)comparing->format,
-                             json_pack("{s:b}", "passed", session->status == EXIT_DONE),
-                             outputs[TO_MAIN].stream)) &&
-           (!outputs[TO_JUNIT].stream ||
-            render_junit(&junit, outputs[TO_JUNIT].stream, &session->error)) &&
-           (!outputs[TO_MARKDOWN].stream ||
-            comparing_render(comparing, &findings->table, FORMAT_MARKDOWN, NULL,
-                             outputs[TO_MARKDOWN].stream));
+    if (to == TO_JUNIT)
+        return render_junit(&junit, stream, &session->error);
+    if (to == TO_MARKDOWN)
+        return comparing_render(comparing, &findings->table, FORMAT_MARKDOWN, NULL, stream);
+    return comparing_render(comparing, &findings->table, (enum table_format)comparing->format,
+                            json_pack("{s:b}", "passed", session->status == EXIT_DONE), stream);
+}
+
+/* Writes and closes either the files or the other outputs. Unless all is `ok`, none is kept. */
+static bool finish_outputs(struct comparing *comparing, const struct findings *findings,
+                           const char *budgets_path, struct output *outputs, bool does_files, bool ok)
+{
+    struct error *error = &comparing->session.error;
+    for (enum destination to = TO_MAIN; ok && to < DESTINATION_COUNT; to++)
+        if (outputs[to].stream && (outputs[to].target != NULL) == does_files)
+            ok = write_findings(comparing, findings, budgets_path, to, outputs[to].stream) &&
+                 output_flush(&outputs[to], error);
+    for (enum destination to = TO_MAIN; to < DESTINATION_COUNT; to++)
+        if (outputs[to].stream && (outputs[to].target != NULL) == does_files)
+            ok = output_close(&outputs[to], ok, error);
+    return ok;
 }
 
 static void check(struct comparing *comparing, const struct check_options *options)
@@ -152,13 +164,10 @@ static void check(struct comparing *comparing, const struct check_options *optio
               check_budgets(&request, &budgets, &findings, &session->error);
     if (findings_count_failures(&findings) > 0)
         session->status = EXIT_CHECK_FAILED;
-    ok = ok && write_findings(comparing, &findings, options->budgets, outputs);
-    for (enum destination to = TO_MAIN; ok && to < DESTINATION_COUNT; to++)
-        ok = !outputs[to].stream || output_flush(&outputs[to], &session->error);
-    /* The results are kept when --strict fails the run too, since they say why. */
-    for (enum destination to = TO_MAIN; to < DESTINATION_COUNT; to++)
-        if (outputs[to].stream)
-            ok = output_close(&outputs[to], ok, &session->error);
+    /* Files come first, because a reader that closes its pipe ends the program. They are kept when
+     * --strict fails the run too, since they say why. */
+    ok = finish_outputs(comparing, &findings, options->budgets, outputs, true, ok);
+    finish_outputs(comparing, &findings, options->budgets, outputs, false, ok);
     findings_free(&findings);
     budgets_free(&budgets);
 }

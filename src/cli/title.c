@@ -24,7 +24,7 @@ void name_filters(struct text *title, const struct load_options *load)
         {"until", load->until.source},
         {"during", load->read.during.source},
         {"test", load->testrun.test.source},
-        {"idle", load->idle ? "drop" : NULL},
+        {"idle", load->idle == IDLE_DROP ? "drop" : NULL},
     };
     for (size_t i = 0; i < load->tasks.processes.count; i++)
         text_printf(title, " --process %s", load->tasks.processes.items[i]);

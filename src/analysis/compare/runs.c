@@ -101,6 +101,7 @@ static void add_run(struct gathering *gathering, struct profile *part, const cha
 {
     struct runs *runs = gathering->runs;
     struct run run = {.path = profile_copy(runs->shared, path), .side = side};
+    run.leaves_idle_out = load_options_leave_idle_out(gathering->loader.options, part);
     if (!profile_check(runs->shared, ARRAY_PUSH(&runs->list, run)))
         return;
     runs->counts[side]++;
@@ -198,6 +199,40 @@ static void settle_functions(struct runs *runs, struct matcher *matcher)
     map_free(&bare);
 }
 
+static uint64_t drop_idle_of_run(struct run *run, const bool *is_idle, uint64_t *total)
+{
+    uint64_t count = 0;
+    for (size_t metric = 0; metric < run->metric_count; metric++) {
+        if (strcmp(run->metrics[metric].name, METRIC_SAMPLES) != 0)
+            continue;
+        for (size_t id = 1; id < run->nodes.count; id++) {
+            uint64_t *weight = &run->weights.items[id * run->metric_count + metric];
+            count += is_idle[run->nodes.items[id].node] ? *weight : 0;
+            *weight *= !is_idle[run->nodes.items[id].node];
+        }
+    }
+    *total += count > 0 ? run->samples.kept : 0;
+    run->samples.kept -= count;
+    run->samples.narrowed += count;
+    return count;
+}
+
+/* A baseline that was stored as folded stacks does not say that its sampler saw idle threads. */
+static void drop_idle_alike(struct runs *runs)
+{
+    bool *is_idle = idle_find_stacks(runs->shared);
+    uint64_t count = 0, total = 0;
+    for (size_t i = 0; is_idle && i < runs->list.count; i++) {
+        bool is_compared = false;
+        for (size_t other = 0; !is_compared && other < runs->list.count; other++)
+            is_compared = runs->list.items[other].leaves_idle_out &&
+                          runs->list.items[other].benchmark == runs->list.items[i].benchmark;
+        count += is_compared ? drop_idle_of_run(&runs->list.items[i], is_idle, &total) : 0;
+    }
+    idle_note_samples(runs->shared, count, total);
+    free(is_idle);
+}
+
 bool runs_load(struct runs *runs, const struct load_options *options,
                const string_list inputs[SIDE_COUNT], struct error *error)
 {
@@ -215,6 +250,8 @@ bool runs_load(struct runs *runs, const struct load_options *options,
     if (ok) {
         list_benchmarks(runs);
         settle_functions(runs, &gathering.matcher);
+        if (load_options_leave_idle_out(options, shared))
+            drop_idle_alike(runs);
         /* A benchmark's folder always holds reports too, which is not worth a note. */
         if (runs->benchmarks.count > 0 && *ARRAY_LAST(&runs->benchmarks))
             list.bystanders.count = 0;
