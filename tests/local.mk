@@ -39,6 +39,7 @@ CLI_TESTS = \
 	tests/cli/gate.bats \
 	tests/cli/graph.bats \
 	tests/cli/hprof.bats \
+	tests/cli/idle.bats \
 	tests/cli/info.bats \
 	tests/cli/java.bats \
 	tests/cli/limits.bats \
@@ -56,8 +57,10 @@ CLI_TESTS = \
 	tests/cli/pprof.bats \
 	tests/cli/qtrace.bats \
 	tests/cli/qtrace_views.bats \
+	tests/cli/runaway.bats \
 	tests/cli/simpleperf.bats \
 	tests/cli/stored.bats \
+	tests/cli/stray-text.bats \
 	tests/cli/symbols.bats \
 	tests/cli/tables.bats \
 	tests/cli/tests.bats \

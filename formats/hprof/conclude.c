@@ -162,8 +162,7 @@ static void note_bias(const struct dump *dump, const struct deepest *deepest)
                      is_sampled ? "Samples whose stacks reach" : "Stacks that reach",
                      dump->depth_limit ? "the depth limit of" : "what seems to be the depth limit,",
                      deepest->depth, spell_count(note.count).text);
-    note = (struct note){.kind = NOTE_CAVEAT,
-                         .code = "hprof-suspend-points"};
+    note = (struct note){.kind = NOTE_CAVEAT, .code = "hprof-suspend-points"};
     if (is_sampled)
         profile_note(dump->profile, note,
                      "This sampler sees a thread only where it can be suspended, so the time of a "

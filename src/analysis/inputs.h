@@ -6,10 +6,10 @@
 
 /* Starts as {0}. */
 struct input_list {
-    string_list paths;      /* one for each recording */
-    string_list bystanders; /* other files that the directories held */
+    string_list paths;       /* one for each recording */
+    string_list bystanders;  /* other files that the directories held */
     struct map placeholders; /* by address: those of `paths` that were found, and are only text */
-    string_list repeats;    /* further names of recordings that are in `paths` */
+    string_list repeats;     /* further names of recordings that are in `paths` */
     struct interner strings;
     struct archive_contents archive; /* that of the latest recording to be read */
 };

@@ -72,7 +72,7 @@ static bool narrow(struct loader *loader, struct profile *profile, struct error 
     bool chooses = !options->leaves_choosing_to_view;
     bool ok = (!chooses || tasks_narrow(&options->tasks, profile)) &&
               (options->idle != IDLE_DROP || idle_drop(profile)) &&
-(!leaves_idle_out || idle_drop_samples(profile)) &&
+              (!leaves_idle_out || idle_drop_samples(profile)) &&
               (!filters_are_given(&options->filters) ||
                filters_survey(&options->filters, profile, loader->filter_matches)) &&
               (!chooses || filters_apply(&options->filters, profile));

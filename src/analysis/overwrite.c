@@ -108,7 +108,7 @@ static bool lies_in_recording(const char *path)
 /* What the file is, in words, or NULL if it may go. */
 static const char *describe_valuable(struct input *input, enum replaceable replaceable)
 {
-    const struct reader *reader = format_probe_input(input);
+    const struct reader *reader = format_probe_input(input, true);
     struct span head = span_first(input_peek(input, PROBE_BYTES), PROBE_BYTES);
     if (reader == &archive_reader)
         return "an archive";

@@ -135,7 +135,8 @@ static bool write_findings(struct comparing *comparing, const struct findings *f
 
 /* Writes and closes either the files or the other outputs. Unless all is `ok`, none is kept. */
 static bool finish_outputs(struct comparing *comparing, const struct findings *findings,
-                           const char *budgets_path, struct output *outputs, bool does_files, bool ok)
+                           const char *budgets_path, struct output *outputs, bool does_files,
+                           bool ok)
 {
     struct error *error = &comparing->session.error;
     for (enum destination to = TO_MAIN; ok && to < DESTINATION_COUNT; to++)

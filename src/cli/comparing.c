@@ -17,7 +17,9 @@ static const struct option_spec specs[] = {
 
 bool comparing_begin(struct comparing *comparing, struct command_line line, int argc, char **argv)
 {
-    *comparing = (struct comparing){.format = UNCHOSEN_FORMAT, .row_limit = UNCHOSEN_LIMIT};
+    *comparing = (struct comparing){.session.load.idle = IDLE_BY_SAMPLER,
+                                    .format = UNCHOSEN_FORMAT,
+                                    .row_limit = UNCHOSEN_LIMIT};
     const struct option_group groups[] = {*line.groups, {"Runs and output", specs, comparing}};
     line.groups = groups;
     line.group_count = COUNT_OF(groups);

@@ -70,6 +70,16 @@ static struct profile *load_runs(struct session *session, const string_list *inp
     return sum;
 }
 
+/* A baseline that was stored as folded stacks does not say that its sampler saw idle threads. */
+static bool drop_idle_alike(struct session *session, struct profile *before, struct profile *after)
+{
+    if (!before || (!load_options_leave_idle_out(&session->load, before) &&
+                    !load_options_leave_idle_out(&session->load, after)))
+        return true;
+    return (idle_drop_samples(before) && idle_drop_samples(after)) ||
+           error_no_memory(&session->error);
+}
+
 static bool load_subject(struct session *session, const struct picture_options *options,
                          const string_list *inputs, struct subject *subject)
 {
@@ -88,7 +98,8 @@ static bool load_subject(struct session *session, const struct picture_options *
         error->kind == ERROR_NONE ? load_runs(session, inputs, &request.new.runs) : NULL;
     request.base.sum = before;
     request.new.sum = after;
-    bool ok = after && overlay_build(&request, subject, error);
+    bool ok =
+        after && drop_idle_alike(session, before, after) && overlay_build(&request, subject, error);
     profile_free(before);
     profile_free(after);
     return ok;
@@ -131,7 +142,7 @@ int run_picture_command(const struct picture_command *command, int argc, char **
         .groups = groups,
         .group_count = COUNT_OF(groups),
     };
-    struct session session = {0};
+    struct session session = {.load.idle = IDLE_BY_SAMPLER};
     struct subject subject = {0};
     options->format = UNCHOSEN_PICTURE_FORMAT;
     if (session_begin(&session, line, argc, argv) && check_request(command, &session))

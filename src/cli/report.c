@@ -21,7 +21,7 @@ static const struct option_spec specs[] = {
     {"sort", 0, OPTION_TEXT, FIELD(view_options.sort), "COLUMN",
      "sort by this column, such as total or calls"},
     {"limit", 'n', OPTION_COUNT, FIELD(view_options.row_limit), "ROWS",
-     "0 is all, the default for TSV, CSV and JSON"},
+     "0 is all; see tracemill-report(1) for defaults"},
     {"function", 0, OPTION_PATTERN, FIELD(view_options.function), "PATTERN",
      "which functions to list, peek at or annotate"},
     {"source-dir", 0, OPTION_LIST, FIELD(view_options.source_directories), "DIR",
@@ -45,9 +45,14 @@ static void choose_defaults(struct report_options *options, const struct view *v
     if (options->format == UNCHOSEN_FORMAT)
         options->format = (int)format_of_path(options->path);
     bool is_for_people = format_is_for_people((enum table_format)options->format);
-    if (options->view_options.row_limit == UNCHOSEN_LIMIT)
-        options->view_options.row_limit =
-            is_for_people && !view->is_listing ? MAX_OF(ROWS_FOR_PEOPLE, view->rows_for_people) : 0;
+    struct view_options *chosen = &options->view_options;
+    if (chosen->row_limit != UNCHOSEN_LIMIT)
+        return;
+    chosen->has_default_bound = !is_for_people && view->is_bounded;
+    if (is_for_people && !view->is_listing)
+        chosen->row_limit = MAX_OF(ROWS_FOR_PEOPLE, view->rows_for_people);
+    else
+        chosen->row_limit = chosen->has_default_bound ? ROWS_FOR_PROGRAMS : 0;
 }
 
 static bool takes_function_option(const struct view *view)
@@ -150,7 +155,7 @@ int command_report(int argc, char **argv)
 {
     struct report_options options = {
         .view = "flat", .format = UNCHOSEN_FORMAT, .view_options.row_limit = UNCHOSEN_LIMIT};
-    struct session session = {0};
+    struct session session = {.load.idle = IDLE_BY_SAMPLER};
     const struct command_line line = {
         .program = "tracemill report",
         .usage = "INPUT... [OPTION]...",

@@ -43,7 +43,7 @@ dump() {
 
 @test "Android's dump has no header, and quotes in a thread's name" {
     local file=$DATA/dalvik/orders.hprof.txt
-    same "$(query .total "$file")" 93
+    same "$(query .total "$file" --idle keep)" 93
     same "$(query '.rows[] | select(.tid == 200003) | .thread' --view threads "$file")" 'brief "worker"'
     contains "$(query '.notes[] | select(.code == "hprof-suspend-points") | .message' "$file")" sleep
 }

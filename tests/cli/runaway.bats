@@ -4,14 +4,14 @@ load common
 load formats
 
 @test "programs get a bounded number of rows from tree, callers and peek, unless they ask for all" {
-    build 'map "main;f$_ 1\n", 1..51000' >in
+    build 'map "main;f$_ 1\n", 1..101000' >in
     for view in tree callers peek; do
         tracemill report in --view $view --format tsv >rows 2>notes
-        [ "$(wc -l <rows)" -le 50001 ]
+        [ "$(wc -l <rows)" -le 100001 ]
         grep -q 'rows-cut' notes
     done
     tracemill report in --view callers --format tsv --limit 0 >rows 2>notes
-    same "$(wc -l <rows)" $((1 + 1 + 2 * 51000))
+    same "$(wc -l <rows)" $((1 + 1 + 2 * 101000))
     [ ! -s notes ]
 }
 

@@ -176,5 +176,5 @@ rows() {
 }
 
 @test "a profile that is mostly asleep points to --idle drop" {
-    contains "$(tracemill report "$DATA/dalvik/orders.hprof.txt" 2>/dev/null)" '35% is sleeping or waiting'
+    contains "$(tracemill report "$DATA/dalvik/orders.hprof.txt" --idle keep 2>/dev/null)" '35% is sleeping or waiting'
 }

@@ -25,7 +25,7 @@ struct run {
     struct sample_count samples; /* without the losses of other data sources */
     const char *loss_code;       /* of the note on its worst loss, or NULL */
     bool is_traced;              /* it is exact and not empty, and so has no use for samples */
-    bool leaves_idle_out; /* by default, because of its sampler */
+    bool leaves_idle_out;        /* by default, because of its sampler */
     uint64_t sample_interval_ns; /* 0 when unknown */
     ARRAY(struct thread) threads;
     ARRAY(struct run_node) nodes;

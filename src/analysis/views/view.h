@@ -5,7 +5,7 @@
 #include "analysis/loader.h"
 #include "analysis/table.h"
 
-enum { ROWS_FOR_PROGRAMS = 50000 };
+enum { ROWS_FOR_PROGRAMS = 100000 };
 
 struct view_options {
     uint64_t row_limit;      /* 0 for all; a view with very many rows may stop there */

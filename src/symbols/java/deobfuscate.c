@@ -43,6 +43,9 @@ static struct span take_qualified_name(struct span *rest)
         else if (size < i || (c != '.' && (c != '/' || has_dot)))
             break;
     }
+    if (span_starts_with(span_after(*rest, size), ".<init>") ||
+        span_starts_with(span_after(*rest, size), ".<clinit>"))
+        size += span_find(span_after(*rest, size), ">") + 1;
     struct span name = span_first(*rest, size);
     *rest = span_after(*rest, size);
     return name;
@@ -82,8 +85,9 @@ static bool restore_name(struct deobfuscation *pass, struct span name, struct sp
         return true;
     /* A class with no package needs more evidence, or "a.out" would be renamed. */
     struct span class_name = span_first(name, dot);
-    if (!has_method || (!is_listed && span_find(class_name, ".") == SPAN_ABSENT &&
-                        span_find(class_name, "/") == SPAN_ABSENT))
+    if (!has_method ||
+        (!is_listed && !span_ends_with(name, "init>") &&
+         span_find(class_name, ".") == SPAN_ABSENT && span_find(class_name, "/") == SPAN_ABSENT))
         return false;
     count_method(pass);
     struct span real = span_of(retracer->places.items[0].name);
