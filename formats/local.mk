@@ -132,6 +132,8 @@ libcore_la_SOURCES += \
 	formats/qtrace/file.h \
 	formats/qtrace/java_methods.c \
 	formats/qtrace/java_methods.h \
+	formats/qtrace/kernel_fit.c \
+	formats/qtrace/kernel_fit.h \
 	formats/qtrace/mapping_scan.c \
 	formats/qtrace/mapping_scan.h \
 	formats/qtrace/method_frames.c \

@@ -65,6 +65,7 @@ CLI_TESTS = \
 	tests/cli/tables.bats \
 	tests/cli/tests.bats \
 	tests/cli/views.bats \
+	tests/cli/wrong-kernel.bats \
 	tests/cli/zip.bats
 
 # tests/cli and tests/unit are not taken whole, since the build writes there.

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/path.h"
+#include "formats/qtrace/kernel_fit.h"
 
 /* Where ARM Linux puts its modules, just before its own code, unless it leaves less to user space.
  */
@@ -38,26 +39,48 @@ static struct guest_file *file_for(struct block_locator *locator, const char *pa
     return file;
 }
 
-static bool open_kernel(struct block_locator *locator, struct error *error)
+/* Sets `chosen` if the file fits the trace, and else keeps the first reason for a refusal. */
+static bool try_kernel(struct block_locator *locator, const char *path,
+                       const struct elf_image **chosen, struct error *error)
 {
-    struct text own = {0};
-    const char *path = locator->symbols->options->kernel;
-    path_join(&own, text_string(&locator->own_directory), "kernel");
-    if (!path && path_is_file(text_string(&own)))
-        path = text_string(&own);
-    const struct elf_image *image =
-        path ? elf_store_open(locator->symbols->elf, path, error) : NULL;
-    bool ok = check(locator, !own.failed) && (image || !path) &&
-              (!image || image->is_arm32 ||
-               error_set(error, ERROR_INPUT, "%s: this is not a 32-bit ARM kernel", path));
-    locator->kernel = ok ? file_for(locator, "/kernel", image) : NULL;
-    if (locator->kernel && !image)
-        text_printf(&locator->kernel->diagnosis, "no --kernel was given, and there is no %s\n",
-                    text_string(&own));
-    if (image && image->sections.count > 0 &&
-        image->sections.items[0].address >= LOWEST_KERNEL_START)
+    const struct elf_image *image = elf_store_open(locator->symbols->elf, path, error);
+    if (!image)
+        return false;
+    if (!image->is_arm32)
+        return error_set(error, ERROR_INPUT, "%s: this is not a 32-bit ARM kernel", path);
+    if (image->sections.count > 0 && image->sections.items[0].address >= LOWEST_KERNEL_START)
         locator->kernel_start =
             (uint32_t)MIN_OF(image->sections.items[0].address, USUAL_KERNEL_START);
+    struct text evidence = {0};
+    if (kernel_fits(locator->table, image, &evidence)) {
+        *chosen = image;
+        text_clear(&locator->kernel_refusal);
+    } else if (locator->kernel_refusal.size == 0) {
+        text_printf(&locator->kernel_refusal, "%s is not the kernel that ran: %s", path,
+                    text_string(&evidence));
+    }
+    check(locator, !evidence.failed && !locator->kernel_refusal.failed);
+    text_free(&evidence);
+    return true;
+}
+
+static bool open_kernel(struct block_locator *locator, struct error *error)
+{
+    const struct symbol_options *options = locator->symbols->options;
+    const struct elf_image *image = NULL;
+    struct text own = {0};
+    path_join(&own, text_string(&locator->own_directory), "kernel");
+    bool ok = check(locator, !own.failed);
+    if (ok && (options->kernel || path_is_file(own.data)))
+        ok = try_kernel(locator, options->kernel ? options->kernel : own.data, &image, error);
+    for (size_t i = 0; ok && !image && i < options->other_kernels.count; i++)
+        ok = try_kernel(locator, options->other_kernels.items[i], &image, error);
+    locator->kernel = ok ? file_for(locator, "/kernel", image) : NULL;
+    if (ok && locator->kernel_refusal.size > 0)
+        text_printf(&locator->kernel->diagnosis, "%s\n", locator->kernel_refusal.data);
+    else if (ok && !image)
+        text_printf(&locator->kernel->diagnosis, "no --kernel was given, and there is no %s\n",
+                    own.data);
     text_free(&own);
     return ok;
 }
@@ -89,6 +112,7 @@ void block_locator_close(struct block_locator *locator)
     ARRAY_FREE(&locator->guesses);
     ARRAY_FREE(&locator->everything);
     text_free(&locator->own_directory);
+    text_free(&locator->kernel_refusal);
     interner_free(&locator->paths);
     map_free(&locator->searches_by_page);
     mapping_scan_free(&locator->scan);

@@ -35,6 +35,7 @@ struct block_locator {
     uint32_t kernel_start;     /* from here up, every task has the same code */
     ARRAY(struct guest_file *) files;
     struct guest_file *kernel, *anonymous; /* the second is for code that no file is known for */
+    struct text kernel_refusal;            /* why the kernel that was given is not used, or empty */
     struct error failure;
 
     struct interner paths;
@@ -46,8 +47,9 @@ struct block_locator {
     struct mapping_scan scan;
 };
 
-/* The kernel is symbols->options->kernel, or else symbols/kernel in the trace's directory, if there
- * is one. Close the placements either way. */
+/* The kernel is symbols->options->kernel, or else symbols/kernel in the trace's directory, or
+ * else one of the other kernels; a file that does not fit the trace is not used. Close the locator
+ * either way. */
 bool block_locator_open(struct block_locator *locator, const struct qtrace *trace,
                         struct symbols *symbols, struct error *error);
 void block_locator_close(struct block_locator *locator);

@@ -106,6 +106,13 @@ static void note_wrong_builds(const struct replayer *replayer)
                      "Other Java names may be wrong.",
                      methods->mismatch_path, spell_amount(methods->mismatch_count, "methods").text);
     const struct block_locator *locator = &replayer->routines.locator;
+    if (locator->kernel_refusal.size > 0)
+        profile_note(
+            replayer->profile,
+            (struct note){.kind = NOTE_CAVEAT,
+                          .code = "wrong-build",
+                          .advice = "Give --kernel the file of the kernel that was traced."},
+            "%s. Its names are not used.", locator->kernel_refusal.data);
     for (size_t i = 0; i < locator->files.count; i++) {
         const struct guest_file *file = locator->files.items[i];
         if (file->different_count == 0)

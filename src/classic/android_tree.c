@@ -41,23 +41,25 @@ const char *android_find_trace(const char *name, struct interner *paths, struct 
     return NULL;
 }
 
-bool android_add_symbols(struct symbol_options *options, const char *trace, struct interner *paths,
+bool android_add_symbols(struct symbol_options *options, struct interner *paths,
                          struct error *error)
 {
     /* The last two hold the archives whose methods a trace without qtrace.dexlist needs. */
     static const char *const directories[] = {"symbols", "system", "data"};
     static const char *const kernels[] = {"prebuilt/android-arm/kernel/vmlinux-qemu",
-                                          "prebuilts/qemu-kernel/arm/vmlinux-qemu"};
+                                          "prebuilt/android-arm/kernel/vmlinux-qemu-armv7",
+                                          "prebuilts/qemu-kernel/arm/vmlinux-qemu",
+                                          "prebuilts/qemu-kernel/arm/vmlinux-qemu-armv7"};
     bool wants_directories = options->directories.count == 0;
     for (size_t i = 0; wants_directories && i < COUNT_OF(directories); i++) {
         const char *path = path_under(getenv(PRODUCT_OUT), directories[i], paths, error);
         if (path_is_directory(path) && !ARRAY_PUSH(&options->directories, path))
             error_no_memory(error);
     }
-    bool has_own_kernel = path_is_file(path_under(trace, "symbols/kernel", paths, error));
-    for (size_t i = 0; !options->kernel && !has_own_kernel && i < COUNT_OF(kernels); i++) {
+    for (size_t i = 0; !options->kernel && i < COUNT_OF(kernels); i++) {
         const char *path = path_under(getenv(BUILD_TOP), kernels[i], paths, error);
-        options->kernel = path_is_file(path) ? path : NULL;
+        if (path_is_file(path) && !ARRAY_PUSH(&options->other_kernels, path))
+            error_no_memory(error);
     }
     return error->kind == ERROR_NONE;
 }

@@ -11,7 +11,7 @@
 const char *android_find_trace(const char *name, struct interner *paths, struct error *error);
 
 /* Fills in what the user has left out, as far as the tree has it. */
-bool android_add_symbols(struct symbol_options *options, const char *trace, struct interner *paths,
+bool android_add_symbols(struct symbol_options *options, struct interner *paths,
                          struct error *error);
 
 #endif

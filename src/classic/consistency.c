@@ -9,8 +9,6 @@
 /* Faults that can be met many times, of which only the first is reported. */
 enum fault_kind { FAULT_ONCE, FAULT_SLOT_TIMES, FAULT_EXCEPTION, FAULT_METHOD_TASK, FAULT_KINDS };
 
-enum { FEWEST_CALLS_TO_JUDGE = 16 };
-
 struct checker {
     struct block_names *names;
     const struct qtrace *trace;
@@ -147,36 +145,6 @@ static void check_header(struct checker *checker)
             at);
 }
 
-/* Where a block ends with an ARM BL, or 0. */
-static uint32_t call_target(const struct block_table *table, const struct block *block)
-{
-    uint32_t last = block->slot_count ? block_slots(table, block)[block->slot_count - 1] : 0;
-    uint32_t words = ((last & 0xFFFFFF) ^ 0x800000) - 0x800000;
-    return last >> 24 == 0xEB ? block_end(block) + 4 + 4 * words : 0;
-}
-
-/* A kernel of symbols only has no code to compare, but its calls have to arrive at symbols. */
-static void check_kernel_calls(struct checker *checker)
-{
-    const struct block_locator *locator = &checker->names->locator;
-    const struct elf_image *image = locator->kernel->image;
-    const struct block_table *table = &checker->trace->table;
-    size_t call_count = 0;
-    size_t stray_count = 0;
-    for (size_t i = 0; image && i < table->blocks.count; i++) {
-        uint32_t target = call_target(table, &table->blocks.items[i]);
-        if (target < locator->kernel_start)
-            continue;
-        const struct elf_symbol *symbol = elf_symbol_before(image, target);
-        call_count++;
-        stray_count += !symbol || symbol->address != target;
-    }
-    if (call_count >= FEWEST_CALLS_TO_JUDGE && stray_count > call_count / 2)
-        report_fault(checker, FAULT_ONCE,
-                     "%s is not the kernel that ran: %zu of %zu recorded calls arrive at no symbol",
-                     image->host_path, stray_count, call_count);
-}
-
 static void check_symbols(struct checker *checker)
 {
     const struct block_names *names = checker->names;
@@ -189,8 +157,8 @@ static void check_symbols(struct checker *checker)
                          file->image->host_path, file->path, file->different_count,
                          file->compared_count, file->first_difference);
     }
-    if (names->locator.kernel->compared_count == 0)
-        check_kernel_calls(checker);
+    if (names->locator.kernel_refusal.size > 0)
+        report_fault(checker, FAULT_ONCE, "%s", names->locator.kernel_refusal.data);
     if (names->unnamed_method_count > 0)
         report_fault(checker, FAULT_ONCE,
                      "qtrace.dexlist or an archive is not the build that ran: %" PRIu64

@@ -26,6 +26,8 @@ static bool choose_sources(struct classic *classic, struct symbol_options *sourc
 static void warn_about_files(const struct classic *classic)
 {
     const struct block_locator *locator = &classic->names.locator;
+    if (locator->kernel_refusal.size > 0 && !classic->program->tells_faults_itself)
+        classic_warn(classic, "%s, so its names are not used", locator->kernel_refusal.data);
     for (size_t i = 0; i < locator->files.count; i++) {
         const struct guest_file *file = locator->files.items[i];
         if (!file->image && file != locator->anonymous && file != locator->kernel)

@@ -74,7 +74,7 @@ static struct profile *find_and_convert(struct session *session,
         return NULL;
     }
     const char *trace = android_find_trace(session->inputs.items[0], paths, error);
-    if (!trace || !android_add_symbols(&session->load.symbols, trace, paths, error))
+    if (!trace || !android_add_symbols(&session->load.symbols, paths, error))
         return NULL;
     session->inputs.items[0] = trace;
     struct text dmtrace = {0};
@@ -114,6 +114,7 @@ int main(int argc, char **argv)
         profile = find_and_convert(&session, &options, &paths);
     }
     text_free(&command);
+    ARRAY_FREE(&session.load.symbols.other_kernels);
     interner_free(&paths);
     return session_end(&session, profile);
 }

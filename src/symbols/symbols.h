@@ -9,6 +9,8 @@
 struct symbol_options {
     string_list directories;
     const char *kernel;
+    string_list
+        other_kernels; /* for a qtrace without one of its own: the first that fits is used */
     string_list mappings, jit_maps, dex_files;
 };
 
