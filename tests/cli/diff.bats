@@ -106,10 +106,12 @@ runs() {
     trace=$DATA/dalvik/orders.trace
     same "$(ask '[.rows[].verdict] | unique | join(" ")' --base "$trace" --new "$trace")" same
     same "$(jq -r '.notes[].code | select(. == "spread-unknown")' diff.json)" spread-unknown
+    cp "$trace" base.trace
+    cp "$DATA/dalvik/orders-allocs.trace" new.trace
     for metric in calls cpu; do
         same "$(ask '[.rows[] | (.verdict == "slower") == (.new > .base)
             and (.verdict == "faster") == (.new < .base)] | unique | join(" ")' --metric $metric \
-            --base "$trace" "$trace" --new "$DATA"/dalvik/orders-allocs.trace{,})" true
+            --base "$trace" base.trace --new "$DATA/dalvik/orders-allocs.trace" new.trace)" true
     done
     jq -e 'any(.rows[]; .verdict == "faster")' diff.json
 }

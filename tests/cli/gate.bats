@@ -107,7 +107,8 @@ cut_slow_run() {
 
 @test "one cut run in three cannot move the median past a limit" {
     cut_slow_run
-    gate 0 passed '<budget function="blur_rows" max="1000"/>' "$DARKROOM.pftrace"{,} cut.pftrace
+    cp "$DARKROOM.pftrace" again.pftrace
+    gate 0 passed '<budget function="blur_rows" max="1000"/>' "$DARKROOM.pftrace" again.pftrace cut.pftrace
     gate 1 inconclusive '<budget function="blur_rows" max="1000"/>' "$DARKROOM"{,-slower}.pftrace cut.pftrace
 }
 
@@ -122,6 +123,19 @@ cut_slow_run() {
     cut_slow_run
     tracemill convert "$DARKROOM.pftrace" cut.pftrace -o merged.pb.gz
     gate 1 inconclusive '<budget function="blur_rows" max="5000"/>' merged.pb.gz
+}
+
+@test "a loss in another data source stops nothing, also after a merge" {
+    budget='<budget function="blur_rows" max="1000"/>'
+    tracemill convert "$DARKROOM-lost.pftrace" -o lost.pb.gz
+    # The note's new key is as long as the old, so the file stays valid.
+    gzip -dc lost.pb.gz | sed 's/counts-samples=1/elsewhere=000001/' >aside.pb
+    gate 0 passed "$budget"'<quality max-loss="0"/>' aside.pb
+    mkdir many
+    for i in {10..49}; do cp aside.pb "many/$i.pb"; done
+    budget='<budget function="." max="10000"/>'
+    tracemill convert many -o aside.pb.gz
+    gate 0 passed "$budget" aside.pb.gz
 }
 
 @test "15% more in each of 400 functions is a slower run, and breaks the budgets of --init" {
@@ -157,7 +171,8 @@ cut_slow_run() {
     index=0
     for pair in '100 137' '100 137' '100 137' '150 100' '150 100'; do
         printf 'main;small %d\nmain;big 100000\n' "${pair% *}" >base$index.folded
-        printf 'main;small %d\nmain;big 100000\n' "${pair#* }" >new$((index++)).folded
+        printf 'main;small %d\nmain;big 100000\n' "${pair#* }" >new$index.folded
+        index=$((index + 1))
     done
     same "$(ask '.rows[] | select(.function == "small") | "\(.base) \(.new) \(.verdict)"' \
         --base base?.folded --new new?.folded)" "100 137 inconclusive"
