@@ -30,7 +30,8 @@ struct read_options {
     int source;               /* an enum source */
     int frames;               /* an enum frames_mode */
     bool is_raw;              /* the loader tidies; a reader may too, where that saves memory */
-    bool is_sampled;          /* a method trace was made by sampling */
+    bool is_sampled;          /* a method trace was made by sampling, whatever it looks like */
+    bool is_instrumented;     /* or it was not */
     struct quantity interval; /* between samples; the loader makes the metric `wall` from it */
     struct pattern during;    /* a reader whose frames are not slices marks those that match */
     struct progress progress;

@@ -12,12 +12,16 @@ libcore_la_SOURCES += \
 	formats/dmtrace/key_writer.c \
 	formats/dmtrace/key_writer.h \
 	formats/dmtrace/log_notes.c \
+	formats/dmtrace/loss_option.c \
+	formats/dmtrace/loss_option.h \
 	formats/dmtrace/method_log.h \
 	formats/dmtrace/method_names.c \
 	formats/dmtrace/method_names.h \
 	formats/dmtrace/packets.c \
 	formats/dmtrace/reader.c \
 	formats/dmtrace/records.c \
+	formats/dmtrace/sampling.c \
+	formats/dmtrace/times.c \
 	formats/dmtrace/writer.c \
 	formats/export.c \
 	formats/export.h \
@@ -157,9 +161,12 @@ libcore_la_SOURCES += \
 	formats/qtrace/trace.h \
 	formats/registry.c \
 	formats/registry.h \
+	formats/simpleperf/framing.c \
 	formats/simpleperf/reader.c \
 	formats/simpleperf/report.h \
 	formats/simpleperf/samples.c \
 	formats/speedscope/writer.c \
+	formats/time_range.c \
+	formats/time_range.h \
 	formats/unsupported.c \
 	formats/unsupported.h

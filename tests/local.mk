@@ -26,6 +26,7 @@ CLI_TESTS = \
 	tests/cli/commands.bats \
 	tests/cli/companions.bats \
 	tests/cli/convert.bats \
+	tests/cli/damaged-bytes.bats \
 	tests/cli/debug-files.bats \
 	tests/cli/diff.bats \
 	tests/cli/dmtrace-input.bats \
@@ -57,6 +58,7 @@ CLI_TESTS = \
 	tests/cli/pprof.bats \
 	tests/cli/qtrace.bats \
 	tests/cli/qtrace_views.bats \
+	tests/cli/recorders.bats \
 	tests/cli/runaway.bats \
 	tests/cli/simpleperf.bats \
 	tests/cli/stored.bats \

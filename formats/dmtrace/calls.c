@@ -1,20 +1,16 @@
 /* Keeps each thread's stack as its entries and exits arrive, and mends those that do not pair. */
 #include "formats/dmtrace/method_log.h"
 
-/* 52 days of nanoseconds. As microseconds, it still fits in 64 bits of nanoseconds. */
-#define MAX_TICKS (UINT64_C(1) << 52)
-
 void log_begin_calls(struct method_log *log, size_t clock_count, uint64_t tick_ns)
 {
     struct profile *profile = log->profile;
-    enum accuracy accuracy = log->options.is_sampled ? ACCURACY_ESTIMATED : ACCURACY_EXACT;
     log->clock_count = clock_count;
     log->tick_ns = tick_ns;
-    profile_add_metric(profile, (struct metric){METRIC_CPU, UNIT_NS, accuracy});
+    log->leap_ticks = tick_ns == NS_PER_US ? 1 << 10 : 1 << 20;
+    profile_add_metric(profile, (struct metric){METRIC_CPU, UNIT_NS, ACCURACY_EXACT});
     if (clock_count > 1)
-        profile_add_metric(profile, (struct metric){METRIC_WALL, UNIT_NS, accuracy});
-    if (!log->options.is_sampled)
-        profile_add_metric(profile, (struct metric){METRIC_CALLS, METRIC_CALLS, ACCURACY_EXACT});
+        profile_add_metric(profile, (struct metric){METRIC_WALL, UNIT_NS, ACCURACY_EXACT});
+    profile_add_metric(profile, (struct metric){METRIC_CALLS, METRIC_CALLS, ACCURACY_EXACT});
     profile->timeline.kind = TIMELINE_EXACT;
     profile->timeline.length_metric = clock_count - 1;
 }
@@ -89,7 +85,6 @@ static void advance(struct method_log *log, struct log_thread *thread,
     uint64_t second = MAX_OF(clocks[1], thread->clocks[1]);
     const uint64_t weights[MAX_CLOCKS + 1] = {(first - thread->clocks[0]) * log->tick_ns,
                                               (second - thread->clocks[1]) * log->tick_ns};
-    log->backward_times += first != clocks[0] || second != clocks[1];
     thread->clocks[0] = first;
     thread->clocks[1] = second;
     log->latest_tick = MAX_OF(log->latest_tick, log->clock_count > 1 ? second : first);
@@ -97,17 +92,13 @@ static void advance(struct method_log *log, struct log_thread *thread,
         stack_spend(log->profile, &thread->stack, since, weights);
 }
 
-void log_event(struct method_log *log, struct log_thread *thread, enum log_action action,
-               frame_id frame, const uint64_t clocks[MAX_CLOCKS])
+void log_apply_record(struct method_log *log, struct log_thread *thread,
+                      const struct log_record *record)
 {
-    log->records++;
-    if (UNLIKELY(action == ACTION_INVALID || (clocks[0] | clocks[1]) >= MAX_TICKS)) {
-        log->bad_records++;
-        return;
-    }
-    advance(log, thread, clocks);
+    frame_id frame = record->frame;
+    advance(log, thread, record->clocks);
     frame_id top = top_frame(log, thread);
-    if (action == ACTION_ENTRY)
+    if (record->action == ACTION_ENTRY)
         stack_call(log->profile, &thread->stack, frame);
     else if (top != 0 && (top == frame || frame == 0))
         pop(log, thread);
@@ -115,19 +106,45 @@ void log_event(struct method_log *log, struct log_thread *thread, enum log_actio
         leave_below_top(log, thread, frame);
 }
 
+/* Calls are the last metric, and the timeline holds no weights for them. */
+static void drop_calls(struct profile *profile)
+{
+    struct call_tree *tree = &profile->tree;
+    size_t width = --profile->metric_count;
+    for (size_t node = 0; node < tree->nodes.count; node++)
+        memmove(&tree->weights.items[node * width], &tree->weights.items[node * (width + 1)],
+                width * sizeof *tree->weights.items);
+    tree->weights.count = tree->nodes.count * width;
+    profile->calls_metric = NO_METRIC;
+}
+
+/* Which kind of trace it is, and for some layouts which clock it has, shows only at its end. */
+static void settle_metrics(struct method_log *log)
+{
+    struct profile *profile = log->profile;
+    if (log->clock_count == 1 && log->options.clock == LOG_CLOCK_WALL)
+        profile->metrics[0].name = profile_copy(profile, METRIC_WALL);
+    log->is_sampled = log_is_sampled(log);
+    for (size_t i = 0; i < profile->metric_count; i++)
+        if (log->is_sampled || log->options.is_imprecise)
+            profile->metrics[i].accuracy = ACCURACY_ESTIMATED;
+    if (log->is_sampled && !profile_failed(profile))
+        drop_calls(profile);
+}
+
 void log_end_calls(struct method_log *log)
 {
     struct profile *profile = log->profile;
     for (size_t i = 0; i < log->threads.count; i++) {
         struct log_thread *thread = &log->threads.items[i];
+        if (thread->is_holding)
+            log_release_record(log, thread, NULL);
         stack_finish(profile, &thread->stack, thread_time(log, thread));
         if (log->options.pid > 0 && log->options.pid <= INT32_MAX)
             thread_at(profile, thread->id)->pid = (int64_t)log->options.pid;
     }
-    /* A streamed trace tells only at its end which clock it had. */
-    if (log->clock_count == 1 && log->options.clock == LOG_CLOCK_WALL)
-        profile->metrics[0].name = profile_copy(profile, METRIC_WALL);
-    uint64_t elapsed_ns = MIN_OF(log->options.elapsed_us, LIMIT_WEIGHT / NS_PER_US) * NS_PER_US;
-    latest_recording(profile)->end = MAX_OF(log->latest_tick * log->tick_ns, elapsed_ns);
+    settle_metrics(log);
+    latest_recording(profile)->end =
+        MAX_OF(log->latest_tick * log->tick_ns, log->options.elapsed_ns);
     log_apply_late_names(log);
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/lines.h"
+#include "formats/dmtrace/loss_option.h"
 #include "formats/dmtrace/method_log.h"
 #include "formats/dmtrace/method_names.h"
 #include "model/remap.h"
@@ -105,16 +106,30 @@ static enum log_clock parse_clock(struct span value)
     return span_is(value, "thread-cpu") ? LOG_CLOCK_CPU : LOG_CLOCK_UNSTATED;
 }
 
+static void read_elapsed(struct log_options *options, struct span value, uint64_t unit_ns)
+{
+    uint64_t amount;
+    if (span_to_decimal(value, &amount))
+        options->elapsed_ns = MIN_OF(amount, LIMIT_WEIGHT / unit_ns) * unit_ns;
+}
+
 static void read_option(struct method_log *log, struct span value)
 {
     struct log_options *options = &log->options;
     struct span key = span_take_field(&value, '=');
+    options->is_converted |= span_is(key, "vm") && span_is(value, "tracemill");
     if (span_is(key, "clock"))
         options->clock = parse_clock(value);
     else if (span_is(key, "data-file-overflow"))
         options->has_overflowed = span_is(value, "true");
     else if (span_is(key, "elapsed-time-usec"))
-        span_to_decimal(value, &options->elapsed_us);
+        read_elapsed(options, value, NS_PER_US);
+    else if (span_is(key, "elapsed-time-nsec"))
+        read_elapsed(options, value, 1);
+    else if (span_is(key, "is_precise_trace"))
+        options->is_imprecise = span_is(value, "false");
+    else if (span_is(key, LOSS_OPTION))
+        log->bad_key_lines += !loss_option_read(log->profile, value);
     else if (span_is(key, "num-method-calls"))
         span_to_decimal(value, &options->record_count);
     else if (span_is(key, "clock-call-overhead-nsec"))
@@ -126,7 +141,7 @@ static void read_option(struct method_log *log, struct span value)
     else if (span_is(key, "tracemill-time-scale"))
         span_to_decimal(value, &options->time_scale);
     else if (span_is(key, "tracemill-call-counts"))
-        options->is_sampled |= span_is(value, "not-real");
+        options->lacks_calls = span_is(value, "not-real");
     else if (value.size > 0)
         profile_fact(log->profile, profile_string(log->profile, key), "%.*s", SPAN_ARGS(value));
 }
@@ -150,7 +165,9 @@ bool log_read_key(struct method_log *log, struct input *input)
             return true;
         if (line.size == 0 || lines.is_unterminated)
             continue;
-        if (line.data[0] == '*')
+        if (memchr(line.data, '\0', line.size))
+            log->bad_key_lines++;
+        else if (line.data[0] == '*')
             section = parse_marker(line);
         else if (section == SECTION_OPTIONS)
             read_option(log, line);

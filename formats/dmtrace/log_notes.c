@@ -18,6 +18,9 @@ static void note_ending(const struct method_log *log)
     struct note note = {.kind = NOTE_LOSS,
                         .code = "dmtrace-truncated",
                         .count = declared - MIN_OF(declared, log->records),
+                        .has_time = log->options.clock != LOG_CLOCK_CPU && log->options.elapsed_ns,
+                        .start = log->latest_tick * log->tick_ns,
+                        .end = latest_recording(profile)->end,
                         .advice = "Stop tracing before the process ends, and copy the whole file."};
     if (note.count > 0)
         profile_note(profile, note, "The file holds only %s of its %s records.",
@@ -40,6 +43,29 @@ static void note_ending(const struct method_log *log)
         profile_note(profile, note,
                      "The buffer filled up after %s records, and all later calls are missing.",
                      spell_count(log->records).text);
+}
+
+static void note_impossible_times(const struct method_log *log)
+{
+    struct note note = {.kind = NOTE_LOSS,
+                        .code = "dmtrace-impossible-times",
+                        .count = log->impossible_times,
+                        .advice = "The file is damaged. Copy it again."};
+    bool has_wall_clock = log->clock_count > 1 || log->options.clock == LOG_CLOCK_WALL;
+    uint64_t reach = log->has_relative_times ? log->latest_tick : log->longest_lead;
+    /* This is left only where the length came after the records. */
+    if (has_wall_clock && reach > log_latest_possible_tick(log)) {
+        note.is_at_least = true;
+        profile_note(log->profile, note,
+                     "The records run to %s in a recording of %s, so the totals may be too high.",
+                     spell_duration(log->latest_tick * log->tick_ns).text,
+                     spell_duration(log->options.elapsed_ns).text);
+    } else if (note.count > 0) {
+        profile_note(log->profile, note,
+                     "Impossible times are left out, and their records are given the time of the "
+                     "record before: %s of %s.",
+                     spell_count(note.count).text, spell_count(log->records).text);
+    }
 }
 
 static void note_repairs(const struct method_log *log)
@@ -67,11 +93,7 @@ static void note_overhead(const struct method_log *log)
         snprintf(measured, sizeof measured,
                  " Reading the clock alone took %" PRIu64 " ns for each record, or %s in all.",
                  overhead_ns, spell_duration(overhead_ns * log->records).text);
-    profile_note(log->profile,
-                 (struct note){.kind = NOTE_CAVEAT,
-                               .code = "dmtrace-instrumented",
-                               .advice = "The file does not say whether it was sampled instead. "
-                                         "If it was, give --sampled."},
+    profile_note(log->profile, (struct note){.kind = NOTE_CAVEAT, .code = "dmtrace-instrumented"},
                  "Tracing adds overhead to every call, which inflates short methods.%s", measured);
 }
 
@@ -91,12 +113,17 @@ static void note_stand_in_time(const struct method_log *log)
 void log_add_notes(const struct method_log *log)
 {
     note_ending(log);
+    note_impossible_times(log);
     note_repairs(log);
     note_stand_in_time(log);
-    if (log->options.is_sampled)
+    if (log->is_sampled)
         profile_note(log->profile, (struct note){.kind = NOTE_CAVEAT, .code = "dmtrace-sampled"},
                      "The trace was sampled, so its times are estimates and call counts would "
                      "mean nothing.");
+    else if (log->options.is_imprecise)
+        profile_note(log->profile, (struct note){.kind = NOTE_CAVEAT, .code = "dmtrace-imprecise"},
+                     "The trace was recorded with low overhead (is_precise_trace=false), which "
+                     "leaves some calls out. Counts are too low, and callers have that time.");
     else if (log->records > 0 && log->has_java && !log->options.stand_in_unit)
         note_overhead(log);
     profile_fact(log->profile, "Records", "%s", spell_count(log->records).text);

@@ -1,6 +1,6 @@
 /* A method trace on its way into a profile: what the readers of its parts share.
- * key_reader.c takes the text that names things, calls.c the entries and exits, and records.c and
- * packets.c decode those from the layouts. */
+ * key_reader.c takes the text that names things. records.c and packets.c decode the entries and
+ * exits from the layouts, times.c checks their times, and calls.c makes stacks of them. */
 #ifndef FORMATS_DMTRACE_METHOD_LOG_H
 #define FORMATS_DMTRACE_METHOD_LOG_H
 
@@ -15,11 +15,24 @@ enum { MAX_CLOCKS = 2, NS_PER_US = 1000 };
 /* The options of the key. Numbers are 0 where it has none. */
 struct log_options {
     enum log_clock clock;
-    bool has_overflowed, is_sampled;
-    uint64_t elapsed_us, record_count, overhead_ns, pid;
+    bool has_overflowed;
+    bool is_imprecise; /* ART's low-overhead tracing, which leaves calls out */
+    uint64_t elapsed_ns, record_count, overhead_ns, pid;
     /* From our writer: what a microsecond stands for, or NULL, and what times were divided by. */
     const char *stand_in_unit;
     uint64_t time_scale;
+    bool is_converted, lacks_calls; /* it is from our writer; its entries are not calls */
+};
+
+struct log_record {
+    enum log_action action;
+    frame_id frame;              /* an exit with no frame closes the top call */
+    uint64_t clocks[MAX_CLOCKS]; /* in ticks */
+};
+
+/* How the first records lie in time, each against the one before it in its thread. */
+struct time_survey {
+    uint64_t records, shared, short_gaps, instant_calls;
 };
 
 struct log_thread {
@@ -30,6 +43,10 @@ struct log_thread {
     node_id indexed;             /* the frames up to this one are counted in `open_counts` */
     node_id last_callee;         /* which its latest record entered or left */
     bool has_left;
+    bool has_records, has_entered; /* the latter is about its latest record, during the survey */
+    bool is_holding;
+    uint64_t unchecked_ticks; /* a record that is less far ahead need not go through log_event() */
+    struct log_record held;
 };
 
 /* What is known of a node from earlier records. */
@@ -55,9 +72,15 @@ struct method_log {
     bool has_java;
     bool has_reused_ids; /* some method's id has come to mean another frame */
 
+    struct time_survey survey;
+    bool is_sampled; /* known at the end */
+
     uint64_t tick_ns, latest_tick;
+    bool has_relative_times; /* each counts from the one before, so damage carries on */
+    uint64_t longest_lead;   /* of a time that was believed, over all times before it */
+    uint64_t leap_ticks;     /* a power of two, about a millisecond: so long a step is checked */
     uint64_t records, bad_records, bad_key_lines, unlisted_methods;
-    uint64_t orphan_exits, skipped_exits, backward_times;
+    uint64_t orphan_exits, skipped_exits, backward_times, impossible_times;
     uint64_t stray_bytes;
     bool is_cut;
     uint64_t end_offset; /* where reading stopped */
@@ -94,9 +117,20 @@ static inline struct log_thread *log_thread(struct method_log *log, uint64_t num
     return place ? &log->threads.items[place - 1] : NULL;
 }
 
-/* An exit with no frame closes the top call. */
-void log_event(struct method_log *log, struct log_thread *thread, enum log_action action,
-               frame_id frame, const uint64_t clocks[MAX_CLOCKS]);
+/* Takes a record from a layout. */
+void log_event(struct method_log *log, struct log_thread *thread, const struct log_record *record);
+/* Takes the record that the thread holds. `next` has the clocks of the one after it, or is NULL. */
+void log_release_record(struct method_log *log, struct log_thread *thread, const uint64_t *next);
+/* UINT64_MAX if the file has not said how long it lasts. */
+uint64_t log_latest_possible_tick(const struct method_log *log);
+
+void log_survey_record(struct method_log *log, const struct log_thread *thread,
+                       const struct log_record *record);
+bool log_is_sampled(const struct method_log *log);
+
+/* Moves the thread's clocks and its stack. */
+void log_apply_record(struct method_log *log, struct log_thread *thread,
+                      const struct log_record *record);
 void log_end_calls(struct method_log *log);
 
 struct record_layout {

@@ -29,6 +29,7 @@ struct packet_reader {
     struct method_log *log;
     enum encoding encoding;
     uint64_t first_tick, ticks_per_second;
+    bool has_summary, knows_clock;
 };
 
 /* The running values of one packet. */
@@ -54,7 +55,7 @@ static bool next_entry(struct cursor *body, enum encoding encoding, bool is_dual
         entry->cpu += is_dual ? cursor_varint(body) : 0;
     } else {
         entry->wall = entry->word >> 2;
-        entry->cpu += is_dual ? (uint64_t)cursor_signed_varint(body) : 0;
+        entry->cpu += is_dual ? cursor_varint(body) : 0;
         entry->method += entry->has_method ? (uint64_t)cursor_signed_varint(body) : 0;
     }
     return !body->overrun;
@@ -94,6 +95,20 @@ static uint64_t wall_ns(const struct packet_reader *reader, uint64_t ticks)
     return rate ? ticks / rate * NS_PER_SECOND + ticks % rate * NS_PER_SECOND / rate : ticks;
 }
 
+/* A CPU clock alone counts in ns, and not in ticks. Until the summary has named the clock, it shows
+ * by starting near 0, long before the counter's first tick. */
+static void learn_clock(struct packet_reader *reader, uint64_t first_time)
+{
+    enum log_clock clock = reader->log->options.clock;
+    bool is_cpu =
+        clock == LOG_CLOCK_UNSTATED ? first_time < reader->first_tick / 2 : clock == LOG_CLOCK_CPU;
+    reader->knows_clock = true;
+    if (is_cpu && reader->log->clock_count == 1) {
+        reader->first_tick = reader->ticks_per_second = 0;
+        reader->log->options.clock = LOG_CLOCK_CPU;
+    }
+}
+
 static void read_entries(struct packet_reader *reader, const struct packet *packet, bool is_whole)
 {
     struct method_log *log = reader->log;
@@ -107,12 +122,42 @@ static void read_entries(struct packet_reader *reader, const struct packet *pack
     for (; thread && left > 0 && !profile_failed(log->profile) &&
            next_entry(&body, encoding, log->clock_count > 1, &entry);
          left--) {
-        uint64_t clocks[MAX_CLOCKS] = {entry.cpu};
-        clocks[log->clock_count - 1] = wall_ns(reader, entry.wall);
-        log_event(log, thread, action_of(&entry),
-                  entry.has_method ? log_method(log, entry.method) : 0, clocks);
+        if (UNLIKELY(!reader->knows_clock))
+            learn_clock(reader, entry.wall);
+        struct log_record record = {
+            action_of(&entry), entry.has_method ? log_method(log, entry.method) : 0, {entry.cpu}};
+        record.clocks[log->clock_count - 1] = wall_ns(reader, entry.wall);
+        log_event(log, thread, &record);
     }
-    log->bad_records += is_whole ? left : 0;
+    log->bad_records += is_whole ? left + (left == 0 && cursor_left(&body) > 0) : 0;
+}
+
+static void read_summary(struct packet_reader *reader, struct span text)
+{
+    if (!reader->has_summary)
+        log_read_closing_key(reader->log, text);
+    reader->has_summary = true;
+}
+
+/* A damaged difference shifts all later times of its packet, so only the length of the recording
+ * shows it up. The summary gives that, and is the last packet. */
+static void read_summary_ahead(struct packet_reader *reader, struct input *input)
+{
+    enum { MOST_AHEAD_BYTES = 16 << 20, HEAD_BYTES = 3 };
+    if (input->file_bytes >= MOST_AHEAD_BYTES)
+        return;
+    struct span rest = input_peek(input, MOST_AHEAD_BYTES);
+    if (rest.size >= MOST_AHEAD_BYTES)
+        return;
+    for (size_t size = 1; size <= UINT16_MAX && size + HEAD_BYTES <= rest.size; size++) {
+        struct span text = span_after(rest, rest.size - size);
+        const uint8_t *head = (const uint8_t *)text.data - HEAD_BYTES;
+        if (head[0] == PACKET_SUMMARY && load_le16(head + 1) == size &&
+            span_starts_with(text, "*version\n")) {
+            read_summary(reader, text);
+            return;
+        }
+    }
 }
 
 /* False at the end of the input, or at anything that is no packet. */
@@ -135,7 +180,9 @@ static bool read_packet(struct packet_reader *reader, struct input *input)
     if (packet.kind == PACKET_ENTRIES)
         read_entries(reader, &packet, is_whole);
     else if (packet.kind == PACKET_SUMMARY)
-        log_read_closing_key(reader->log, packet.body);
+        read_summary(reader, packet.body);
+    else if (packet.id == 0 && size == 0) /* a stretch of zeros */
+        reader->log->bad_records++;
     else if (is_whole && packet.kind == PACKET_THREAD)
         log_name_thread(reader->log, packet.id, packet.body);
     else if (is_whole)
@@ -153,7 +200,8 @@ void log_read_packets(struct method_log *log, struct input *input, struct span h
     reader.ticks_per_second = cursor_le(&fields, 8);
     if (reader.first_tick != 0 || reader.ticks_per_second != 0)
         reader.encoding = ENCODING_BY_TICKS;
-    log->is_cut = true;
+    log->is_cut = log->has_relative_times = true;
+    read_summary_ahead(&reader, input);
     do
         log->end_offset = input_offset(input);
     while (!profile_failed(log->profile) && read_packet(&reader, input));

@@ -134,10 +134,11 @@ static bool read_parts(struct method_log *log, struct input *input, struct error
 
 static bool read_dmtrace(const struct reading *reading)
 {
-    struct method_log log = {.profile = reading->profile,
-                             .read = reading->options,
-                             .options = {.is_sampled = reading->options->is_sampled},
-                             .thread_mask = UINT16_MAX};
+    if (reading->options->is_sampled && reading->options->is_instrumented)
+        return error_set(reading->error, ERROR_USAGE,
+                         "--sampled and --instrumented contradict each other; give one");
+    struct method_log log = {
+        .profile = reading->profile, .read = reading->options, .thread_mask = UINT16_MAX};
     bool ok = read_parts(&log, reading->input, reading->error);
     struct map *maps[] = {&log.thread_numbers.map, &log.methods.map, &log.named_functions,
                           &log.late_names, &log.open_counts};

@@ -8,12 +8,16 @@ enum { INSERT_METHOD = 1, INSERT_THREAD = 2, INSERT_KEY = 3 };
 #define WRAP_US (UINT64_C(1) << 32)
 #define MINUTE_US UINT64_C(60000000)
 
+static bool is_long(const struct method_log *log)
+{
+    return log->options.elapsed_ns / NS_PER_US >= WRAP_US || log->latest_tick >= WRAP_US;
+}
+
 /* A time that is less than the one before has wrapped, or has gone back. Half a turn tells the two
  * apart, except where the recording is known to be long: there a thread may sleep for more. */
 static NOINLINE uint64_t turn_after_fall(const struct method_log *log, uint64_t fall_us)
 {
-    bool is_long = log->options.elapsed_us >= WRAP_US || log->latest_tick >= WRAP_US;
-    return fall_us > (is_long ? MINUTE_US : WRAP_US / 2) ? WRAP_US : 0;
+    return fall_us > (is_long(log) ? MINUTE_US : WRAP_US / 2) ? WRAP_US : 0;
 }
 
 static inline uint64_t unwrap(const struct method_log *log, uint32_t time_us, uint64_t before_us)
@@ -34,17 +38,41 @@ static NOINLINE void begin_thread(const struct method_log *log, struct log_threa
 }
 
 /* `fields` is what follows the thread's number. */
+static inline void read_clocks(const struct method_log *log, const struct log_thread *thread,
+                               const uint8_t *fields, uint64_t clocks[MAX_CLOCKS])
+{
+    clocks[0] = unwrap(log, load_le32(fields + 4), thread->clocks[0]);
+    clocks[1] = log->clock_count > 1 ? unwrap(log, load_le32(fields + 8), thread->clocks[1]) : 0;
+}
+
+/* The held record has to be taken first, since the next one's time is unwrapped from it. */
+static NOINLINE void release_before(struct method_log *log, struct log_thread *thread,
+                                    const uint8_t *fields)
+{
+    uint64_t clocks[MAX_CLOCKS];
+    read_clocks(log, thread, fields, clocks);
+    /* A wrap between the two is no sign of damage. */
+    for (size_t i = 0; i < log->clock_count; i++) {
+        uint64_t held_us = thread->held.clocks[i];
+        uint64_t after_us = unwrap(log, (uint32_t)clocks[i], held_us);
+        if (after_us >= held_us && (is_long(log) || after_us - held_us < MINUTE_US))
+            clocks[i] = after_us;
+    }
+    log_release_record(log, thread, clocks);
+}
+
 static inline void read_record(struct method_log *log, struct log_thread *thread,
                                const uint8_t *fields)
 {
     uint32_t word = load_le32(fields);
+    struct log_record record = {.action = (enum log_action)(word & ACTION_MASK),
+                                .frame = log_method(log, word & ~(uint32_t)ACTION_MASK)};
     if (UNLIKELY(!thread->has_begun))
         begin_thread(log, thread, load_le32(fields + 4 * log->clock_count));
-    uint64_t clocks[MAX_CLOCKS] = {unwrap(log, load_le32(fields + 4), thread->clocks[0])};
-    if (log->clock_count > 1)
-        clocks[1] = unwrap(log, load_le32(fields + 8), thread->clocks[1]);
-    log_event(log, thread, (enum log_action)(word & ACTION_MASK),
-              log_method(log, word & ~(uint32_t)ACTION_MASK), clocks);
+    if (UNLIKELY(thread->is_holding))
+        release_before(log, thread, fields);
+    read_clocks(log, thread, fields, record.clocks);
+    log_event(log, thread, &record);
 }
 
 /* A program mostly does what it did the last time that it had this stack. With no timeline to keep,
@@ -65,8 +93,8 @@ static inline bool follow_habit(struct method_log *log, struct log_thread *threa
     const node_id origins[] = {habit->caller, callee, habit->caller};
     int64_t first_us = (int64_t)load_le32(fields + 4) - (uint32_t)thread->clocks[0];
     int64_t last_us = (int64_t)load_le32(fields + 4 + 4 * last) - (uint32_t)thread->clocks[last];
-    if (UNLIKELY(habit->method != word - is_exit || origins[is_exit] != from || first_us < 0 ||
-                 last_us < 0))
+    if (UNLIKELY(habit->method != word - is_exit || origins[is_exit] != from ||
+                 (uint64_t)(first_us | last_us) >= thread->unchecked_ticks))
         return false;
     uint64_t *weights = node_weights(profile, from);
     weights[0] += (uint64_t)first_us * NS_PER_US;
@@ -75,8 +103,7 @@ static inline bool follow_habit(struct method_log *log, struct log_thread *threa
         weights[1] += (uint64_t)last_us * NS_PER_US;
         thread->clocks[1] += (uint64_t)last_us;
     }
-    if (profile->calls_metric != NO_METRIC)
-        node_weights(profile, callee)[profile->calls_metric] += !is_exit;
+    node_weights(profile, callee)[profile->calls_metric] += !is_exit;
     thread->stack.node = origins[is_exit + 1];
     thread->last_callee = callee;
     thread->has_left = is_exit;
@@ -88,11 +115,13 @@ static inline bool follow_habit(struct method_log *log, struct log_thread *threa
 static NOINLINE void learn_habit(struct method_log *log, struct log_thread *thread,
                                  const uint8_t *fields)
 {
+    if (UNLIKELY(thread->is_holding))
+        release_before(log, thread, fields);
     node_id from = thread->stack.node;
     read_record(log, thread, fields);
     node_id to = thread->stack.node;
-    if (UNLIKELY(to >= log->habits.count) &&
-        !profile_check(log->profile, ARRAY_EXTEND(&log->habits, (size_t)to + 1)))
+    if (UNLIKELY(MAX_OF(from, to) >= log->habits.count) &&
+        !profile_check(log->profile, ARRAY_EXTEND(&log->habits, (size_t)MAX_OF(from, to) + 1)))
         return;
     /* A child has a higher number than its parent. */
     if (to > from) {
@@ -104,6 +133,20 @@ static NOINLINE void learn_habit(struct method_log *log, struct log_thread *thre
     thread->has_left = to <= from;
 }
 
+/* A record of thread 0 is a stretch of zeros, unless the key lists such a thread. */
+static NOINLINE bool skip_zeroed(struct method_log *log, size_t size)
+{
+    if (id_table_get(&log->thread_numbers, 0) != 0)
+        return false;
+    if (log->options.record_count > 0 && log->records >= log->options.record_count) {
+        log->stray_bytes += size;
+    } else {
+        log->records++;
+        log->bad_records++;
+    }
+    return true;
+}
+
 /* Reads the whole records in `ahead`, up to any insert. Returns how many bytes they took. */
 static size_t read_run(struct method_log *log, struct span ahead, struct record_layout layout)
 {
@@ -111,8 +154,11 @@ static size_t read_run(struct method_log *log, struct span ahead, struct record_
     for (; ahead.size - at >= layout.size && !profile_failed(log->profile); at += layout.size) {
         const uint8_t *record = (const uint8_t *)ahead.data + at;
         uint64_t number = load_le16(record) & log->thread_mask;
-        struct log_thread *thread =
-            number == 0 && layout.is_streaming ? NULL : log_thread(log, number);
+        if (UNLIKELY(number == 0) && layout.is_streaming)
+            break;
+        if (UNLIKELY(number == 0) && skip_zeroed(log, layout.size))
+            continue;
+        struct log_thread *thread = log_thread(log, number);
         if (!thread)
             break;
         const uint8_t *fields = record + layout.thread_bytes;
@@ -163,7 +209,7 @@ void log_read_records(struct method_log *log, struct input *input, struct record
         } else {
             input_consume(input, read_run(log, ahead, layout));
             goes_on = ahead.size >= layout.size;
-            log->stray_bytes = goes_on ? 0 : ahead.size;
+            log->stray_bytes += goes_on ? 0 : ahead.size;
         }
     }
     ARRAY_FREE(&log->habits);

@@ -4,6 +4,7 @@
 #include "base/cursor.h"
 #include "formats/dmtrace/clock_plan.h"
 #include "formats/dmtrace/key_writer.h"
+#include "formats/dmtrace/loss_option.h"
 #include "formats/export.h"
 #include "formats/registry.h"
 #include "model/playback.h"
@@ -49,6 +50,12 @@ struct record_writer {
 static uint32_t file_time(const struct clock_plan *plan, uint64_t time)
 {
     return (uint32_t)(plan->divisor == 1 ? time : time / plan->divisor) + 1;
+}
+
+/* A loss may lie after the last record, and so past the times that were made to fit. */
+static uint64_t loss_time(const struct clock_plan *plan, uint64_t time)
+{
+    return MIN_OF(time / plan->divisor + 1, UINT32_MAX);
 }
 
 static void flush(struct record_writer *writer)
@@ -117,6 +124,27 @@ static bool has_real_calls(const struct record_writer *writer)
            writer->plan.metric != writer->profile->calls_metric;
 }
 
+/* A loss keeps its time only where the file's clock is that of the recording. */
+static void add_losses(const struct record_writer *writer, struct text *key)
+{
+    const struct profile *profile = writer->profile;
+    uint64_t start = profile_start(profile);
+    size_t metric = writer->plan.metric;
+    bool has_real_time =
+        profile->timeline.kind == TIMELINE_SAMPLED
+            ? strcmp(profile->metrics[metric].unit, profile->timeline.unit) == 0
+            : profile->timeline.kind == TIMELINE_EXACT && metric == profile->timeline.length_metric;
+    for (size_t i = 0; i < profile->notes.count; i++) {
+        struct note note = profile->notes.items[i];
+        note.has_time &= has_real_time && note.start <= note.end && note.end >= start;
+        note.start =
+            note.has_time ? loss_time(&writer->plan, MAX_OF(note.start, start) - start) : 0;
+        note.end = note.has_time ? loss_time(&writer->plan, note.end - start) : 0;
+        if (note.kind == NOTE_LOSS)
+            loss_option_write(key, &note);
+    }
+}
+
 static void add_options(const struct record_writer *writer, struct text *key)
 {
     const struct clock_plan *plan = &writer->plan;
@@ -137,6 +165,7 @@ static void add_options(const struct record_writer *writer, struct text *key)
         text_printf(key, "tracemill-time-scale=%" PRIu64 "\n", plan->scale);
     if (!has_real_calls(writer))
         text_add(key, "tracemill-call-counts=not-real\n");
+    add_losses(writer, key);
 }
 
 static bool write_head(struct record_writer *writer, struct error *error)

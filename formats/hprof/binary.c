@@ -20,6 +20,7 @@ enum tag {
     TAG_SAMPLES = 0x0D,
     TAG_SETTINGS = 0x0E,
     TAG_HEAP_SEGMENT = 0x1C,
+    TAG_HEAP_END = 0x2C,
 };
 
 struct binary_reader {
@@ -50,7 +51,9 @@ static void read_string(struct binary_reader *reader, struct cursor *body)
 {
     uint64_t id = take_id(reader, body);
     struct span text = cursor_take(body, cursor_left(body));
-    if (id != 0)
+    /* Modified UTF-8 has no zero bytes. */
+    body->overrun |= text.size > 0 && memchr(text.data, 0, text.size);
+    if (id != 0 && !body->overrun)
         define(reader, &reader->strings, id, interner_add(&reader->texts, text));
 }
 
@@ -119,10 +122,15 @@ static void read_samples(struct binary_reader *reader, struct cursor *body)
     if (body->overrun)
         return;
     dump_begin_table(reader->dump, TABLE_SAMPLES, total);
+    bool has_bad_row = false;
+    uint64_t sum = 0;
     for (; rows > 0 && cursor_left(body) >= ROW_BYTES; rows--) {
-        uint32_t count = cursor_be32(body);
-        body->overrun |= !dump_add_row(reader->dump, cursor_be32(body), count, 0);
+        uint32_t count = cursor_be32(body), trace = cursor_be32(body);
+        bool is_good = count <= total && dump_add_row(reader->dump, trace, count, 0);
+        sum += is_good ? count : 0;
+        has_bad_row |= !is_good;
     }
+    body->overrun |= has_bad_row || sum > total;
     dump_end_table(reader->dump, rows == 0);
     reader->awaits_table = false;
 }
@@ -151,6 +159,9 @@ static bool read_record(struct binary_reader *reader, struct input *input)
     if (header.overrun)
         return false;
     dump->has_heap_records |= tag == TAG_SITES || tag == TAG_HEAP_DUMP || tag == TAG_HEAP_SEGMENT;
+    /* A stretch of zeros reads as many empty records of tag 0. */
+    if (tag == 0 || (tag > TAG_SETTINGS && tag != TAG_HEAP_SEGMENT && tag != TAG_HEAP_END))
+        dump_skip_entry(dump, "byte", offset);
     if (tag >= COUNT_OF(body_readers) || !body_readers[tag])
         return input_skip(input, size);
     if (size > LIMIT_RECORD_BYTES)
@@ -159,7 +170,9 @@ static bool read_record(struct binary_reader *reader, struct input *input)
     bool is_whole = cursor_left(&body) == size;
     if (is_whole || tag == TAG_SAMPLES)
         body_readers[tag](reader, &body);
-    if (is_whole && body.overrun)
+    /* A size that is too large swallows the records that follow. */
+    if (is_whole &&
+        (body.overrun || cursor_left(&body) >= RECORD_HEADER_BYTES + 2 * reader->id_bytes))
         dump_skip_entry(dump, "byte", offset);
     if (tag == TAG_SAMPLES)
         latest_recording(dump->profile)->end = time_ns;

@@ -124,6 +124,31 @@ static bool has_raw_stack(const struct perf_event *event, struct cursor in)
     return cursor_le(&in, 8) != 0;
 }
 
+static bool is_clock(const struct perf_event *event)
+{
+    return event->type == TYPE_SOFTWARE && event->config <= SOFTWARE_TASK_CLOCK;
+}
+
+/* The kernel keeps to a fixed period, and to a clock's. It adjusts that of a hardware counter to
+ * meet the frequency, but no counter advances a hundred times in a nanosecond. */
+static bool is_possible_period(const struct perf_event *event, uint64_t period)
+{
+    enum { SLACK = 16, MOST_EVENTS_PER_NS = 100 };
+    if (event->period == 0 || (!is_clock(event) && event->type != TYPE_HARDWARE))
+        return true;
+    if (!event->is_frequency)
+        return period / SLACK <= event->period;
+    return period / (is_clock(event) ? SLACK : MOST_EVENTS_PER_NS) <= NS_PER_SECOND / event->period;
+}
+
+/* A size that is too large would swallow the records that follow. */
+static bool has_surplus(const struct perf_event *event, const struct cursor *after_chain)
+{
+    uint64_t later_fields =
+        event->sample_fields & ~(uint64_t)SAMPLE_IDENTIFIER & ~((uint64_t)SAMPLE_RAW - 1);
+    return later_fields == 0 && cursor_left(after_chain) > 2 * WORD_BYTES;
+}
+
 bool perf_parse_sample(const struct perf_events *events, struct span body,
                        struct perf_sample *sample)
 {
@@ -149,7 +174,7 @@ bool perf_parse_sample(const struct perf_events *events, struct span body,
     if (fields & SAMPLE_CHAIN)
         sample->chain = take_words(&in, cursor_le(&in, 8), 1);
     sample->has_raw_stack = has_raw_stack(event, in);
-    return !in.overrun;
+    return !in.overrun && !has_surplus(event, &in) && is_possible_period(event, sample->period);
 }
 
 uint64_t perf_record_time(const struct perf_events *events, struct span body)
@@ -169,11 +194,6 @@ uint64_t perf_record_time(const struct perf_events *events, struct span body)
 bool perf_times_all_records(const struct perf_events *events)
 {
     return events->list.count > 0 && events->list.items[0].times_all_records;
-}
-
-static bool is_clock(const struct perf_event *event)
-{
-    return event->type == TYPE_SOFTWARE && event->config <= SOFTWARE_TASK_CLOCK;
 }
 
 static bool is_switch(const struct perf_event *event)

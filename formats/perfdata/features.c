@@ -124,11 +124,22 @@ static void read_event_types(struct perfdata *perf, struct span lines)
 
 static void read_statistics(struct perfdata *perf, struct span list)
 {
+    struct perf_troubles *troubles = &perf->troubles;
     while (list.size > 0) {
-        struct span item = span_take_field(&list, ',');
+        struct span value = span_take_field(&list, ',');
+        struct span key = span_take_field(&value, '=');
         uint64_t count;
-        if (span_take_prefix(&item, "userspace_lost_samples=") && span_to_decimal(item, &count))
-            perf->troubles.lost_in_recorder = MIN_OF(count, LIMIT_WEIGHT);
+        if (!span_to_decimal(value, &count) || count > LIMIT_WEIGHT)
+            continue;
+        if (span_is(key, "kernelspace_lost_records"))
+            troubles->lost_in_summary = MAX_OF(troubles->lost_in_summary, count);
+        else if (span_is(key, "userspace_lost_samples"))
+            troubles->lost_in_recorder = count;
+        else if (span_is(key, "userspace_lost_non_samples"))
+            troubles->lost_other_records = count;
+        else if (span_is(key, "userspace_truncated_stack_samples") ||
+                 span_is(key, "userspace_cut_stack_samples"))
+            troubles->cut_stacks = count;
     }
 }
 
@@ -234,7 +245,7 @@ static bool read_each(struct perfdata *perf, struct cursor in, feature_reader *r
     bool is_whole = true;
     while (cursor_left(&in) > 0) {
         struct span entry = cursor_take(&in, cursor_le32(&in));
-        is_whole &= !in.overrun && read_one(perf, cursor_over(entry));
+        is_whole &= !in.overrun && entry.size > 0 && read_one(perf, cursor_over(entry));
     }
     return is_whole;
 }

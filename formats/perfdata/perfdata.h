@@ -7,6 +7,7 @@
 #include "formats/perfdata/binaries.h"
 #include "formats/perfdata/events.h"
 #include "formats/perfdata/tasks.h"
+#include "formats/time_range.h"
 
 /* In the spool, its addresses follow it: the leaf first, and so the kernel's before the rest. */
 struct spooled_sample {
@@ -20,6 +21,8 @@ struct perf_troubles {
     uint64_t lost_in_kernel;   /* as told at the time */
     uint64_t lost_in_summary;  /* the same losses, as newer recorders add them up at the end */
     uint64_t lost_in_recorder; /* by simpleperf itself */
+    uint64_t lost_other_records, cut_stacks; /* by simpleperf too */
+    uint64_t impossible_times;
     uint64_t throttles, raw_stacks;
     uint64_t bad_records, first_bad_offset;
     bool has_stopped;     /* the records were cut off or could not be followed, */
@@ -41,7 +44,8 @@ struct perfdata {
     uint64_t kernel_anchor_address;
 
     struct spool samples;
-    uint64_t record_count, sample_count, chain_count, period_sum, first_time, last_time;
+    uint64_t record_count, sample_count, chain_count, period_sum;
+    struct time_range times;
     struct perf_troubles troubles;
 };
 

@@ -184,8 +184,9 @@ static void build_profile(struct perfdata *perf)
     struct profile *profile = perf->profile;
     profile->timeline.kind = TIMELINE_SAMPLED;
     profile->timeline.unit = UNIT_NS;
-    latest_recording(profile)->start = perf->first_time;
-    latest_recording(profile)->end = perf->last_time;
+    time_range_finish(&perf->times);
+    latest_recording(profile)->start = perf->times.least;
+    latest_recording(profile)->end = perf->times.most;
     perf_add_metrics(&perf->events, profile);
     perf_binaries_sort(&perf->binaries);
     if (perf_tasks_seal(&perf->tasks))

@@ -19,6 +19,9 @@ enum {
     RECORD_EVENT_IDS = 32774,
 };
 
+/* Types are numbered from 1 and from 32769. This leaves ample room for new ones. */
+enum { RECORD_TYPES_END = 256, FIRST_SIMPLEPERF_TYPE = 32768 };
+
 enum {
     MODE_MASK = 7,
     MODE_KERNEL = 1,
@@ -103,8 +106,8 @@ static bool take_sample(struct perfdata *perf, uint16_t flags, struct span body)
                  room + sizeof spooled + (size_t)spooled.address_count * ADDRESS_BYTES);
     perf->troubles.raw_stacks += sample.has_raw_stack && user_count == 0;
     perf->events.list.items[sample.event].sample_count++;
-    perf->first_time = perf->sample_count++ ? MIN_OF(perf->first_time, sample.time) : sample.time;
-    perf->last_time = MAX_OF(perf->last_time, sample.time);
+    perf->sample_count++;
+    time_range_add(&perf->times, sample.time);
     perf->chain_count += sample.chain.size > 0;
     perf->period_sum += sample.period;
     return true;
@@ -181,7 +184,7 @@ static bool take_loss(struct perfdata *perf, bool is_summary, struct span body)
         return false;
     *sum += count;
     if (!is_summary)
-        builder_add_loss(perf->profile, 0, time ? time : perf->last_time, count);
+        builder_add_loss(perf->profile, 0, time ? time : perf->times.latest, count);
     return true;
 }
 
@@ -237,6 +240,7 @@ bool perf_take_record(struct perfdata *perf, uint32_t type, uint16_t flags, stru
         perf_add_kernel_symbols(&perf->binaries, cursor_take(&in, cursor_le32(&in)));
         return !in.overrun;
     default:
-        return true;
+        return (type > 0 && type < RECORD_TYPES_END) ||
+               (type > FIRST_SIMPLEPERF_TYPE && type < FIRST_SIMPLEPERF_TYPE + RECORD_TYPES_END);
     }
 }

@@ -44,6 +44,13 @@ static void add_sample(struct perfdata *perf, struct placed_sample sample)
 static void place(struct perfdata *perf, const struct spooled_sample *spooled,
                   const uint8_t *addresses, struct sorter *sorter)
 {
+    struct recording *recording = latest_recording(perf->profile);
+    if (!time_range_allows(&perf->times, spooled->time)) {
+        perf->troubles.impossible_times++;
+        return;
+    }
+    recording->start = MIN_OF(recording->start, spooled->time);
+    recording->end = MAX_OF(recording->end, spooled->time);
     if (perf->events.list.items[spooled->event].metric == NO_METRIC)
         return;
     struct placed_sample sample = {spooled->time, spooled->period,

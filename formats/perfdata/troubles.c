@@ -10,7 +10,7 @@ static void note_lost_samples(struct perfdata *perf)
     uint64_t count =
         MAX_OF(troubles->lost_in_kernel, troubles->lost_in_summary) + troubles->lost_in_recorder;
     if (count > troubles->lost_in_kernel)
-        builder_add_loss(perf->profile, 0, perf->last_time, count - troubles->lost_in_kernel);
+        builder_add_loss(perf->profile, 0, perf->times.most, count - troubles->lost_in_kernel);
     if (count > 0)
         profile_note(perf->profile,
                      (struct note){.kind = NOTE_LOSS,
@@ -28,6 +28,27 @@ static void note_lost_samples(struct perfdata *perf)
                                    .advice = "Record at a lower rate, or raise "
                                              "kernel.perf_event_max_sample_rate."},
                      "The kernel paused sampling now and then, since it took too long.");
+}
+
+static void note_full_buffer(struct perfdata *perf)
+{
+    const struct perf_troubles *troubles = &perf->troubles;
+    struct note note = {.kind = NOTE_LOSS,
+                        .code = "perf-records-lost",
+                        .count = troubles->lost_other_records,
+                        .advice = "Record with a larger --user-buffer-size, or at a lower rate."};
+    if (note.count > 0)
+        profile_note(perf->profile, note,
+                     "simpleperf's buffer filled up, and records other than samples were lost: %s. "
+                     "Some threads and modules may lack their names, or have wrong ones.",
+                     spell_count(note.count).text);
+    note.code = "perf-stacks-cut";
+    note.count = troubles->cut_stacks;
+    if (note.count > 0)
+        profile_note(perf->profile, note,
+                     "simpleperf's buffer ran low, and stacks were cut: %s of %s. The totals of "
+                     "their outer callers are too low.",
+                     spell_count(note.count).text, spell_count(perf->sample_count).text);
 }
 
 static void note_missing_stacks(struct perfdata *perf)
@@ -79,11 +100,20 @@ static void note_damage(struct perfdata *perf)
         profile_note(perf->profile, note,
                      "Malformed records are left out: %s, the first being at byte %s.",
                      spell_count(note.count).text, spell_count(troubles->first_bad_offset).text);
+    note.code = "perf-impossible-times";
+    note.count = troubles->impossible_times;
+    note.counts_samples = true;
+    thread_at(perf->profile, 0)->lost_samples += note.count;
+    if (note.count > 0)
+        profile_note(perf->profile, note,
+                     "Samples whose time lies far outside the recording are left out: %s.",
+                     spell_count(note.count).text);
 }
 
 void perf_note_troubles(struct perfdata *perf)
 {
     note_damage(perf);
     note_lost_samples(perf);
+    note_full_buffer(perf);
     note_missing_stacks(perf);
 }

@@ -1,10 +1,15 @@
 /* The CPU profiles of gperftools, which are older than pprof's protobuf. They are machine words:
  * a header, then for each stack its count, its depth and its addresses, leaf first. The text of
- * /proc/self/maps follows the last. */
+ * /proc/self/maps may follow the last. */
 #include "formats/pprof/message.h"
 #include "model/builder.h"
 
 enum { HEADER_WORDS = 5, HEADER_REST = 3, PERIOD_WORD = 3, NS_PER_US = 1000 };
+
+/* The profiler keeps at most 254 frames, and no program is profiled for a year of CPU time in one
+ * stack. Past these limits the file is damaged. */
+enum { MOST_FRAMES = 1024 };
+#define MOST_STACK_NS (UINT64_C(365) * 24 * 3600 * 1000000000)
 
 struct cpu_profile {
     struct profile *profile;
@@ -45,8 +50,11 @@ static bool next_stack(const struct cpu_profile *cpu, struct cursor *words,
 {
     stack->count = cursor_le(words, cpu->word_bytes);
     uint64_t depth = cursor_le(words, cpu->word_bytes);
-    words->overrun |= depth == 0 || depth > LIMIT_STACK_FRAMES || stack->count > cpu->max_count;
+    words->overrun |= depth == 0 || depth > MOST_FRAMES || stack->count > cpu->max_count;
     stack->addresses = cursor_take(words, depth * cpu->word_bytes);
+    /* The closing entry, and no other, is one frame at address 0. */
+    struct cursor leaf = cursor_over(stack->addresses);
+    words->overrun |= (stack->count == 0) != (depth == 1 && cursor_le(&leaf, cpu->word_bytes) == 0);
     return !words->overrun && stack->count > 0;
 }
 
@@ -119,7 +127,7 @@ bool gperftools_read(const struct reading *reading)
     struct cpu_profile cpu = {.profile = profile, .word_bytes = find_word_bytes(bytes)};
     struct cursor words = cursor_over(span_after(bytes, PERIOD_WORD * cpu.word_bytes));
     cpu.period_ns = cursor_le(&words, cpu.word_bytes) * NS_PER_US;
-    cpu.max_count = LIMIT_WEIGHT / MAX_OF(cpu.period_ns, 1);
+    cpu.max_count = MIN_OF(LIMIT_WEIGHT, MOST_STACK_NS) / MAX_OF(cpu.period_ns, 1);
     cursor_take(&words, cpu.word_bytes);
     latest_recording(profile)->sample_interval_ns = cpu.period_ns;
     profile_add_metric(profile, (struct metric){METRIC_SAMPLES, UNIT_SAMPLES, ACCURACY_SAMPLED});
@@ -134,12 +142,15 @@ bool gperftools_read(const struct reading *reading)
     node_id root = thread_at(profile, profile_add_thread(profile, NO_TASK_ID, NO_TASK_ID))->root;
     while (!profile_failed(profile) && next_stack(&cpu, &words, &stack))
         add_stack(&cpu, root, &stack);
-    if (rest.overrun || !span_ends_with(maps, "\n"))
-        profile_note(profile,
-                     (struct note){.kind = NOTE_LOSS,
-                                   .code = "pprof-truncated",
-                                   .advice = "Let the program exit, or call ProfilerStop."},
-                     "The gperftools profile breaks off, so stacks or modules are missing.");
+    bool has_bad_maps =
+        maps.size > 0 && (!span_ends_with(maps, "\n") || memchr(maps.data, 0, maps.size));
+    if (rest.overrun || has_bad_maps)
+        profile_note(
+            profile,
+            (struct note){.kind = NOTE_LOSS,
+                          .code = "pprof-truncated",
+                          .advice = "Let the program exit, or call ProfilerStop."},
+            "The gperftools profile breaks off or is damaged, so stacks or modules are missing.");
     ARRAY_FREE(&cpu.files);
     map_free(&cpu.frames);
     return true;

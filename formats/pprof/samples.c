@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "formats/pprof/message.h"
 #include "model/builder.h"
 
@@ -8,7 +9,8 @@ struct sample_reader {
     uint64_t weights[LIMIT_METRICS], totals[LIMIT_METRICS];
     size_t value_count;
     uint64_t bad_samples, negative_samples, empty_samples;
-    bool is_negative;
+    bool is_negative;                  /* some value of the sample at hand */
+    bool has_negatives[LIMIT_METRICS]; /* by metric */
 };
 
 static bool take_value(struct sample_reader *reader, uint64_t value)
@@ -17,7 +19,10 @@ static bool take_value(struct sample_reader *reader, uint64_t value)
     if (type >= reader->rules->type_count)
         return false;
     size_t metric = reader->rules->metrics[type];
-    reader->is_negative |= value > INT64_MAX;
+    if (value > INT64_MAX) {
+        reader->is_negative = reader->has_negatives[metric] = true;
+        value = 0;
+    }
     reader->weights[metric] = value * reader->rules->scales[type];
     return value <= (INT64_MAX - reader->totals[metric]) / reader->rules->scales[type];
 }
@@ -31,6 +36,7 @@ static bool decode_sample(struct sample_reader *reader, struct span bytes)
     reader->is_negative = false;
     for (struct proto_field field; ok && proto_next(&cursor, &field);) {
         uint64_t value;
+        ok = field.number != 0; /* which a stretch of zeros gives */
         if (field.number == SAMPLE_LABEL) {
             struct message label;
             message_read(&label, field.bytes);
@@ -51,9 +57,10 @@ static void add_sample(struct sample_reader *reader, struct span bytes)
     bool is_good = decode_sample(reader, bytes);
     thread_id thread = reader->rules->take_thread(reader->rules->context);
     if (!is_good || thread == 0) {
-        *(reader->is_negative ? &reader->negative_samples : &reader->bad_samples) += 1;
+        reader->bad_samples++;
         return;
     }
+    reader->negative_samples += reader->is_negative;
     reader->empty_samples += reader->frames.count == 0;
     node_id node = thread_at(profile, thread)->root;
     for (size_t i = reader->frames.count; i-- > 0;)
@@ -69,6 +76,24 @@ static void note_left_out(struct profile *profile, const char *code, uint64_t co
     if (count > 0)
         profile_note(profile, (struct note){.kind = NOTE_LOSS, .code = code, .count = count},
                      "Entries %s are left out: %s.", which, spell_count(count).text);
+}
+
+static void note_negatives(const struct sample_reader *reader)
+{
+    struct profile *profile = reader->profile;
+    struct text names = {0};
+    for (size_t metric = 0; metric < profile->metric_count; metric++)
+        if (reader->has_negatives[metric])
+            text_printf(&names, "%s%s", names.size > 0 ? ", " : "", profile->metrics[metric].name);
+    if (profile_check(profile, !names.failed) && reader->negative_samples > 0)
+        profile_note(profile,
+                     (struct note){.kind = NOTE_LOSS,
+                                   .code = "pprof-negative-samples",
+                                   .count = reader->negative_samples},
+                     "Negative values of %s, as in the difference of two profiles, count as 0. "
+                     "Entries that have one: %s.",
+                     text_string(&names), spell_count(reader->negative_samples).text);
+    text_free(&names);
 }
 
 void pprof_add_samples(const struct pprof_message *message, const struct sample_rules *rules)
@@ -87,7 +112,6 @@ void pprof_add_samples(const struct pprof_message *message, const struct sample_
     ARRAY_FREE(&reader.frames);
     note_left_out(profile, "pprof-bad-samples", reader.bad_samples,
                   "that are damaged, too deep or too large");
-    note_left_out(profile, "pprof-negative-samples", reader.negative_samples,
-                  "with a negative value, as in the difference of two profiles,");
+    note_negatives(&reader);
     note_left_out(profile, "pprof-empty-stacks", reader.empty_samples, "with no stack");
 }

@@ -7,8 +7,8 @@
 
 #define MAGIC "SIMPLEPERF"
 
-enum { KNOWN_VERSION = 1, VERSION_BYTES = 2, LENGTH_BYTES = 4 };
-enum { LOSSES_LOST = 2 };
+enum { KNOWN_VERSION = 1, VERSION_BYTES = 2 };
+enum { LOSSES_SAMPLES = 1, LOSSES_LOST };
 enum { FILE_ID = 1, FILE_PATH, FILE_SYMBOL };
 enum { THREAD_TID = 1, THREAD_PID, THREAD_NAME };
 enum { ABOUT_EVENT_TYPE = 1, ABOUT_PACKAGE, ABOUT_APP_TYPE, ABOUT_SDK, ABOUT_BUILD_TYPE };
@@ -16,15 +16,6 @@ enum { ABOUT_EVENT_TYPE = 1, ABOUT_PACKAGE, ABOUT_APP_TYPE, ABOUT_SDK, ABOUT_BUI
 static enum probe probe(struct span head)
 {
     return span_starts_with(head, MAGIC) ? PROBE_SURE : PROBE_NO;
-}
-
-bool report_next_record(struct input *input, struct span *record, bool *is_whole)
-{
-    struct cursor length = cursor_over(input_take(input, LENGTH_BYTES));
-    uint32_t size = cursor_le32(&length);
-    *record = input_take(input, size <= LIMIT_RECORD_BYTES ? size : 0);
-    *is_whole = !length.overrun && record->size == size;
-    return *is_whole && size > 0;
 }
 
 thread_id report_thread(struct sample_report *report, uint64_t tid)
@@ -43,7 +34,11 @@ static void read_file(struct sample_report *report, struct cursor *message)
     struct report_file file = {.first_symbol = report->symbols.count};
     uint64_t id = 0;
     for (struct proto_field field; proto_next(message, &field);) {
-        if (field.number == FILE_ID)
+        /* Symbols go by their place in the list, so none after a stretch of zeros can be used. */
+        if (field.number == 0 ||
+            (field.bytes.size > 0 && memchr(field.bytes.data, 0, field.bytes.size)))
+            proto_fail(message);
+        else if (field.number == FILE_ID)
             id = field.value;
         else if (field.number == FILE_PATH)
             file.module = profile_module(profile, profile_string(profile, field.bytes), NULL);
@@ -60,6 +55,7 @@ static bool read_losses(struct sample_report *report, struct span bytes)
 {
     struct message fields;
     bool is_whole = message_read(&fields, bytes);
+    report->stated_samples = MIN_OF(message_number(&fields, LOSSES_SAMPLES), LIMIT_WEIGHT);
     report->lost_samples = MIN_OF(message_number(&fields, LOSSES_LOST), LIMIT_WEIGHT);
     return is_whole;
 }
@@ -94,12 +90,27 @@ static void read_about(struct sample_report *report, struct cursor *message)
     }
 }
 
-static void set_aside(struct sample_report *report, struct span record)
+static void set_aside(struct sample_report *report, struct span sample)
 {
     uint8_t length[LENGTH_BYTES];
-    store_le(length, record.size, sizeof length);
-    spool_append(&report->timed, length, sizeof length, &report->profile->failure);
-    spool_append(&report->timed, record.data, record.size, &report->profile->failure);
+    store_le(length, sample.size, sizeof length);
+    spool_append(&report->samples, length, sizeof length, &report->profile->failure);
+    spool_append(&report->samples, sample.data, sample.size, &report->profile->failure);
+    report->found_samples++;
+    time_range_add(&report->times, first_number(sample, SAMPLE_TIME) & INT64_MAX);
+}
+
+static bool read_switch(struct sample_report *report, struct span bytes)
+{
+    struct message fields;
+    if (!message_read(&fields, bytes) || message_number(&fields, SWITCH_TIME) > INT64_MAX)
+        return false;
+    struct cpu_return back = {message_number(&fields, SWITCH_TID),
+                              message_number(&fields, SWITCH_TIME)};
+    time_range_add(&report->times, back.time);
+    if (message_number(&fields, SWITCH_IS_ON))
+        sorter_add(&report->returns, &back);
+    return true;
 }
 
 static void read_record(struct sample_report *report, struct span record)
@@ -109,8 +120,10 @@ static void read_record(struct sample_report *report, struct span record)
     bool is_good = proto_next(&outer, &field);
     struct cursor message = cursor_over(field.bytes);
     report->has_switches |= field.number == RECORD_SWITCH;
-    if (is_good && (field.number == RECORD_SAMPLE || field.number == RECORD_SWITCH))
-        set_aside(report, record);
+    if (field.number == RECORD_SAMPLE)
+        set_aside(report, field.bytes);
+    else if (field.number == RECORD_SWITCH)
+        is_good &= read_switch(report, field.bytes);
     else if (field.number == RECORD_LOSSES)
         is_good &= read_losses(report, field.bytes);
     else if (field.number == RECORD_FILE)
@@ -135,6 +148,31 @@ static void name_processes(const struct sample_report *report)
     }
 }
 
+/* The file states how many samples it has, near its end. */
+static void note_damage(const struct sample_report *report)
+{
+    uint64_t unseen =
+        report->stated_samples - MIN_OF(report->stated_samples, report->found_samples);
+    bool is_counted = report->stated_samples >= report->found_samples;
+    struct note note = {.kind = NOTE_LOSS,
+                        .code = "simpleperf-damaged",
+                        .count = unseen,
+                        .counts_samples = unseen > 0,
+                        .advice = "Copy the file again, or read its perf.data."};
+    thread_at(report->profile, 0)->lost_samples += unseen;
+    if (report->skipped_bytes > 0)
+        profile_note(report->profile, note,
+                     "The file is damaged, first at byte %" PRIu64 ", and %s are skipped. Samples "
+                     "that were lost with them: %s.",
+                     report->first_skipped_offset,
+                     spell_amount(report->skipped_bytes, "bytes").text,
+                     is_counted ? spell_count(unseen).text : "unknown");
+    else if (unseen > 0)
+        profile_note(report->profile, note, "The file holds only %s of its %s samples.",
+                     spell_count(report->found_samples).text,
+                     spell_count(report->stated_samples).text);
+}
+
 static void add_notes(const struct sample_report *report, bool is_whole, uint64_t offset)
 {
     struct profile *profile = report->profile;
@@ -154,9 +192,11 @@ static void add_notes(const struct sample_report *report, bool is_whole, uint64_
                      (struct note){.kind = NOTE_LOSS,
                                    .code = "simpleperf-bad-records",
                                    .count = report->bad_records,
+                                   .counts_samples = report->bad_records == report->bad_samples,
                                    .advice = "Run simpleperf report-sample again."},
                      "Records that make no sense are left out: %s.",
                      spell_count(report->bad_records).text);
+    note_damage(report);
     if (!is_whole)
         profile_note(profile,
                      (struct note){.kind = NOTE_LOSS,
@@ -170,15 +210,21 @@ static void add_notes(const struct sample_report *report, bool is_whole, uint64_
 static void read_records(struct sample_report *report, struct input *input)
 {
     struct span record;
-    bool is_whole = true;
-    uint64_t offset = input_offset(input);
-    while (!profile_failed(report->profile) && report_next_record(input, &record, &is_whole)) {
+    struct report_gap gap = {0};
+    bool ends_in_threads = false;
+    while (!profile_failed(report->profile) && report_next_record(input, &record, &gap)) {
+        if (report->skipped_bytes == 0)
+            report->first_skipped_offset = gap.offset;
+        report->skipped_bytes += gap.size;
+        ends_in_threads = (uint8_t)record.data[0] >> 3 == RECORD_THREAD;
         read_record(report, record);
-        offset = input_offset(input);
     }
+    time_range_finish(&report->times);
     report_add_samples(report);
     name_processes(report);
-    add_notes(report, is_whole, offset);
+    /* Threads come last. After any other record, a long run of zeros is not the end mark. */
+    add_notes(report, gap.starts_with_end_mark && (gap.size == LENGTH_BYTES || ends_in_threads),
+              gap.offset);
 }
 
 static bool read_simpleperf(const struct reading *reading)
@@ -193,10 +239,12 @@ static bool read_simpleperf(const struct reading *reading)
                          "this simpleperf report has version %u, and only %d is known", version,
                          KNOWN_VERSION);
     struct sample_report report = {.profile = reading->profile,
+                                   .returns = {.record_bytes = sizeof(struct cpu_return)},
                                    .java = reading->symbols->java,
                                    .package = profile_copy(reading->profile, NULL)};
     read_records(&report, reading->input);
-    spool_free(&report.timed);
+    spool_free(&report.samples);
+    sorter_close(&report.returns, &reading->profile->failure);
     ARRAY_FREE(&report.files);
     ARRAY_FREE(&report.symbols);
     ARRAY_FREE(&report.event_types);

@@ -10,16 +10,14 @@
 #define SWITCH_EVENT "sched:sched_switch"
 #define NO_FILE_PATH "unknown"
 
-enum { SAMPLE_TIME = 1, SAMPLE_TID, SAMPLE_FRAME, SAMPLE_COUNT, SAMPLE_EVENT, SAMPLE_FAILURE };
 enum { FRAME_ADDRESS = 1, FRAME_FILE, FRAME_SYMBOL, FRAME_EXECUTION };
-enum { SWITCH_IS_ON = 1, SWITCH_TIME, SWITCH_TID };
 enum { EXECUTION_INTERPRETED = 1, EXECUTION_JIT };
 
-struct sampled_thread {
-    uint64_t latest_time;
-    /* Where and when it left the CPU. The sample waits to learn for how long. */
-    node_id off_node;
-    uint64_t off_time;
+/* simpleperf writes samples with incomplete stacks late, so they are sorted by thread and time. */
+struct placed_sample {
+    uint64_t tid, time, count;
+    node_id node;
+    uint32_t event;
 };
 
 struct sampler {
@@ -31,7 +29,9 @@ struct sampler {
     struct interner encoded_frames;
     frame_list frames; /* by the number in `encoded_frames`, less one */
     frame_list stack;
-    ARRAY(struct sampled_thread) threads;
+    struct sorter placed; /* of struct placed_sample, unless their order does not matter */
+    struct cpu_return next_return;
+    bool has_next_return;
     uint64_t first_time, last_time;
     uint64_t empty_stacks, broken_stacks;
 };
@@ -153,40 +153,43 @@ static node_id find_node(const struct sampler *sampler, thread_id thread, uint64
     return node;
 }
 
-/* Adds the sample at which a thread left the CPU, given when it came back, or 0 if unknown. */
-static void end_absence(struct sampler *sampler, struct sampled_thread *thread, uint64_t time)
+/* How long the thread stayed away. It is 0 if the thread's next sample, or the end of the
+ * recording, comes before any return. Samples must come in order. */
+static uint64_t time_off_cpu(struct sampler *sampler, const struct placed_sample *sample,
+                             const struct placed_sample *next)
 {
-    if (thread->off_node == 0)
-        return;
-    uint64_t weights[LIMIT_METRICS] = {0};
-    weights[sampler->switches_metric] = 1;
-    weights[sampler->off_cpu_metric] = time - MIN_OF(time, thread->off_time);
-    builder_add_sample(sampler->profile, thread->off_node, thread->off_time, weights);
-    thread->off_node = 0;
+    struct cpu_return *back = &sampler->next_return;
+    while (sampler->has_next_return &&
+           (back->tid != sample->tid ? back->tid < sample->tid : back->time < sample->time))
+        sampler->has_next_return = sorter_next(&sampler->report->returns, back);
+    if (!sampler->has_next_return || back->tid != sample->tid ||
+        (next && next->tid == sample->tid && next->time < back->time))
+        return 0;
+    if (time_range_allows(&sampler->report->times, back->time))
+        return back->time - sample->time;
+    sampler->report->bad_records++;
+    return 0;
 }
 
-static void add_sample(struct sampler *sampler, thread_id id, const uint64_t *values)
+/* `next` is the sample that follows in order, or NULL. */
+static void add_sample(struct sampler *sampler, const struct placed_sample *sample,
+                       const struct placed_sample *next)
 {
     struct profile *profile = sampler->profile;
-    struct sampled_thread *thread = &sampler->threads.items[id];
-    /* Samples are nearly in order. One that is late takes the time of the one before. */
-    uint64_t time = thread->latest_time = MAX_OF(thread->latest_time, values[SAMPLE_TIME]);
-    sampler->first_time = MIN_OF(sampler->first_time, time);
-    sampler->last_time = MAX_OF(sampler->last_time, time);
-    end_absence(sampler, thread, 0);
-
-    node_id node = find_node(sampler, id, time);
-    size_t metric = sampler->event_metrics[values[SAMPLE_EVENT]];
-    uint64_t weights[LIMIT_METRICS] = {values[SAMPLE_EVENT] == sampler->main_event};
+    const struct node *node = node_at(profile, sample->node);
+    size_t metric = sampler->event_metrics[sample->event];
+    uint64_t weights[LIMIT_METRICS] = {sample->event == sampler->main_event};
+    sampler->first_time = MIN_OF(sampler->first_time, sample->time);
+    sampler->last_time = MAX_OF(sampler->last_time, sample->time);
     if (metric != NO_METRIC)
-        weights[metric] = metric == sampler->switches_metric ? 1 : values[SAMPLE_COUNT];
-    if (sampler->stack.count == 0) {
+        weights[metric] = metric == sampler->switches_metric ? 1 : sample->count;
+    if (metric == sampler->switches_metric && sampler->off_cpu_metric != NO_METRIC)
+        weights[sampler->off_cpu_metric] = time_off_cpu(sampler, sample, next);
+    if (node->depth == 0) {
         sampler->empty_stacks += weights[0];
-        builder_add_loss(profile, id, time, weights[0]);
-    } else if (metric == sampler->switches_metric && sampler->off_cpu_metric != NO_METRIC) {
-        *thread = (struct sampled_thread){time, node, time};
+        builder_add_loss(profile, node->thread, sample->time, weights[0]);
     } else {
-        builder_add_sample(profile, node, time, weights);
+        builder_add_sample(profile, sample->node, sample->time, weights);
     }
 }
 
@@ -198,49 +201,55 @@ static bool read_sample(struct sampler *sampler, struct span bytes)
     for (struct proto_field field; proto_next(&in, &field);) {
         if (field.number == SAMPLE_FRAME)
             push_frame(sampler, field.bytes);
+        else if (field.number == 0) /* a stretch of zeros */
+            return false;
         else if (field.number < COUNT_OF(values))
             values[field.number] = field.number == SAMPLE_FAILURE ? 1 : field.value;
     }
     size_t event_count = MIN_OF(MAX_OF(sampler->report->event_types.count, 1), LIMIT_METRICS);
     if (in.overrun || values[SAMPLE_EVENT] >= event_count || values[SAMPLE_COUNT] > LIMIT_WEIGHT ||
-        values[SAMPLE_TIME] > INT64_MAX)
+        values[SAMPLE_TIME] > INT64_MAX ||
+        !time_range_allows(&sampler->report->times, values[SAMPLE_TIME]))
         return false;
     sampler->broken_stacks += values[SAMPLE_FAILURE];
     thread_id id = report_thread(sampler->report, values[SAMPLE_TID]);
-    if (profile_check(sampler->profile, ARRAY_EXTEND(&sampler->threads, (size_t)id + 1)))
-        add_sample(sampler, id, values);
+    struct placed_sample sample = {values[SAMPLE_TID], values[SAMPLE_TIME], values[SAMPLE_COUNT],
+                                   find_node(sampler, id, values[SAMPLE_TIME]),
+                                   (uint32_t)values[SAMPLE_EVENT]};
+    if (sampler->profile->timeline.is_kept || sampler->off_cpu_metric != NO_METRIC)
+        sorter_add(&sampler->placed, &sample);
+    else
+        add_sample(sampler, &sample, NULL);
     return true;
 }
 
-static bool read_switch(struct sampler *sampler, struct span bytes)
+static void read_samples(struct sampler *sampler)
 {
-    struct message fields;
-    if (!message_read(&fields, bytes) || message_number(&fields, SWITCH_TIME) > INT64_MAX)
-        return false;
-    thread_id id = map_get(&sampler->report->threads, message_number(&fields, SWITCH_TID));
-    if (message_number(&fields, SWITCH_IS_ON) && id < sampler->threads.count)
-        end_absence(sampler, &sampler->threads.items[id], message_number(&fields, SWITCH_TIME));
-    return true;
-}
-
-static void read_timed_records(struct sampler *sampler)
-{
+    struct sample_report *report = sampler->report;
     struct input stored;
-    struct span record;
-    bool is_whole;
-    spool_read(&sampler->report->timed, 0, &stored);
-    while (!profile_failed(sampler->profile) && report_next_record(&stored, &record, &is_whole)) {
-        struct cursor outer = cursor_over(record);
-        struct proto_field field = {0};
-        proto_next(&outer, &field);
-        sampler->report->bad_records += field.number == RECORD_SAMPLE
-                                            ? !read_sample(sampler, field.bytes)
-                                            : !read_switch(sampler, field.bytes);
-    }
+    spool_read(&report->samples, 0, &stored);
+    for (struct span length; !profile_failed(sampler->profile) &&
+                             (length = input_take(&stored, LENGTH_BYTES)).size == LENGTH_BYTES;)
+        report->bad_samples +=
+            !read_sample(sampler, input_take(&stored, load_le32((const uint8_t *)length.data)));
+    report->bad_records += report->bad_samples;
+    thread_at(sampler->profile, 0)->lost_samples += report->bad_samples;
     error_forward(&sampler->profile->failure, &stored.failure);
     input_close(&stored);
-    for (size_t id = 0; id < sampler->threads.count; id++)
-        end_absence(sampler, &sampler->threads.items[id], 0);
+}
+
+static void add_sorted_samples(struct sampler *sampler)
+{
+    struct placed_sample next;
+    bool has_next = sorter_next(&sampler->placed, &next);
+    sampler->has_next_return = sampler->off_cpu_metric != NO_METRIC &&
+                               sorter_next(&sampler->report->returns, &sampler->next_return);
+    while (has_next && !profile_failed(sampler->profile)) {
+        struct placed_sample sample = next;
+        has_next = sorter_next(&sampler->placed, &next);
+        add_sample(sampler, &sample, has_next ? &next : NULL);
+    }
+    sorter_close(&sampler->placed, &sampler->profile->failure);
 }
 
 static void describe(const struct sampler *sampler)
@@ -275,13 +284,15 @@ static void describe(const struct sampler *sampler)
 
 void report_add_samples(struct sample_report *report)
 {
-    struct sampler sampler = {
-        .report = report, .profile = report->profile, .first_time = UINT64_MAX};
+    struct sampler sampler = {.report = report,
+                              .profile = report->profile,
+                              .placed = {.record_bytes = sizeof(struct placed_sample)},
+                              .first_time = UINT64_MAX};
     add_metrics(&sampler);
-    read_timed_records(&sampler);
+    read_samples(&sampler);
+    add_sorted_samples(&sampler);
     describe(&sampler);
     interner_free(&sampler.encoded_frames);
     ARRAY_FREE(&sampler.frames);
     ARRAY_FREE(&sampler.stack);
-    ARRAY_FREE(&sampler.threads);
 }

@@ -16,6 +16,8 @@ static const struct option_spec reading_specs[] = {
      "time between HPROF or folded samples, as in 10ms"},
     {"sampled", 0, OPTION_FLAG, FIELD(load.read.is_sampled), NULL,
      "a method trace was sampled: count no calls"},
+    {"instrumented", 0, OPTION_FLAG, FIELD(load.read.is_instrumented), NULL,
+     "a method trace was not sampled: count its calls"},
     {"raw", 0, OPTION_FLAG, FIELD(load.read.is_raw), NULL, "leave names and frames as recorded"},
     {"strict", 0, OPTION_FLAG, FIELD(is_strict), NULL, "exit with 1 if any data was lost"},
     {"keep-going", 0, OPTION_FLAG, FIELD(load.keep_going), NULL,

@@ -156,6 +156,9 @@ static NOINLINE struct stored_step take_long(struct replay *replay, struct span 
     uint64_t count = cursor_varint(&cursor);
     for (size_t metric = 0; metric < replay->profile->metric_count; metric++)
         weights[metric] = metric < count ? cursor_varint(&cursor) : 0;
+    /* A reader may have dropped its last metric since. */
+    for (size_t metric = replay->profile->metric_count; metric < count; metric++)
+        cursor_varint(&cursor);
     input_consume(&replay->stored, ahead.size - cursor_left(&cursor));
     return step;
 }
