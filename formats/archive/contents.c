@@ -136,10 +136,16 @@ static void explain_refusal(struct archive_contents *contents, const struct inpu
 {
     const char *reason = *input->damage ? input->damage : unsupported_format(head);
     bool is_expected = format_is_named_like_recording(input->name);
-    if (!reason && is_expected)
+    if (!reason)
         reason = head.size > 0 ? "it is not a recording" : "it is empty";
-    if (reason)
-        pass_over(contents, input->name, reason, is_expected || *input->damage);
+    pass_over(contents, input->name, reason, is_expected || *input->damage);
+}
+
+/* A link within the archive is only another name. */
+static void survey_link(struct archive_contents *contents, const struct archive_member *link)
+{
+    if (archive_file_find(&contents->file, link->target) == NO_MEMBER)
+        pass_over(contents, link->name, "it is a link, which is not followed", false);
 }
 
 static void add_member(struct survey *survey, size_t member, const struct reader *reader,
@@ -223,8 +229,13 @@ bool archive_contents_open(struct archive_contents *contents, struct input *inpu
     for (size_t i = 0; ok && i < file->members.count; i++)
         ok = list_directory_of(&survey, name_of(&survey, i));
     for (size_t i = 0; ok && i < file->members.count; i++) {
-        if (archive_file_shows(file, i) && !claim_for_directory(&survey, name_of(&survey, i)))
+        const struct archive_member *member = &file->members.items[i];
+        if (claim_for_directory(&survey, member->name))
+            continue;
+        if (archive_file_shows(file, i))
             survey_member(&survey, i);
+        else if (member->target)
+            survey_link(contents, member);
         ok = error->kind == ERROR_NONE;
     }
     if (ok)
@@ -233,10 +244,10 @@ bool archive_contents_open(struct archive_contents *contents, struct input *inpu
         ARRAY_FREE(&survey.directories.items[i].symbols);
     ARRAY_FREE(&survey.directories);
     interner_free(&survey.names);
-    if (error->kind == ERROR_NONE && contents->recordings.count == 0 &&
-        error_forward(error, &contents->refusal))
-        error_record(error, ERROR_INPUT, "the archive holds no recording%s%s",
-                     *file->damage ? " that can be read: " : "", file->damage);
+    const char *cause = *file->damage ? file->damage : contents->refusal.message;
+    if (contents->recordings.count == 0)
+        error_record(error, ERROR_INPUT, "the archive holds no recording%s%s", *cause ? ": " : "",
+                     cause);
     return error->kind == ERROR_NONE;
 }
 

@@ -130,6 +130,11 @@ static bool list_members(struct archive_file *archive, struct error *error)
             return error_no_memory(error);
     }
     archive->position = SIZE_MAX;
+    /* libarchive does not miss the empty block that ends a tar. */
+    if (status == ARCHIVE_EOF && !archive->is_zip &&
+        (uint64_t)archive_read_header_position(archive->walk) + TAR_BLOCK_BYTES >
+            archive->size_bytes)
+        status = ARCHIVE_FATAL;
     if (status != ARCHIVE_EOF && lacked_memory(archive))
         return error_no_memory(error);
     if (status != ARCHIVE_EOF && (archive->is_zip || archive->members.count == 0))

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <iconv.h>
 #include <inttypes.h>
-#include <stdlib.h>
+#include <stdio.h>
 
 enum { LONGEST_CHARACTER_BYTES = 4 };
 
@@ -17,11 +17,14 @@ static size_t read_utf16(struct input *input, char *buffer, size_t size)
         size_t left = available;
         iconv(input->source.context, &next, &left, &buffer, &room);
         input_consume(inner, available - left);
-        if (left == available) {
-            error_record(&input->failure, ERROR_INPUT, "the UTF-16 text is %s at byte %" PRIu64,
-                         errno == EINVAL ? "cut off" : "damaged", input_offset(inner));
-            break;
-        }
+        if (left < available)
+            continue;
+        if (errno == EINVAL)
+            snprintf(input->damage, sizeof input->damage, "the UTF-16 text is cut off");
+        else
+            error_record(&input->failure, ERROR_INPUT,
+                         "the UTF-16 text is damaged at byte %" PRIu64, input_offset(inner));
+        break;
     }
     return size - room;
 }

@@ -108,6 +108,7 @@ END
     cp "$TRACE" runs
     for _ in first again; do
         for name in x.{trace,folded,pprof,pftrace,speedscope,folded.gz,trace.gz}; do
+            tracemill convert -o "$name" "$DATA/perfetto/darkroom-lost.pftrace"
             tracemill convert -o "$name" runs
         done
         for name in runs/x.{txt,tsv,csv,json,md,html}; do

@@ -96,8 +96,11 @@ through_terminal() { perl -0777 -pe "s/\n/$1\n/g"; }
 
 @test "a tar that is cut off, or has a recording that is none, is a loss" {
     tee {a,b}.pftrace <"$TRACE" >/dev/null
-    tar -c {a,b}.pftrace | head -c 77924 >cut.tar
-    same "$(query .total cut.tar) $(loss_codes cut.tar)" "1906 compressed-data-damaged"
+    # Where the second header starts, and within it.
+    for size in 77824 77924; do
+        tar -c {a,b}.pftrace | head -c $size >cut.tar
+        same "$(query .total cut.tar) $(loss_codes cut.tar)" "1906 compressed-data-damaged"
+    done
     echo 'adb: no devices found' >b.pftrace
     tar -cf bad.tar {a,b}.pftrace
     same "$(query .total bad.tar) $(loss_codes bad.tar)" "1906 zip-member-damaged"
