@@ -59,9 +59,13 @@ libcore_la_SOURCES += \
 	src/symbols/native/module_functions.h \
 	src/symbols/native/module_kind.c \
 	src/symbols/native/module_kind.h \
+	src/symbols/native/plt_stubs.c \
+	src/symbols/native/plt_stubs.h \
 	src/symbols/native/ranges.c \
 	src/symbols/native/ranges.h \
 	src/symbols/native/symbolize.c \
 	src/symbols/native/symbolize.h \
+	src/symbols/native/unwind_table.c \
+	src/symbols/native/unwind_table.h \
 	src/symbols/symbols.c \
 	src/symbols/symbols.h

@@ -51,7 +51,8 @@ struct dwarf_index {
     bool is_out_of_memory;
 };
 
-/* Out of memory, libdw ends the program unless a handler, which gets no context, jumps away. */
+/* Out of memory, libdw ends the program unless a handler jumps away. libdw passes that handler no
+ * argument, so its destination has to be global. It is NULL between calls into this file. */
 static _Thread_local jmp_buf *escape;
 
 __attribute__((noreturn)) static void leave_libdw(void)
@@ -378,6 +379,19 @@ bool dwarf_locate(const struct elf_image *image, uint64_t address, source_stack 
     if (details->debug_line && !(details->dwarf && try_to_locate(image, address, stack)))
         return false;
     return stack->count > 0 || ARRAY_PUSH(stack, (struct source_frame){0});
+}
+
+Dwarf_CFI *dwarf_open_frames(Elf *elf, Dwarf **dwarf)
+{
+    *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    catch_lack_of_memory(*dwarf);
+    Dwarf_CFI *volatile frames = NULL;
+    jmp_buf here;
+    escape = &here;
+    if (setjmp(here) == 0)
+        frames = dwarf_getcfi(*dwarf);
+    escape = NULL;
+    return frames;
 }
 
 const char *dwarf_trouble(const struct elf_image *image)

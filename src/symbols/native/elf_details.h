@@ -16,18 +16,29 @@ struct elf_handle {
     char *bytes; /* owned; NULL when libelf has mapped a file */
 };
 
+/* A pointer that the dynamic linker sets to the function of that name. */
+struct got_slot {
+    uint64_t address;
+    const char *name;
+};
+
 struct elf_details {
     struct elf_handle file;
     struct elf_handle mini_debug_info; /* .gnu_debugdata, once expanded */
     struct text host_path, build_id;
-    Elf_Scn *symtab, *dynsym, *gnu_debugdata, *debug_line, *debug_rnglists;
-    bool has_code, has_debuglink;
+    Elf_Scn *symtab, *dynsym, *gnu_debugdata, *debug_line, *debug_rnglists, *eh_frame;
+    bool has_code, has_debuglink, has_debug_frame;
     bool has_lost_offsets; /* those of its segments are inferred */
     unsigned machine;
     struct elf_image *debug_file; /* its separate one, or NULL */
     bool is_loaded;               /* its symbols have been read */
     range_list functions;         /* numbered by symbol, from 1 */
-    struct dwarf_index *dwarf;    /* NULL until it is needed */
+
+    /* These are made when they are first needed. */
+    struct dwarf_index *dwarf;
+    struct unwind_table *unwind_table;
+    ARRAY(struct got_slot) got_slots; /* in order of address */
+    bool has_got_slots;
 };
 
 /* Reads the layout of a file, but not yet its symbols. Takes over `file`, on failure too.
@@ -37,9 +48,6 @@ void elf_image_free(struct elf_image *image);
 
 /* Reads its symbols, or those of its debug file, once. False when memory runs out. */
 bool elf_load_symbols(struct elf_image *image);
-
-/* The executable section that holds `address`, or NULL. */
-const struct elf_section *elf_section_at(const struct elf_image *image, uint64_t address);
 
 /* Whether it has more symbols than those that it exports. */
 bool elf_has_full_symbols(const struct elf_image *image);

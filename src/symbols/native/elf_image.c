@@ -5,6 +5,7 @@
 #include "base/by_address.h"
 #include "symbols/native/dwarf_index.h"
 #include "symbols/native/elf_details.h"
+#include "symbols/native/unwind_table.h"
 
 void elf_handle_close(struct elf_handle *handle)
 {
@@ -80,6 +81,10 @@ static void remember_section(struct elf_details *details, Elf_Scn *section, unsi
         details->debug_line = section;
     else if (strcmp(name, ".debug_rnglists") == 0 || strcmp(name, ".zdebug_rnglists") == 0)
         details->debug_rnglists = section;
+    else if (strcmp(name, ".eh_frame") == 0)
+        details->eh_frame = section;
+    else if (strcmp(name, ".debug_frame") == 0 || strcmp(name, ".zdebug_frame") == 0)
+        details->has_debug_frame = true;
 }
 
 static bool read_sections(struct elf_image *image)
@@ -155,6 +160,8 @@ void elf_image_free(struct elf_image *image)
         return;
     struct elf_details *details = image->details;
     dwarf_index_free(details->dwarf);
+    unwind_table_free(details->unwind_table);
+    ARRAY_FREE(&details->got_slots);
     ARRAY_FREE(&details->functions);
     elf_handle_close(&details->mini_debug_info);
     elf_handle_close(&details->file);
@@ -171,6 +178,11 @@ const struct elf_section *elf_section_at(const struct elf_image *image, uint64_t
 {
     const struct elf_section *section = LAST_AT_OR_BEFORE(&image->sections, address);
     return section && address - section->address < section->size ? section : NULL;
+}
+
+bool elf_is_plt(const struct elf_section *section)
+{
+    return span_starts_with(span_of(section->name), ".plt") || strcmp(section->name, ".iplt") == 0;
 }
 
 struct span elf_code_at(const struct elf_image *image, uint64_t address)

@@ -55,6 +55,12 @@ bool elf_fits_mapping(const struct elf_image *image, struct elf_mapping mapping)
  * alone gives the same result as the file that ran. */
 uint64_t elf_load_bias(const struct elf_image *image, struct elf_mapping mapping);
 
+/* The executable section that holds `address`, or NULL. */
+const struct elf_section *elf_section_at(const struct elf_image *image, uint64_t address);
+
+/* Whether the section holds the linker's stubs for calls to other libraries. */
+bool elf_is_plt(const struct elf_section *section);
+
 /* The last symbol at or before `address`, whatever its size, or NULL. */
 const struct elf_symbol *elf_symbol_before(const struct elf_image *image, uint64_t address);
 

@@ -1,0 +1,27 @@
+/* The call frame information of an ELF file. Stripping keeps .eh_frame, because exceptions need
+ * it, so it also tells where the functions of a file without symbols begin and end. */
+#ifndef SYMBOLS_NATIVE_UNWIND_TABLE_H
+#define SYMBOLS_NATIVE_UNWIND_TABLE_H
+
+#include "symbols/native/elf_image.h"
+
+struct elf_extent {
+    uint64_t start, end;
+};
+
+struct unwind_table;
+struct Dwarf_Frame_s;
+
+/* Both read the table when it is first needed, and are false when memory runs out. */
+
+/* The function that holds `address` according to .eh_frame, or {0} if it lists none there. */
+bool elf_function_extent(const struct elf_image *image, uint64_t address,
+                         struct elf_extent *function);
+
+/* libdw's description of the stack frame at `address`, from .eh_frame or .debug_frame, or NULL.
+ * The caller frees it. */
+bool elf_call_frame(const struct elf_image *image, uint64_t address, struct Dwarf_Frame_s **frame);
+
+void unwind_table_free(struct unwind_table *table);
+
+#endif
