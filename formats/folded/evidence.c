@@ -31,10 +31,12 @@ static size_t count_leading(struct span text, const char *set)
 /* A line of a log starts with a date or a time, or has a terminal's colors. */
 static bool is_logged(struct span line)
 {
+    struct span code = span_after(line, span_find(line, "\033["));
+    span_take_prefix(&code, "\033[");
     span_take_prefix(&line, "[");
     struct span stamp = span_first(line, count_leading(line, "0123456789-/:.,TZ "));
     size_t colon = span_find(stamp, ":");
-    return has(line, "\033[") ||
+    return span_starts_with(span_after(code, count_leading(code, "0123456789;")), "m") ||
            (colon != SPAN_ABSENT && colon > 0 && has(span_after(stamp, colon + 1), ":"));
 }
 

@@ -168,23 +168,26 @@ bool idle_is_sampled(const struct profile *profile)
     return profile_find_note(profile, "hprof-suspend-points") != NULL;
 }
 
-void idle_note_samples(struct profile *profile, uint64_t count, uint64_t total)
+void idle_note_samples(struct profile *profile, struct idle_count count)
 {
-    if (count > 0)
+    if (count.dropped > 0)
         profile_note(profile,
-                     (struct note){.kind = NOTE_CAVEAT, .code = "idle-dropped", .count = count},
+                     (struct note){.kind = NOTE_CAVEAT, .code = "idle-dropped", .count = count.dropped},
                      "Idle threads are left out: %s of %s (%.1f%%); --idle keep keeps them.",
-                     spell_count(count).text, spell_amount(total, UNIT_SAMPLES).text,
-                     percent_of(count, total));
+                     spell_count(count.dropped).text, spell_amount(count.total, UNIT_SAMPLES).text,
+                     percent_of(count.dropped, count.total));
 }
 
-bool idle_drop_samples(struct profile *profile)
+bool idle_drop_samples(struct profile *profile, struct idle_count *count)
 {
     size_t samples = profile_find_metric(profile, METRIC_SAMPLES);
-    bool *is_idle = samples == NO_METRIC ? NULL : idle_find_stacks(profile);
-    uint64_t count = sum_of(profile, is_idle, samples);
-    if (count > 0) {
-        idle_note_samples(profile, count, profile_total(profile, samples));
+    if (samples == NO_METRIC)
+        return true;
+    bool *is_idle = idle_find_stacks(profile);
+    uint64_t dropped = sum_of(profile, is_idle, samples);
+    count->dropped += dropped;
+    count->total += profile_total(profile, samples);
+    if (dropped > 0) {
         if (profile->metric_count == 1 || profile->timeline.kind != TIMELINE_NONE)
             remap_drop(profile, is_idle);
         else

@@ -10,6 +10,11 @@ enum idle_choice {
     IDLE_BY_SAMPLER, /* drop them only if the sampler visits threads that do not run */
 };
 
+/* How many samples were left out by default, of how many. */
+struct idle_count {
+    uint64_t dropped, total;
+};
+
 /* Whether the profile, or a stored copy of it, comes from such a sampler. In any other, a sample in
  * a wait is time on a CPU, or else waiting is what was measured. */
 bool idle_is_sampled(const struct profile *profile);
@@ -17,14 +22,15 @@ bool idle_is_sampled(const struct profile *profile);
 /* Drops the stacks of threads that slept or waited. False with profile->failure set. */
 bool idle_drop(struct profile *profile);
 
-/* Does so for IDLE_BY_SAMPLER. Time on the clock, where the profile has it, keeps its waits. */
-bool idle_drop_samples(struct profile *profile);
+/* Does so for IDLE_BY_SAMPLER, and adds to `count`.
+ * Time on the clock, where the profile has it, keeps its waits. */
+bool idle_drop_samples(struct profile *profile, struct idle_count *count);
 
 /* By node: whether its stack is idle. The caller frees it. NULL with profile->failure set. */
 bool *idle_find_stacks(struct profile *profile);
 
-/* Notes that `count` of `total` samples are left out by default. */
-void idle_note_samples(struct profile *profile, uint64_t count, uint64_t total);
+/* Notes what was left out, if anything was. */
+void idle_note_samples(struct profile *profile, struct idle_count count);
 
 /* How much of a metric idle_drop() would drop, given tally_functions() of that metric.
  * 0, with profile->failure set, if that fails. */

@@ -72,7 +72,7 @@ static bool narrow(struct loader *loader, struct profile *profile, struct error 
     bool chooses = !options->leaves_choosing_to_view;
     bool ok = (!chooses || tasks_narrow(&options->tasks, profile)) &&
               (options->idle != IDLE_DROP || idle_drop(profile)) &&
-              (!leaves_idle_out || idle_drop_samples(profile)) &&
+              (!leaves_idle_out || idle_drop_samples(profile, &loader->idle)) &&
               (!filters_are_given(&options->filters) ||
                filters_survey(&options->filters, profile, loader->filter_matches)) &&
               (!chooses || filters_apply(&options->filters, profile));
@@ -161,6 +161,7 @@ bool loader_conclude(struct loader *loader, const struct input_list *inputs,
     }
     note_passed_over(loader, inputs, profile);
     note_unmatched(loader, profile);
+    idle_note_samples(profile, loader->idle);
     return error_forward(error, &profile->failure);
 }
 

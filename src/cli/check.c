@@ -1,6 +1,7 @@
 #include "analysis/compare/check.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/compare/starter.h"
@@ -133,18 +134,25 @@ static bool write_findings(struct comparing *comparing, const struct findings *f
                             json_pack("{s:b}", "passed", session->status == EXIT_DONE), stream);
 }
 
-/* Writes and closes either the files or the other outputs. Unless all is `ok`, none is kept. */
+static bool is_pipe(FILE *stream)
+{
+    struct stat status;
+    return fstat(fileno(stream), &status) == 0 &&
+           (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+}
+
+/* Writes and closes either the files or the pipes. Unless all is `ok`, none is kept. */
 static bool finish_outputs(struct comparing *comparing, const struct findings *findings,
                            const char *budgets_path, struct output *outputs, bool does_files,
                            bool ok)
 {
     struct error *error = &comparing->session.error;
     for (enum destination to = TO_MAIN; ok && to < DESTINATION_COUNT; to++)
-        if (outputs[to].stream && (outputs[to].target != NULL) == does_files)
+        if (outputs[to].stream && is_pipe(outputs[to].stream) != does_files)
             ok = write_findings(comparing, findings, budgets_path, to, outputs[to].stream) &&
                  output_flush(&outputs[to], error);
     for (enum destination to = TO_MAIN; to < DESTINATION_COUNT; to++)
-        if (outputs[to].stream && (outputs[to].target != NULL) == does_files)
+        if (outputs[to].stream && is_pipe(outputs[to].stream) != does_files)
             ok = output_close(&outputs[to], ok, error);
     return ok;
 }

@@ -76,8 +76,11 @@ static bool drop_idle_alike(struct session *session, struct profile *before, str
     if (!before || (!load_options_leave_idle_out(&session->load, before) &&
                     !load_options_leave_idle_out(&session->load, after)))
         return true;
-    return (idle_drop_samples(before) && idle_drop_samples(after)) ||
-           error_no_memory(&session->error);
+    struct profile *other = idle_is_sampled(before) ? after : before;
+    struct idle_count count = {0};
+    idle_drop_samples(other, &count);
+    idle_note_samples(other, count);
+    return error_forward(&session->error, &other->failure);
 }
 
 static bool load_subject(struct session *session, const struct picture_options *options,

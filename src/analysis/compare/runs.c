@@ -66,6 +66,9 @@ static void describe(struct run *run, struct profile *shared, const struct profi
         run->metrics[i] = (struct metric){profile_copy(shared, metric->name),
                                           profile_copy(shared, metric->unit), metric->accuracy};
         run->sample_weights[i] = weigh_sample(part, i, run->samples.kept);
+        /* Time on the clock still holds the idle samples, which are not among those kept. */
+        if (run->leaves_idle_out && run->sample_interval_ns > 0 && i == profile_wall_metric(part))
+            run->sample_weights[i] = (double)run->sample_interval_ns;
     }
     for (thread_id id = 0; id < part->threads.count; id++) {
         struct thread thread = *thread_at(part, id);
@@ -199,7 +202,7 @@ static void settle_functions(struct runs *runs, struct matcher *matcher)
     map_free(&bare);
 }
 
-static uint64_t drop_idle_of_run(struct run *run, const bool *is_idle, uint64_t *total)
+static void drop_idle_of_run(struct run *run, const bool *is_idle, struct idle_count *sum)
 {
     uint64_t count = 0;
     for (size_t metric = 0; metric < run->metric_count; metric++) {
@@ -211,25 +214,24 @@ static uint64_t drop_idle_of_run(struct run *run, const bool *is_idle, uint64_t 
             *weight *= !is_idle[run->nodes.items[id].node];
         }
     }
-    *total += count > 0 ? run->samples.kept : 0;
+    sum->dropped += count;
+    sum->total += run->samples.kept;
     run->samples.kept -= count;
     run->samples.narrowed += count;
-    return count;
 }
 
 /* A baseline that was stored as folded stacks does not say that its sampler saw idle threads. */
-static void drop_idle_alike(struct runs *runs)
+static void drop_idle_alike(struct runs *runs, struct idle_count *sum)
 {
     bool *is_idle = idle_find_stacks(runs->shared);
-    uint64_t count = 0, total = 0;
     for (size_t i = 0; is_idle && i < runs->list.count; i++) {
         bool is_compared = false;
         for (size_t other = 0; !is_compared && other < runs->list.count; other++)
             is_compared = runs->list.items[other].leaves_idle_out &&
                           runs->list.items[other].benchmark == runs->list.items[i].benchmark;
-        count += is_compared ? drop_idle_of_run(&runs->list.items[i], is_idle, &total) : 0;
+        if (is_compared && !runs->list.items[i].leaves_idle_out)
+            drop_idle_of_run(&runs->list.items[i], is_idle, sum);
     }
-    idle_note_samples(runs->shared, count, total);
     free(is_idle);
 }
 
@@ -251,7 +253,7 @@ bool runs_load(struct runs *runs, const struct load_options *options,
         list_benchmarks(runs);
         settle_functions(runs, &gathering.matcher);
         if (load_options_leave_idle_out(options, shared))
-            drop_idle_alike(runs);
+            drop_idle_alike(runs, &gathering.loader.idle);
         /* A benchmark's folder always holds reports too, which is not worth a note. */
         if (runs->benchmarks.count > 0 && *ARRAY_LAST(&runs->benchmarks))
             list.bystanders.count = 0;
