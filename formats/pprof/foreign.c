@@ -3,6 +3,7 @@
 
 #include "formats/pprof/entries.h"
 #include "formats/pprof/message.h"
+#include "symbols/java/jvm_names.h"
 
 /* Mappings, locations and functions all have it here. */
 enum { ITEM_ID = 1 };
@@ -154,6 +155,20 @@ frame_id mapped_frame(struct profile *profile, const struct mapped_file *file, u
     return profile_frame(profile, (struct frame){.function = function, .address = address});
 }
 
+/* The JVM's profilers write com/example/Cart.add, and often give no file that tells the language.
+ */
+static void respell_java(struct profile *profile, struct function *function)
+{
+    struct text name = {0};
+    if (strchr(function->name, '/') && !span_ends_with(span_of(function->file), ".go") &&
+        respell_jvm_name(span_of(function->name), function->kind == FUNCTION_JAVA, &name)) {
+        function->name = profile_string(profile, text_span(&name));
+        function->kind = FUNCTION_JAVA;
+    }
+    profile_check(profile, !name.failed);
+    text_free(&name);
+}
+
 /* Its function is 0 if the line names none. */
 static struct frame read_line(struct translator *translator, struct span bytes, module_id module)
 {
@@ -168,6 +183,7 @@ static struct frame read_line(struct translator *translator, struct span bytes, 
                                 .file = string_in(translator, item, FUNCTION_FILE),
                                 .line = (uint32_t)first_number(item, FUNCTION_START_LINE)};
     function.kind = guess_kind(span_of(module_at(profile, module)->path), span_of(function.file));
+    respell_java(profile, &function);
     return (struct frame){.function = *function.name ? profile_function(profile, function) : 0,
                           .file = function.file,
                           .line = line <= INT32_MAX ? (uint32_t)line : 0};

@@ -171,11 +171,12 @@ bool idle_is_sampled(const struct profile *profile)
 void idle_note_samples(struct profile *profile, struct idle_count count)
 {
     if (count.dropped > 0)
-        profile_note(profile,
-                     (struct note){.kind = NOTE_CAVEAT, .code = "idle-dropped", .count = count.dropped},
-                     "Idle threads are left out: %s of %s (%.1f%%); --idle keep keeps them.",
-                     spell_count(count.dropped).text, spell_amount(count.total, UNIT_SAMPLES).text,
-                     percent_of(count.dropped, count.total));
+        profile_note(
+            profile,
+            (struct note){.kind = NOTE_CAVEAT, .code = "idle-dropped", .count = count.dropped},
+            "Idle threads are left out: %s of %s (%.1f%%); --idle keep keeps them.",
+            spell_count(count.dropped).text, spell_amount(count.total, UNIT_SAMPLES).text,
+            percent_of(count.dropped, count.total));
 }
 
 bool idle_drop_samples(struct profile *profile, struct idle_count *count)

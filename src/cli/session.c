@@ -55,7 +55,7 @@ static const struct option_spec narrowing_specs[] = {
     {"during", 0, OPTION_PATTERN, FIELD(load.read.during), "PATTERN",
      "keep the time of matching slices or calls"},
     {"idle", 0, OPTION_CHOICE, FIELD(load.idle), "keep|drop",
-     "samples of threads that slept or waited"},
+     "threads that waited (dropped from HPROF reports)"},
     {0},
 };
 
@@ -77,6 +77,10 @@ bool session_begin(struct session *session, struct command_line line, int argc, 
     session->load.read.progress = progress_line_begin(&session->progress);
     bool ok = options_parse(&line, argc, argv, &session->error);
     session->inputs = line.operands;
+    /* Whoever asks for time on the clock asks for the waiting too. */
+    if (session->load.idle == IDLE_BY_SAMPLER && session->metric &&
+        strcmp(session->metric, METRIC_WALL) == 0)
+        session->load.idle = IDLE_KEEP;
     return ok && !line.is_answered;
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Folded stacks as other tools write them, and text that only looks like them.
+# shellcheck disable=SC2016 # names and Perl have ` and $
 load common
 load formats
 
@@ -82,4 +83,11 @@ names() {
     join_lines 'com.example.Store -> qzc:' '    1:2:void <init>():3:4 -> <init>' '    void load() -> kz' >mapping
     echo 'qzc.kz;qzc.<init>;qzc.<clinit> 4' >in
     same "$(stacks in --mapping mapping)" 'com.example.Store.load;com.example.Store.<init>;com.example.Store.<clinit> 4'
+}
+
+@test "a Java name with slashes is respelled in pprof too" {
+    build 'bytes(1, number(1, 1), number(2, 2)), bytes(2, number(1, 1), number(2, 3)),
+        bytes(4, number(1, 1), bytes(4, number(1, 1))), bytes(5, number(1, 1), number(2, 3)),
+        map bytes(6, $_), "", "samples", "count", "com/example/Cart.add"' >in.pprof
+    same "$(query '.rows[0].package' in.pprof --view packages)" com.example
 }
