@@ -288,7 +288,7 @@ static inline void set_time(struct bundle *bundle, uint64_t time)
     incidents_add(&bundle->trace->session.ftrace.times, bundle->event.time, 1);
 }
 
-static inline bool parse_event(struct span bytes, struct kernel_event *event)
+static ALWAYS_INLINE bool parse_event(struct span bytes, struct kernel_event *event)
 {
     struct cursor in = cursor_over(bytes);
     event->time = 0;
@@ -307,7 +307,7 @@ static inline bool parse_event(struct span bytes, struct kernel_event *event)
     return !in.overrun;
 }
 
-static inline void read_event(struct bundle *bundle, const struct kernel_event *event)
+static ALWAYS_INLINE void read_event(struct bundle *bundle, const struct kernel_event *event)
 {
     struct payload body = event->body;
     bundle->event.tid = event->tid;
@@ -319,7 +319,7 @@ static inline void read_event(struct bundle *bundle, const struct kernel_event *
         read_slice_event(bundle, body.kind, body.bytes);
 }
 
-static inline bool next_event(struct cursor *in, struct kernel_event *event)
+static ALWAYS_INLINE bool next_event(struct cursor *in, struct kernel_event *event)
 {
     event->follows_damage = false;
     for (struct proto_field field; proto_next(in, &field);) {
@@ -344,29 +344,28 @@ static void read_events(struct bundle *bundle, struct span bytes, struct ftrace_
 {
     struct trace_session *session = &bundle->trace->session;
     struct cursor in = cursor_over(bytes);
-    struct kernel_event events[2] = {0};
+    struct kernel_event next = {0};
     uint64_t before = cpu->sequence == session->sequence->id ? cpu->last_reading : 0;
-    bool has_next = next_event(&in, &events[0]);
-    for (size_t i = 0; has_next; i ^= 1) {
-        has_next = next_event(&in, &events[i ^ 1]);
-        uint64_t time = events[i].time;
-        uint64_t after = has_next ? events[i ^ 1].time : NEVER;
-        if (UNLIKELY(time > after || time < before) && session->service.has_marker &&
-            is_astray(before, time, after)) {
+    for (bool has_next = next_event(&in, &next); has_next;) {
+        const struct kernel_event event = next;
+        has_next = next_event(&in, &next);
+        uint64_t after = has_next ? next.time : NEVER;
+        if (UNLIKELY(event.time > after || event.time < before) && session->service.has_marker &&
+            is_astray(before, event.time, after)) {
             session->mishaps[MISHAP_TIME_IMPOSSIBLE].count++;
             if (before <= after)
                 continue;
             /* It was the event before that came too late, and no slice must wait for it. */
-            add_gap(bundle, 0, convert_time(bundle, time));
+            add_gap(bundle, 0, convert_time(bundle, event.time));
         }
-        if (UNLIKELY(events[i].follows_damage)) {
+        if (UNLIKELY(event.follows_damage)) {
             bundle->is_damaged = true;
-            add_gap(bundle, convert_time(bundle, before), convert_time(bundle, time));
+            add_gap(bundle, convert_time(bundle, before), convert_time(bundle, event.time));
         }
-        before = time;
-        read_event(bundle, &events[i]);
+        before = event.time;
+        read_event(bundle, &event);
     }
-    bundle->is_damaged |= events[0].follows_damage || events[1].follows_damage;
+    bundle->is_damaged |= next.follows_damage;
     cpu->last_reading = before;
     cpu->sequence = session->sequence->id;
 }

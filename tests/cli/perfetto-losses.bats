@@ -167,9 +167,9 @@ print(*(f"{code.decode()}:{int(flags) & 5}" for code, flags in
 
 @test "losses survive a conversion to Perfetto" {
     local notes='[.notes[] | select(.kind == "loss") | del(.input, .start, .end)]' trace
-    head -c 30000 "$DATA/perfetto/darkroom.pftrace" >cut
+    head -c 30000 "$DATA/perfetto/darkroom.pftrace" >part
     build_trace gap "$CLEARING, definitions([['a']]), sample(3), sample(4, f42=1)"
-    for trace in "$DATA/perfetto/darkroom-lost.pftrace" cut gap; do
+    for trace in "$DATA/perfetto/darkroom-lost.pftrace" part gap; do
         tracemill convert -o out.pftrace "$trace"
         [ -n "$(loss_codes out.pftrace)" ]
         same "$(flags out.pftrace)" "$(flags "$trace")"
