@@ -78,7 +78,8 @@ survives_failed_allocations() {
 }
 
 @test "a temporary file that cannot be written says what to set" {
-    mapfile -t inputs < <(yes trace | head -n 16)
+    inputs=(trace{1..16})
+    for copy in "${inputs[@]}"; do cp -rL trace "$copy"; done
     TMPDIR=$PWD/missing run -3 tracemill convert "${inputs[@]}" -o out/result
     contains "$output" "set TMPDIR"
     run -3 bash -c "ulimit -f 0; tracemill convert ${inputs[*]} -o out/result"

@@ -48,7 +48,9 @@ essence() {
     command time -f %M true 2>/dev/null || skip "GNU time is not installed"
     for count in 100 2000; do
         mapfile -t inputs < <(seq $count)
-        printf '%s\n' "${inputs[@]}" | xargs -n 500 sh -c 'tee "$@" <"$0"' "$DATA/perfetto/darkroom-lost.pftrace" >/dev/null
+        for ((i = 0; i < count; i += 500)); do
+            tee "${inputs[@]:i:500}" <"$DATA/perfetto/darkroom-lost.pftrace" >/dev/null
+        done
         command time -f %M -o "peak$count" tracemill convert "${inputs[@]}" -o sum.pb.gz 2>/dev/null
     done
     same "$(query .total sum.pb.gz)" $((2000 * 237))

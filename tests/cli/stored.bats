@@ -36,8 +36,8 @@ through_terminal() { perl -0777 -pe "s/\n/$1\n/g"; }
     for pack in gzip 'xz -0' zstd 'bzip2 -1'; do
         $pack <many.folded >once
         same "$(cat once once | query .total -n 1 -)" 60000
-        head -c -100 once >cut
-        contains "$(loss_codes -n 1 cut)" compressed-data-damaged
+        head -c -100 once >part
+        contains "$(loss_codes -n 1 part)" compressed-data-damaged
     done
 }
 
@@ -154,7 +154,7 @@ through_terminal() { perl -0777 -pe "s/\n/$1\n/g"; }
     tar -cf stored.tar text.folded
     zip -q0X stored.zip text.folded
     for file in text.folded stored.{gz,tar,zip}; do
-        same "$(query '"\(.total) \(.notes | length)"' $file)" "512 0"
+        same "$(query '"\(.total) \(.notes | length)"' "$file")" "512 0"
     done
     # gperftools' format: 2573 samples, which is 0D 0A, at one address.
     python3 -c 'import struct, sys; sys.stdout.buffer.write(struct.pack("<11Q", 0, 3, 0, 1000, 0, 2573, 1, 4096, 0, 1, 0))' >binary

@@ -162,7 +162,9 @@ void elf_files_rename(struct elf_files *files, const char *from, const char *to)
         text_printf(&path, "%s%s", to, rest.data);
         struct opened_file *file = entry_for(files, text_span(&path));
         files->is_out_of_memory |= path.failed;
-        if (file && is_new(file)) {
+        if (!file)
+            break;
+        if (is_new(file)) {
             *file = files->opened.items[number];
             files->opened.items[number] = nothing;
             file->image->host_path =
