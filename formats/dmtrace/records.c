@@ -150,22 +150,29 @@ static NOINLINE bool skip_zeroed(struct method_log *log, size_t size)
 /* Reads the whole records in `ahead`, up to any insert. Returns how many bytes they took. */
 static size_t read_run(struct method_log *log, struct span ahead, struct record_layout layout)
 {
+    bool has_habits = !log->profile->timeline.is_kept && !log->has_reused_ids;
     size_t at = 0;
-    for (; ahead.size - at >= layout.size && !profile_failed(log->profile); at += layout.size) {
+    for (; ahead.size - at >= layout.size; at += layout.size) {
         const uint8_t *record = (const uint8_t *)ahead.data + at;
         uint64_t number = load_le16(record) & log->thread_mask;
-        if (UNLIKELY(number == 0) && layout.is_streaming)
-            break;
-        if (UNLIKELY(number == 0) && skip_zeroed(log, layout.size))
-            continue;
+        if (UNLIKELY(number == 0)) {
+            if (layout.is_streaming)
+                break;
+            if (skip_zeroed(log, layout.size))
+                continue;
+        }
         struct log_thread *thread = log_thread(log, number);
         if (!thread)
             break;
         const uint8_t *fields = record + layout.thread_bytes;
-        if (log->profile->timeline.is_kept || log->has_reused_ids)
+        if (!has_habits)
             read_record(log, thread, fields);
-        else if (!follow_habit(log, thread, fields))
+        else if (follow_habit(log, thread, fields))
+            continue;
+        else
             learn_habit(log, thread, fields);
+        if (profile_failed(log->profile))
+            break;
     }
     return at;
 }
