@@ -228,3 +228,10 @@ load perfetto
     same "$(rows '.line, .self' --view lines --dex "$DATA/java/dex-in-apk.apk" \
         "$DATA/java/dex-in-apk.pftrace")" 40:100
 }
+
+@test "the views of calls show the length of a slice that never ends as unknown" {
+    build_trace t 'bundle(atrace(0, 10, "B|10|loop")), slices((100, 110), (500, 520))'
+    same "$(rows '.function, .start, .duration, .unfinished' --view calls t)" \
+        "draw:100:10:false draw:500:20:false loop (unfinished):0:null:true"
+    same "$(rows '.function, .calls, .total' --view latency t)" "draw:2:30 loop (unfinished):1:null"
+}

@@ -37,6 +37,11 @@ static bool spool_batch(struct sequence *sequence)
            spool_append(&sequence->finished, sequence->batch.items, bytes, sequence->error);
 }
 
+static bool never_ends(const struct profile *profile, node_id node)
+{
+    return function_never_ends(function_at(profile, node_function(profile, node)));
+}
+
 static bool enter(struct sequence *sequence, const struct call_event *event)
 {
     const struct view_request *request = sequence->request;
@@ -49,6 +54,8 @@ static bool enter(struct sequence *sequence, const struct call_event *event)
                       .node = event->node,
                       .depth = sequence->is_shown[caller] ? sequence->open[caller].depth + 1 : 0,
                       .is_resumed = event->edge == CALL_RESUME};
+    if (call->is_resumed && never_ends(request->profile, event->node))
+        return true;
     sequence->has_more =
         request->options->row_limit > 0 && sequence->call_count == request->options->row_limit;
     if (sequence->has_more)
@@ -135,11 +142,12 @@ static void add_row(struct table *table, const struct profile *profile, const st
     *cell++ = number_cell(id);
     *cell++ = number_cell(call->depth);
     cell = function_cells(cell, profile, node_function(profile, call->node));
-    *cell++ = number_cell(call->self);
-    *cell++ = number_cell(call->total);
-    *cell++ = number_cell(call->wall);
+    bool is_unknown = never_ends(profile, call->node);
+    *cell++ = is_unknown ? (struct cell){0} : number_cell(call->self);
+    *cell++ = is_unknown ? (struct cell){0} : number_cell(call->total);
+    *cell++ = is_unknown ? (struct cell){0} : number_cell(call->wall);
     *cell++ = number_cell(call->is_resumed);
-    *cell = number_cell(call->is_unfinished);
+    *cell = number_cell(call->is_unfinished || is_unknown);
     table_add_row(table, row);
 }
 

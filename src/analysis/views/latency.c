@@ -15,6 +15,11 @@ struct survey {
     struct latency *by_frame;
 };
 
+static bool never_ends(const struct profile *profile, frame_id frame)
+{
+    return function_never_ends(function_at(profile, frame_at(profile, frame)->function));
+}
+
 static bool add_call(void *context, const struct outer_call *call)
 {
     const struct survey *survey = context;
@@ -125,12 +130,15 @@ static void add_rows(const struct survey *survey, struct table *table)
             continue;
         struct cell row[TABLE_MAX_COLUMNS];
         struct cell *cell = function_cells(row, profile, frame_at(profile, id)->function);
+        bool is_unknown = never_ends(profile, id);
         *cell++ = number_cell(latency->calls);
         cell = survey->is_split ? split_cells(cell, latency)
                                 : spread_cells(cell, latency, frame_at(profile, id)->peer);
-        *cell++ = number_cell(latency->total);
-        *cell++ = number_cell(per_call(latency->total, latency->calls));
-        *cell++ = cheapest > 0 ? real_cell(mean_of(latency) / cheapest) : (struct cell){0};
+        *cell++ = is_unknown ? (struct cell){0} : number_cell(latency->total);
+        *cell++ =
+            is_unknown ? (struct cell){0} : number_cell(per_call(latency->total, latency->calls));
+        *cell++ =
+            cheapest > 0 && !is_unknown ? real_cell(mean_of(latency) / cheapest) : (struct cell){0};
         *cell++ = number_cell(latency->unfinished);
         *cell = number_cell(latency->unfinished > 0);
         table_add_row(table, row);

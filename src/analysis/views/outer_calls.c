@@ -11,6 +11,7 @@ struct node_state {
     uint64_t start, own, kernel; /* the clocks at its entry */
     node_id recursion;
     bool is_chosen;
+    bool never_ends;
     bool is_measured;
     bool is_in_call; /* it, or a frame of its function below it, is measured */
 };
@@ -46,13 +47,14 @@ static bool on_event(void *context, const struct call_event *event)
         state->own = own;
         state->kernel = kernel;
     } else if (state->is_measured) {
-        const struct outer_call call = {.frame = node_at(measurement->profile, event->node)->frame,
-                                        .thread = event->thread,
-                                        .is_unfinished = event->edge == CALL_CUT,
-                                        .start = state->start,
-                                        .length = event->time - state->start,
-                                        .own = own - state->own,
-                                        .kernel = kernel - state->kernel};
+        const struct outer_call call = {
+            .frame = node_at(measurement->profile, event->node)->frame,
+            .thread = event->thread,
+            .is_unfinished = event->edge == CALL_CUT || state->never_ends,
+            .start = state->start,
+            .length = state->never_ends ? 0 : event->time - state->start,
+            .own = own - state->own,
+            .kernel = kernel - state->kernel};
         measurement->is_out_of_memory = !measurement->visit(measurement->context, &call);
     }
     return !measurement->is_out_of_memory;
@@ -67,6 +69,8 @@ static bool choose_nodes(const struct view_request *request, struct node_state *
     for (node_id node = 1; ok && node < profile->tree.nodes.count; node++) {
         const struct thread *thread = thread_at(profile, node_at(profile, node)->thread);
         states[node].recursion = recursions[node];
+        states[node].never_ends =
+            function_never_ends(function_at(profile, node_function(profile, node)));
         states[node].is_chosen = is_chosen[node_function(profile, node)] &&
                                  task_is_chosen(&request->load->tasks, thread);
     }
