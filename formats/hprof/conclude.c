@@ -166,7 +166,8 @@ static void note_bias(const struct dump *dump, const struct deepest *deepest)
     if (is_sampled)
         profile_note(dump->profile, note,
                      "This sampler sees a thread only where it can be suspended, so the time of a "
-                     "tight loop may show elsewhere.");
+                     "tight loop may show elsewhere. It also sees threads that sleep or wait, "
+                     "which reports leave out by default.");
 }
 
 static bool refuse(const struct dump *dump, struct error *error)

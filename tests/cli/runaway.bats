@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Output that could grow without end, and readers that stop reading it.
+# shellcheck disable=SC2016 # the $ is for Perl
 load common
 load formats
 
