@@ -32,7 +32,8 @@ static void add_recordings(struct profile *sum, const struct profile *part,
 static bool can_join(const struct note *known, const struct note *note, bool is_pooled)
 {
     if (known->kind != note->kind || strcmp(known->code, note->code) != 0 ||
-        (known->count == 0) != (note->count == 0))
+        (known->count == 0) != (note->count == 0) || known->is_elsewhere != note->is_elsewhere ||
+        known->counts_samples != note->counts_samples)
         return false;
     return is_pooled || (note->kind == NOTE_CAVEAT && note->count == 0 &&
                          strcmp(known->message, note->message) == 0);

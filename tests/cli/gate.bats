@@ -125,7 +125,7 @@ cut_slow_run() {
     gate 1 inconclusive '<budget function="blur_rows" max="5000"/>' merged.pb.gz
 }
 
-@test "a loss in another data source stops nothing, also after a merge" {
+@test "a loss in another data source stops nothing, and hides no other loss in a merge" {
     budget='<budget function="blur_rows" max="1000"/>'
     tracemill convert "$DARKROOM-lost.pftrace" -o lost.pb.gz
     # The note's new key is as long as the old, so the file stays valid.
@@ -136,6 +136,9 @@ cut_slow_run() {
     budget='<budget function="." max="10000"/>'
     tracemill convert many -o aside.pb.gz
     gate 0 passed "$budget" aside.pb.gz
+    tracemill convert many lost.pb.gz -o both.pb.gz
+    gate 1 inconclusive "$budget" both.pb.gz
+    contains "$(jq -r '.rows[0].message' result.json)" "lost 1,871 samples"
 }
 
 @test "15% more in each of 400 functions is a slower run, and breaks the budgets of --init" {
