@@ -281,6 +281,10 @@ void archive_file_read(struct archive_file *archive, size_t member, struct input
     for (struct archive_entry *entry; status == ARCHIVE_OK && archive->position < wanted->position;)
         status = next_entry(archive, &entry);
     if (status != ARCHIVE_OK) {
+        /* The same walk has worked before, and libarchive does not always say that it lacks memory.
+         */
+        if (!archive->walk || !archive_error_string(archive->walk))
+            error_no_memory(&input->failure);
         give_up(archive, input);
         input->ended = true;
     }
