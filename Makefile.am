@@ -44,7 +44,12 @@ include src/arch/local.mk
 include src/symbols/local.mk
 include src/inference/local.mk
 include formats/local.mk
-include src/analysis/local.mk
+include src/transform/local.mk
+include src/testrun/local.mk
+include src/load/local.mk
+include src/aggregate/local.mk
+include src/views/local.mk
+include src/compare/local.mk
 include src/render/local.mk
 include src/cli/local.mk
 include src/classic/local.mk

@@ -7,16 +7,16 @@ libcore_la_SOURCES += \
 	formats/dmtrace/calls.c \
 	formats/dmtrace/clock_plan.c \
 	formats/dmtrace/clock_plan.h \
-	formats/dmtrace/id_table.h \
+	formats/dmtrace/id_cache.h \
 	formats/dmtrace/key_reader.c \
 	formats/dmtrace/key_writer.c \
 	formats/dmtrace/key_writer.h \
-	formats/dmtrace/log_notes.c \
 	formats/dmtrace/loss_option.c \
 	formats/dmtrace/loss_option.h \
 	formats/dmtrace/method_log.h \
 	formats/dmtrace/method_names.c \
 	formats/dmtrace/method_names.h \
+	formats/dmtrace/notes.c \
 	formats/dmtrace/packets.c \
 	formats/dmtrace/reader.c \
 	formats/dmtrace/records.c \
@@ -35,7 +35,7 @@ libcore_la_SOURCES += \
 	formats/folded/writer.c \
 	formats/format.h \
 	formats/hprof/binary.c \
-	formats/hprof/conclude.c \
+	formats/hprof/build_profile.c \
 	formats/hprof/dump.c \
 	formats/hprof/dump.h \
 	formats/hprof/numbers.c \
@@ -50,6 +50,7 @@ libcore_la_SOURCES += \
 	formats/perfdata/events.h \
 	formats/perfdata/features.c \
 	formats/perfdata/frames.c \
+	formats/perfdata/notes.c \
 	formats/perfdata/perfdata.h \
 	formats/perfdata/reader.c \
 	formats/perfdata/records.c \
@@ -57,7 +58,8 @@ libcore_la_SOURCES += \
 	formats/perfdata/stream.c \
 	formats/perfdata/tasks.c \
 	formats/perfdata/tasks.h \
-	formats/perfdata/troubles.c \
+	formats/perfetto/appended_symbols.c \
+	formats/perfetto/appended_symbols.h \
 	formats/perfetto/atrace.c \
 	formats/perfetto/bounds.c \
 	formats/perfetto/carried_losses.c \
@@ -68,14 +70,13 @@ libcore_la_SOURCES += \
 	formats/perfetto/config.h \
 	formats/perfetto/config_schema.c \
 	formats/perfetto/config_schema.h \
+	formats/perfetto/decompress.c \
+	formats/perfetto/decompress.h \
 	formats/perfetto/descriptors.c \
 	formats/perfetto/events.c \
 	formats/perfetto/events.h \
-	formats/perfetto/expander.c \
-	formats/perfetto/expander.h \
 	formats/perfetto/ftrace.c \
 	formats/perfetto/id_table.h \
-	formats/perfetto/incidents.h \
 	formats/perfetto/labels.c \
 	formats/perfetto/labels.h \
 	formats/perfetto/losses.c \
@@ -88,23 +89,22 @@ libcore_la_SOURCES += \
 	formats/perfetto/producer_losses.c \
 	formats/perfetto/profiler_losses.c \
 	formats/perfetto/reader.c \
-	formats/perfetto/remedies.c \
-	formats/perfetto/renames.c \
-	formats/perfetto/renames.h \
 	formats/perfetto/roster.c \
 	formats/perfetto/roster.h \
 	formats/perfetto/sample_log.c \
+	formats/perfetto/sample_templates.c \
+	formats/perfetto/sample_templates.h \
 	formats/perfetto/samples.c \
 	formats/perfetto/sequence.c \
 	formats/perfetto/sequence.h \
 	formats/perfetto/service.c \
 	formats/perfetto/session.c \
-	formats/perfetto/shapes.c \
-	formats/perfetto/shapes.h \
 	formats/perfetto/slices.c \
 	formats/perfetto/slices.h \
 	formats/perfetto/stacks.c \
-	formats/perfetto/suggest.c \
+	formats/perfetto/suggested_config.c \
+	formats/perfetto/suggested_settings.c \
+	formats/perfetto/timed_count.h \
 	formats/perfetto/trace.h \
 	formats/perfetto/track_event.c \
 	formats/perfetto/transport_losses.c \
@@ -166,7 +166,7 @@ libcore_la_SOURCES += \
 	formats/simpleperf/report.h \
 	formats/simpleperf/samples.c \
 	formats/speedscope/writer.c \
-	formats/time_range.c \
-	formats/time_range.h \
+	formats/time_bounds.c \
+	formats/time_bounds.h \
 	formats/unsupported.c \
 	formats/unsupported.h

@@ -154,7 +154,7 @@ static void note_damage(struct profile *profile, struct input *input)
                                    .code = "compressed-data-damaged",
                                    .advice = "Copy or compress the file again."},
                      "Whatever came after the first %s bytes is missing: %s.",
-                     spell_count(input->buffer_offset + input->end).text, input->damage);
+                     format_count(input->buffer_offset + input->end).text, input->damage);
     *input->damage = '\0';
 }
 
@@ -296,16 +296,16 @@ bool format_is_placeholder(const char *path)
     return is_placeholder;
 }
 
-bool format_is_bystander(const char *path)
+bool format_is_other_file(const char *path)
 {
     struct input input;
     struct error ignored = {0};
     if (format_is_named_like_recording(path) || !input_open_decoded(&input, path, &ignored))
         return false;
     struct span head = peek_head(&input);
-    bool is_bystander = !probe_file(&input, false) && is_everyday_file(head);
+    bool is_other_file = !probe_file(&input, false) && is_everyday_file(head);
     input_close(&input);
-    return is_bystander;
+    return is_other_file;
 }
 
 static const struct writer *writer_for_extension(struct span path)

@@ -55,7 +55,7 @@ void format_list_readers(struct text *out);
 bool format_is_named_like_recording(const char *path);
 
 /* Whether a file that lies among recordings is clearly none itself, such as a README. */
-bool format_is_bystander(const char *path);
+bool format_is_other_file(const char *path);
 /* Whether it is named like a recording but holds other text, as when a copy has failed. */
 bool format_is_placeholder(const char *path);
 

@@ -5,11 +5,11 @@ cd "$(dirname "$0")/.."
 
 check_includes() {
     grep -rn '^#include "[a-z]*/' src formats | awk -F: '
-        BEGIN { for (n = split("base model arch symbols inference formats analysis render api cli classic", names, " "); n; n--) rank[names[n]] = n }
+        BEGIN { for (n = split("base model arch symbols inference formats transform testrun load aggregate views compare render api cli classic", names, " "); n; n--) rank[names[n]] = n }
         {
             split($1, from, "/"); split($3, to, "[\"/]")
             layer = from[1] == "src" ? from[2] : from[1]
-            is_view_of_format = (layer == "render" || from[3] == "views") && to[2] == "formats"
+            is_view_of_format = (layer == "render" || layer == "views") && to[2] == "formats"
             if (!(layer in rank) || !(to[2] in rank) || rank[to[2]] > rank[layer] || is_view_of_format) {
                 print $1 ":" $2 ": this file may not include " to[2]
                 failed = 1

@@ -2,7 +2,7 @@
 UNIT_TESTS = \
 	tests/unit/api \
 	tests/unit/cuts \
-	tests/unit/history \
+	tests/unit/external_sort \
 	tests/unit/inference \
 	tests/unit/java \
 	tests/unit/latency \
@@ -13,7 +13,7 @@ UNIT_TESTS = \
 	tests/unit/pprof \
 	tests/unit/short_name \
 	tests/unit/slot_times \
-	tests/unit/sorter \
+	tests/unit/timed_range_map \
 	tests/unit/verdicts \
 	tests/unit/views
 

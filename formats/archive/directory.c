@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "base/scratch.h"
+#include "base/temporary_file.h"
 #include "symbols/native/elf_store.h"
 
 struct unpacking {
@@ -23,7 +23,7 @@ static bool fail(const struct unpacking *unpacking)
 {
     return error_set(unpacking->error, ERROR_OUTPUT,
                      "cannot unpack the archive into %s: %s; set TMPDIR elsewhere",
-                     scratch_directory(), strerror(errno));
+                     temporary_directory(), strerror(errno));
 }
 
 /* The path below the root, or NULL for a member that is hidden or lies elsewhere. No part of it
@@ -160,7 +160,7 @@ bool archive_read_directory(struct archive_contents *contents,
 {
     struct unpacking unpacking = {
         .file = &contents->file, .prefix = recording->name, .error = reading->error};
-    snprintf(unpacking.root, sizeof unpacking.root, "%s/tracemill-XXXXXX", scratch_directory());
+    snprintf(unpacking.root, sizeof unpacking.root, "%s/tracemill-XXXXXX", temporary_directory());
     if (!mkdtemp(unpacking.root))
         return fail(&unpacking);
     bool ok = unpack(&unpacking) && recording->directory_reader->read(unpacking.root, reading);

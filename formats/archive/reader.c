@@ -79,7 +79,7 @@ static bool read_recording(const struct reading *reading, struct archive_content
                       recording->reader))
         return false;
     if (recording->methods_reader)
-        profile_fact(reading->profile, "Also holds", "a method trace, for --source methods");
+        profile_add_fact(reading->profile, "Also holds", "a method trace, for --source methods");
     return true;
 }
 

@@ -22,7 +22,7 @@ uint32_t log_add_thread(struct method_log *log, uint64_t number)
     thread.stack = stack_begin(profile, thread.id);
     thread.indexed = thread.stack.node;
     bool ok = !profile_failed(profile) && ARRAY_PUSH(&log->threads, thread) &&
-              id_table_put(&log->thread_numbers, number, (uint32_t)log->threads.count);
+              id_cache_put(&log->thread_numbers, number, (uint32_t)log->threads.count);
     return profile_check(profile, ok) ? (uint32_t)log->threads.count : 0;
 }
 

@@ -78,7 +78,7 @@ bool plan_clocks(struct profile *profile, const struct write_options *options,
                                                  ? "With --interval, samples become times."
                                                  : NULL},
                      "In the dmtrace file, one microsecond stands for %s%s.",
-                     spell_amount(plan->divisor, unit).text,
+                     format_amount(plan->divisor, unit).text,
                      plan->scale > 1 ? ", because longer times do not fit it" : "");
     return true;
 }

@@ -19,8 +19,8 @@ static function_id placeholder(struct method_log *log, uint64_t id)
 static frame_id set_method(struct method_log *log, uint64_t id, function_id function)
 {
     frame_id frame = profile_plain_frame(log->profile, function);
-    log->has_reused_ids |= id_table_get(&log->methods, id) != 0;
-    profile_check(log->profile, frame && id_table_put(&log->methods, id, frame));
+    log->has_reused_ids |= id_cache_get(&log->methods, id) != 0;
+    profile_check(log->profile, frame && id_cache_put(&log->methods, id, frame));
     return frame;
 }
 
@@ -36,7 +36,7 @@ void log_name_method(struct method_log *log, uint64_t id, struct span fields)
     struct function parsed = parse_method(profile, fields, log->read->is_raw);
     log->has_java |= parsed.kind == FUNCTION_JAVA;
     function_id function = profile_function(profile, parsed);
-    frame_id known = id_table_get(&log->methods, id);
+    frame_id known = id_cache_get(&log->methods, id);
     function_id former = frame_at(profile, known)->function;
     if (former == function)
         return;
@@ -97,7 +97,7 @@ static void read_thread_line(struct method_log *log, struct span line)
         log->bad_key_lines++;
 }
 
-static enum log_clock parse_clock(struct span value)
+static enum method_clock parse_clock(struct span value)
 {
     if (span_is(value, "dual"))
         return LOG_CLOCK_DUAL;
@@ -143,7 +143,7 @@ static void read_option(struct method_log *log, struct span value)
     else if (span_is(key, "tracemill-call-counts"))
         options->lacks_calls = span_is(value, "not-real");
     else if (value.size > 0)
-        profile_fact(log->profile, profile_string(log->profile, key), "%.*s", SPAN_ARGS(value));
+        profile_add_fact(log->profile, profile_string(log->profile, key), "%.*s", SPAN_ARGS(value));
 }
 
 static enum key_section parse_marker(struct span line)

@@ -4,17 +4,17 @@
 #ifndef FORMATS_DMTRACE_METHOD_LOG_H
 #define FORMATS_DMTRACE_METHOD_LOG_H
 
-#include "formats/dmtrace/id_table.h"
+#include "formats/dmtrace/id_cache.h"
 #include "formats/format.h"
 #include "model/builder.h"
 
-enum log_clock { LOG_CLOCK_UNSTATED, LOG_CLOCK_CPU, LOG_CLOCK_WALL, LOG_CLOCK_DUAL };
+enum method_clock { LOG_CLOCK_UNSTATED, LOG_CLOCK_CPU, LOG_CLOCK_WALL, LOG_CLOCK_DUAL };
 enum log_action { ACTION_ENTRY, ACTION_EXIT, ACTION_UNWIND, ACTION_INVALID, ACTION_MASK = 3 };
 enum { MAX_CLOCKS = 2, NS_PER_US = 1000 };
 
 /* The options of the key. Numbers are 0 where it has none. */
 struct log_options {
-    enum log_clock clock;
+    enum method_clock clock;
     bool has_overflowed;
     bool is_imprecise; /* ART's low-overhead tracing, which leaves calls out */
     uint64_t elapsed_ns, record_count, overhead_ns, pid;
@@ -64,8 +64,8 @@ struct method_log {
     uint64_t thread_mask; /* the bits of a thread's number that a record holds */
 
     ARRAY(struct log_thread) threads;
-    struct id_table thread_numbers; /* give a place in `threads`, from 1 */
-    struct id_table methods;        /* give the frame for a method's id */
+    struct id_cache thread_numbers; /* give a place in `threads`, from 1 */
+    struct id_cache methods;        /* give the frame for a method's id */
     struct map named_functions, late_names;
     struct map open_counts;     /* by thread and frame: how often it is on the stack, plus one */
     ARRAY(struct habit) habits; /* by node */
@@ -100,7 +100,7 @@ void log_apply_late_names(struct method_log *log);
 
 static inline frame_id log_method(struct method_log *log, uint64_t id)
 {
-    frame_id frame = id_table_get(&log->methods, id);
+    frame_id frame = id_cache_get(&log->methods, id);
     return frame ? frame : log_unlisted_method(log, id);
 }
 
@@ -112,7 +112,7 @@ uint32_t log_add_thread(struct method_log *log, uint64_t number);
 /* Valid until the next call. NULL when memory runs out. */
 static inline struct log_thread *log_thread(struct method_log *log, uint64_t number)
 {
-    uint32_t place = id_table_get(&log->thread_numbers, number);
+    uint32_t place = id_cache_get(&log->thread_numbers, number);
     place = place ? place : log_add_thread(log, number);
     return place ? &log->threads.items[place - 1] : NULL;
 }

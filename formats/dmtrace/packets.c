@@ -99,7 +99,7 @@ static uint64_t wall_ns(const struct packet_reader *reader, uint64_t ticks)
  * by starting near 0, long before the counter's first tick. */
 static void learn_clock(struct packet_reader *reader, uint64_t first_time)
 {
-    enum log_clock clock = reader->log->options.clock;
+    enum method_clock clock = reader->log->options.clock;
     bool is_cpu =
         clock == LOG_CLOCK_UNSTATED ? first_time < reader->first_tick / 2 : clock == LOG_CLOCK_CPU;
     reader->knows_clock = true;

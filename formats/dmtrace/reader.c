@@ -34,7 +34,7 @@ static bool refuse_cut_header(struct error *error)
     return error_set(error, ERROR_INPUT, "the method trace is cut off within its header");
 }
 
-static void assume_clock(struct method_log *log, enum log_clock clock)
+static void assume_clock(struct method_log *log, enum method_clock clock)
 {
     if (log->clock_count > 1 || log->options.clock != LOG_CLOCK_UNSTATED)
         return;
@@ -109,7 +109,8 @@ static bool read_data(struct method_log *log, struct input *input, bool has_key,
     if (version == 0 || version > VERSION_DUAL_PACKETS || (is_streaming && version == 1))
         return error_set(error, ERROR_INPUT,
                          "this method trace has version %u, and only 1 to 5 are known", version);
-    profile_fact(log->profile, "Layout", "version %u%s", version, is_streaming ? ", streamed" : "");
+    profile_add_fact(log->profile, "Layout", "version %u%s", version,
+                     is_streaming ? ", streamed" : "");
     if (version >= VERSION_PACKETS)
         return read_packet_layout(log, input, version, error);
     if (!has_key && !is_streaming)

@@ -136,7 +136,7 @@ static NOINLINE void learn_habit(struct method_log *log, struct log_thread *thre
 /* A record of thread 0 is a stretch of zeros, unless the key lists such a thread. */
 static NOINLINE bool skip_zeroed(struct method_log *log, size_t size)
 {
-    if (id_table_get(&log->thread_numbers, 0) != 0)
+    if (id_cache_get(&log->thread_numbers, 0) != 0)
         return false;
     if (log->options.record_count > 0 && log->records >= log->options.record_count) {
         log->stray_bytes += size;

@@ -219,7 +219,7 @@ static void note_size(const struct record_writer *writer, struct profile *profil
                                .count = writer->record_count,
                                .advice = text_string(&advice)},
                  "The file has %s, and viewers are slow beyond a million.",
-                 spell_amount(writer->record_count, "records").text);
+                 format_amount(writer->record_count, "records").text);
     text_free(&advice);
 }
 
@@ -235,15 +235,15 @@ static void add_notes(const struct record_writer *writer, struct profile *profil
                           .count = writer->too_deep_count,
                           .advice = "--max-depth sets the depth; dmtracedump takes up to 10000."},
             "%s deeper than %s went into the deepest frame that is kept.",
-            spell_amount(writer->too_deep_count, "calls").text,
-            spell_amount(writer->max_depth, "frames").text);
+            format_amount(writer->too_deep_count, "calls").text,
+            format_amount(writer->max_depth, "frames").text);
     if (writer->too_short_count > 0)
         profile_note(profile,
                      (struct note){.kind = NOTE_CAVEAT,
                                    .code = "short-calls-folded",
                                    .count = writer->too_short_count},
                      "%s shorter than %s went into the caller.",
-                     spell_amount(writer->too_short_count, "calls").text,
+                     format_amount(writer->too_short_count, "calls").text,
                      options->min_duration.source);
     if (writer->record_count > UNWIELDY_RECORD_COUNT)
         note_size(writer, profile, options->command);

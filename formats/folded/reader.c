@@ -141,7 +141,7 @@ static void add_notes(const struct folded *folded, bool may_be_cut)
                                    .advice = "A line must read like 'main;draw 12'."},
                      "Lines that are not a stack and a count are left out: %s, the first being "
                      "line %" PRIu64 ".",
-                     spell_count(folded->bad_lines).text, folded->first_bad_line);
+                     format_count(folded->bad_lines).text, folded->first_bad_line);
     if (folded->rounded_lines > 0)
         profile_note(profile,
                      (struct note){.kind = NOTE_REPAIR,
@@ -183,7 +183,7 @@ static bool read_folded(const struct reading *reading)
     }
     round_fractions(&folded);
     add_notes(&folded, may_be_cut);
-    profile_fact(profile, "Stacks", "%s", spell_count(folded.stack_lines).text);
+    profile_add_fact(profile, "Stacks", "%s", format_count(folded.stack_lines).text);
     interner_free(&folded.names);
     text_free(&folded.previous);
     ARRAY_FREE(&folded.frames);

@@ -71,7 +71,7 @@ static void read_frame(struct binary_reader *reader, struct cursor *body)
     uint64_t id = take_id(reader, body);
     struct span name[2] = {{0}, take_string(reader, body)};
     struct span signature = take_string(reader, body);
-    struct source_place place = {take_string(reader, body), 0};
+    struct hprof_place place = {take_string(reader, body), 0};
     name[0] = interner_get(&reader->texts, map_get(&reader->classes, cursor_be32(body)));
     place.line = cursor_be32(body);
     if (span_starts_with(place.file, "<Unknown"))
@@ -84,7 +84,7 @@ static void read_frame(struct binary_reader *reader, struct cursor *body)
 static frame_id unknown_frame(struct dump *dump)
 {
     const struct span name[] = {{0}, span_of("(unknown)")};
-    return dump_frame(dump, name, (struct span){0}, (struct source_place){0});
+    return dump_frame(dump, name, (struct span){0}, (struct hprof_place){0});
 }
 
 static void read_trace(struct binary_reader *reader, struct cursor *body)

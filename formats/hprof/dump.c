@@ -40,7 +40,7 @@ void dump_start_thread(struct dump *dump, uint64_t serial, struct span name)
 }
 
 frame_id dump_frame(struct dump *dump, const struct span name[2], struct span signature,
-                    struct source_place place)
+                    struct hprof_place place)
 {
     modified_utf8_append(&dump->scratch, name[0]);
     text_add(&dump->scratch, name[0].size > 0 && name[1].size > 0 ? "." : "");
@@ -58,7 +58,7 @@ frame_id dump_frame(struct dump *dump, const struct span name[2], struct span si
 void dump_begin_trace(struct dump *dump, uint64_t serial, uint64_t thread_serial)
 {
     thread_id thread = map_get(&dump->threads, thread_serial);
-    struct trace trace = {.thread = thread ? thread : add_thread(dump, thread_serial)};
+    struct hprof_trace trace = {.thread = thread ? thread : add_thread(dump, thread_serial)};
     profile_check(dump->profile,
                   dump->traces.count < INT32_MAX && ARRAY_PUSH(&dump->traces, trace) &&
                       map_put(&dump->trace_numbers, serial, (uint32_t)dump->traces.count));
@@ -100,7 +100,7 @@ bool dump_add_row(struct dump *dump, uint64_t trace_serial, uint64_t count, uint
         dump->samples_without_trace += count;
         return true;
     }
-    struct trace *trace = &dump->traces.items[number - 1];
+    struct hprof_trace *trace = &dump->traces.items[number - 1];
     *(is_time ? &trace->calls : &trace->samples) += count;
     trace->cpu_ns += ns;
     return true;

@@ -9,7 +9,7 @@
 
 enum table_kind { TABLE_SAMPLES, TABLE_TIMES };
 
-struct trace {
+struct hprof_trace {
     thread_id thread;
     uint32_t depth;
     uint64_t samples, cpu_ns, calls;
@@ -21,7 +21,7 @@ struct sample_table {
     uint64_t rows_total; /* samples, or hundredths of a percent */
 };
 
-struct source_place {
+struct hprof_place {
     struct span file;
     uint64_t line; /* 0 when unknown */
 };
@@ -31,7 +31,7 @@ struct dump {
     bool keeps_lines;
     struct text scratch;
     struct map threads, trace_numbers; /* by serial */
-    ARRAY(struct trace) traces;
+    ARRAY(struct hprof_trace) traces;
     struct spool frames; /* of each trace in turn, leaf first, as varints */
     struct sample_table table;
 
@@ -53,7 +53,7 @@ bool hprof_read_binary(struct dump *dump, struct input *input, struct error *err
 void dump_start_thread(struct dump *dump, uint64_t serial, struct span name);
 /* `name` is the class and the method, in pieces that are joined by a dot unless one is empty. */
 frame_id dump_frame(struct dump *dump, const struct span name[2], struct span signature,
-                    struct source_place place);
+                    struct hprof_place place);
 /* `thread_serial` is 0 if threads were not recorded. Frames follow, leaf first. */
 void dump_begin_trace(struct dump *dump, uint64_t serial, uint64_t thread_serial);
 void dump_add_frames(struct dump *dump, const frame_id *frames, size_t count);

@@ -43,7 +43,7 @@ static bool read_hprof(const struct reading *reading)
     struct dump dump = {.profile = reading->profile,
                         .keeps_lines = has_mapping || (reading->options->needs & NEED_LINES)};
     bool ok = true;
-    profile_fact(dump.profile, "Encoding", is_binary(head) ? "binary" : "text");
+    profile_add_fact(dump.profile, "Encoding", is_binary(head) ? "binary" : "text");
     if (is_binary(head))
         ok = hprof_read_binary(&dump, reading->input, reading->error);
     else

@@ -24,9 +24,9 @@ struct text_reader {
 };
 
 /* "File.java:12", "File.java:Unknown line", "File.java", or words that say there is no file. */
-static struct source_place parse_place(struct span text)
+static struct hprof_place parse_place(struct span text)
 {
-    struct source_place place = {span_first(text, span_find_last(text, ':')), 0};
+    struct hprof_place place = {span_first(text, span_find_last(text, ':')), 0};
     if (!span_to_decimal(span_after(text, place.file.size + 1), &place.line))
         place.line = 0;
     if (span_starts_with(place.file, "<Unknown") || span_is(place.file, "Unknown Source") ||

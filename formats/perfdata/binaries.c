@@ -1,6 +1,6 @@
 #include "formats/perfdata/binaries.h"
 
-#include "base/by_address.h"
+#include "base/binary_search.h"
 #include "base/text.h"
 
 struct perf_binary *perf_binary_named(struct perf_binaries *binaries, struct span path)

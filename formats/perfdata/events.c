@@ -227,8 +227,8 @@ static void add_metric(struct profile *profile, struct perf_event *event,
     spell_event(event, &name);
     profile_check(profile, !name.failed);
     struct metric metric = {text_string(&name), "events", ACCURACY_ESTIMATED};
-    profile_fact(profile, "Event", "%s, %s", metric.name,
-                 spell_amount(event->sample_count, UNIT_SAMPLES).text);
+    profile_add_fact(profile, "Event", "%s, %s", metric.name,
+                     format_amount(event->sample_count, UNIT_SAMPLES).text);
     if (is_switch(event))
         metric = (struct metric){METRIC_SWITCHES, METRIC_SWITCHES, ACCURACY_SAMPLED};
     if (event->type == TYPE_HARDWARE && (uint32_t)event->config <= 1)

@@ -1,5 +1,5 @@
 /* The sections after the records: build ids, names of events, and simpleperf's symbols. */
-#include "base/message.h"
+#include "base/proto_message.h"
 #include "formats/perfdata/perfdata.h"
 #include "symbols/java/java_symbols.h"
 #include "symbols/java/jit_map.h"
@@ -67,7 +67,8 @@ static struct span take_string(struct cursor *in)
 static void add_fact(struct perfdata *perf, const char *label, struct span value)
 {
     if (value.size > 0)
-        profile_fact(perf->profile, label, "%.*s", SPAN_ARGS(span_first(value, LIMIT_NAME_BYTES)));
+        profile_add_fact(perf->profile, label, "%.*s",
+                         SPAN_ARGS(span_first(value, LIMIT_NAME_BYTES)));
 }
 
 static bool read_kernel_release(struct perfdata *perf, struct cursor in)
@@ -124,7 +125,7 @@ static void read_event_types(struct perfdata *perf, struct span lines)
 
 static void read_statistics(struct perfdata *perf, struct span list)
 {
-    struct perf_troubles *troubles = &perf->troubles;
+    struct perf_losses *losses = &perf->losses;
     while (list.size > 0) {
         struct span value = span_take_field(&list, ',');
         struct span key = span_take_field(&value, '=');
@@ -132,14 +133,14 @@ static void read_statistics(struct perfdata *perf, struct span list)
         if (!span_to_decimal(value, &count) || count > LIMIT_WEIGHT)
             continue;
         if (span_is(key, "kernelspace_lost_records"))
-            troubles->lost_in_summary = MAX_OF(troubles->lost_in_summary, count);
+            losses->lost_in_summary = MAX_OF(losses->lost_in_summary, count);
         else if (span_is(key, "userspace_lost_samples"))
-            troubles->lost_in_recorder = count;
+            losses->lost_in_recorder = count;
         else if (span_is(key, "userspace_lost_non_samples"))
-            troubles->lost_other_records = count;
+            losses->lost_other_records = count;
         else if (span_is(key, "userspace_truncated_stack_samples") ||
                  span_is(key, "userspace_cut_stack_samples"))
-            troubles->cut_stacks = count;
+            losses->cut_stacks = count;
     }
 }
 
@@ -276,5 +277,5 @@ void perf_take_feature(struct perfdata *perf, uint64_t feature, struct span byte
 {
     if (perf_wants_feature(feature) && bytes.size > 0 &&
         !readers[feature](perf, cursor_over(bytes)))
-        perf->troubles.lacks_features = true;
+        perf->losses.lacks_features = true;
 }

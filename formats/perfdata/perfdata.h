@@ -7,7 +7,7 @@
 #include "formats/perfdata/binaries.h"
 #include "formats/perfdata/events.h"
 #include "formats/perfdata/tasks.h"
-#include "formats/time_range.h"
+#include "formats/time_bounds.h"
 
 /* In the spool, its addresses follow it: the leaf first, and so the kernel's before the rest. */
 struct spooled_sample {
@@ -17,7 +17,7 @@ struct spooled_sample {
 };
 
 /* What went wrong in recording or since. */
-struct perf_troubles {
+struct perf_losses {
     uint64_t lost_in_kernel;   /* as told at the time */
     uint64_t lost_in_summary;  /* the same losses, as newer recorders add them up at the end */
     uint64_t lost_in_recorder; /* by simpleperf itself */
@@ -45,8 +45,8 @@ struct perfdata {
 
     struct spool samples;
     uint64_t record_count, sample_count, chain_count, period_sum;
-    struct time_range times;
-    struct perf_troubles troubles;
+    struct time_bounds times;
+    struct perf_losses losses;
 };
 
 /* Each of these sets the profile's failure when memory runs out. */
@@ -72,7 +72,7 @@ frame_id perf_jit_frame(struct perfdata *perf, const struct spooled_sample *samp
 /* samples.c: adds the spooled samples to the profile. */
 void perf_add_samples(struct perfdata *perf);
 
-/* troubles.c */
-void perf_note_troubles(struct perfdata *perf);
+/* notes.c */
+void perf_note_losses(struct perfdata *perf);
 
 #endif

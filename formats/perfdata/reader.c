@@ -117,7 +117,7 @@ static void read_features(struct perfdata *perf, const struct header *header, st
         struct cursor in = cursor_over(input_take(input, SECTION_BYTES));
         sections[count] = take_section(&in);
         sections[count].feature = feature;
-        perf->troubles.lacks_features |= in.overrun;
+        perf->losses.lacks_features |= in.overrun;
         count += perf_wants_feature(feature) && sections[count].size > 0;
     }
     array_sort(sections, count, sizeof *sections, compare_sections);
@@ -125,7 +125,7 @@ static void read_features(struct perfdata *perf, const struct header *header, st
         bool is_there =
             sections[i].size <= LIMIT_RECORD_BYTES && skip_to(input, sections[i].offset);
         struct span bytes = input_take(input, is_there ? (size_t)sections[i].size : 0);
-        perf->troubles.lacks_features |= bytes.size < sections[i].size;
+        perf->losses.lacks_features |= bytes.size < sections[i].size;
         perf_take_feature(perf, sections[i].feature, bytes);
     }
 }
@@ -138,13 +138,13 @@ static bool read_file(struct perfdata *perf, struct input *input, struct error *
         return false;
     for (unsigned feature = FIRST_SIMPLEPERF_FEATURE; feature < FEATURE_COUNT; feature++)
         perf->is_simpleperf |= has_feature(&header, feature);
-    perf->troubles.is_unfinished = header.records.size == 0;
+    perf->losses.is_unfinished = header.records.size == 0;
     uint64_t end = header.records.size ? header.records.offset + header.records.size : UINT64_MAX;
     perf_read_records(perf, input, end);
-    if (!perf->troubles.is_unfinished && skip_to(input, end))
+    if (!perf->losses.is_unfinished && skip_to(input, end))
         read_features(perf, &header, input);
     else
-        perf->troubles.lacks_features = !perf->troubles.is_unfinished;
+        perf->losses.lacks_features = !perf->losses.is_unfinished;
     return true;
 }
 
@@ -164,19 +164,19 @@ static bool read_input(struct perfdata *perf, struct input *input, struct error 
 
 static bool has_samples(const struct perfdata *perf, struct error *error)
 {
-    const struct perf_troubles *troubles = &perf->troubles;
+    const struct perf_losses *losses = &perf->losses;
     if (perf->sample_count > 0)
         return true;
     if (perf->has_processor_trace)
         return error_set(error, ERROR_INPUT,
                          "the recording holds a processor trace (ETM or Intel PT), which is not "
                          "read, and no samples; record with -g and an event such as cpu-clock");
-    if (!troubles->has_stopped && troubles->bad_records == 0)
+    if (!losses->has_stopped && losses->bad_records == 0)
         return error_set(error, ERROR_INPUT,
                          "the recording holds no samples; record for longer or at a higher rate");
     return error_set(error, ERROR_INPUT,
                      "the records are cut off or damaged at byte %" PRIu64 ", before any sample",
-                     troubles->bad_records ? troubles->first_bad_offset : troubles->stop_offset);
+                     losses->bad_records ? losses->first_bad_offset : losses->stop_offset);
 }
 
 static void build_profile(struct perfdata *perf)
@@ -184,14 +184,14 @@ static void build_profile(struct perfdata *perf)
     struct profile *profile = perf->profile;
     profile->timeline.kind = TIMELINE_SAMPLED;
     profile->timeline.unit = UNIT_NS;
-    time_range_finish(&perf->times);
+    time_bounds_finish(&perf->times);
     latest_recording(profile)->start = perf->times.least;
     latest_recording(profile)->end = perf->times.most;
     perf_add_metrics(&perf->events, profile);
     perf_binaries_sort(&perf->binaries);
     if (perf_tasks_seal(&perf->tasks))
         perf_add_samples(perf);
-    perf_note_troubles(perf);
+    perf_note_losses(perf);
 }
 
 static bool read_perfdata(const struct reading *reading)

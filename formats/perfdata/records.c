@@ -104,10 +104,10 @@ static bool take_sample(struct perfdata *perf, uint16_t flags, struct span body)
     memcpy(room, &spooled, sizeof spooled);
     spool_commit(&perf->samples,
                  room + sizeof spooled + (size_t)spooled.address_count * ADDRESS_BYTES);
-    perf->troubles.raw_stacks += sample.has_raw_stack && user_count == 0;
+    perf->losses.raw_stacks += sample.has_raw_stack && user_count == 0;
     perf->events.list.items[sample.event].sample_count++;
     perf->sample_count++;
-    time_range_add(&perf->times, sample.time);
+    time_bounds_add(&perf->times, sample.time);
     perf->chain_count += sample.chain.size > 0;
     perf->period_sum += sample.period;
     return true;
@@ -179,7 +179,7 @@ static bool take_loss(struct perfdata *perf, bool is_summary, struct span body)
     struct cursor in = cursor_over(body);
     cursor_take(&in, is_summary ? 0 : sizeof(uint64_t)); /* the event's id */
     uint64_t count = cursor_le(&in, 8), time = perf_record_time(&perf->events, body);
-    uint64_t *sum = is_summary ? &perf->troubles.lost_in_summary : &perf->troubles.lost_in_kernel;
+    uint64_t *sum = is_summary ? &perf->losses.lost_in_summary : &perf->losses.lost_in_kernel;
     if (in.overrun || count > LIMIT_WEIGHT - *sum)
         return false;
     *sum += count;
@@ -228,7 +228,7 @@ bool perf_take_record(struct perfdata *perf, uint32_t type, uint16_t flags, stru
     case RECORD_EVENT_IDS:
         return take_event_ids(perf, in);
     case RECORD_THROTTLE:
-        perf->troubles.throttles++;
+        perf->losses.throttles++;
         return true;
     case RECORD_BUILD_ID:
         perf_take_build_id(perf, flags, body);

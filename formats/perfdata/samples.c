@@ -1,5 +1,5 @@
 /* Puts the spooled samples into the call tree and, in order of time, into the timeline. */
-#include "base/sorter.h"
+#include "base/external_sort.h"
 #include "formats/perfdata/perfdata.h"
 #include "model/builder.h"
 #include "symbols/java/java_symbols.h"
@@ -14,8 +14,8 @@ static node_id find_node(struct perfdata *perf, const struct spooled_sample *sam
                          const uint8_t *addresses)
 {
     struct perf_tasks *tasks = &perf->tasks;
-    const struct address_space *process = perf_space_at(tasks, sample->pid, sample->moment);
-    const struct address_space *kernel = perf_space_at(tasks, KERNEL_PID, sample->moment);
+    const struct perf_address_space *process = perf_space_at(tasks, sample->pid, sample->moment);
+    const struct perf_address_space *kernel = perf_space_at(tasks, KERNEL_PID, sample->moment);
     bool has_jit_maps = java_has_jit_maps(perf->symbols->java) || perf->symbol_maps.count > 0;
     thread_id thread = perf_thread_at(tasks, sample->pid, sample->tid, sample->moment);
     node_id node = thread_at(perf->profile, thread)->root;
@@ -42,11 +42,11 @@ static void add_sample(struct perfdata *perf, struct placed_sample sample)
 
 /* Each CPU writes its own samples, so for a timeline they wait in `sorter`. */
 static void place(struct perfdata *perf, const struct spooled_sample *spooled,
-                  const uint8_t *addresses, struct sorter *sorter)
+                  const uint8_t *addresses, struct external_sort *sorter)
 {
     struct recording *recording = latest_recording(perf->profile);
-    if (!time_range_allows(&perf->times, spooled->time)) {
-        perf->troubles.impossible_times++;
+    if (!time_bounds_allows(&perf->times, spooled->time)) {
+        perf->losses.impossible_times++;
         return;
     }
     recording->start = MIN_OF(recording->start, spooled->time);
@@ -56,7 +56,7 @@ static void place(struct perfdata *perf, const struct spooled_sample *spooled,
     struct placed_sample sample = {spooled->time, spooled->period,
                                    find_node(perf, spooled, addresses), spooled->event};
     if (perf->profile->timeline.is_kept)
-        sorter_add(sorter, &sample);
+        external_sort_add(sorter, &sample);
     else
         add_sample(perf, sample);
 }
@@ -64,7 +64,7 @@ static void place(struct perfdata *perf, const struct spooled_sample *spooled,
 void perf_add_samples(struct perfdata *perf)
 {
     struct profile *profile = perf->profile;
-    struct sorter sorter = {.record_bytes = sizeof(struct placed_sample)};
+    struct external_sort sorter = {.record_bytes = sizeof(struct placed_sample)};
     struct spooled_sample sample;
     struct input spooled;
     spool_read(&perf->samples, 0, &spooled);
@@ -77,7 +77,8 @@ void perf_add_samples(struct perfdata *perf)
     }
     error_forward(&profile->failure, &spooled.failure);
     input_close(&spooled);
-    for (struct placed_sample placed; !profile_failed(profile) && sorter_next(&sorter, &placed);)
+    for (struct placed_sample placed;
+         !profile_failed(profile) && external_sort_next(&sorter, &placed);)
         add_sample(perf, placed);
-    sorter_close(&sorter, &profile->failure);
+    external_sort_close(&sorter, &profile->failure);
 }

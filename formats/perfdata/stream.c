@@ -50,8 +50,8 @@ static bool parse_record(struct span bytes, struct record *record)
 
 static void count_bad_record(struct stream *stream)
 {
-    if (stream->perf->troubles.bad_records++ == 0)
-        stream->perf->troubles.first_bad_offset = stream->offset;
+    if (stream->perf->losses.bad_records++ == 0)
+        stream->perf->losses.first_bad_offset = stream->offset;
 }
 
 static void take_record(struct stream *stream, struct record record)
@@ -143,8 +143,8 @@ void perf_read_records(struct perfdata *perf, struct input *input, uint64_t end)
     while (is_whole && (stream.offset = input_offset(input)) < end &&
            !profile_failed(perf->profile) && (end != UINT64_MAX || input_peek(input, 1).size > 0))
         is_whole = read_record(&stream, input, end);
-    perf->troubles.has_stopped = !is_whole || stream.expanded.size > 0;
-    perf->troubles.stop_offset = stream.offset;
+    perf->losses.has_stopped = !is_whole || stream.expanded.size > 0;
+    perf->losses.stop_offset = stream.offset;
     ZSTD_freeDStream(stream.decoder);
     text_free(&stream.expanded);
     text_free(&stream.joined);

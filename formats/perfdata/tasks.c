@@ -28,27 +28,29 @@ static bool change_life(struct perf_tasks *tasks, const struct task_change *chan
     struct task_life born = {.pid = change->pid, .name = change->name};
     if (change->kind == TASK_FORKED && parent)
         born.name = parent->name;
-    struct tenancy tenancy = {change->tid, 1, life ? change->moment : 0,
-                              (uint32_t)tasks->lives.count + 1};
-    return ARRAY_PUSH(&tasks->lives, born) && history_add(&tasks->lives_by_tid, tenancy) &&
-           map_put(living, change->tid, tenancy.value);
+    struct timed_range timed_range = {change->tid, 1, life ? change->moment : 0,
+                                      (uint32_t)tasks->lives.count + 1};
+    return ARRAY_PUSH(&tasks->lives, born) &&
+           timed_range_map_add(&tasks->lives_by_tid, timed_range) &&
+           map_put(living, change->tid, timed_range.value);
 }
 
 static bool change_space(struct perf_tasks *tasks, const struct task_change *change)
 {
     bool is_new =
         change->kind == TASK_FORKED ? change->pid != change->parent_pid : change->starts_empty;
-    struct address_space space = {.is_forked = !change->starts_empty,
-                                  .parent_pid = change->parent_pid,
-                                  .since = change->moment};
-    struct tenancy tenancy = {change->pid, 1, change->moment, (uint32_t)tasks->spaces.count + 1};
-    return !is_new ||
-           (ARRAY_PUSH(&tasks->spaces, space) && history_add(&tasks->spaces_by_pid, tenancy));
+    struct perf_address_space space = {.is_forked = !change->starts_empty,
+                                       .parent_pid = change->parent_pid,
+                                       .since = change->moment};
+    struct timed_range timed_range = {change->pid, 1, change->moment,
+                                      (uint32_t)tasks->spaces.count + 1};
+    return !is_new || (ARRAY_PUSH(&tasks->spaces, space) &&
+                       timed_range_map_add(&tasks->spaces_by_pid, timed_range));
 }
 
 static uint32_t space_number(const struct perf_tasks *tasks, uint32_t pid, uint64_t moment)
 {
-    uint32_t number = history_at(&tasks->spaces_by_pid, pid, moment);
+    uint32_t number = timed_range_map_at(&tasks->spaces_by_pid, pid, moment);
     return number ? number : map_get(&tasks->first_spaces, pid);
 }
 
@@ -62,9 +64,9 @@ static bool place_region(struct perf_tasks *tasks, size_t index)
             !map_put(&tasks->first_spaces, region->pid, number))
             return false;
     }
-    return history_add(
+    return timed_range_map_add(
         &tasks->spaces.items[number - 1].regions,
-        (struct tenancy){region->start, region->size, region->moment, (uint32_t)index + 1});
+        (struct timed_range){region->start, region->size, region->moment, (uint32_t)index + 1});
 }
 
 bool perf_tasks_seal(struct perf_tasks *tasks)
@@ -76,11 +78,12 @@ bool perf_tasks_seal(struct perf_tasks *tasks)
         ok = change_life(tasks, &tasks->changes.items[i], &living) &&
              change_space(tasks, &tasks->changes.items[i]);
     map_free(&living);
-    ok = ok && history_seal(&tasks->lives_by_tid) && history_seal(&tasks->spaces_by_pid);
+    ok = ok && timed_range_map_seal(&tasks->lives_by_tid) &&
+         timed_range_map_seal(&tasks->spaces_by_pid);
     for (size_t i = 0; ok && i < tasks->regions.count; i++)
         ok = place_region(tasks, i);
     for (size_t i = 0; ok && i < tasks->spaces.count; i++)
-        ok = history_seal(&tasks->spaces.items[i].regions);
+        ok = timed_range_map_seal(&tasks->spaces.items[i].regions);
     return profile_check(tasks->profile, ok);
 }
 
@@ -89,13 +92,13 @@ void perf_tasks_free(struct perf_tasks *tasks)
     for (size_t i = 0; i < tasks->regions.count; i++)
         map_free(&tasks->regions.items[i].frames);
     for (size_t i = 0; i < tasks->spaces.count; i++)
-        history_free(&tasks->spaces.items[i].regions);
+        timed_range_map_free(&tasks->spaces.items[i].regions);
     ARRAY_FREE(&tasks->changes);
     ARRAY_FREE(&tasks->regions);
     ARRAY_FREE(&tasks->lives);
     ARRAY_FREE(&tasks->spaces);
-    history_free(&tasks->lives_by_tid);
-    history_free(&tasks->spaces_by_pid);
+    timed_range_map_free(&tasks->lives_by_tid);
+    timed_range_map_free(&tasks->spaces_by_pid);
     map_free(&tasks->first_spaces);
     map_free(&tasks->strangers);
 }
@@ -103,7 +106,8 @@ void perf_tasks_free(struct perf_tasks *tasks)
 static struct task_life *life_at(const struct perf_tasks *tasks, uint32_t pid, uint32_t tid,
                                  uint64_t moment)
 {
-    struct task_life *life = life_numbered(tasks, history_at(&tasks->lives_by_tid, tid, moment));
+    struct task_life *life =
+        life_numbered(tasks, timed_range_map_at(&tasks->lives_by_tid, tid, moment));
     return life && life->pid == pid ? life : NULL;
 }
 
@@ -137,19 +141,19 @@ thread_id perf_thread_at(struct perf_tasks *tasks, uint32_t pid, uint32_t tid, u
     return id;
 }
 
-const struct address_space *perf_space_at(const struct perf_tasks *tasks, uint32_t pid,
-                                          uint64_t moment)
+const struct perf_address_space *perf_space_at(const struct perf_tasks *tasks, uint32_t pid,
+                                               uint64_t moment)
 {
     uint32_t number = space_number(tasks, pid, moment);
     return number ? &tasks->spaces.items[number - 1] : NULL;
 }
 
 struct perf_region *perf_region_at(const struct perf_tasks *tasks,
-                                   const struct address_space *space, uint64_t address,
+                                   const struct perf_address_space *space, uint64_t address,
                                    uint64_t moment)
 {
     for (int ancestors = 0; space && ancestors <= MOST_ANCESTORS; ancestors++) {
-        uint32_t number = history_at(&space->regions, address, moment);
+        uint32_t number = timed_range_map_at(&space->regions, address, moment);
         if (number)
             return &tasks->regions.items[number - 1];
         moment = space->since;

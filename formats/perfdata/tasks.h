@@ -5,7 +5,7 @@
 #ifndef FORMATS_PERFDATA_TASKS_H
 #define FORMATS_PERFDATA_TASKS_H
 
-#include "base/history.h"
+#include "base/timed_range_map.h"
 #include "model/profile.h"
 
 #define KERNEL_PID UINT32_MAX
@@ -36,8 +36,8 @@ struct task_life {
     thread_id thread; /* 0 until it has a sample */
 };
 
-struct address_space {
-    struct history regions;
+struct perf_address_space {
+    struct timed_range_map regions;
     bool is_forked; /* it began as a copy of its parent's */
     uint32_t parent_pid;
     uint64_t since;
@@ -49,8 +49,8 @@ struct perf_tasks {
     ARRAY(struct perf_region) regions;
 
     ARRAY(struct task_life) lives;
-    ARRAY(struct address_space) spaces;
-    struct history lives_by_tid, spaces_by_pid;
+    ARRAY(struct perf_address_space) spaces;
+    struct timed_range_map lives_by_tid, spaces_by_pid;
     struct map first_spaces; /* by pid: from before any fork or exec that was recorded */
     struct map strangers;    /* the threads that only samples tell of, by pid and tid */
 };
@@ -63,10 +63,10 @@ void perf_tasks_free(struct perf_tasks *tasks);
 thread_id perf_thread_at(struct perf_tasks *tasks, uint32_t pid, uint32_t tid, uint64_t moment);
 
 /* These two give NULL if there is none, and the second takes that. */
-const struct address_space *perf_space_at(const struct perf_tasks *tasks, uint32_t pid,
-                                          uint64_t moment);
+const struct perf_address_space *perf_space_at(const struct perf_tasks *tasks, uint32_t pid,
+                                               uint64_t moment);
 struct perf_region *perf_region_at(const struct perf_tasks *tasks,
-                                   const struct address_space *space, uint64_t address,
+                                   const struct perf_address_space *space, uint64_t address,
                                    uint64_t moment);
 
 #endif

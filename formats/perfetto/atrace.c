@@ -13,8 +13,8 @@ static bool take_pid(struct span *text, int32_t *pid)
 }
 
 /* Slices that belong to no thread are never frames, but --during can pick them. */
-static void add_async(struct trace *trace, uint32_t source, struct event event, char letter,
-                      struct span rest)
+static void add_async(struct perfetto_trace *trace, uint32_t source, struct event event,
+                      char letter, struct span rest)
 {
     size_t last_bar = span_find_last(rest, '|');
     if (!trace->reading->options->during.source || last_bar == SPAN_ABSENT)
@@ -34,7 +34,8 @@ static void add_async(struct trace *trace, uint32_t source, struct event event, 
     add_event(trace, begins ? EVENT_BEGIN_ONCE : EVENT_END, source, event);
 }
 
-void add_atrace_text(struct trace *trace, uint32_t source, struct event event, struct span text)
+void add_atrace_text(struct perfetto_trace *trace, uint32_t source, struct event event,
+                     struct span text)
 {
     while (text.size > 0 && (text.data[text.size - 1] == '\n' || text.data[text.size - 1] == '\0'))
         text.size--;

@@ -26,47 +26,47 @@ static void find_possible_times(struct trace_session *session)
 {
     struct service_record *service = &session->service;
     session->latest = NEVER;
-    if (session->clocks.all.count == 0 || session->mishaps[MISHAP_CLOCK_UNKNOWN].count > 0)
+    if (session->clocks.all.count == 0 || session->losses[LOSS_CLOCK_UNKNOWN].count > 0)
         return;
-    session->mishaps[MISHAP_TIME_IMPOSSIBLE].count += mend_service_times(service);
+    session->losses[LOSS_TIME_IMPOSSIBLE].count += mend_service_times(service);
     if (service->has_started)
         session->earliest = service->started - MIN_OF(service->started, EARLY_NS);
     if (service->has_disabled && service->disabled > service->started)
         session->latest = MAX_OF(service->disabled, service->final_read) + LATE_NS;
 }
 
-static void add_bounds(struct trace_session *session, struct incidents *bounds,
-                       struct incidents part)
+static void add_bounds(struct trace_session *session, struct timed_count *bounds,
+                       struct timed_count part)
 {
     if (!part.has_time)
         return;
     bool is_early = part.first < session->earliest;
     bool is_late = part.last > session->latest;
-    session->mishaps[MISHAP_TIME_IMPOSSIBLE].count += (uint64_t)is_early + is_late;
+    session->losses[LOSS_TIME_IMPOSSIBLE].count += (uint64_t)is_early + is_late;
     if (!is_early && part.first <= session->latest)
-        incidents_add(bounds, part.first, 0);
+        timed_count_add(bounds, part.first, 0);
     if (!is_late && part.last >= session->earliest)
-        incidents_add(bounds, part.last, 0);
+        timed_count_add(bounds, part.last, 0);
 }
 
-struct incidents find_bounds(struct trace_session *session)
+struct timed_count find_bounds(struct trace_session *session)
 {
     const struct service_record *service = &session->service;
-    struct incidents bounds = {0};
-    struct incidents ftrace = session->ftrace.times;
+    struct timed_count bounds = {0};
+    struct timed_count ftrace = session->ftrace.times;
     find_possible_times(session);
     if (service->keeps_earlier_ftrace && ftrace.has_time)
-        incidents_add(&bounds, ftrace.first, 0);
+        timed_count_add(&bounds, ftrace.first, 0);
     ftrace.first = MAX_OF(ftrace.first, service->started);
     add_bounds(session, &bounds, ftrace);
     add_bounds(session, &bounds, session->track_times);
     for (size_t i = 0; i < session->samples.threads.count; i++)
         add_bounds(session, &bounds, session->samples.threads.items[i].times);
-    add_bounds(session, &bounds, session->mishaps[MISHAP_KERNEL_RING]);
-    add_bounds(session, &bounds, session->mishaps[MISHAP_NO_STACK]);
+    add_bounds(session, &bounds, session->losses[LOSS_KERNEL_RING]);
+    add_bounds(session, &bounds, session->losses[LOSS_NO_STACK]);
     if (service->has_started)
-        incidents_add(&bounds, service->started, 0);
+        timed_count_add(&bounds, service->started, 0);
     if (service->has_disabled)
-        incidents_add(&bounds, service->disabled, 0);
+        timed_count_add(&bounds, service->disabled, 0);
     return bounds;
 }

@@ -44,7 +44,7 @@ void carry_losses(const struct profile *profile, uint64_t origin_ns, struct text
     text_free(&part);
 }
 
-static void restore_loss(struct trace *trace, struct span value)
+static void restore_loss(struct perfetto_trace *trace, struct span value)
 {
     struct profile *profile = trace->profile;
     const char *code = profile_string(profile, span_take_field(&value, '\n'));
@@ -67,7 +67,7 @@ static void restore_loss(struct trace *trace, struct span value)
     profile_note(profile, note, "%.*s", SPAN_ARGS(value));
 }
 
-void restore_losses(struct trace *trace)
+void restore_losses(struct perfetto_trace *trace)
 {
     struct cursor in = cursor_over(text_span(&trace->session.attributes));
     for (struct span attribute; next_bytes(&in, ATTRIBUTE, &attribute);)

@@ -7,13 +7,13 @@
 #include "base/text.h"
 #include "model/profile.h"
 
-struct trace;
+struct perfetto_trace;
 
 /* Appends a TraceAttributes message, which is empty if nothing was lost. `origin_ns` is the time in
  * the trace of the profile's start, or 0 if the trace does not run on the profile's clock. */
 void carry_losses(const struct profile *profile, uint64_t origin_ns, struct text *attributes);
 
 /* Notes the losses that a session which has ended carries. */
-void restore_losses(struct trace *trace);
+void restore_losses(struct perfetto_trace *trace);
 
 #endif

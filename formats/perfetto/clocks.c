@@ -1,7 +1,7 @@
 #include "formats/perfetto/clocks.h"
 
-#include "base/by_address.h"
-#include "base/message.h"
+#include "base/binary_search.h"
+#include "base/proto_message.h"
 
 enum { SNAPSHOT_CLOCK = 1, SNAPSHOT_TRACE_CLOCK = 2 };
 enum { READING_ID = 1, READING_VALUE = 2, READING_IS_INCREMENTAL = 3, READING_UNIT_NS = 4 };
@@ -104,7 +104,7 @@ bool clocks_add_snapshot(struct clocks *clocks, uint32_t sequence, struct span s
 {
     struct clock_reading readings[MAX_CLOCKS];
     size_t count = 0;
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, snapshot);
     if (clocks->trace_clock == 0)
         clocks->trace_clock = (uint32_t)message_number(&fields, SNAPSHOT_TRACE_CLOCK);
@@ -135,7 +135,7 @@ bool clocks_add_pair(struct clocks *clocks, uint32_t clock, uint64_t reading, ui
 uint64_t snapshot_boottime(struct span snapshot)
 {
     struct cursor in = cursor_over(snapshot);
-    struct message fields;
+    struct proto_message fields;
     for (struct span bytes; next_bytes(&in, SNAPSHOT_CLOCK, &bytes);)
         if (message_read(&fields, bytes) && message_number(&fields, READING_ID) == BOOTTIME_CLOCK)
             return message_number(&fields, READING_VALUE);

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/message.h"
+#include "base/proto_message.h"
 #include "formats/perfetto/clocks.h"
 
 enum {
@@ -31,13 +31,13 @@ enum {
 
 #define NS_PER_SECOND UINT64_C(1000000000)
 
-static uint64_t setting(const struct message *fields, unsigned field, uint64_t fallback)
+static uint64_t setting(const struct proto_message *fields, unsigned field, uint64_t fallback)
 {
     uint32_t value = (uint32_t)message_number(fields, field);
     return value ? value : fallback;
 }
 
-static struct span name_event(const struct message *timebase, uint64_t counter)
+static struct span name_event(const struct proto_message *timebase, uint64_t counter)
 {
     static const char *const counters[] = {
         "a raw event",
@@ -78,7 +78,7 @@ struct timebase timebase_read(struct span bytes)
 {
     static const uint32_t clocks[] = {MONOTONIC_RAW_CLOCK, REALTIME_CLOCK, MONOTONIC_CLOCK,
                                       MONOTONIC_RAW_CLOCK, BOOTTIME_CLOCK};
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     bool is_counter =
         !message_has(&fields, TIMEBASE_TRACEPOINT) && !message_has(&fields, TIMEBASE_RAW_EVENT);
@@ -102,8 +102,8 @@ struct timebase timebase_read(struct span bytes)
 
 static struct sampler_config read_sampler(struct span bytes)
 {
-    struct message fields;
-    struct message callstacks;
+    struct proto_message fields;
+    struct proto_message callstacks;
     message_read(&fields, bytes);
     message_read(&callstacks, message_bytes(&fields, SAMPLER_CALLSTACKS));
     uint64_t user_frames = message_number(&callstacks, CALLSTACKS_USER_FRAMES);
@@ -127,7 +127,7 @@ static void add_sampler(struct trace_config *config, struct span bytes)
 {
     struct sampler_config sampler = read_sampler(bytes);
     uint64_t interval_ns = sampler.timebase.interval_ns;
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     if (config->sampler_count++ == 0)
         config->sampler = sampler;
@@ -149,7 +149,7 @@ unsigned content_of_source(struct span name)
 
 static void read_source(struct trace_config *config, struct span bytes)
 {
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     struct span name = message_bytes(&fields, DATA_SOURCE_NAME);
     struct buffer_config *buffer =
@@ -162,7 +162,7 @@ static void read_source(struct trace_config *config, struct span bytes)
 
 void trace_config_read(struct trace_config *config, struct span bytes)
 {
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     text_free(&config->bytes);
     *config = (struct trace_config){

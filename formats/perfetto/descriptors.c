@@ -33,9 +33,9 @@ static struct span process_name(struct span process, int32_t parent)
     return name;
 }
 
-void read_process_tree(struct trace *trace, struct span bytes)
+void read_process_tree(struct perfetto_trace *trace, struct span bytes)
 {
-    struct message fields;
+    struct proto_message fields;
     struct event event = {.time = trace->session.time};
     struct cursor in = cursor_over(bytes);
     for (struct span process; next_bytes(&in, TREE_PROCESS, &process);) {
@@ -58,9 +58,9 @@ void read_process_tree(struct trace *trace, struct span bytes)
     }
 }
 
-void read_process_descriptor(struct trace *trace, struct span bytes)
+void read_process_descriptor(struct perfetto_trace *trace, struct span bytes)
 {
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     struct span name = message_bytes(&fields, DESCRIBED_PROCESS_NAME);
     name = name.size > 0 ? name : first_bytes(bytes, DESCRIBED_COMMAND);
@@ -70,10 +70,10 @@ void read_process_descriptor(struct trace *trace, struct span bytes)
                              .name = label_of(&trace->labels, name)});
 }
 
-void read_thread_descriptor(struct trace *trace, struct span bytes)
+void read_thread_descriptor(struct perfetto_trace *trace, struct span bytes)
 {
     struct sequence *sequence = trace->session.sequence;
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     struct event event = {
         .time = trace->session.time,
@@ -91,14 +91,14 @@ void read_thread_descriptor(struct trace *trace, struct span bytes)
     sequence->reference_ns = message_number(&fields, DESCRIBED_REFERENCE_US) * NS_PER_US;
 }
 
-static struct track describe_track(struct trace *trace, const struct message *fields)
+static struct track describe_track(struct perfetto_trace *trace, const struct proto_message *fields)
 {
     struct track track = {.is_described = true,
                           .parent_uuid = message_number(fields, TRACK_PARENT),
                           .is_thread = message_has(fields, TRACK_THREAD),
                           .is_process = message_has(fields, TRACK_PROCESS),
                           .is_apart = message_number(fields, TRACK_IS_APART)};
-    struct message owner;
+    struct proto_message owner;
     message_read(&owner, message_bytes(fields, track.is_thread ? TRACK_THREAD : TRACK_PROCESS));
     track.pid = message_id(&owner, DESCRIBED_PID);
     track.tid = message_id(&owner, DESCRIBED_TID);
@@ -112,9 +112,9 @@ static struct track describe_track(struct trace *trace, const struct message *fi
     return track;
 }
 
-void read_track_descriptor(struct trace *trace, struct span bytes)
+void read_track_descriptor(struct perfetto_trace *trace, struct span bytes)
 {
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     uint32_t number = track_number(trace, message_number(&fields, TRACK_UUID));
     if (number == 0)

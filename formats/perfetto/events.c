@@ -12,20 +12,21 @@ struct transaction {
 };
 
 struct player {
-    struct trace *trace;
+    struct perfetto_trace *trace;
     struct roster *roster;
     struct slices slices;
     struct transaction *transactions;
 };
 
-void add_event(struct trace *trace, enum event_kind kind, uint32_t source, struct event event)
+void add_event(struct perfetto_trace *trace, enum event_kind kind, uint32_t source,
+               struct event event)
 {
     struct trace_session *session = &trace->session;
     event.order = ((uint64_t)source << PLACE_BITS | session->event_count++) << KIND_BITS | kind;
-    sorter_add(&session->events, &event);
+    external_sort_add(&session->events, &event);
 }
 
-uint32_t track_number(struct trace *trace, uint64_t uuid)
+uint32_t track_number(struct perfetto_trace *trace, uint64_t uuid)
 {
     struct trace_session *session = &trace->session;
     uint32_t number = map_get(&session->track_numbers, uuid);
@@ -37,7 +38,7 @@ uint32_t track_number(struct trace *trace, uint64_t uuid)
     return profile_check(trace->profile, ok) ? number : 0;
 }
 
-void name_profile_thread(struct trace *trace, thread_id id, uint32_t thread)
+void name_profile_thread(struct perfetto_trace *trace, thread_id id, uint32_t thread)
 {
     const struct roster *roster = &trace->session.roster;
     struct thread *named = thread_at(trace->profile, id);
@@ -136,7 +137,7 @@ static void play_task(struct player *player, enum event_kind kind, const struct 
 static void begin_binder(struct player *player, const struct event *event, const char *name,
                          uint64_t end)
 {
-    struct trace *trace = player->trace;
+    struct perfetto_trace *trace = player->trace;
     int32_t server = (int32_t)(event->value >> 32);
     struct slice slice = {.start = event->time,
                           .end = end,
@@ -219,7 +220,7 @@ static bool is_possible(const struct trace_session *session, enum event_kind kin
     return end <= session->latest && (is_from_kernel || event->time >= session->earliest);
 }
 
-void play_events(struct trace *trace)
+void play_events(struct perfetto_trace *trace)
 {
     struct trace_session *session = &trace->session;
     struct player player = {trace, &session->roster, {.trace = trace}, NULL};
@@ -228,7 +229,7 @@ void play_events(struct trace *trace)
     uint64_t slices_from = MAX_OF(tasks_from, session->ftrace.complete_from);
     uint64_t impossible_count = 0;
     struct event event;
-    while (!profile_failed(trace->profile) && sorter_next(&session->events, &event)) {
+    while (!profile_failed(trace->profile) && external_sort_next(&session->events, &event)) {
         enum event_kind kind = (enum event_kind)(event.order & ((1U << KIND_BITS) - 1));
         bool is_from_kernel = event.order >> (PLACE_BITS + KIND_BITS) != FROM_PACKET;
         bool is_slice = kind >= EVENT_KERNEL_GAP;
@@ -240,7 +241,7 @@ void play_events(struct trace *trace)
             (!is_slice || trace->wants_slices))
             play(&player, kind, &event);
     }
-    uint64_t *known_count = &session->mishaps[MISHAP_TIME_IMPOSSIBLE].count;
+    uint64_t *known_count = &session->losses[LOSS_TIME_IMPOSSIBLE].count;
     *known_count = MAX_OF(*known_count, impossible_count);
     error_forward(&trace->profile->failure, &session->events.failure);
     slices_finish(&player.slices);

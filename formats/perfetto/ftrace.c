@@ -65,7 +65,7 @@ struct name_spell {
 };
 
 struct bundle {
-    struct trace *trace;
+    struct perfetto_trace *trace;
     uint32_t source, clock;
     struct event event; /* the time and thread of the one in hand */
     bool is_damaged;
@@ -79,7 +79,7 @@ struct kernel_event {
     bool follows_damage;
 };
 
-static void end_spell(struct trace *trace, struct name_spell *spell)
+static void end_spell(struct perfetto_trace *trace, struct name_spell *spell)
 {
     if (!spell->is_added)
         add_event(trace, EVENT_THREAD, FROM_FIRST_CPU, spell->latest);
@@ -88,7 +88,7 @@ static void end_spell(struct trace *trace, struct name_spell *spell)
 
 static void name_thread(const struct bundle *bundle, int32_t tid, struct span text)
 {
-    struct trace *trace = bundle->trace;
+    struct perfetto_trace *trace = bundle->trace;
     struct session_ftrace *ftrace = &trace->session.ftrace;
     uint32_t number = map_get(&ftrace->name_numbers, (uint32_t)tid);
     if (number == 0) {
@@ -113,20 +113,21 @@ static void name_thread(const struct bundle *bundle, int32_t tid, struct span te
     }
 }
 
-void flush_ftrace_names(struct trace *trace)
+void flush_ftrace_names(struct perfetto_trace *trace)
 {
     for (size_t i = 0; i < trace->session.ftrace.names.count; i++)
         end_spell(trace, &trace->session.ftrace.names.items[i]);
 }
 
-static uint32_t label_in(const struct bundle *bundle, const struct message *fields, unsigned field)
+static uint32_t label_in(const struct bundle *bundle, const struct proto_message *fields,
+                         unsigned field)
 {
     return label_of(&bundle->trace->labels, message_bytes(fields, field));
 }
 
 static void read_task_event(const struct bundle *bundle, uint32_t kind, struct span bytes)
 {
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     struct event event = {.time = bundle->event.time, .tid = message_id(&fields, TASK_TID)};
     if (kind == FTRACE_SWITCH) {
@@ -161,7 +162,7 @@ static void add_slice(const struct bundle *bundle, enum event_kind kind, const c
 
 static void read_marker(const struct bundle *bundle, const struct marker *marker, struct span bytes)
 {
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     uint64_t letter = message_number(&fields, marker->letter);
     if (marker->event == FTRACE_ZERO && (letter & (ZERO_BEGINS | ZERO_ENDS)))
@@ -178,7 +179,7 @@ static void read_marker(const struct bundle *bundle, const struct marker *marker
 
 static void read_binder(const struct bundle *bundle, uint32_t kind, struct span bytes)
 {
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     struct event event = bundle->event;
     enum event_kind event_kind = EVENT_BINDER_CALL;
@@ -202,7 +203,7 @@ static void read_binder_return(const struct bundle *bundle, uint64_t code)
 
 static void begin_work(const struct bundle *bundle, uint64_t function)
 {
-    struct trace *trace = bundle->trace;
+    struct perfetto_trace *trace = bundle->trace;
     struct span name;
     text_clear(&trace->scratch);
     if (sequence_string(trace->session.sequence, INTERNED_KERNEL_SYMBOLS, function, &name))
@@ -285,7 +286,7 @@ static inline uint64_t convert_time(const struct bundle *bundle, uint64_t time)
 static inline void set_time(struct bundle *bundle, uint64_t time)
 {
     bundle->event.time = convert_time(bundle, time);
-    incidents_add(&bundle->trace->session.ftrace.times, bundle->event.time, 1);
+    timed_count_add(&bundle->trace->session.ftrace.times, bundle->event.time, 1);
 }
 
 static ALWAYS_INLINE bool parse_event(struct span bytes, struct kernel_event *event)
@@ -352,7 +353,7 @@ static void read_events(struct bundle *bundle, struct span bytes, struct ftrace_
         uint64_t after = has_next ? next.time : NEVER;
         if (UNLIKELY(event.time > after || event.time < before) && session->service.has_marker &&
             is_astray(before, event.time, after)) {
-            session->mishaps[MISHAP_TIME_IMPOSSIBLE].count++;
+            session->losses[LOSS_TIME_IMPOSSIBLE].count++;
             if (before <= after)
                 continue;
             /* It was the event before that came too late, and no slice must wait for it. */
@@ -372,7 +373,7 @@ static void read_events(struct bundle *bundle, struct span bytes, struct ftrace_
 
 static void read_compact_switches(struct bundle *bundle, struct span bytes)
 {
-    struct trace *trace = bundle->trace;
+    struct perfetto_trace *trace = bundle->trace;
     ARRAY(struct span) names = {0};
     struct cursor in = cursor_over(bytes);
     for (struct span name; next_bytes(&in, COMPACT_NAMES, &name);)
@@ -389,7 +390,7 @@ static void read_compact_switches(struct bundle *bundle, struct span bytes)
     ARRAY_FREE(&names);
 }
 
-static uint32_t find_clock(struct trace *trace, const struct message *fields)
+static uint32_t find_clock(struct perfetto_trace *trace, const struct proto_message *fields)
 {
     uint8_t stated = (uint8_t)message_number(fields, BUNDLE_CLOCK);
     if (stated == 0)
@@ -403,7 +404,7 @@ static uint32_t find_clock(struct trace *trace, const struct message *fields)
 }
 
 /* Slices are made only from the time at which every CPU's events are there. */
-static void meet_cpu(const struct bundle *bundle, const struct message *fields)
+static void meet_cpu(const struct bundle *bundle, const struct proto_message *fields)
 {
     struct session_ftrace *ftrace = &bundle->trace->session.ftrace;
     uint64_t time = message_number(fields, message_has(fields, BUNDLE_COMPLETE_FROM)
@@ -414,13 +415,13 @@ static void meet_cpu(const struct bundle *bundle, const struct message *fields)
 }
 
 /* Finds the gaps between this bundle and the one before it. */
-static void follow_cpu(const struct bundle *bundle, const struct message *fields,
+static void follow_cpu(const struct bundle *bundle, const struct proto_message *fields,
                        struct ftrace_cpu *cpu)
 {
     struct trace_session *session = &bundle->trace->session;
-    const struct incidents *times = &session->ftrace.times;
+    const struct timed_count *times = &session->ftrace.times;
     uint64_t joins_at = message_number(fields, BUNDLE_COMPLETE_FROM);
-    bool is_torn = cpu->tears_seen != session->tear_count &&
+    bool is_torn = cpu->damaged_ranges_seen != session->damaged_range_count &&
                    (joins_at == 0 || convert_time(bundle, joins_at) > cpu->last_time);
     if (!times->has_time) {
         cpu->is_damaged |= bundle->is_damaged;
@@ -430,13 +431,13 @@ static void follow_cpu(const struct bundle *bundle, const struct message *fields
         add_gap(bundle, cpu->last_time, times->first - (times->first > 0));
     cpu->is_damaged = bundle->is_damaged;
     cpu->last_time = times->last;
-    cpu->tears_seen = session->tear_count;
+    cpu->damaged_ranges_seen = session->damaged_range_count;
 }
 
-void read_ftrace_bundle(struct trace *trace, struct span bytes)
+void read_ftrace_bundle(struct perfetto_trace *trace, struct span bytes)
 {
     struct trace_session *session = &trace->session;
-    struct message fields;
+    struct proto_message fields;
     bool is_whole = message_read_whole(&fields, bytes);
     struct bundle bundle = {.trace = trace,
                             .is_damaged = !is_whole,
@@ -449,8 +450,8 @@ void read_ftrace_bundle(struct trace *trace, struct span bytes)
     if (!cpu->is_met)
         meet_cpu(&bundle, &fields);
     cpu->is_met = true;
-    struct incidents before = session->ftrace.times;
-    session->ftrace.times = (struct incidents){0};
+    struct timed_count before = session->ftrace.times;
+    session->ftrace.times = (struct timed_count){0};
     read_compact_switches(&bundle, message_bytes(&fields, BUNDLE_COMPACT_SCHED));
     read_events(&bundle, bytes, cpu);
     follow_cpu(&bundle, &fields, cpu);
@@ -463,8 +464,8 @@ void read_ftrace_bundle(struct trace *trace, struct span bytes)
         sequence_mark_use(session->sequence, session->ftrace.times.last);
     }
     if (message_number(&fields, BUNDLE_LOST_EVENTS))
-        count_mishap(trace, MISHAP_FTRACE_GAP, 1);
-    incidents_merge(&session->ftrace.times, &before);
+        count_loss(trace, LOSS_FTRACE_GAP, 1);
+    timed_count_merge(&session->ftrace.times, &before);
 }
 
 void session_ftrace_free(struct session_ftrace *ftrace)

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/message.h"
+#include "base/proto_message.h"
 
 enum { TABLE_SLICE_NAMES = 4, SLICE_NAMES_ENTRY = 1, ENTRY_OLD = 1, ENTRY_NEW = 2 };
 enum verdict { VERDICT_UNKNOWN, VERDICT_MATCHES, VERDICT_DIFFERS };

@@ -1,19 +1,19 @@
 /* What the notes on all kinds of loss have in common. */
 #include "formats/perfetto/losses.h"
 
-struct note loss_note(const struct trace *trace, const char *code,
-                      const struct incidents *incidents)
+struct note loss_note(const struct perfetto_trace *trace, const char *code,
+                      const struct timed_count *timed_count)
 {
     return (struct note){.kind = NOTE_LOSS,
                          .code = code,
-                         .count = incidents->count,
-                         .has_time = incidents->has_time,
-                         .start = timeline_time(trace, incidents->first),
-                         .end = timeline_time(trace, incidents->last),
+                         .count = timed_count->count,
+                         .has_time = timed_count->has_time,
+                         .start = timeline_time(trace, timed_count->first),
+                         .end = timeline_time(trace, timed_count->last),
                          .advice = text_string(&trace->scratch)};
 }
 
-void advise(struct trace *trace, const char *format, ...)
+void advise(struct perfetto_trace *trace, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -22,7 +22,7 @@ void advise(struct trace *trace, const char *format, ...)
     va_end(arguments);
 }
 
-void set_reach_of_losses(struct trace *trace, unsigned content)
+void set_reach_of_losses(struct perfetto_trace *trace, unsigned content)
 {
     struct profile *profile = trace->profile;
     size_t note = trace->losses.count > 0 ? ARRAY_LAST(&trace->losses).note + 1 : 0;
@@ -31,7 +31,7 @@ void set_reach_of_losses(struct trace *trace, unsigned content)
             profile_check(profile, ARRAY_PUSH(&trace->losses, (struct loss_reach){note, content}));
 }
 
-static unsigned content_read(const struct trace *trace)
+static unsigned content_read(const struct perfetto_trace *trace)
 {
     const struct read_options *options = trace->reading->options;
     unsigned content = options->during.source ? CONTENT_SLICES : 0;
@@ -43,7 +43,7 @@ static unsigned content_read(const struct trace *trace)
     return trace->profile->calls_metric != NO_METRIC ? CONTENT_SLICES : CONTENT_ALL;
 }
 
-void mark_losses_elsewhere(struct trace *trace)
+void mark_losses_elsewhere(struct perfetto_trace *trace)
 {
     for (size_t i = 0; i < trace->losses.count; i++) {
         struct note *note = &trace->profile->notes.items[trace->losses.items[i].note];

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/message.h"
+#include "base/proto_message.h"
 #include "model/remap.h"
 #include "symbols/java/deobfuscate.h"
 #include "symbols/java/managed_code.h"
@@ -35,7 +35,7 @@ static bool fits_on_line(struct span name)
 
 static void spell_method(struct text *out, struct span bytes)
 {
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     struct span real = message_bytes(&fields, NAME_REAL);
     struct span obfuscated = message_bytes(&fields, NAME_OBFUSCATED);

@@ -103,24 +103,26 @@ static bool hides_packets(struct input *input, size_t size)
     return false;
 }
 
-static enum packet_status recover(struct input *input, struct tear *tear, bool is_over_limit)
+static enum packet_status recover(struct input *input, struct damaged_range *damaged_range,
+                                  bool is_over_limit)
 {
-    *tear = (struct tear){.offset = input_offset(input), .is_over_limit = is_over_limit};
+    *damaged_range =
+        (struct damaged_range){.offset = input_offset(input), .is_over_limit = is_over_limit};
     for (size_t skipped = 1;;) {
         input_consume(input, skipped);
         struct span ahead = input_peek(input, WITNESS_WINDOW_BYTES);
-        tear->is_at_end = ahead.size == 0;
-        if (tear->is_at_end || packets_begin(ahead))
+        damaged_range->is_at_end = ahead.size == 0;
+        if (damaged_range->is_at_end || packets_begin(ahead))
             break;
         const char *tag = memchr(ahead.data + 1, PACKET_TAG, ahead.size - 1);
         skipped = tag ? (size_t)(tag - ahead.data) : ahead.size;
     }
-    tear->bytes = input_offset(input) - tear->offset;
-    return PACKET_TORN;
+    damaged_range->bytes = input_offset(input) - damaged_range->offset;
+    return PACKET_DAMAGED;
 }
 
 /* Zeros at the end are padding. Any others may have taken the place of packets. */
-static enum packet_status skip_zeros(struct input *input, struct tear *tear)
+static enum packet_status skip_zeros(struct input *input, struct damaged_range *damaged_range)
 {
     uint64_t offset = input_offset(input);
     struct span ahead;
@@ -135,12 +137,12 @@ static enum packet_status skip_zeros(struct input *input, struct tear *tear)
     struct cursor in = cursor_over(input_peek(input, WITNESS_WINDOW_BYTES));
     struct packet packet;
     if (take_framed(&in, &packet) && (in.at == in.end || *in.at == PACKET_TAG || *in.at == 0))
-        *tear = (struct tear){.is_zeros = true};
+        *damaged_range = (struct damaged_range){.is_zeros = true};
     else
-        recover(input, tear, false);
-    tear->offset = offset;
-    tear->bytes = input_offset(input) - offset;
-    return PACKET_TORN;
+        recover(input, damaged_range, false);
+    damaged_range->offset = offset;
+    damaged_range->bytes = input_offset(input) - offset;
+    return PACKET_DAMAGED;
 }
 
 /* Passes over a field that is followed by a packet or by the end, unless the field is itself a
@@ -159,58 +161,58 @@ static bool skip_other_field(struct input *input)
 }
 
 static inline enum packet_status take_packet(struct input *input, struct packet *packet,
-                                             struct tear *tear)
+                                             struct damaged_range *damaged_range)
 {
     struct span ahead = input_peek(input, HEADER_MAX_BYTES);
     while (UNLIKELY(ahead.size == 0 || ahead.data[0] != PACKET_TAG)) {
         if (ahead.size == 0)
             return PACKET_END;
         if (ahead.data[0] == 0)
-            return skip_zeros(input, tear);
+            return skip_zeros(input, damaged_range);
         if (!skip_other_field(input))
-            return recover(input, tear, false);
+            return recover(input, damaged_range, false);
         ahead = input_peek(input, HEADER_MAX_BYTES);
     }
     struct cursor header = cursor_over(span_after(ahead, 1));
     uint64_t length = cursor_varint(&header);
     if (UNLIKELY(header.overrun || length > LIMIT_RECORD_BYTES))
-        return recover(input, tear, !header.overrun);
+        return recover(input, damaged_range, !header.overrun);
     size_t size = ahead.size - cursor_left(&header) + (size_t)length;
     ahead = input_peek(input, size + 1);
     if (UNLIKELY(ahead.size > size && ahead.data[size] != PACKET_TAG)) {
         if (hides_packets(input, size))
-            return recover(input, tear, false);
+            return recover(input, damaged_range, false);
         ahead = input_peek(input, size);
     }
     if (UNLIKELY(ahead.size < size ||
                  !packet_parse(packet, (struct span){ahead.data + size - length, (size_t)length})))
-        return recover(input, tear, false);
+        return recover(input, damaged_range, false);
     input_consume(input, size);
     return PACKET_READ;
 }
 
 static void begin_expanding(struct packet_stream *stream, const struct packet *packet)
 {
-    stream->blob = (struct tear){.offset = input_offset(stream->file) - packet->whole.size,
-                                 .bytes = packet->whole.size};
-    expander_open(&stream->expander, packet->payloads[0].kind == PAYLOAD_ZSTD,
-                  packet->payloads[0].bytes, &stream->expanded);
-    stream->is_expanding = true;
+    stream->blob = (struct damaged_range){.offset = input_offset(stream->file) - packet->whole.size,
+                                          .bytes = packet->whole.size};
+    decompressor_open(&stream->decompressor, packet->payloads[0].kind == PAYLOAD_ZSTD,
+                      packet->payloads[0].bytes, &stream->expanded);
+    stream->is_decompressing = true;
 }
 
-/* Its end is PACKET_TORN if its compression was damaged. */
+/* Its end is PACKET_DAMAGED if its compression was damaged. */
 static enum packet_status take_expanded(struct packet_stream *stream, struct packet *packet)
 {
-    enum packet_status status = take_packet(&stream->expanded, packet, &stream->tear);
+    enum packet_status status = take_packet(&stream->expanded, packet, &stream->damaged_range);
     if (status == PACKET_READ)
         return status;
-    if (status == PACKET_END || stream->tear.is_at_end) {
-        status = *stream->expanded.damage ? PACKET_TORN : status;
+    if (status == PACKET_END || stream->damaged_range.is_at_end) {
+        status = *stream->expanded.damage ? PACKET_DAMAGED : status;
         error_forward(&stream->file->failure, &stream->expanded.failure);
         input_close(&stream->expanded);
-        stream->is_expanding = false;
+        stream->is_decompressing = false;
     }
-    stream->tear = stream->blob;
+    stream->damaged_range = stream->blob;
     return status;
 }
 
@@ -218,11 +220,11 @@ enum packet_status packet_next(struct packet_stream *stream, struct packet *pack
 {
     for (;;) {
         enum packet_status status;
-        if (stream->is_expanding && (status = take_expanded(stream, packet)) != PACKET_END)
+        if (stream->is_decompressing && (status = take_expanded(stream, packet)) != PACKET_END)
             return status;
         if (UNLIKELY(stream->file->failure.kind != ERROR_NONE))
             return PACKET_END;
-        status = take_packet(stream->file, packet, &stream->tear);
+        status = take_packet(stream->file, packet, &stream->damaged_range);
         if (status != PACKET_READ || !is_compressed(packet))
             return status;
         begin_expanding(stream, packet);
@@ -232,7 +234,7 @@ enum packet_status packet_next(struct packet_stream *stream, struct packet *pack
 void packet_stream_close(struct packet_stream *stream)
 {
     input_close(&stream->expanded);
-    expander_free(&stream->expander);
+    decompressor_free(&stream->decompressor);
 }
 
 static bool has_sync_marker(struct span head)

@@ -2,9 +2,9 @@
 #ifndef FORMATS_PERFETTO_PACKETS_H
 #define FORMATS_PERFETTO_PACKETS_H
 
-#include "base/message.h"
+#include "base/proto_message.h"
 #include "formats/format.h"
-#include "formats/perfetto/expander.h"
+#include "formats/perfetto/decompress.h"
 
 enum payload_kind {
     PAYLOAD_FTRACE = 1,
@@ -67,7 +67,7 @@ struct packet {
 bool packet_parse(struct packet *packet, struct span bytes);
 
 /* Like message_read(), but false for zeros too, which would pass for field 0. */
-static inline bool message_read_whole(struct message *message, struct span bytes)
+static inline bool message_read_whole(struct proto_message *message, struct span bytes)
 {
     return message_read(message, bytes) && !message_has(message, 0);
 }
@@ -79,7 +79,7 @@ static inline bool packet_changes_state(const struct packet *packet)
 }
 
 /* Bytes that had to be passed over. */
-struct tear {
+struct damaged_range {
     uint64_t offset, bytes;
     bool is_at_end, is_over_limit;
     bool is_zeros; /* whole packets come right before and after them */
@@ -88,14 +88,14 @@ struct tear {
 /* Set `file`, and leave the rest zero. A limit that is passed becomes the file's failure. */
 struct packet_stream {
     struct input *file;
-    struct tear tear; /* the latest */
-    struct expander expander;
+    struct damaged_range damaged_range; /* the latest */
+    struct decompressor decompressor;
     struct input expanded; /* the compressed packet that is being read */
-    bool is_expanding;
-    struct tear blob; /* where that packet lies */
+    bool is_decompressing;
+    struct damaged_range blob; /* where that packet lies */
 };
 
-enum packet_status { PACKET_READ, PACKET_TORN, PACKET_END };
+enum packet_status { PACKET_READ, PACKET_DAMAGED, PACKET_END };
 
 enum packet_status packet_next(struct packet_stream *stream, struct packet *packet);
 void packet_stream_close(struct packet_stream *stream);

@@ -1,11 +1,11 @@
 /* Notes on slices that the kernel or a program did not deliver, and on flushes that failed. */
 #include "formats/perfetto/losses.h"
 
-static void note_ftrace(struct trace *trace)
+static void note_ftrace(struct perfetto_trace *trace)
 {
     const struct trace_session *session = &trace->session;
     const uint64_t *overruns = session->service.ftrace_overruns;
-    struct incidents lost = session->mishaps[MISHAP_FTRACE_GAP];
+    struct timed_count lost = session->losses[LOSS_FTRACE_GAP];
     bool has_gaps = lost.count > 0;
     lost.count = overruns[1] - MIN_OF(overruns[0], overruns[1]);
     advise(
@@ -15,11 +15,12 @@ static void note_ftrace(struct trace *trace)
         profile_note(trace->profile, loss_note(trace, "ftrace-buffer-full", &lost),
                      "The kernel's trace buffer was full, and %s were lost. Slices that began or "
                      "ended then are missing, or too long.",
-                     lost.count ? spell_amount(lost.count, "events").text : "events");
+                     lost.count ? format_amount(lost.count, "events").text : "events");
     advise(trace, "The kernel's events are not in the format that Perfetto expects. Record with a "
                   "newer Perfetto, or with fewer ftrace events.");
     if (session->service.has_ftrace_parse_errors)
-        profile_note(trace->profile, loss_note(trace, "ftrace-unreadable", &(struct incidents){0}),
+        profile_note(trace->profile,
+                     loss_note(trace, "ftrace-unreadable", &(struct timed_count){0}),
                      "Perfetto could not parse pages of the kernel's trace buffer, and dropped "
                      "their events.");
     if (session->service.has_ftrace_setup_errors)
@@ -32,38 +33,38 @@ static void note_ftrace(struct trace *trace)
             "Some of the config's atrace categories or ftrace events could not be turned on.");
 }
 
-static void note_events(struct trace *trace)
+static void note_events(struct perfetto_trace *trace)
 {
-    const struct incidents *unusable = &trace->session.mishaps[MISHAP_EVENT_UNUSABLE];
-    const struct incidents *endless = &trace->session.mishaps[MISHAP_END_MISSING];
+    const struct timed_count *unusable = &trace->session.losses[LOSS_EVENT_UNUSABLE];
+    const struct timed_count *endless = &trace->session.losses[LOSS_END_MISSING];
     advise(trace, "%s", "");
     if (unusable->count > 0)
         profile_note(trace->profile, loss_note(trace, "events-unusable", unusable),
                      "Left out as malformed, or for want of a time: %s.",
-                     spell_amount(unusable->count, "events").text);
+                     format_amount(unusable->count, "events").text);
     advise(trace, "Look for a slice that the program begins and does not end.");
     if (endless->count > 0)
         profile_note(trace->profile, loss_note(trace, "slice-end-missing", endless),
                      "Slices that were still open when the slice around them ended, and are cut "
                      "there: %s.",
-                     spell_count(endless->count).text);
+                     format_count(endless->count).text);
 }
 
 /* A producer keeps its latest packets in its own memory until it is flushed. */
-static void note_flushes(struct trace *trace)
+static void note_flushes(struct perfetto_trace *trace)
 {
     const struct service_record *service = &trace->session.service;
     if (!service->has_failed_final_flush && service->failed_flushes == 0)
         return;
     advise(trace, "A producer was frozen, or too busy to answer. Raise flush_timeout_ms, and keep "
                   "the app in the foreground until the trace has ended.");
-    struct note note = loss_note(trace, "flush-failed", &(struct incidents){0});
+    struct note note = loss_note(trace, "flush-failed", &(struct timed_count){0});
     if (service->has_good_final_flush) {
         profile_note(
             trace->profile, note,
             "Flushes that a data source did not answer in time: %s. The last one succeeded, "
             "so its data only came late.",
-            spell_count(service->failed_flushes).text);
+            format_count(service->failed_flushes).text);
         set_reach_of_losses(trace, 0);
     } else {
         profile_note(trace->profile, note,
@@ -75,7 +76,7 @@ static void note_flushes(struct trace *trace)
     }
 }
 
-void note_producer_losses(struct trace *trace)
+void note_producer_losses(struct perfetto_trace *trace)
 {
     if (trace->wants_slices) {
         note_ftrace(trace);

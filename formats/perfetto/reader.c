@@ -5,18 +5,18 @@
 
 enum { MAX_PREAMBLE_BYTES = 1 << 20 };
 
-static void next_session(struct trace *trace)
+static void next_session(struct perfetto_trace *trace)
 {
     struct trace_session *session = &trace->session;
     /* A tear right before another session is where this one was cut off. */
-    session->last_tear.is_at_end |= session->tear_count > 0 && session->sequence == NULL;
+    session->last_damage.is_at_end |= session->damaged_range_count > 0 && session->sequence == NULL;
     trace_session_end(trace);
     trace_session_free(trace);
     profile_add_recording(trace->profile);
     trace_session_begin(trace);
 }
 
-static void release_preamble(struct trace *trace)
+static void release_preamble(struct perfetto_trace *trace)
 {
     struct cursor in = cursor_over(text_span(&trace->preamble));
     struct packet packet;
@@ -33,7 +33,7 @@ static bool is_preamble(uint32_t kind)
            kind == PAYLOAD_CONFIG || kind == PAYLOAD_UUID || kind == PAYLOAD_SYSTEM_INFO;
 }
 
-static NOINLINE void take_at_seam(struct trace *trace, const struct packet *packet)
+static NOINLINE void take_at_seam(struct perfetto_trace *trace, const struct packet *packet)
 {
     const struct payload *payload = &packet->payloads[0];
     uint64_t boottime = 0;
@@ -60,23 +60,24 @@ static NOINLINE void take_at_seam(struct trace *trace, const struct packet *pack
         trace_session_take(trace, packet);
 }
 
-static void take_tear(struct trace *trace, const struct tear *tear)
+static void take_damage(struct perfetto_trace *trace, const struct damaged_range *damaged_range)
 {
     struct trace_session *session = &trace->session;
     release_preamble(trace);
     /* Once the service has ended a session, zeros only pad it. */
-    if (tear->is_zeros && session->service.has_disabled && session->service.has_stats &&
+    if (damaged_range->is_zeros && session->service.has_disabled && session->service.has_stats &&
         !lacks_its_end(session))
         return;
     session->damage_count++;
-    if (session->tear_count++ == 0)
-        session->first_tear = *tear;
-    session->last_tear = *tear;
-    session->torn_bytes += tear->bytes;
+    if (session->damaged_range_count++ == 0)
+        session->first_damage = *damaged_range;
+    session->last_damage = *damaged_range;
+    session->damaged_bytes += damaged_range->bytes;
     session->sequence = NULL; /* so that each is looked up again, and learns of the tear */
 }
 
-static void take_packet(struct trace *trace, const struct packet *packet, struct input *input)
+static void take_packet(struct perfetto_trace *trace, const struct packet *packet,
+                        struct input *input)
 {
     trace_session_take(trace, packet);
     if (packet->payloads[0].kind == PAYLOAD_PERF_SAMPLE && packet->machine == 0 &&
@@ -85,7 +86,7 @@ static void take_packet(struct trace *trace, const struct packet *packet, struct
 }
 
 /* Returns the number of whole packets. */
-static uint64_t read_packets(struct trace *trace)
+static uint64_t read_packets(struct perfetto_trace *trace)
 {
     struct packet_stream stream = {.file = trace->reading->input};
     struct packet packet;
@@ -93,22 +94,22 @@ static uint64_t read_packets(struct trace *trace)
     for (enum packet_status status; !profile_failed(trace->profile) &&
                                     (status = packet_next(&stream, &packet)) != PACKET_END;) {
         count += status == PACKET_READ;
-        if (UNLIKELY(status == PACKET_TORN))
-            take_tear(trace, &stream.tear);
+        if (UNLIKELY(status == PACKET_DAMAGED))
+            take_damage(trace, &stream.damaged_range);
         else if (trace->preamble.size > 0 || is_preamble(packet.payloads[0].kind) ||
                  packet.payloads[0].kind == PAYLOAD_SERVICE_EVENT)
             take_at_seam(trace, &packet);
         else
-            take_packet(trace, &packet, stream.is_expanding ? &stream.expanded : stream.file);
+            take_packet(trace, &packet, stream.is_decompressing ? &stream.expanded : stream.file);
     }
     release_preamble(trace);
     packet_stream_close(&stream);
     return count;
 }
 
-static bool refuse_empty(const struct trace *trace)
+static bool refuse_empty(const struct perfetto_trace *trace)
 {
-    if (trace->session.first_tear.is_over_limit)
+    if (trace->session.first_damage.is_over_limit)
         return error_set(trace->reading->error, ERROR_INPUT,
                          "the first packet is longer than %u MiB, which is the limit",
                          LIMIT_RECORD_BYTES >> 20);
@@ -118,7 +119,7 @@ static bool refuse_empty(const struct trace *trace)
 }
 
 /* For a trace that has neither samples nor slices of the kind that was asked for. */
-static bool conclude_without_stacks(struct trace *trace)
+static bool conclude_without_stacks(struct perfetto_trace *trace)
 {
     const struct reading *reading = trace->reading;
     if (trace->has_heap_profile)
@@ -142,7 +143,7 @@ static bool conclude_without_stacks(struct trace *trace)
     return true;
 }
 
-static void note_untimed_samples(const struct trace *trace)
+static void note_untimed_samples(const struct perfetto_trace *trace)
 {
     struct profile *profile = trace->profile;
     size_t cpu = profile_find_metric(profile, METRIC_CPU);
@@ -154,10 +155,10 @@ static void note_untimed_samples(const struct trace *trace)
     note.count += trace->sample_counts[LIMIT_METRICS];
     if (note.count > 0)
         profile_note(profile, note, "The metric cpu leaves out %s whose timebase is not time.",
-                     spell_amount(note.count, UNIT_SAMPLES).text);
+                     format_amount(note.count, UNIT_SAMPLES).text);
 }
 
-static bool conclude(struct trace *trace)
+static bool conclude(struct perfetto_trace *trace)
 {
     struct profile *profile = trace->profile;
     if (trace->reading->options->source == SOURCE_METHODS && !trace->has_methods)
@@ -177,10 +178,10 @@ static bool conclude(struct trace *trace)
                           .count = trace->unfinished_slices},
             "Slices that never end: %s. Their length is unknown, so only the slices inside "
             "them count. They have \"(unfinished)\" after their names.",
-            spell_count(trace->unfinished_slices).text);
+            format_count(trace->unfinished_slices).text);
     note_untimed_samples(trace);
     mark_losses_elsewhere(trace);
-    renames_apply(&trace->renames, profile);
+    appended_symbols_apply(&trace->appended_symbols, profile);
     if (trace->has_samples && !profile_failed(profile))
         packages_deobfuscate(&trace->packages, profile);
     return profile_check(profile, !trace->scratch.failed && !trace->preamble.failed);
@@ -189,7 +190,7 @@ static bool conclude(struct trace *trace)
 static bool read_trace(const struct reading *reading)
 {
     const struct read_options *options = reading->options;
-    struct trace trace = {
+    struct perfetto_trace trace = {
         .reading = reading,
         .profile = reading->profile,
         .labels = {.profile = reading->profile, .options = options},
@@ -204,9 +205,9 @@ static bool read_trace(const struct reading *reading)
     ok = ok && !profile_failed(trace.profile) && conclude(&trace);
     text_free(&trace.preamble);
     labels_free(&trace.labels);
-    renames_free(&trace.renames);
+    appended_symbols_free(&trace.appended_symbols);
     packages_free(&trace.packages);
-    free(trace.shapes);
+    free(trace.sample_templates);
     text_free(&trace.scratch);
     ARRAY_FREE(&trace.frames);
     ARRAY_FREE(&trace.losses);

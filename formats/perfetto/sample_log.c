@@ -16,7 +16,8 @@ struct logged_sample {
     uint64_t amount;
 };
 
-static NOINLINE thread_id add_thread(struct trace *trace, int64_t pid, int64_t tid, uint64_t key)
+static NOINLINE thread_id add_thread(struct perfetto_trace *trace, int64_t pid, int64_t tid,
+                                     uint64_t key)
 {
     struct session_samples *samples = &trace->session.samples;
     thread_id thread = profile_add_thread(trace->profile, pid, tid);
@@ -29,19 +30,19 @@ static NOINLINE thread_id add_thread(struct trace *trace, int64_t pid, int64_t t
     return profile_check(trace->profile, ok) ? thread : 0;
 }
 
-thread_id sampled_thread(struct trace *trace, int64_t pid, int64_t tid)
+thread_id sampled_thread(struct perfetto_trace *trace, int64_t pid, int64_t tid)
 {
     struct session_samples *samples = &trace->session.samples;
     uint64_t key = map_pair((uint32_t)pid, (uint32_t)tid);
     thread_id thread = map_get(&samples->by_numbers, key);
     thread = thread ? thread : add_thread(trace, pid, tid, key);
     if (thread != 0)
-        incidents_add(&samples->threads.items[thread - samples->first_thread].times,
-                      trace->session.time, 1);
+        timed_count_add(&samples->threads.items[thread - samples->first_thread].times,
+                        trace->session.time, 1);
     return thread;
 }
 
-static inline void append(struct trace *trace, node_id node, unsigned flags,
+static inline void append(struct perfetto_trace *trace, node_id node, unsigned flags,
                           struct sample_weight weight)
 {
     struct session_samples *samples = &trace->session.samples;
@@ -62,7 +63,7 @@ static inline void append(struct trace *trace, node_id node, unsigned flags,
     samples->logged_time = trace->session.time;
 }
 
-static inline void add_to_tree_and_log(struct trace *trace, node_id node,
+static inline void add_to_tree_and_log(struct perfetto_trace *trace, node_id node,
                                        struct sample_weight weight)
 {
     uint64_t *weights = node_weights(trace->profile, node);
@@ -72,7 +73,7 @@ static inline void add_to_tree_and_log(struct trace *trace, node_id node,
     append(trace, node, weight.is_extra ? ENTRY_IS_EXTRA : 0, weight);
 }
 
-void log_sample(struct trace *trace, node_id node, struct sample_weight weight)
+void log_sample(struct perfetto_trace *trace, node_id node, struct sample_weight weight)
 {
     if (weight.target >= LIMIT_METRICS)
         append(trace, node, weight.is_extra ? ENTRY_IS_EXTRA : 0, weight);
@@ -80,7 +81,7 @@ void log_sample(struct trace *trace, node_id node, struct sample_weight weight)
         add_to_tree_and_log(trace, node, weight);
 }
 
-void log_lost_samples(struct trace *trace, thread_id thread, uint64_t count)
+void log_lost_samples(struct perfetto_trace *trace, thread_id thread, uint64_t count)
 {
     bool has_timeline = trace->profile->timeline.is_kept;
     if (!has_timeline && thread == 0)
@@ -93,63 +94,69 @@ void log_lost_samples(struct trace *trace, thread_id thread, uint64_t count)
 }
 
 /* Does what read_perf_sample() would, unless the thread or the stack has yet to be looked up. */
-static inline bool take_plain_sample(struct trace *trace, const struct shape *shape,
+static inline bool take_plain_sample(struct perfetto_trace *trace,
+                                     const struct sample_template *sample_template,
                                      const uint8_t *bytes)
 {
     struct trace_session *session = &trace->session;
     struct session_samples *samples = &session->samples;
     struct sequence *sequence = session->sequence;
-    uint32_t clock = shape->clock ? shape->clock : sequence->defaults.clock;
-    uint64_t time = shape_value(shape, bytes, SHAPE_TIME);
-    if (shape->sequence != sequence->id ||
+    uint32_t clock = sample_template->clock ? sample_template->clock : sequence->defaults.clock;
+    uint64_t time = template_value(sample_template, bytes, TEMPLATE_TIME);
+    if (sample_template->sequence != sequence->id ||
         !clocks_convert_as_before(&session->clocks, clock, &time) ||
-        shape_value(shape, bytes, SHAPE_CPU) >= samples->cpu_count)
+        template_value(sample_template, bytes, TEMPLATE_CPU) >= samples->cpu_count)
         return false;
     session->time = time;
-    if (shape->is_out_of_scope) {
+    if (sample_template->is_out_of_scope) {
         samples->out_of_scope++;
     } else {
         thread_id thread =
-            map_get(&samples->by_numbers, map_pair((uint32_t)shape_value(shape, bytes, SHAPE_PID),
-                                                   (uint32_t)shape_value(shape, bytes, SHAPE_TID)));
-        uint64_t key = stack_key(sequence, thread, shape_value(shape, bytes, SHAPE_CALLSTACK));
+            map_get(&samples->by_numbers,
+                    map_pair((uint32_t)template_value(sample_template, bytes, TEMPLATE_PID),
+                             (uint32_t)template_value(sample_template, bytes, TEMPLATE_TID)));
+        uint64_t key =
+            stack_key(sequence, thread, template_value(sample_template, bytes, TEMPLATE_CALLSTACK));
         node_id node = map_get(&sequence->interned.nodes, key);
         if (node == 0 || !sequence->defaults.has_weight)
             return false;
-        incidents_add(&samples->threads.items[thread - samples->first_thread].times, time, 1);
+        timed_count_add(&samples->threads.items[thread - samples->first_thread].times, time, 1);
         add_to_tree_and_log(trace, node, sequence->defaults.weight);
     }
-    incidents_add(&sequence->used, time, 0);
+    timed_count_add(&sequence->used, time, 0);
     session->latest_time = MAX_OF(session->latest_time, time);
     return true;
 }
 
-void take_plain_samples(struct trace *trace, const struct packet *before, struct input *input)
+void take_plain_samples(struct perfetto_trace *trace, const struct packet *before,
+                        struct input *input)
 {
     struct trace_session *session = &trace->session;
     const struct sequence *sequence = session->sequence;
     if (!trace->wants_samples || !sequence || !sequence->is_valid || sequence->is_in_gap ||
         counts_events_by_frequency(timebase_in_hand(session)))
         return;
-    if (!trace->shapes)
-        trace->shapes = calloc(1, sizeof *trace->shapes);
-    if (!profile_check(trace->profile, trace->shapes != NULL))
+    if (!trace->sample_templates)
+        trace->sample_templates = calloc(1, sizeof *trace->sample_templates);
+    if (!profile_check(trace->profile, trace->sample_templates != NULL))
         return;
     struct cursor in = cursor_over(input_peek(input, 0));
     const uint8_t *start = in.at;
-    if (!packet_changes_state(before) && cursor_left(&in) >= SHAPE_LOOKAHEAD_BYTES)
-        shapes_learn(trace->shapes, before);
-    while (cursor_left(&in) >= SHAPE_LOOKAHEAD_BYTES) {
-        const struct shape *shape = shapes_find(trace->shapes, in.at);
-        if (!shape || shape->is_trouble || !take_plain_sample(trace, shape, in.at))
+    if (!packet_changes_state(before) && cursor_left(&in) >= TEMPLATE_LOOKAHEAD_BYTES)
+        templates_learn(trace->sample_templates, before);
+    while (cursor_left(&in) >= TEMPLATE_LOOKAHEAD_BYTES) {
+        const struct sample_template *sample_template =
+            templates_find(trace->sample_templates, in.at);
+        if (!sample_template || sample_template->has_loss ||
+            !take_plain_sample(trace, sample_template, in.at))
             break;
-        in.at += shape->size;
+        in.at += sample_template->size;
     }
     input_consume(input, (size_t)(in.at - start));
     session->packet_bytes += (size_t)(in.at - start);
 }
 
-void announce_sampled_threads(struct trace *trace)
+void announce_sampled_threads(struct perfetto_trace *trace)
 {
     const struct session_samples *samples = &trace->session.samples;
     for (size_t i = 0; i < samples->threads.count; i++) {
@@ -163,29 +170,30 @@ void announce_sampled_threads(struct trace *trace)
     }
 }
 
-/* Makes `heir` stand for whoever has the numbers of a sampled thread at that time. */
-static void appoint(struct trace *trace, struct sampled_thread *sampled, thread_id heir,
-                    uint64_t time)
+/* Makes `owner_thread` stand for whoever has the numbers of a sampled thread at that time. */
+static void set_owner_thread(struct perfetto_trace *trace, struct sampled_thread *sampled,
+                             thread_id owner_thread, uint64_t time)
 {
-    const struct thread *thread = thread_at(trace->profile, heir);
-    sampled->heir = heir;
-    name_profile_thread(trace, heir,
+    const struct thread *thread = thread_at(trace->profile, owner_thread);
+    sampled->owner_thread = owner_thread;
+    name_profile_thread(trace, owner_thread,
                         roster_thread_at(&trace->session.roster, (int32_t)thread->tid,
                                          (int32_t)thread->pid, time, &sampled->until));
 }
 
-static thread_id heir_at(struct trace *trace, thread_id id, uint64_t time)
+static thread_id owner_thread_at(struct perfetto_trace *trace, thread_id id, uint64_t time)
 {
     struct session_samples *samples = &trace->session.samples;
     struct sampled_thread *sampled = &samples->threads.items[id - samples->first_thread];
     if (time >= sampled->until) {
         const struct thread *thread = thread_at(trace->profile, id);
-        appoint(trace, sampled, profile_add_thread(trace->profile, thread->pid, thread->tid), time);
+        set_owner_thread(trace, sampled,
+                         profile_add_thread(trace->profile, thread->pid, thread->tid), time);
     }
-    return sampled->heir;
+    return sampled->owner_thread;
 }
 
-static node_id same_stack_on(struct trace *trace, thread_id thread, node_id node)
+static node_id same_stack_on(struct perfetto_trace *trace, thread_id thread, node_id node)
 {
     struct profile *profile = trace->profile;
     trace->frames.count = 0;
@@ -196,14 +204,14 @@ static node_id same_stack_on(struct trace *trace, thread_id thread, node_id node
     return node;
 }
 
-static void deal_out(struct trace *trace, const struct logged_sample *sample)
+static void deal_out(struct perfetto_trace *trace, const struct logged_sample *sample)
 {
     node_id node = (node_id)(sample->place >> FLAG_BITS);
     thread_id first = node_at(trace->profile, node)->thread;
-    thread_id heir = first ? heir_at(trace, first, sample->time) : 0;
+    thread_id owner_thread = first ? owner_thread_at(trace, first, sample->time) : 0;
     uint64_t time = timeline_time(trace, sample->time);
     if (sample->place & ENTRY_IS_LOSS) {
-        builder_add_loss(trace->profile, heir, time, sample->amount);
+        builder_add_loss(trace->profile, owner_thread, time, sample->amount);
         return;
     }
     struct sample_weight weight = {sample->amount, (uint32_t)(sample->place >> TARGET_SHIFT),
@@ -212,12 +220,13 @@ static void deal_out(struct trace *trace, const struct logged_sample *sample)
     weight = weight.target >= LIMIT_METRICS ? counter_gain(trace, weight) : weight;
     weights[trace->samples_metric] = !weight.is_extra;
     weights[weight.target] += weight.amount;
-    builder_add_sample(trace->profile, heir == first ? node : same_stack_on(trace, heir, node),
+    builder_add_sample(trace->profile,
+                       owner_thread == first ? node : same_stack_on(trace, owner_thread, node),
                        time, weights);
 }
 
 /* Whether a thread's samples must be dealt out in the order of time. */
-static bool needs_times(const struct trace *trace, thread_id id)
+static bool needs_times(const struct perfetto_trace *trace, thread_id id)
 {
     const struct session_samples *samples = &trace->session.samples;
     size_t at = id - samples->first_thread;
@@ -226,7 +235,7 @@ static bool needs_times(const struct trace *trace, thread_id id)
             samples->threads.items[at].until <= samples->threads.items[at].times.last);
 }
 
-static void sort_log(struct trace *trace, struct sorter *sorter)
+static void sort_log(struct perfetto_trace *trace, struct external_sort *sorter)
 {
     struct input log;
     struct logged_sample sample = {0};
@@ -245,13 +254,13 @@ static void sort_log(struct trace *trace, struct sorter *sorter)
         input_consume(&log, ahead.size - cursor_left(&in));
         node_id node = (node_id)(sample.place >> FLAG_BITS);
         if (needs_times(trace, node_at(trace->profile, node)->thread))
-            sorter_add(sorter, &sample);
+            external_sort_add(sorter, &sample);
     }
     error_forward(&sorter->failure, &log.failure);
     input_close(&log);
 }
 
-static void take_back_samples(struct trace *trace)
+static void take_back_samples(struct perfetto_trace *trace)
 {
     struct profile *profile = trace->profile;
     for (node_id id = trace->session.samples.first_node; id < profile->tree.nodes.count; id++) {
@@ -263,27 +272,28 @@ static void take_back_samples(struct trace *trace)
     }
 }
 
-static void deal_out_again(struct trace *trace)
+static void deal_out_again(struct perfetto_trace *trace)
 {
     struct profile *profile = trace->profile;
     if (trace->session.samples.threads.count > 0)
         take_back_samples(trace);
     struct logged_sample sample;
-    struct sorter sorter = {.record_bytes = sizeof sample};
+    struct external_sort sorter = {.record_bytes = sizeof sample};
     sort_log(trace, &sorter);
-    while (!profile_failed(profile) && sorter_next(&sorter, &sample))
+    while (!profile_failed(profile) && external_sort_next(&sorter, &sample))
         deal_out(trace, &sample);
-    sorter_close(&sorter, &profile->failure);
+    external_sort_close(&sorter, &profile->failure);
 }
 
-void settle_samples(struct trace *trace)
+void settle_samples(struct perfetto_trace *trace)
 {
     struct session_samples *samples = &trace->session.samples;
     bool is_needed = trace->profile->timeline.is_kept;
     thread_at(trace->profile, 0)->lost_samples += samples->lost_without_thread;
     for (size_t i = 0; i < samples->threads.count; i++) {
         struct sampled_thread *sampled = &samples->threads.items[i];
-        appoint(trace, sampled, samples->first_thread + (thread_id)i, sampled->times.first);
+        set_owner_thread(trace, sampled, samples->first_thread + (thread_id)i,
+                         sampled->times.first);
         is_needed |= needs_times(trace, samples->first_thread + (thread_id)i);
     }
     if (is_needed && !profile_failed(trace->profile))

@@ -24,7 +24,7 @@ enum { CALLSTACK_FRAMES = 2 };
 enum { TASK_PID = 2, TASK_TID = 3 };
 
 /* Sessions before this one had no samples, so their slices stood in for them. */
-static void forget_slices(struct trace *trace)
+static void forget_slices(struct perfetto_trace *trace)
 {
     struct profile *profile = trace->profile;
     bool is_kept = profile->timeline.is_kept;
@@ -38,7 +38,7 @@ static void forget_slices(struct trace *trace)
     trace->unfinished_slices = 0;
 }
 
-static NOINLINE void begin_samples(struct trace *trace)
+static NOINLINE void begin_samples(struct perfetto_trace *trace)
 {
     if (trace->profile->metric_count > 0)
         forget_slices(trace);
@@ -48,7 +48,7 @@ static NOINLINE void begin_samples(struct trace *trace)
 
 /* Whether the sample in hand is to be read. Only one that has a stack, or that has lost it, makes
  * samples the source of the profile. */
-static inline bool accept_sample(struct trace *trace, bool had_stack)
+static inline bool accept_sample(struct perfetto_trace *trace, bool had_stack)
 {
     if (UNLIKELY(!trace->has_samples && trace->wants_samples && had_stack))
         begin_samples(trace);
@@ -56,60 +56,62 @@ static inline bool accept_sample(struct trace *trace, bool had_stack)
     return trace->wants_samples && !profile_failed(trace->profile);
 }
 
-static void lose(struct trace *trace, struct incidents *cause, thread_id thread, uint64_t count)
+static void lose(struct perfetto_trace *trace, struct timed_count *cause, thread_id thread,
+                 uint64_t count)
 {
-    incidents_add(cause, trace->session.time, count);
+    timed_count_add(cause, trace->session.time, count);
     log_lost_samples(trace, thread, count);
 }
 
-static void add_stackless(struct trace *trace)
+static void add_stackless(struct perfetto_trace *trace)
 {
     sequence_mark_use(trace->session.sequence, trace->session.time);
-    count_mishap(trace, MISHAP_NO_STACK, 1);
+    count_loss(trace, LOSS_NO_STACK, 1);
 }
 
 /* Returns whether the sample has a stack, and is for the caller to log. */
-static inline bool check_stack(struct trace *trace, thread_id thread, node_id node)
+static inline bool check_stack(struct perfetto_trace *trace, thread_id thread, node_id node)
 {
     struct trace_session *session = &trace->session;
     struct sequence *sequence = session->sequence;
     if (UNLIKELY(node == 0)) {
         lose(trace,
-             sequence->is_valid ? &session->mishaps[MISHAP_STACK_UNDEFINED]
+             sequence->is_valid ? &session->losses[LOSS_STACK_UNDEFINED]
                                 : &sequence->unusable[sequence->outage],
              thread, 1);
         return false;
     }
     sequence_mark_use(sequence, session->time);
     if (UNLIKELY(node == thread_at(trace->profile, thread)->root)) {
-        count_mishap(trace, MISHAP_NO_STACK, 1);
+        count_loss(trace, LOSS_NO_STACK, 1);
         return false;
     }
     return true;
 }
 
 /* The kernel gives a thread that is exiting the highest tid. */
-static inline thread_id perf_thread(struct trace *trace, const struct message *fields)
+static inline thread_id perf_thread(struct perfetto_trace *trace,
+                                    const struct proto_message *fields)
 {
     return sampled_thread(trace, (uint32_t)message_number(fields, PERF_PID),
                           (uint32_t)message_number(fields, PERF_TID));
 }
 
-static void read_skipped(struct trace *trace, const struct message *fields)
+static void read_skipped(struct perfetto_trace *trace, const struct proto_message *fields)
 {
     struct trace_session *session = &trace->session;
     uint64_t reason = message_number(fields, PERF_SKIP_REASON);
-    enum mishap mishap =
-        reason == SKIP_QUEUE_FULL ? MISHAP_UNWINDER_BEHIND : MISHAP_PROCESS_UNREADABLE;
+    enum loss_kind loss_kind =
+        reason == SKIP_QUEUE_FULL ? LOSS_UNWINDER_BEHIND : LOSS_PROCESS_UNREADABLE;
     if (session->sequence->is_valid)
         sequence_mark_use(session->sequence, session->time);
     if (reason == SKIP_NOT_IN_SCOPE)
         session->samples.out_of_scope++;
     else
-        lose(trace, &session->mishaps[mishap], perf_thread(trace, fields), 1);
+        lose(trace, &session->losses[loss_kind], perf_thread(trace, fields), 1);
 }
 
-static bool is_empty_stack(const struct sequence *sequence, const struct message *fields)
+static bool is_empty_stack(const struct sequence *sequence, const struct proto_message *fields)
 {
     uint64_t id = message_number(fields, PERF_CALLSTACK);
     const struct definition *callstack = sequence_find(sequence, INTERNED_CALLSTACKS, id);
@@ -120,8 +122,8 @@ static bool is_empty_stack(const struct sequence *sequence, const struct message
 }
 
 /* Returns the node that the sample goes to, or 0. */
-static inline node_id read_perf_stack(struct trace *trace, const struct message *fields,
-                                      bool is_usable)
+static inline node_id read_perf_stack(struct perfetto_trace *trace,
+                                      const struct proto_message *fields, bool is_usable)
 {
     const struct sequence *sequence = trace->session.sequence;
     if (UNLIKELY(!trace->has_samples)) {
@@ -138,12 +140,13 @@ static inline node_id read_perf_stack(struct trace *trace, const struct message 
         return 0;
     if (message_has(fields, PERF_UNWIND_ERROR) &&
         message_number(fields, PERF_UNWIND_ERROR) != UNWIND_NO_ERROR)
-        count_mishap(trace, MISHAP_UNWIND_FAILED, 1);
+        count_loss(trace, LOSS_UNWIND_FAILED, 1);
     return node;
 }
 
 /* A sample without a stack still tells how far its counter has got. */
-static inline void log_perf_sample(struct trace *trace, const struct message *fields, node_id node)
+static inline void log_perf_sample(struct perfetto_trace *trace, const struct proto_message *fields,
+                                   node_id node)
 {
     const struct packet_defaults *defaults = &trace->session.sequence->defaults;
     if (UNLIKELY(!defaults->has_weight) && node != 0)
@@ -157,18 +160,18 @@ static inline void log_perf_sample(struct trace *trace, const struct message *fi
         log_sample(trace, node, weight);
 }
 
-static bool had_stack(const struct sequence *sequence, const struct message *fields)
+static bool had_stack(const struct sequence *sequence, const struct proto_message *fields)
 {
     if (message_has(fields, PERF_SKIP_REASON))
         return message_number(fields, PERF_SKIP_REASON) != SKIP_NOT_IN_SCOPE;
     return !is_empty_stack(sequence, fields);
 }
 
-void read_perf_sample(struct trace *trace, struct span bytes, bool is_usable)
+void read_perf_sample(struct perfetto_trace *trace, struct span bytes, bool is_usable)
 {
     struct trace_session *session = &trace->session;
     struct sequence *sequence = session->sequence;
-    struct message fields;
+    struct proto_message fields;
     sequence->has_perf_samples = true;
     if (!trace->wants_samples)
         return;
@@ -186,11 +189,11 @@ void read_perf_sample(struct trace *trace, struct span bytes, bool is_usable)
     if (UNLIKELY(!is_whole))
         sequence->malformed_count++;
     else if (lost > 0)
-        lose(trace, &session->mishaps[MISHAP_KERNEL_RING], 0, MIN_OF(lost, UINT32_MAX));
+        lose(trace, &session->losses[LOSS_KERNEL_RING], 0, MIN_OF(lost, UINT32_MAX));
     else if (message_has(&fields, PERF_SKIP_REASON))
         read_skipped(trace, &fields);
     else if (message_has(&fields, PERF_PRODUCER_EVENT))
-        count_mishap(trace, MISHAP_PROFILER_STOPPED, 1);
+        count_loss(trace, LOSS_PROFILER_STOPPED, 1);
     else
         node = read_perf_stack(trace, &fields, is_usable);
     if (is_whole)
@@ -198,8 +201,9 @@ void read_perf_sample(struct trace *trace, struct span bytes, bool is_usable)
 }
 
 /* A message that is either in the sample or interned. */
-static struct span own_or_interned(const struct sequence *sequence, const struct message *fields,
-                                   unsigned own, unsigned id, enum interned_table table)
+static struct span own_or_interned(const struct sequence *sequence,
+                                   const struct proto_message *fields, unsigned own, unsigned id,
+                                   enum interned_table table)
 {
     if (message_has(fields, own))
         return message_bytes(fields, own);
@@ -207,8 +211,8 @@ static struct span own_or_interned(const struct sequence *sequence, const struct
 }
 
 /* The counters that were read along with a StackSample's own. */
-static void log_followers(struct trace *trace, struct span bytes, const struct message *fields,
-                          node_id node)
+static void log_followers(struct perfetto_trace *trace, struct span bytes,
+                          const struct proto_message *fields, node_id node)
 {
     const struct sequence *sequence = trace->session.sequence;
     bool are_own = message_has(fields, STACK_FOLLOWER);
@@ -228,8 +232,8 @@ static void log_followers(struct trace *trace, struct span bytes, const struct m
     }
 }
 
-static void log_stack_sample(struct trace *trace, struct span bytes, const struct message *fields,
-                             node_id node)
+static void log_stack_sample(struct perfetto_trace *trace, struct span bytes,
+                             const struct proto_message *fields, node_id node)
 {
     const struct sequence *sequence = trace->session.sequence;
     struct span counter = own_or_interned(sequence, fields, STACK_COUNTER, STACK_COUNTER_ID,
@@ -246,11 +250,11 @@ static void log_stack_sample(struct trace *trace, struct span bytes, const struc
         log_followers(trace, bytes, fields, node);
 }
 
-void read_stack_sample(struct trace *trace, struct span bytes, bool is_usable)
+void read_stack_sample(struct perfetto_trace *trace, struct span bytes, bool is_usable)
 {
     const struct sequence *sequence = trace->session.sequence;
-    struct message fields;
-    struct message task;
+    struct proto_message fields;
+    struct proto_message task;
     is_usable &= message_read_whole(&fields, bytes);
     if (!accept_sample(trace, message_has(&fields, STACK_CALLSTACK) ||
                                   message_bytes(&fields, STACK_INLINE).size > 0))
@@ -273,10 +277,10 @@ void read_stack_sample(struct trace *trace, struct span bytes, bool is_usable)
         return;
     log_stack_sample(trace, bytes, &fields, node);
     if (message_has(&fields, STACK_UNWIND_ERROR))
-        count_mishap(trace, MISHAP_UNWIND_FAILED, 1);
+        count_loss(trace, LOSS_UNWIND_FAILED, 1);
 }
 
-void read_streaming_profile(struct trace *trace, struct span bytes, bool is_usable)
+void read_streaming_profile(struct perfetto_trace *trace, struct span bytes, bool is_usable)
 {
     struct trace_session *session = &trace->session;
     struct sequence *sequence = session->sequence;

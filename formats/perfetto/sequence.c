@@ -45,8 +45,8 @@ bool sequence_string(const struct sequence *sequence, enum interned_table table,
 
 static struct packet_defaults read_defaults(struct span bytes)
 {
-    struct message fields;
-    struct message track;
+    struct proto_message fields;
+    struct proto_message track;
     message_read(&fields, bytes);
     message_read(&track, message_bytes(&fields, DEFAULTS_TRACK_EVENT));
     struct span perf = message_bytes(&fields, DEFAULTS_PERF_SAMPLE);
@@ -109,7 +109,7 @@ bool sequence_update(struct sequence *sequence, const struct packet *packet)
         sequence->is_in_gap = true;
         sequence->gaps.count++;
         if (sequence->used.has_time)
-            incidents_add(&sequence->gaps, sequence->used.last, 0);
+            timed_count_add(&sequence->gaps, sequence->used.last, 0);
     }
     sequence->has_begun = true;
     if (packet->clears_state) {

@@ -4,8 +4,8 @@
 
 #include "formats/perfetto/config.h"
 #include "formats/perfetto/id_table.h"
-#include "formats/perfetto/incidents.h"
 #include "formats/perfetto/packets.h"
+#include "formats/perfetto/timed_count.h"
 
 enum interned_table {
     INTERNED_UNUSED,
@@ -30,7 +30,7 @@ struct definition {
 };
 
 /* Why a sequence's state cannot be trusted. */
-enum outage { OUTAGE_AT_START, OUTAGE_GAP, OUTAGE_TEAR, OUTAGE_COUNT };
+enum outage { OUTAGE_AT_START, OUTAGE_GAP, OUTAGE_DAMAGE, OUTAGE_COUNT };
 
 struct interned_data {
     struct id_table numbers[INTERNED_TABLE_COUNT]; /* places in `definitions`, from 1 */
@@ -67,15 +67,15 @@ struct sequence {
     int32_t pid, tid;
     uint64_t reference_ns; /* on MONOTONIC */
 
-    uint64_t tears_seen, malformed_count;
+    uint64_t damaged_ranges_seen, malformed_count;
     uint32_t loss_causes; /* all that its packets have given */
     enum outage outage;   /* the latest */
     bool is_in_gap;       /* nothing has been of use since one */
     bool has_samples, has_perf_samples, has_slices;
-    struct incidents used; /* the times of what was of use */
-    struct incidents gaps; /* each from the last use before to the first after */
+    struct timed_count used; /* the times of what was of use */
+    struct timed_count gaps; /* each from the last use before to the first after */
     /* Samples, and other events, that needed the lost state. */
-    struct incidents unusable[OUTAGE_COUNT];
+    struct timed_count unusable[OUTAGE_COUNT];
     uint64_t unusable_events[OUTAGE_COUNT];
 };
 
@@ -86,10 +86,10 @@ void sequence_interrupt(struct sequence *sequence, enum outage outage);
 static inline void sequence_mark_use(struct sequence *sequence, uint64_t time)
 {
     if (UNLIKELY(sequence->is_in_gap)) {
-        incidents_add(&sequence->gaps, time, 0);
+        timed_count_add(&sequence->gaps, time, 0);
         sequence->is_in_gap = false;
     }
-    incidents_add(&sequence->used, time, 0);
+    timed_count_add(&sequence->used, time, 0);
 }
 
 /* NULL if it is not defined. It lasts until the next update. */

@@ -38,7 +38,7 @@ bool service_starts_again(const struct service_record *service, const struct pay
         return service->has_uuid && service->uuid_low != first_number(payload->bytes, UUID_LOW);
     if (payload->kind != PAYLOAD_SERVICE_EVENT)
         return false;
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, payload->bytes);
     /* Android 11 says only that all sources have started. */
     return message_number(&fields, SERVICE_STARTED)
@@ -49,7 +49,7 @@ bool service_starts_again(const struct service_record *service, const struct pay
 
 static void read_event(struct service_record *service, struct span bytes, uint64_t time)
 {
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     if (message_number(&fields, SERVICE_STARTED)) {
         service->has_started = true;
@@ -78,7 +78,7 @@ static void read_stats(struct service_record *service, struct span bytes)
 {
     struct cursor in = cursor_over(bytes);
     struct span buffer;
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     service->has_stats = true;
     service->failed_flushes = message_number(&fields, STATS_FAILED_FLUSHES);
@@ -100,7 +100,7 @@ static void read_stats(struct service_record *service, struct span bytes)
 
 static void read_ftrace_stats(struct service_record *service, struct span bytes)
 {
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, bytes);
     service->keeps_earlier_ftrace |= message_number(&fields, FTRACE_STATS_KEEPS_EARLIER) != 0;
     service->has_ftrace_parse_errors |= message_has(&fields, FTRACE_STATS_PARSE_ERRORS);
@@ -117,7 +117,7 @@ static void read_ftrace_stats(struct service_record *service, struct span bytes)
     }
 }
 
-static void read_system_info(struct trace *trace, struct span bytes)
+static void read_system_info(struct perfetto_trace *trace, struct span bytes)
 {
     struct span uname = first_bytes(bytes, SYSTEM_UNAME);
     struct span fingerprint = first_bytes(bytes, SYSTEM_FINGERPRINT);
@@ -126,20 +126,20 @@ static void read_system_info(struct trace *trace, struct span bytes)
     trace->session.service.has_system_info = true;
     /* In place of a long brand/product/device, some versions store a complaint of bionic's. */
     if (span_find(fingerprint, "/") != SPAN_ABSENT)
-        profile_fact(trace->profile, "Device", "%.*s", SPAN_ARGS(fingerprint));
+        profile_add_fact(trace->profile, "Device", "%.*s", SPAN_ARGS(fingerprint));
     else if (uname.size > 0)
-        profile_fact(trace->profile, "Device", "%.*s %.*s on %.*s",
-                     SPAN_ARGS(first_bytes(uname, UNAME_SYSTEM)),
-                     SPAN_ARGS(first_bytes(uname, UNAME_RELEASE)),
-                     SPAN_ARGS(first_bytes(uname, UNAME_MACHINE)));
+        profile_add_fact(trace->profile, "Device", "%.*s %.*s on %.*s",
+                         SPAN_ARGS(first_bytes(uname, UNAME_SYSTEM)),
+                         SPAN_ARGS(first_bytes(uname, UNAME_RELEASE)),
+                         SPAN_ARGS(first_bytes(uname, UNAME_MACHINE)));
 }
 
 /* The times stay on the trace clock until the session ends. */
-static void read_log(struct trace *trace, struct span bytes)
+static void read_log(struct perfetto_trace *trace, struct span bytes)
 {
     struct cursor in = cursor_over(bytes);
     for (struct span event; next_bytes(&in, LOG_EVENT, &event);) {
-        struct message fields;
+        struct proto_message fields;
         message_read(&fields, event);
         struct log_line line = {.time = message_number(&fields, LOG_TIME),
                                 .pid = message_id(&fields, LOG_PID),
@@ -149,7 +149,7 @@ static void read_log(struct trace *trace, struct span bytes)
         if (!span_is(message_bytes(&fields, LOG_TAG), TEST_RUNNER_TAG))
             continue;
         if (!clocks_convert(&trace->session.clocks, 0, REALTIME_CLOCK, &line.time)) {
-            trace->session.mishaps[MISHAP_CLOCK_UNKNOWN].count++;
+            trace->session.losses[LOSS_CLOCK_UNKNOWN].count++;
             line.time = trace->session.time;
         }
         line.message = profile_string(trace->profile, message_bytes(&fields, LOG_MESSAGE));
@@ -157,7 +157,7 @@ static void read_log(struct trace *trace, struct span bytes)
     }
 }
 
-void read_service_payload(struct trace *trace, const struct payload *payload)
+void read_service_payload(struct perfetto_trace *trace, const struct payload *payload)
 {
     struct trace_session *session = &trace->session;
     switch (payload->kind) {

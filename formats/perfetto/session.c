@@ -2,7 +2,7 @@
 #include "formats/perfetto/carried_losses.h"
 #include "formats/perfetto/losses.h"
 
-void trace_session_begin(struct trace *trace)
+void trace_session_begin(struct perfetto_trace *trace)
 {
     trace->session = (struct trace_session){.events = {.record_bytes = sizeof(struct event)},
                                             .first_log_line = trace->profile->log.count};
@@ -10,28 +10,29 @@ void trace_session_begin(struct trace *trace)
     roster_init(&trace->session.roster, trace->profile);
 }
 
-static NOINLINE struct sequence *find_sequence(struct trace *trace, uint32_t id)
+static NOINLINE struct sequence *find_sequence(struct perfetto_trace *trace, uint32_t id)
 {
     struct trace_session *session = &trace->session;
     uint32_t number = map_get(&session->sequence_numbers, id);
     if (number == 0) {
         /* One that is first met after a tear may have begun in it. */
         struct sequence fresh = {.id = id,
-                                 .tears_seen = session->tear_count,
-                                 .outage = session->tear_count ? OUTAGE_TEAR : OUTAGE_AT_START};
+                                 .damaged_ranges_seen = session->damaged_range_count,
+                                 .outage = session->damaged_range_count ? OUTAGE_DAMAGE
+                                                                        : OUTAGE_AT_START};
         number = (uint32_t)session->sequences.count + 1;
         if (!profile_check(trace->profile, ARRAY_PUSH(&session->sequences, fresh) &&
                                                map_put(&session->sequence_numbers, id, number)))
             return NULL;
     }
     struct sequence *sequence = &session->sequences.items[number - 1];
-    if (sequence->tears_seen != session->tear_count)
-        sequence_interrupt(sequence, OUTAGE_TEAR);
-    sequence->tears_seen = session->tear_count;
+    if (sequence->damaged_ranges_seen != session->damaged_range_count)
+        sequence_interrupt(sequence, OUTAGE_DAMAGE);
+    sequence->damaged_ranges_seen = session->damaged_range_count;
     return sequence;
 }
 
-static inline bool enter_sequence(struct trace *trace, const struct packet *packet)
+static inline bool enter_sequence(struct perfetto_trace *trace, const struct packet *packet)
 {
     struct trace_session *session = &trace->session;
     bool is_same = session->sequence && session->sequence->id == packet->sequence;
@@ -43,7 +44,7 @@ static inline bool enter_sequence(struct trace *trace, const struct packet *pack
 }
 
 /* False if the packet has no time of its own. */
-static inline bool set_time(struct trace *trace, const struct packet *packet)
+static inline bool set_time(struct perfetto_trace *trace, const struct packet *packet)
 {
     struct trace_session *session = &trace->session;
     const struct sequence *sequence = session->sequence;
@@ -59,14 +60,14 @@ static inline bool set_time(struct trace *trace, const struct packet *packet)
     if (UNLIKELY(!clocks_convert(&session->clocks, sequence->id, clock, &time))) {
         if (clock_is_private(clock))
             return false;
-        session->mishaps[MISHAP_CLOCK_UNKNOWN].count += session->clocks.all.count > 0;
+        session->losses[LOSS_CLOCK_UNKNOWN].count += session->clocks.all.count > 0;
     }
     session->time = time;
     session->latest_time = MAX_OF(session->latest_time, time);
     return true;
 }
 
-static void take_other(struct trace *trace, const struct payload *payload)
+static void take_other(struct perfetto_trace *trace, const struct payload *payload)
 {
     switch (payload->kind) {
     case PAYLOAD_FTRACE:
@@ -85,7 +86,7 @@ static void take_other(struct trace *trace, const struct payload *payload)
         read_track_descriptor(trace, payload->bytes);
         break;
     case PAYLOAD_MODULE_SYMBOLS:
-        renames_read_symbols(&trace->renames, trace->profile, payload->bytes);
+        appended_symbols_read_symbols(&trace->appended_symbols, trace->profile, payload->bytes);
         break;
     case PAYLOAD_DEOBFUSCATION:
         packages_read_mapping(&trace->packages, trace->profile, payload->bytes);
@@ -102,8 +103,8 @@ static void take_other(struct trace *trace, const struct payload *payload)
     }
 }
 
-static inline void take_payload(struct trace *trace, const struct payload *payload, bool is_usable,
-                                bool has_time)
+static inline void take_payload(struct perfetto_trace *trace, const struct payload *payload,
+                                bool is_usable, bool has_time)
 {
     struct sequence *sequence = trace->session.sequence;
     if (payload->kind == PAYLOAD_PERF_SAMPLE) {
@@ -123,13 +124,13 @@ static inline void take_payload(struct trace *trace, const struct payload *paylo
     }
 }
 
-void trace_session_take(struct trace *trace, const struct packet *packet)
+void trace_session_take(struct perfetto_trace *trace, const struct packet *packet)
 {
     struct trace_session *session = &trace->session;
     if (UNLIKELY(session->packet_count++ == 0))
         session->machine = packet->machine;
     if (UNLIKELY(packet->machine != session->machine && packet->machine != 0)) {
-        session->mishaps[MISHAP_OTHER_MACHINE].count++;
+        session->losses[LOSS_OTHER_MACHINE].count++;
         return;
     }
     session->packet_bytes += packet->whole.size;
@@ -148,12 +149,12 @@ void trace_session_take(struct trace *trace, const struct packet *packet)
 }
 
 /* Sessions are laid end to end, since their clocks may have nothing to do with each other. */
-static void place_recording(struct trace *trace)
+static void place_recording(struct perfetto_trace *trace)
 {
     struct trace_session *session = &trace->session;
     struct profile *profile = trace->profile;
     struct recording *recording = latest_recording(profile);
-    struct incidents bounds = find_bounds(session);
+    struct timed_count bounds = find_bounds(session);
     recording->start = profile->recordings.count == 1 ? bounds.first : recording->start + 1;
     uint64_t room = LIMIT_WEIGHT - MIN_OF(recording->start - profile_start(profile), LIMIT_WEIGHT);
     session->start = bounds.first;
@@ -168,7 +169,7 @@ static void place_recording(struct trace *trace)
         profile->log.items[i].time = timeline_time(trace, profile->log.items[i].time);
 }
 
-static void add_facts(struct trace *trace)
+static void add_facts(struct perfetto_trace *trace)
 {
     const struct trace_session *session = &trace->session;
     const struct timebase *timebase = &session->samples.timebase;
@@ -176,26 +177,27 @@ static void add_facts(struct trace *trace)
     text_clear(&trace->scratch);
     trace_config_list_sources(&session->config, &trace->scratch);
     if (trace->scratch.size > 0)
-        profile_fact(profile, "Sources", "%s", text_string(&trace->scratch));
+        profile_add_fact(profile, "Sources", "%s", text_string(&trace->scratch));
     if (timebase->frequency > 0)
-        profile_fact(profile, "Rate", "%s Hz on each CPU, by %s",
-                     spell_count(timebase->frequency).text, timebase->event);
+        profile_add_fact(profile, "Rate", "%s Hz on each CPU, by %s",
+                         format_count(timebase->frequency).text, timebase->event);
     else if (timebase->interval_ns > 0)
-        profile_fact(profile, "Rate", "every %s of %s", spell_duration(timebase->interval_ns).text,
-                     timebase->event);
+        profile_add_fact(profile, "Rate", "every %s of %s",
+                         format_duration(timebase->interval_ns).text, timebase->event);
     else if (timebase->period > 0)
-        profile_fact(profile, "Rate", "a sample for every %s (%s), so samples do not measure time",
-                     spell_amount(timebase->period, "events").text, timebase->event);
+        profile_add_fact(profile, "Rate",
+                         "a sample for every %s (%s), so samples do not measure time",
+                         format_amount(timebase->period, "events").text, timebase->event);
     if (session->samples.out_of_scope > 0)
-        profile_fact(profile, "Not in scope",
-                     "%s ticks in other processes or idle, which is no loss",
-                     spell_count(session->samples.out_of_scope).text);
+        profile_add_fact(profile, "Not in scope",
+                         "%s ticks in other processes or idle, which is no loss",
+                         format_count(session->samples.out_of_scope).text);
     if (session->method_count > 0 && trace->reading->options->source != SOURCE_METHODS &&
         session->method_count < session->slice_count)
-        profile_fact(profile, "Also holds", "a method trace, for --source methods");
+        profile_add_fact(profile, "Also holds", "a method trace, for --source methods");
 }
 
-void trace_session_end(struct trace *trace)
+void trace_session_end(struct perfetto_trace *trace)
 {
     if (profile_failed(trace->profile))
         return;
@@ -208,16 +210,16 @@ void trace_session_end(struct trace *trace)
     else
         latest_recording(trace->profile)->sample_interval_ns = 0;
     add_facts(trace);
-    struct remedies remedies = find_remedies(trace);
-    note_profiler_losses(trace, &remedies);
+    struct suggested_settings suggested = suggest_settings(trace);
+    note_profiler_losses(trace, &suggested);
     note_producer_losses(trace);
-    note_transport_losses(trace, &remedies);
+    note_transport_losses(trace, &suggested);
     restore_losses(trace);
     if (trace->reading->options->needs & NEED_CONFIG)
-        suggest_config(trace, &remedies);
+        suggest_config(trace, &suggested);
 }
 
-void trace_session_free(struct trace *trace)
+void trace_session_free(struct perfetto_trace *trace)
 {
     struct trace_session *session = &trace->session;
     text_free(&session->config.bytes);
@@ -234,7 +236,7 @@ void trace_session_free(struct trace *trace)
     interner_free(&session->samples.counter_keys);
     ARRAY_FREE(&session->samples.counters);
     session_ftrace_free(&session->ftrace);
-    sorter_close(&session->events, &trace->profile->failure);
+    external_sort_close(&session->events, &trace->profile->failure);
     map_free(&session->track_numbers);
     ARRAY_FREE(&session->tracks);
     roster_free(&session->roster);

@@ -34,7 +34,7 @@ static bool may_be_frames(const struct slices *slices, const struct lane *lane)
 
 static void add_move(struct slices *slices, struct move move)
 {
-    struct trace *trace = slices->trace;
+    struct perfetto_trace *trace = slices->trace;
     struct lane *lane = lane_at(slices, move.lane);
     lane->last_time = move.time;
     if (!may_be_frames(slices, lane))
@@ -48,7 +48,7 @@ static void add_move(struct slices *slices, struct move move)
 static void add_mark(struct slices *slices, const struct lane *lane, const struct slice *slice,
                      uint64_t end)
 {
-    struct trace *trace = slices->trace;
+    struct perfetto_trace *trace = slices->trace;
     bool is_frame = may_be_frames(slices, lane) &&
                     lane->is_methods == (trace->reading->options->source == SOURCE_METHODS);
     if (!is_frame && label_matches_during(&trace->labels, slice->name))
@@ -83,7 +83,7 @@ static void catch_up(struct slices *slices, uint32_t number, uint64_t time)
         if (end > time || (end == time && depth < lane->stack.count))
             return;
         if (lane->thread != 0)
-            slices->trace->session.mishaps[MISHAP_END_MISSING].count += lane->stack.count - depth;
+            slices->trace->session.losses[LOSS_END_MISSING].count += lane->stack.count - depth;
         pop_to(slices, number, depth - 1, end);
     }
 }
@@ -138,7 +138,7 @@ void slices_end(struct slices *slices, uint32_t number, const struct event *even
     meet_gaps(slices, number);
     catch_up(slices, number, event->time);
     if (UNLIKELY(event->time - lane->last_time > MAX_SLICE_NS) && lane->stack.count > 0) {
-        slices->trace->session.mishaps[MISHAP_TIME_IMPOSSIBLE].count++;
+        slices->trace->session.losses[LOSS_TIME_IMPOSSIBLE].count++;
         slices_cut(slices, number, 0);
     }
     size_t reach = MIN_OF(lane->stack.count, is_top_only ? 1U : MAX_SEARCH_DEPTH);
@@ -158,7 +158,7 @@ bool slices_are_open(const struct slices *slices, uint32_t number)
 }
 
 /* Jetpack names a method "package.Class.method: descriptor". */
-static frame_id make_frame(struct trace *trace, const struct move *move, bool is_method,
+static frame_id make_frame(struct perfetto_trace *trace, const struct move *move, bool is_method,
                            bool is_unfinished)
 {
     struct profile *profile = trace->profile;
@@ -187,7 +187,7 @@ static frame_id make_frame(struct trace *trace, const struct move *move, bool is
 static frame_id find_frame(struct slices *slices, struct lane *lane, const struct move *move,
                            uint64_t move_number)
 {
-    struct trace *trace = slices->trace;
+    struct perfetto_trace *trace = slices->trace;
     if (lane->unfinished_met < lane->stack.count &&
         lane->stack.items[lane->unfinished_met].move == move_number) {
         lane->unfinished_met++;
@@ -201,7 +201,7 @@ static frame_id find_frame(struct slices *slices, struct lane *lane, const struc
     return frame;
 }
 
-static void add_thread(struct trace *trace, struct lane *lane)
+static void add_thread(struct perfetto_trace *trace, struct lane *lane)
 {
     const struct roster *roster = &trace->session.roster;
     thread_id id = profile_add_thread(trace->profile, roster_process_of(roster, lane->thread)->pid,
@@ -214,7 +214,7 @@ static void add_thread(struct trace *trace, struct lane *lane)
 }
 
 /* Slices that never end are always the outermost of their stack. */
-static bool is_in_unfinished(const struct trace *trace, const struct lane *lane)
+static bool is_in_unfinished(const struct perfetto_trace *trace, const struct lane *lane)
 {
     return lane->unfinished_met > 0 &&
            stack_depth(trace->profile, &lane->live) == lane->unfinished_met;
@@ -222,7 +222,7 @@ static bool is_in_unfinished(const struct trace *trace, const struct lane *lane)
 
 /* A timeline has gaps only where a stack begins anew. So that a callee keeps its place in time, the
  * slices that never end are resumed for it. */
-static void resume_unfinished(struct trace *trace, struct lane *lane)
+static void resume_unfinished(struct perfetto_trace *trace, struct lane *lane)
 {
     if (!is_in_unfinished(trace, lane) || lane->unfinished_met > MAX_RESUMED_DEPTH)
         return;
@@ -233,7 +233,7 @@ static void resume_unfinished(struct trace *trace, struct lane *lane)
     lane->live.fresh = (uint32_t)lane->unfinished_met;
 }
 
-static void spend_until(struct trace *trace, struct lane *lane, uint64_t time)
+static void spend_until(struct perfetto_trace *trace, struct lane *lane, uint64_t time)
 {
     if (is_in_unfinished(trace, lane))
         stack_finish(trace->profile, &lane->live, lane->since);
@@ -245,7 +245,7 @@ static void spend_until(struct trace *trace, struct lane *lane, uint64_t time)
 
 static void build_frames(struct slices *slices, bool of_methods)
 {
-    struct trace *trace = slices->trace;
+    struct perfetto_trace *trace = slices->trace;
     struct profile *profile = trace->profile;
     struct input moves;
     struct move move;
@@ -280,7 +280,7 @@ void add_slice_metrics(struct profile *profile)
 
 void slices_finish(struct slices *slices)
 {
-    struct trace *trace = slices->trace;
+    struct perfetto_trace *trace = slices->trace;
     const struct trace_session *session = &trace->session;
     for (uint32_t number = 1; number <= slices->lanes.count; number++) {
         const struct lane *lane = lane_at(slices, number);

@@ -35,7 +35,7 @@ struct lane {
 
 /* Set `trace`, and leave the rest zero. */
 struct slices {
-    struct trace *trace;
+    struct perfetto_trace *trace;
     ARRAY(struct lane) lanes;
     struct spool moves;
     uint64_t move_count;

@@ -29,7 +29,7 @@ enum { INLINE_FRAME = 1, INLINE_FUNCTION = 1, INLINE_FILE = 2, INLINE_LINE = 3 }
 
 /* The stack that is being put together. */
 struct stack_query {
-    struct trace *trace;
+    struct perfetto_trace *trace;
     struct sequence *sequence;
     thread_id thread;
     bool depends_on_time; /* a JIT map was asked, so the answer holds for this sample only */
@@ -54,7 +54,7 @@ static bool find_module(const struct stack_query *query, struct definition *mapp
     if (mapping->meaning == 0) {
         struct text *path = &query->trace->scratch;
         struct span bytes = definition_bytes(query->sequence, mapping);
-        struct message fields;
+        struct proto_message fields;
         struct span part;
         text_clear(path);
         struct numbers parts = numbers_in(bytes, MAPPING_PATH);
@@ -103,11 +103,11 @@ static bool is_generated(const char *module_path)
 static frame_id ask_jit_maps(struct stack_query *query, const struct definition *mapping,
                              module_id module, uint64_t address)
 {
-    struct trace *trace = query->trace;
+    struct perfetto_trace *trace = query->trace;
     struct java_symbols *java = trace->reading->symbols->java;
     if (!java_has_jit_maps(java) || !is_generated(module_at(trace->profile, module)->path))
         return 0;
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, definition_bytes(query->sequence, mapping));
     uint64_t start = message_number(&fields, MAPPING_START);
     bool is_absolute = address >= start && address < message_number(&fields, MAPPING_END);
@@ -134,7 +134,7 @@ static uint32_t dex_shift(const struct stack_query *query, const struct definiti
     return is_dex ? (uint32_t)first_number(bytes, MAPPING_EXACT_OFFSET) : 0;
 }
 
-static frame_id make_frame(const struct stack_query *query, const struct message *fields,
+static frame_id make_frame(const struct stack_query *query, const struct proto_message *fields,
                            module_id module, struct span name, uint32_t shift)
 {
     struct profile *profile = query->trace->profile;
@@ -160,7 +160,7 @@ static frame_id make_frame(const struct stack_query *query, const struct message
     frame.address += shift;
     frame_id id = profile_frame(profile, frame);
     if (shift != 0)
-        profile_check(profile, map_put(&query->trace->renames.shifts, id, shift));
+        profile_check(profile, map_put(&query->trace->appended_symbols.shifts, id, shift));
     return id;
 }
 
@@ -174,10 +174,10 @@ static bool is_frame_of(const struct profile *profile, frame_id id, module_id mo
 }
 
 /* After each clear the same frames are defined again, under other ids. */
-static frame_id recall_frame(const struct stack_query *query, const struct message *fields,
+static frame_id recall_frame(const struct stack_query *query, const struct proto_message *fields,
                              module_id module, struct span name, uint32_t shift)
 {
-    struct trace *trace = query->trace;
+    struct perfetto_trace *trace = query->trace;
     if (message_has(fields, FRAME_SOURCE_PATH) || message_has(fields, FRAME_LINE) ||
         message_has(fields, FRAME_KIND))
         return make_frame(query, fields, module, name, shift);
@@ -193,7 +193,7 @@ static frame_id recall_frame(const struct stack_query *query, const struct messa
 /* 0 if any part of it is not defined. */
 static NOINLINE frame_id resolve_frame(struct stack_query *query, struct definition *definition)
 {
-    struct message fields;
+    struct proto_message fields;
     struct span name;
     module_id module = 0;
     if (!message_read_whole(&fields, definition_bytes(query->sequence, definition)))
@@ -218,7 +218,7 @@ static NOINLINE frame_id resolve_frame(struct stack_query *query, struct definit
 static bool find_frames(struct stack_query *query, struct span callstack)
 {
     frame_list *list = &query->trace->frames;
-    struct message fields;
+    struct proto_message fields;
     if (UNLIKELY(memchr(callstack.data, 0, callstack.size)) &&
         !message_read_whole(&fields, callstack))
         return false;
@@ -239,7 +239,7 @@ static bool find_frames(struct stack_query *query, struct span callstack)
     return !ids.rest.overrun && !ids.packed.overrun;
 }
 
-static NOINLINE node_id resolve_stack(struct trace *trace, thread_id thread,
+static NOINLINE node_id resolve_stack(struct perfetto_trace *trace, thread_id thread,
                                       const struct definition *callstack, uint64_t key)
 {
     struct stack_query query = {trace, trace->session.sequence, thread, false};
@@ -253,7 +253,7 @@ static NOINLINE node_id resolve_stack(struct trace *trace, thread_id thread,
     return node;
 }
 
-node_id interned_stack_node(struct trace *trace, thread_id thread, uint64_t callstack_id)
+node_id interned_stack_node(struct perfetto_trace *trace, thread_id thread, uint64_t callstack_id)
 {
     const struct sequence *sequence = trace->session.sequence;
     uint64_t key = stack_key(sequence, thread, callstack_id);
@@ -264,13 +264,13 @@ node_id interned_stack_node(struct trace *trace, thread_id thread, uint64_t call
     return callstack ? resolve_stack(trace, thread, callstack, key) : 0;
 }
 
-node_id inline_stack_node(struct trace *trace, thread_id thread, struct span stack)
+node_id inline_stack_node(struct perfetto_trace *trace, thread_id thread, struct span stack)
 {
     struct profile *profile = trace->profile;
     node_id node = thread_at(profile, thread)->root;
     struct cursor in = cursor_over(stack);
     for (struct span bytes; next_bytes(&in, INLINE_FRAME, &bytes);) {
-        struct message fields;
+        struct proto_message fields;
         message_read(&fields, bytes);
         const char *name = profile_string(profile, message_bytes(&fields, INLINE_FUNCTION));
         struct frame frame = {

@@ -5,34 +5,34 @@
 #ifndef FORMATS_PERFETTO_TRACE_H
 #define FORMATS_PERFETTO_TRACE_H
 
-#include "base/sorter.h"
+#include "base/external_sort.h"
+#include "formats/perfetto/appended_symbols.h"
 #include "formats/perfetto/clocks.h"
 #include "formats/perfetto/events.h"
 #include "formats/perfetto/labels.h"
 #include "formats/perfetto/packages.h"
-#include "formats/perfetto/renames.h"
 #include "formats/perfetto/roster.h"
+#include "formats/perfetto/sample_templates.h"
 #include "formats/perfetto/sequence.h"
-#include "formats/perfetto/shapes.h"
 
 enum { NS_PER_US = 1000, MAX_CPUS = 4096 };
 
 /* What a session counts, beyond what its sequences do. */
-enum mishap {
-    MISHAP_KERNEL_RING,
-    MISHAP_PROCESS_UNREADABLE,
-    MISHAP_UNWINDER_BEHIND,
-    MISHAP_UNWIND_FAILED,
-    MISHAP_STACK_UNDEFINED,
-    MISHAP_NO_STACK,
-    MISHAP_PROFILER_STOPPED,
-    MISHAP_FTRACE_GAP,
-    MISHAP_CLOCK_UNKNOWN,
-    MISHAP_EVENT_UNUSABLE,
-    MISHAP_OTHER_MACHINE,
-    MISHAP_TIME_IMPOSSIBLE,
-    MISHAP_END_MISSING,
-    MISHAP_COUNT,
+enum loss_kind {
+    LOSS_KERNEL_RING,
+    LOSS_PROCESS_UNREADABLE,
+    LOSS_UNWINDER_BEHIND,
+    LOSS_UNWIND_FAILED,
+    LOSS_STACK_UNDEFINED,
+    LOSS_NO_STACK,
+    LOSS_PROFILER_STOPPED,
+    LOSS_FTRACE_GAP,
+    LOSS_CLOCK_UNKNOWN,
+    LOSS_EVENT_UNUSABLE,
+    LOSS_OTHER_MACHINE,
+    LOSS_TIME_IMPOSSIBLE,
+    LOSS_END_MISSING,
+    LOSS_KIND_COUNT,
 };
 
 /* What the tracing service says of a session. */
@@ -56,9 +56,9 @@ struct service_record {
 };
 
 struct sampled_thread {
-    struct incidents times;
+    struct timed_count times;
     /* While samples are dealt out: who gets those up to `until`. */
-    thread_id heir;
+    thread_id owner_thread;
     uint64_t until;
 };
 
@@ -88,7 +88,7 @@ struct session_samples {
 struct ftrace_cpu {
     bool is_met;
     bool is_damaged; /* its latest bundle was malformed */
-    uint64_t last_time, tears_seen;
+    uint64_t last_time, damaged_ranges_seen;
     uint64_t last_reading; /* of the kernel's clock */
     uint32_t sequence;     /* that gave it */
 };
@@ -97,7 +97,7 @@ struct session_ftrace {
     ARRAY(struct ftrace_cpu) cpus; /* by the source of their events */
     struct map name_numbers;
     ARRAY(struct name_spell) names;
-    struct incidents times;
+    struct timed_count times;
     uint64_t complete_from;
 };
 
@@ -116,8 +116,8 @@ struct trace_session {
 
     struct session_samples samples;
     struct session_ftrace ftrace;
-    struct incidents track_times;
-    struct sorter events;
+    struct timed_count track_times;
+    struct external_sort events;
     uint64_t event_count, slice_count;
     struct map track_numbers;
     ARRAY(struct track) tracks;
@@ -126,12 +126,12 @@ struct trace_session {
     size_t first_log_line;
     struct text attributes; /* all TraceAttributes messages, as one */
 
-    struct incidents mishaps[MISHAP_COUNT];
-    uint64_t tear_count, torn_bytes;
+    struct timed_count losses[LOSS_KIND_COUNT];
+    uint64_t damaged_range_count, damaged_bytes;
     uint32_t damage_count;     /* tears, and track events that are malformed */
     struct map damage_seen;    /* by the pid and tid of a track event: that count at the last one */
     uint64_t earliest, latest; /* the times that are possible; known once the session has ended */
-    struct tear first_tear, last_tear;
+    struct damaged_range first_damage, last_damage;
     uint64_t start, end; /* on the trace clock; known once the session has ended */
 };
 
@@ -141,15 +141,15 @@ struct loss_reach {
     unsigned content;
 };
 
-struct trace {
+struct perfetto_trace {
     const struct reading *reading;
     struct profile *profile;
     struct trace_session session;
     struct text preamble; /* packets that may turn out to open another session */
     struct labels labels;
-    struct renames renames;
+    struct appended_symbols appended_symbols;
     struct packages packages;
-    struct shapes *shapes; /* NULL until there is a sample */
+    struct sample_templates *sample_templates; /* NULL until there is a sample */
     struct text scratch;
     frame_list frames;       /* of the stack in hand */
     struct map known_frames; /* by a hash of what they were defined as */
@@ -164,76 +164,80 @@ struct trace {
 };
 
 /* Turns trace time into time on the profile's timeline, once the session has ended. */
-static inline uint64_t timeline_time(const struct trace *trace, uint64_t time)
+static inline uint64_t timeline_time(const struct perfetto_trace *trace, uint64_t time)
 {
     const struct trace_session *session = &trace->session;
     uint64_t inside = MIN_OF(MAX_OF(time, session->start), session->end);
     return latest_recording(trace->profile)->start + (inside - session->start);
 }
 
-static inline void count_mishap(struct trace *trace, enum mishap mishap, uint64_t count)
+static inline void count_loss(struct perfetto_trace *trace, enum loss_kind loss_kind,
+                              uint64_t count)
 {
-    incidents_add(&trace->session.mishaps[mishap], trace->session.time, count);
+    timed_count_add(&trace->session.losses[loss_kind], trace->session.time, count);
 }
 
 /* Whether the profile is made of samples, as far as the trace has been read. */
-static inline bool shows_samples(const struct trace *trace)
+static inline bool shows_samples(const struct perfetto_trace *trace)
 {
     return trace->has_samples || trace->reading->options->source == SOURCE_SAMPLES;
 }
 
 /* session.c */
-void trace_session_begin(struct trace *trace);
-void trace_session_take(struct trace *trace, const struct packet *packet);
+void trace_session_begin(struct perfetto_trace *trace);
+void trace_session_take(struct perfetto_trace *trace, const struct packet *packet);
 /* Puts what the session held into the latest recording. */
-void trace_session_end(struct trace *trace);
-void trace_session_free(struct trace *trace);
+void trace_session_end(struct perfetto_trace *trace);
+void trace_session_free(struct perfetto_trace *trace);
 
 /* The readers of payloads. The session holds the packet's sequence and time. */
-void read_perf_sample(struct trace *trace, struct span bytes, bool is_usable);
-void read_stack_sample(struct trace *trace, struct span bytes, bool is_usable);
-void read_streaming_profile(struct trace *trace, struct span bytes, bool is_usable);
-void read_ftrace_bundle(struct trace *trace, struct span bytes);
-void read_process_tree(struct trace *trace, struct span bytes);
-void read_process_descriptor(struct trace *trace, struct span bytes);
-void read_thread_descriptor(struct trace *trace, struct span bytes);
-void read_track_descriptor(struct trace *trace, struct span bytes);
-void read_track_event(struct trace *trace, struct span bytes, bool has_time);
-void read_service_payload(struct trace *trace, const struct payload *payload);
+void read_perf_sample(struct perfetto_trace *trace, struct span bytes, bool is_usable);
+void read_stack_sample(struct perfetto_trace *trace, struct span bytes, bool is_usable);
+void read_streaming_profile(struct perfetto_trace *trace, struct span bytes, bool is_usable);
+void read_ftrace_bundle(struct perfetto_trace *trace, struct span bytes);
+void read_process_tree(struct perfetto_trace *trace, struct span bytes);
+void read_process_descriptor(struct perfetto_trace *trace, struct span bytes);
+void read_thread_descriptor(struct perfetto_trace *trace, struct span bytes);
+void read_track_descriptor(struct perfetto_trace *trace, struct span bytes);
+void read_track_event(struct perfetto_trace *trace, struct span bytes, bool has_time);
+void read_service_payload(struct perfetto_trace *trace, const struct payload *payload);
 
 /* bounds.c: the span of a session that has ended. It sets `earliest` and `latest` too. */
-struct incidents find_bounds(struct trace_session *session);
+struct timed_count find_bounds(struct trace_session *session);
 
 /* service.c: whether this payload shows that another session has begun. */
 bool service_starts_again(const struct service_record *service, const struct payload *payload);
 
 /* stacks.c: the node of a stack on a thread. It is the root for an empty one, and 0 for one that
  * is not wholly defined. */
-node_id interned_stack_node(struct trace *trace, thread_id thread, uint64_t callstack_id);
-node_id inline_stack_node(struct trace *trace, thread_id thread, struct span stack);
+node_id interned_stack_node(struct perfetto_trace *trace, thread_id thread, uint64_t callstack_id);
+node_id inline_stack_node(struct perfetto_trace *trace, thread_id thread, struct span stack);
 
 /* sample_log.c */
-thread_id sampled_thread(struct trace *trace, int64_t pid, int64_t tid);
-void log_sample(struct trace *trace, node_id node, struct sample_weight weight);
-void log_lost_samples(struct trace *trace, thread_id thread, uint64_t count);
+thread_id sampled_thread(struct perfetto_trace *trace, int64_t pid, int64_t tid);
+void log_sample(struct perfetto_trace *trace, node_id node, struct sample_weight weight);
+void log_lost_samples(struct perfetto_trace *trace, thread_id thread, uint64_t count);
 /* After a PerfSample, takes those that follow it for as long as they bring nothing new. */
-void take_plain_samples(struct trace *trace, const struct packet *before, struct input *input);
+void take_plain_samples(struct perfetto_trace *trace, const struct packet *before,
+                        struct input *input);
 /* Before the events are played, and after. */
-void announce_sampled_threads(struct trace *trace);
-void settle_samples(struct trace *trace);
+void announce_sampled_threads(struct perfetto_trace *trace);
+void settle_samples(struct perfetto_trace *trace);
 
 /* events.c */
-void add_event(struct trace *trace, enum event_kind kind, uint32_t source, struct event event);
+void add_event(struct perfetto_trace *trace, enum event_kind kind, uint32_t source,
+               struct event event);
 /* The number of the track with that uuid, from 1, or 0 when memory runs out. */
-uint32_t track_number(struct trace *trace, uint64_t uuid);
-void play_events(struct trace *trace);
+uint32_t track_number(struct perfetto_trace *trace, uint64_t uuid);
+void play_events(struct perfetto_trace *trace);
 /* Gives a thread of the profile the names of one of the roster. */
-void name_profile_thread(struct trace *trace, thread_id id, uint32_t thread);
+void name_profile_thread(struct perfetto_trace *trace, thread_id id, uint32_t thread);
 
 /* atrace.c: `event` has the time and the thread. */
-void add_atrace_text(struct trace *trace, uint32_t source, struct event event, struct span text);
+void add_atrace_text(struct perfetto_trace *trace, uint32_t source, struct event event,
+                     struct span text);
 /* ftrace.c */
-void flush_ftrace_names(struct trace *trace);
+void flush_ftrace_names(struct perfetto_trace *trace);
 void session_ftrace_free(struct session_ftrace *ftrace);
 
 /* slices.c */

@@ -30,13 +30,14 @@ enum { SCOPE_GLOBAL = 1, SCOPE_PROCESS = 2 };
 
 struct track_event {
     struct span bytes;
-    struct message fields, legacy;
+    struct proto_message fields, legacy;
     enum event_kind kind;
     bool is_async;
 };
 
 /* False if the event has no time. */
-static bool find_time(struct trace_session *session, const struct message *fields, bool has_time)
+static bool find_time(struct trace_session *session, const struct proto_message *fields,
+                      bool has_time)
 {
     struct sequence *sequence = session->sequence;
     if (message_has(fields, TRACK_EVENT_STEP_US)) {
@@ -72,7 +73,7 @@ static bool find_kind(struct track_event *event)
     return event->kind != EVENT_COMPLETE || phase == 'X';
 }
 
-static uint32_t find_name(struct trace *trace, const struct track_event *event)
+static uint32_t find_name(struct perfetto_trace *trace, const struct track_event *event)
 {
     const struct sequence *sequence = trace->session.sequence;
     uint64_t id = message_number(&event->fields, TRACK_EVENT_NAME_ID);
@@ -92,7 +93,7 @@ static void add_category(struct text *list, struct span category)
     text_append(list, category);
 }
 
-static uint32_t find_category(struct trace *trace, const struct track_event *event)
+static uint32_t find_category(struct perfetto_trace *trace, const struct track_event *event)
 {
     struct text *list = &trace->scratch;
     struct span category;
@@ -110,17 +111,18 @@ static uint32_t find_category(struct trace *trace, const struct track_event *eve
     return label_of(&trace->labels, text_span(list));
 }
 
-static void put_on_track(struct trace *trace, uint64_t uuid, struct event *out)
+static void put_on_track(struct perfetto_trace *trace, uint64_t uuid, struct event *out)
 {
     out->pid = ON_TRACK;
     out->tid = (int32_t)track_number(trace, uuid);
 }
 
 /* False if it has no place that is of use. */
-static bool find_place(struct trace *trace, const struct track_event *event, struct event *out)
+static bool find_place(struct perfetto_trace *trace, const struct track_event *event,
+                       struct event *out)
 {
     const struct sequence *sequence = trace->session.sequence;
-    const struct message *legacy = &event->legacy;
+    const struct proto_message *legacy = &event->legacy;
     if (event->is_async) {
         const uint64_t key[] = {out->category, message_number(legacy, LEGACY_UNSCOPED_ID),
                                 message_number(legacy, LEGACY_LOCAL_ID),
@@ -144,7 +146,7 @@ static bool find_place(struct trace *trace, const struct track_event *event, str
 }
 
 /* Comes before a track's first event after damage. */
-static void mark_gap(struct trace *trace, struct event event)
+static void mark_gap(struct perfetto_trace *trace, struct event event)
 {
     struct trace_session *session = &trace->session;
     uint64_t key = map_pair((uint32_t)event.pid, (uint32_t)event.tid);
@@ -154,18 +156,18 @@ static void mark_gap(struct trace *trace, struct event event)
     add_event(trace, EVENT_TRACK_GAP, FROM_PACKET, event);
 }
 
-void read_track_event(struct trace *trace, struct span bytes, bool has_time)
+void read_track_event(struct perfetto_trace *trace, struct span bytes, bool has_time)
 {
     struct trace_session *session = &trace->session;
     struct track_event event;
     event.bytes = bytes;
     if (!message_read_whole(&event.fields, bytes) || !find_time(session, &event.fields, has_time)) {
-        session->mishaps[MISHAP_EVENT_UNUSABLE].count++;
+        session->losses[LOSS_EVENT_UNUSABLE].count++;
         session->damage_count++;
         return;
     }
     sequence_mark_use(session->sequence, session->time);
-    incidents_add(&session->track_times, session->time, 1);
+    timed_count_add(&session->track_times, session->time, 1);
     message_read(&event.legacy, message_bytes(&event.fields, TRACK_EVENT_LEGACY));
     if (!trace->wants_slices || !find_kind(&event))
         return;
@@ -174,7 +176,7 @@ void read_track_event(struct trace *trace, struct span bytes, bool has_time)
                         .category = find_category(trace, &event)};
     if (message_number(&event.legacy, LEGACY_PHASE) == 'X') {
         out.value = bounded_time(message_number(&event.legacy, LEGACY_LENGTH_US) * NS_PER_US);
-        incidents_add(&session->track_times, bounded_time(out.time + out.value), 0);
+        timed_count_add(&session->track_times, bounded_time(out.time + out.value), 0);
     }
     if (!find_place(trace, &event, &out))
         return;

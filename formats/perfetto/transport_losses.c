@@ -6,44 +6,44 @@
 enum { CAUSE_BYTES = 384 };
 
 /* What one kind of outage cost the sequences that the profile is made of. */
-struct toll {
-    struct incidents stackless;
+struct loss_sum {
+    struct timed_count stackless;
     uint64_t events;
     bool is_for_good; /* the state never came back, since it is never cleared */
 };
 
 /* The losses of those sequences and of their buffers. */
 struct damage {
-    struct toll tolls[OUTAGE_COUNT];
-    struct incidents gaps, used;
+    struct loss_sum loss_sums[OUTAGE_COUNT];
+    struct timed_count gaps, used;
     struct buffer_stats stats;
     uint32_t causes; /* that their packets give */
     size_t buffer;   /* the one that lost most */
 };
 
-static bool matters(const struct trace *trace, bool has_samples, bool has_slices)
+static bool matters(const struct perfetto_trace *trace, bool has_samples, bool has_slices)
 {
     return (has_samples && shows_samples(trace)) || (has_slices && trace->wants_slices);
 }
 
-static void add_sequence(const struct trace *trace, const struct sequence *sequence,
+static void add_sequence(const struct perfetto_trace *trace, const struct sequence *sequence,
                          struct damage *damage)
 {
-    incidents_merge(&damage->gaps, &sequence->gaps);
-    incidents_merge(&damage->used, &sequence->used);
+    timed_count_merge(&damage->gaps, &sequence->gaps);
+    timed_count_merge(&damage->used, &sequence->used);
     damage->causes |= sequence->loss_causes;
     for (enum outage outage = 0; outage < OUTAGE_COUNT; outage++) {
-        struct toll *toll = &damage->tolls[outage];
+        struct loss_sum *loss_sum = &damage->loss_sums[outage];
         uint64_t events = trace->wants_slices ? sequence->unusable_events[outage] : 0;
-        incidents_merge(&toll->stackless, &sequence->unusable[outage]);
-        toll->events += events;
-        toll->is_for_good |= sequence->unusable[outage].count + events > 0 && !sequence->is_valid &&
-                             sequence->outage == outage &&
-                             trace->session.config.clear_period_ms == 0;
+        timed_count_merge(&loss_sum->stackless, &sequence->unusable[outage]);
+        loss_sum->events += events;
+        loss_sum->is_for_good |= sequence->unusable[outage].count + events > 0 &&
+                                 !sequence->is_valid && sequence->outage == outage &&
+                                 trace->session.config.clear_period_ms == 0;
     }
 }
 
-static struct damage assess(const struct trace *trace)
+static struct damage assess(const struct perfetto_trace *trace)
 {
     const struct trace_session *session = &trace->session;
     struct damage damage = {0};
@@ -75,7 +75,8 @@ static struct damage assess(const struct trace *trace)
     return damage;
 }
 
-static void advise_on_buffer(struct trace *trace, const struct remedies *remedies, size_t buffer)
+static void advise_on_buffer(struct perfetto_trace *trace,
+                             const struct suggested_settings *suggested, size_t buffer)
 {
     const struct trace_config *config = &trace->session.config;
     struct text *advice = &trace->scratch;
@@ -88,31 +89,32 @@ static void advise_on_buffer(struct trace *trace, const struct remedies *remedie
         text_printf(advice, ", and file_write_period_ms is %" PRIu64 ".", config->write_period_ms);
     else
         text_add(advice, ", and is read only at the end. Set write_into_file: true.");
-    if (remedies->buffer_kb[buffer] != config->buffers[buffer].size_kb)
-        text_printf(advice, " Set size_kb: %" PRIu64 ".", remedies->buffer_kb[buffer]);
-    if (!config->writes_into_file || remedies->write_period_ms != config->write_period_ms)
-        text_printf(advice, " Set file_write_period_ms: %" PRIu64 ".", remedies->write_period_ms);
+    if (suggested->buffer_kb[buffer] != config->buffers[buffer].size_kb)
+        text_printf(advice, " Set size_kb: %" PRIu64 ".", suggested->buffer_kb[buffer]);
+    if (!config->writes_into_file || suggested->write_period_ms != config->write_period_ms)
+        text_printf(advice, " Set file_write_period_ms: %" PRIu64 ".", suggested->write_period_ms);
     if (config->clear_period_ms == 0 && !config->buffers[buffer].discards)
         text_printf(advice,
                     " Add incremental_state_config { clear_period_ms: %" PRIu64
                     " }, so that a loss does not cost all later stacks.",
-                    remedies->clear_period_ms);
+                    suggested->clear_period_ms);
 }
 
 /* `missing` is the time from which nothing at all is left. */
-static void note_outage(struct trace *trace, const char *code, const struct toll *toll,
-                        struct incidents missing, const char *cause)
+static void note_outage(struct perfetto_trace *trace, const char *code,
+                        const struct loss_sum *loss_sum, struct timed_count missing,
+                        const char *cause)
 {
     struct text consequence = {0};
-    incidents_merge(&missing, &toll->stackless);
-    missing.count = shows_samples(trace) ? toll->stackless.count : toll->events;
+    timed_count_merge(&missing, &loss_sum->stackless);
+    missing.count = shows_samples(trace) ? loss_sum->stackless.count : loss_sum->events;
     if (missing.count > 0)
         text_printf(
             &consequence, " That also cost %s %s%s.",
             shows_samples(trace) ? "the stacks of" : "the names of",
-            spell_amount(missing.count, shows_samples(trace) ? "later samples" : "later events")
+            format_amount(missing.count, shows_samples(trace) ? "later samples" : "later events")
                 .text,
-            toll->is_for_good ? ", since the state was never cleared" : "");
+            loss_sum->is_for_good ? ", since the state was never cleared" : "");
     struct note note = loss_note(trace, code, &missing);
     note.counts_samples = shows_samples(trace);
     note.is_at_least = true;
@@ -147,88 +149,90 @@ static bool is_overrun(const struct damage *damage)
 }
 
 /* What the gaps cost goes into one note only. */
-static void note_shared_memory(struct trace *trace, const struct damage *damage)
+static void note_shared_memory(struct perfetto_trace *trace, const struct damage *damage)
 {
-    struct toll toll = is_overrun(damage) ? (struct toll){0} : damage->tolls[OUTAGE_GAP];
+    struct loss_sum loss_sum =
+        is_overrun(damage) ? (struct loss_sum){0} : damage->loss_sums[OUTAGE_GAP];
     advise(trace, "A larger trace buffer does not help. Record fewer events, or give the producer "
                   "more shared memory: producers { shm_size_kb } in the config, or "
                   "shmem_size_hint_kb in the SDK.");
     if (has_full_producer(damage)) {
-        note_outage(trace, "shared-memory-full", &toll, damage->gaps,
+        note_outage(trace, "shared-memory-full", &loss_sum, damage->gaps,
                     "A producer's shared memory was full, and it dropped packets.");
-        toll = (struct toll){0};
+        loss_sum = (struct loss_sum){0};
     }
     advise(trace, "Look in the device's log for a producer that crashed or was killed, and record "
                   "again.");
     if (has_corruption(damage))
-        note_outage(trace, "packets-corrupted", &toll, damage->gaps,
+        note_outage(trace, "packets-corrupted", &loss_sum, damage->gaps,
                     "The tracing service dropped packets that a producer left malformed or "
                     "incomplete.");
 }
 
-static void note_buffers(struct trace *trace, const struct damage *damage)
+static void note_buffers(struct perfetto_trace *trace, const struct damage *damage)
 {
     const struct trace_session *session = &trace->session;
-    const struct toll *at_start = &damage->tolls[OUTAGE_AT_START];
-    const struct toll *in_gaps = &damage->tolls[OUTAGE_GAP];
+    const struct loss_sum *at_start = &damage->loss_sums[OUTAGE_AT_START];
+    const struct loss_sum *in_gaps = &damage->loss_sums[OUTAGE_GAP];
     char cause[CAUSE_BYTES];
     char amount[96] = "";
     if (damage->stats.overwritten_bytes > 0)
         snprintf(amount, sizeof amount, " (%s overwritten)",
-                 spell_amount(damage->stats.overwritten_bytes, "bytes").text);
+                 format_amount(damage->stats.overwritten_bytes, "bytes").text);
     if (at_start->stackless.count + at_start->events > 0 ||
         (is_overwritten(damage) && !damage->gaps.count)) {
         snprintf(cause, sizeof cause, "The trace buffer wrapped, and the start is gone%s.", amount);
         uint64_t until = damage->used.has_time ? damage->used.first : session->end;
         note_outage(trace, at_start->is_for_good ? "buffer-wrapped-no-clear" : "buffer-wrapped",
-                    at_start, (struct incidents){0, session->start, until, true}, cause);
+                    at_start, (struct timed_count){0, session->start, until, true}, cause);
     }
     if (is_overrun(damage)) {
         snprintf(cause, sizeof cause,
                  "The trace buffer was overrun before it was read, which left %s%s.",
-                 spell_amount(damage->gaps.count, "gaps").text, amount);
+                 format_amount(damage->gaps.count, "gaps").text, amount);
         note_outage(trace, in_gaps->is_for_good ? "buffer-overrun-no-clear" : "buffer-overrun",
                     in_gaps, damage->gaps, cause);
     }
     if (damage->stats.discarded_chunks > 0) {
-        struct incidents rest = {0, damage->used.last, session->end, true};
+        struct timed_count rest = {0, damage->used.last, session->end, true};
         profile_note(trace->profile, loss_note(trace, "buffer-full", &rest),
                      "The trace buffer filled up, and with fill_policy DISCARD it took nothing "
                      "more (%s discarded).",
-                     spell_amount(damage->stats.discarded_chunks, "chunks").text);
+                     format_amount(damage->stats.discarded_chunks, "chunks").text);
     }
 }
 
-static void note_tears(struct trace *trace, const struct damage *damage)
+static void note_damage(struct perfetto_trace *trace, const struct damage *damage)
 {
     const struct trace_session *session = &trace->session;
-    uint64_t count = session->tear_count - is_cut_off(session);
-    uint64_t bytes = session->torn_bytes - (is_cut_off(session) ? session->last_tear.bytes : 0);
+    uint64_t count = session->damaged_range_count - is_cut_off(session);
+    uint64_t bytes =
+        session->damaged_bytes - (is_cut_off(session) ? session->last_damage.bytes : 0);
     uint64_t malformed_count = 0;
     char cause[CAUSE_BYTES];
     for (size_t i = 0; i < session->sequences.count; i++)
         malformed_count += session->sequences.items[i].malformed_count;
     advise(trace, "Copy the file from the device again, with adb pull.");
-    snprintf(cause, sizeof cause,
-             "The file is damaged in %s, from byte %s on%s; %s were passed over.",
-             spell_amount(count, "places").text, spell_count(session->first_tear.offset).text,
-             session->first_tear.is_over_limit ? ", where a packet's length is over the limit" : "",
-             spell_amount(bytes, "bytes").text);
+    snprintf(
+        cause, sizeof cause, "The file is damaged in %s, from byte %s on%s; %s were passed over.",
+        format_amount(count, "places").text, format_count(session->first_damage.offset).text,
+        session->first_damage.is_over_limit ? ", where a packet's length is over the limit" : "",
+        format_amount(bytes, "bytes").text);
     if (count == 0)
         snprintf(cause, sizeof cause, "The file is damaged inside %s.",
-                 spell_amount(malformed_count, "packets").text);
+                 format_amount(malformed_count, "packets").text);
     if (count + malformed_count > 0)
-        note_outage(trace, "trace-damaged", &damage->tolls[OUTAGE_TEAR], (struct incidents){0},
-                    cause);
+        note_outage(trace, "trace-damaged", &damage->loss_sums[OUTAGE_DAMAGE],
+                    (struct timed_count){0}, cause);
 }
 
-static void note_impossible_times(struct trace *trace)
+static void note_impossible_times(struct perfetto_trace *trace)
 {
-    const struct incidents *times = &trace->session.mishaps[MISHAP_TIME_IMPOSSIBLE];
+    const struct timed_count *times = &trace->session.losses[LOSS_TIME_IMPOSSIBLE];
     if (times->count > 0)
         profile_note(trace->profile, loss_note(trace, "impossible-time", times),
                      "Time stamps that cannot be right, and add no time to any total: %s.",
-                     spell_count(times->count).text);
+                     format_count(times->count).text);
 }
 
 bool lacks_its_end(const struct trace_session *session)
@@ -240,7 +244,8 @@ bool lacks_its_end(const struct trace_session *session)
                                    : !service->has_stats);
 }
 
-static void advise_on_ending(struct trace *trace, const struct remedies *remedies)
+static void advise_on_ending(struct perfetto_trace *trace,
+                             const struct suggested_settings *suggested)
 {
     const struct trace_config *config = &trace->session.config;
     if (config->writes_into_file)
@@ -252,30 +257,30 @@ static void advise_on_ending(struct trace *trace, const struct remedies *remedie
         advise(trace,
                "Set write_into_file: true and file_write_period_ms: %" PRIu64
                ", so that data is saved as it comes.",
-               remedies->write_period_ms);
+               suggested->write_period_ms);
     if (config->max_file_bytes > 0)
         text_printf(&trace->scratch,
                     " The file may also have reached max_file_size_bytes: %" PRIu64 ".",
                     config->max_file_bytes);
 }
 
-static void note_ending(struct trace *trace, const struct remedies *remedies,
+static void note_ending(struct perfetto_trace *trace, const struct suggested_settings *suggested,
                         const struct damage *damage)
 {
     const struct trace_session *session = &trace->session;
     struct input *input = trace->reading->input;
-    struct incidents rest = {0, damage->used.last, session->end, true};
+    struct timed_count rest = {0, damage->used.last, session->end, true};
     advise(trace, "Copy the file again once perfetto has exited, and compare the sizes.");
     if (is_cut_off(session)) {
         bool is_last = input_peek(input, 1).size == 0 && *input->damage;
         profile_note(trace->profile, loss_note(trace, "trace-cut", &rest),
                      "The trace is cut off in the packet at byte %s%s%s, and the rest is missing.",
-                     spell_count(session->last_tear.offset).text, is_last ? ", since " : "",
+                     format_count(session->last_damage.offset).text, is_last ? ", since " : "",
                      is_last ? input->damage : "");
         if (is_last)
             *input->damage = '\0';
     } else if (session->service.has_started && !session->service.has_disabled) {
-        advise_on_ending(trace, remedies);
+        advise_on_ending(trace, suggested);
         if (session->config.duration_ms > 0)
             text_printf(&trace->scratch, " The config asks for duration_ms: %" PRIu64 ".",
                         session->config.duration_ms);
@@ -288,15 +293,15 @@ static void note_ending(struct trace *trace, const struct remedies *remedies,
     }
 }
 
-void note_transport_losses(struct trace *trace, const struct remedies *remedies)
+void note_transport_losses(struct perfetto_trace *trace, const struct suggested_settings *suggested)
 {
     struct damage damage = assess(trace);
-    advise_on_buffer(trace, remedies, damage.buffer);
+    advise_on_buffer(trace, suggested, damage.buffer);
     note_buffers(trace, &damage);
     note_shared_memory(trace, &damage);
-    note_tears(trace, &damage);
+    note_damage(trace, &damage);
     note_impossible_times(trace);
-    note_ending(trace, remedies, &damage);
+    note_ending(trace, suggested, &damage);
     /* A session that was to record no samples has lost none. */
     const struct trace_config *config = &trace->session.config;
     bool may_have_samples =

@@ -33,7 +33,7 @@ static bool is_reserved(const char *name)
     return false;
 }
 
-void add_samples_metric(struct trace *trace)
+void add_samples_metric(struct perfetto_trace *trace)
 {
     trace->samples_metric = profile_add_metric(
         trace->profile, (struct metric){METRIC_SAMPLES, UNIT_SAMPLES, ACCURACY_SAMPLED});
@@ -41,7 +41,8 @@ void add_samples_metric(struct trace *trace)
 
 /* Where samples differ in weight, their number misleads, so the metric of the weights goes first
  * and is the default. */
-static uint32_t find_metric(struct trace *trace, const char *name, const char *unit, bool is_uneven)
+static uint32_t find_metric(struct perfetto_trace *trace, const char *name, const char *unit,
+                            bool is_uneven)
 {
     struct profile *profile = trace->profile;
     char longer[2 * METRIC_NAME_BYTES + 1];
@@ -60,7 +61,7 @@ static uint32_t find_metric(struct trace *trace, const char *name, const char *u
     return (uint32_t)metric;
 }
 
-static uint32_t timebase_metric(struct trace *trace, const struct timebase *timebase,
+static uint32_t timebase_metric(struct perfetto_trace *trace, const struct timebase *timebase,
                                 bool has_count)
 {
     const struct trace_config *config = &trace->session.config;
@@ -91,7 +92,7 @@ static bool is_main_timebase(struct trace_session *session, const struct timebas
     return is_main;
 }
 
-void weigh_timebase(struct trace *trace, const struct message *sample)
+void weigh_timebase(struct perfetto_trace *trace, const struct proto_message *sample)
 {
     const struct timebase *timebase = timebase_in_hand(&trace->session);
     struct packet_defaults *defaults = &trace->session.sequence->defaults;
@@ -107,15 +108,15 @@ void weigh_timebase(struct trace *trace, const struct message *sample)
         add_samples_metric(trace);
 }
 
-struct sample_weight read_counter(struct trace *trace, const struct message *sample)
+struct sample_weight read_counter(struct perfetto_trace *trace, const struct proto_message *sample)
 {
     struct session_samples *samples = &trace->session.samples;
     const struct sequence *sequence = trace->session.sequence;
     if (!sequence->is_valid || !message_has(sample, PERF_TIMEBASE_COUNT))
         return (struct sample_weight){0};
     /* What a counter gained across a loss is not the next sample's, so there it begins anew. */
-    uint64_t losses = sequence->gaps.count + sequence->tears_seen +
-                      trace->session.mishaps[MISHAP_KERNEL_RING].count;
+    uint64_t losses = sequence->gaps.count + sequence->damaged_ranges_seen +
+                      trace->session.losses[LOSS_KERNEL_RING].count;
     const uint64_t key[] = {sequence->id, message_number(sample, PERF_CPU), losses};
     uint32_t number = interner_add(&samples->counter_keys, INTERNER_KEY(key));
     if (number > samples->counters.count) {
@@ -138,7 +139,7 @@ static bool has_lost_start(const struct trace_session *session)
     return false;
 }
 
-struct sample_weight counter_gain(struct trace *trace, struct sample_weight reading)
+struct sample_weight counter_gain(struct perfetto_trace *trace, struct sample_weight reading)
 {
     struct counter *counter =
         &trace->session.samples.counters.items[reading.target - LIMIT_METRICS];
@@ -168,7 +169,8 @@ static const char *name_time(const struct sequence *sequence, const char *name)
     return span_find(source, "wall") != SPAN_ABSENT ? METRIC_WALL : METRIC_CPU;
 }
 
-struct sample_weight weigh_counter(struct trace *trace, struct span counter, uint64_t amount)
+struct sample_weight weigh_counter(struct perfetto_trace *trace, struct span counter,
+                                   uint64_t amount)
 {
     /* By StackSample.Unit: the unit, and the name of a counter that has none. */
     static const char *const units[][2] = {
@@ -182,7 +184,7 @@ struct sample_weight weigh_counter(struct trace *trace, struct span counter, uin
         {UNIT_EVENTS, "cache-references"},
         {UNIT_EVENTS, "branch-misses"},
     };
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, counter);
     uint64_t stated = message_number(&fields, COUNTER_UNIT);
     const char *const *known = units[stated < COUNT_OF(units) ? stated : 0];

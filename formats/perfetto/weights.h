@@ -6,19 +6,20 @@
 #include "formats/perfetto/trace.h"
 
 /* Adds the metric `samples`, unless it is there. */
-void add_samples_metric(struct trace *trace);
+void add_samples_metric(struct perfetto_trace *trace);
 
 /* Sets the weight in the defaults of the sequence in hand, from the timebase of this PerfSample. */
-void weigh_timebase(struct trace *trace, const struct message *sample);
+void weigh_timebase(struct perfetto_trace *trace, const struct proto_message *sample);
 /* With a frequency on events, the kernel varies the period, so a sample weighs what its CPU's
  * counter has gained. This gives the reading of that counter, with a target of 0 if there is none.
  */
-struct sample_weight read_counter(struct trace *trace, const struct message *sample);
+struct sample_weight read_counter(struct perfetto_trace *trace, const struct proto_message *sample);
 /* Turns a reading into the gain since the one before. Call it in the order of time. */
-struct sample_weight counter_gain(struct trace *trace, struct sample_weight reading);
+struct sample_weight counter_gain(struct perfetto_trace *trace, struct sample_weight reading);
 
 /* `amount` of a StackSample's counter, which is a CounterDescriptor message. */
-struct sample_weight weigh_counter(struct trace *trace, struct span counter, uint64_t amount);
+struct sample_weight weigh_counter(struct perfetto_trace *trace, struct span counter,
+                                   uint64_t amount);
 
 static inline bool counts_events_by_frequency(const struct timebase *timebase)
 {

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/escape.h"
-#include "base/message.h"
+#include "base/proto_message.h"
 #include "formats/export.h"
 #include "formats/perfetto/carried_losses.h"
 #include "formats/registry.h"
@@ -215,7 +215,7 @@ static void add_notes(struct profile *profile, const struct trace_output *output
                                    .count = output->deep_calls,
                                    .advice = "--max-depth sets the limit."},
                      "Calls more than %" PRIu64 " frames deep are folded into their callers: %s.",
-                     output->max_depth, spell_count(output->deep_calls).text);
+                     output->max_depth, format_count(output->deep_calls).text);
 }
 
 static void free_output(struct trace_output *output)

@@ -229,7 +229,7 @@ static bool add_frames(void *context, uint64_t id, frame_list *frames)
     return true;
 }
 
-static void take_label(void *context, const struct message *label)
+static void take_label(void *context, const struct proto_message *label)
 {
     static const struct {
         const char *key;
@@ -296,7 +296,7 @@ static void describe(struct translator *translator)
                          "Another tool has rewritten this file of tracemill's. Its stacks are "
                          "read, but not its signatures, recordings and notes.");
         else if (comment.size > 0 && comment.data[0] != '#')
-            profile_fact(profile, "Comment", "%.*s", SPAN_ARGS(comment));
+            profile_add_fact(profile, "Comment", "%.*s", SPAN_ARGS(comment));
     }
 }
 

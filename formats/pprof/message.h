@@ -3,7 +3,7 @@
 #ifndef FORMATS_PPROF_MESSAGE_H
 #define FORMATS_PPROF_MESSAGE_H
 
-#include "base/message.h"
+#include "base/proto_message.h"
 #include "formats/format.h"
 #include "formats/pprof/fields.h"
 
@@ -41,7 +41,7 @@ struct sample_rules {
     /* Appends the location's frames, innermost first. False if there is no such location. */
     bool (*add_frames)(void *context, uint64_t location, frame_list *frames);
     /* Notes one label of the sample at hand. */
-    void (*take_label)(void *context, const struct message *label);
+    void (*take_label)(void *context, const struct proto_message *label);
     /* The thread that those labels name, or 0 if none. It forgets them. */
     thread_id (*take_thread)(void *context);
     void *context;

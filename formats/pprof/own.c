@@ -153,7 +153,7 @@ static bool add_frames(void *context, uint64_t location, frame_list *frames)
                          ARRAY_PUSH(frames, restorer->frames.items[location - 1]));
 }
 
-static void take_label(void *context, const struct message *label)
+static void take_label(void *context, const struct proto_message *label)
 {
     struct restorer *restorer = context;
     struct span key = pprof_string(restorer->message, message_number(label, LABEL_KEY));
@@ -192,8 +192,8 @@ static void restore_samples(struct restorer *restorer)
                                    .code = "pprof-truncated",
                                    .advice = "Copy or write the file again."},
                      "The pprof file breaks off after %s of its %s stacks.",
-                     spell_count(message->sample_count).text,
-                     spell_count(restorer->whole.sample_count).text);
+                     format_count(message->sample_count).text,
+                     format_count(restorer->whole.sample_count).text);
 }
 
 bool pprof_read_own(const struct pprof_message *message, unsigned needs, struct error *error)

@@ -38,7 +38,7 @@ static bool decode_sample(struct sample_reader *reader, struct span bytes)
         uint64_t value;
         ok = field.number != 0; /* which a stretch of zeros gives */
         if (field.number == SAMPLE_LABEL) {
-            struct message label;
+            struct proto_message label;
             message_read(&label, field.bytes);
             rules->take_label(rules->context, &label);
         }
@@ -75,7 +75,7 @@ static void note_left_out(struct profile *profile, const char *code, uint64_t co
 {
     if (count > 0)
         profile_note(profile, (struct note){.kind = NOTE_LOSS, .code = code, .count = count},
-                     "Entries %s are left out: %s.", which, spell_count(count).text);
+                     "Entries %s are left out: %s.", which, format_count(count).text);
 }
 
 static void note_negatives(const struct sample_reader *reader)
@@ -92,7 +92,7 @@ static void note_negatives(const struct sample_reader *reader)
                                    .count = reader->negative_samples},
                      "Negative values of %s, as in the difference of two profiles, count as 0. "
                      "Entries that have one: %s.",
-                     text_string(&names), spell_count(reader->negative_samples).text);
+                     text_string(&names), format_count(reader->negative_samples).text);
     text_free(&names);
 }
 

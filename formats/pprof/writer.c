@@ -1,7 +1,7 @@
 /* Writes each thing twice: in pprof's own fields for other tools, and whole, as an entry, for us.
  * The samples come last, so that a file that is cut short still has its names. */
 #include "base/escape.h"
-#include "base/message.h"
+#include "base/proto_message.h"
 #include "formats/pprof/encoder.h"
 #include "formats/pprof/entries.h"
 #include "formats/pprof/fields.h"

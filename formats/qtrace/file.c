@@ -70,7 +70,7 @@ void qtrace_file_describe(const struct qtrace_file *file, struct text *out)
         text_printf(out, "%s is empty", file->name);
     else
         text_printf(out, "%s is cut off after %s", file->name,
-                    spell_amount(file->record_count, "records").text);
+                    format_amount(file->record_count, "records").text);
 }
 
 bool qtrace_file_end(struct qtrace_file *file, enum file_state state)

@@ -38,8 +38,8 @@ bool kernel_fits(const struct block_table *table, const struct elf_image *image,
             count_block(table, &table->blocks.items[i], image, &counts);
     if (counts.different_blocks * BLOCKS_PER_DIFFERENCE > counts.compared_blocks) {
         text_printf(evidence, "its code differs from the recorded instructions in %s of %s",
-                    spell_count(counts.different_blocks).text,
-                    spell_amount(counts.compared_blocks, "blocks").text);
+                    format_count(counts.different_blocks).text,
+                    format_amount(counts.compared_blocks, "blocks").text);
         return false;
     }
     bool has_same_code = counts.compared_blocks > 0 && counts.different_blocks == 0;
@@ -47,6 +47,6 @@ bool kernel_fits(const struct block_table *table, const struct elf_image *image,
         counts.stray_calls <= MAX_OF(counts.calls / CALLS_PER_STRAY, STRAYS_ALWAYS_ALLOWED))
         return true;
     text_printf(evidence, "%s of %s recorded calls arrive at no symbol",
-                spell_count(counts.stray_calls).text, spell_count(counts.calls).text);
+                format_count(counts.stray_calls).text, format_count(counts.calls).text);
     return false;
 }

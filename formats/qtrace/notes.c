@@ -104,7 +104,8 @@ static void note_wrong_builds(const struct replayer *replayer)
                                              "or remove it and give that build with --dex."},
                      "The list of methods for %s is from the wrong build: it lacks %s that ran. "
                      "Other Java names may be wrong.",
-                     methods->mismatch_path, spell_amount(methods->mismatch_count, "methods").text);
+                     methods->mismatch_path,
+                     format_amount(methods->mismatch_count, "methods").text);
     const struct block_locator *locator = &replayer->routines.locator;
     if (locator->kernel_refusal.size > 0)
         profile_note(
@@ -125,8 +126,8 @@ static void note_wrong_builds(const struct replayer *replayer)
                           .advice = "Give the files of the build that was traced."},
             "%s is the wrong build for %s: its code differs from the recorded instructions "
             "in %s of %s, first at 0x%x. %s",
-            file->image->host_path, file->path, spell_count(file->different_count).text,
-            spell_amount(file->compared_count, "blocks").text, file->first_difference,
+            file->image->host_path, file->path, format_count(file->different_count).text,
+            format_amount(file->compared_count, "blocks").text, file->first_difference,
             is_other_build(file) ? "Its names are not used."
                                  : "Its names are used, and may be wrong there.");
     }
@@ -143,7 +144,7 @@ static void note_methods(const struct replayer *replayer)
             (struct note){.kind = NOTE_REPAIR, .code = "method-exit-without-entry", .count = count},
             "Dropped %s from Java methods whose entry was not recorded, mostly because they "
             "were running when tracing began.",
-            spell_amount(count, "returns").text);
+            format_amount(count, "returns").text);
     if (damage->count > 0)
         profile_note(profile,
                      (struct note){.kind = NOTE_CAVEAT,
@@ -151,15 +152,15 @@ static void note_methods(const struct replayer *replayer)
                                    .count = damage->count,
                                    .advice = "Make the list again, or remove it and give --dex."},
                      "Passed over %s in qtrace.dexlist that cannot be understood, first line %s.",
-                     spell_amount(damage->count, "lines").text,
-                     spell_count(damage->first_line).text);
+                     format_amount(damage->count, "lines").text,
+                     format_count(damage->first_line).text);
     uint64_t outside =
         profile_end(profile) - profile_start(profile) - profile_total(profile, CYCLES);
     if (replayer->frames == FRAMES_JAVA && outside > 0)
         profile_note(profile,
                      (struct note){.kind = NOTE_CAVEAT, .code = "outside-java", .count = outside},
                      "The total leaves out %s during which no Java method was running.",
-                     spell_amount(outside, UNIT_CYCLES).text);
+                     format_amount(outside, UNIT_CYCLES).text);
 }
 
 void qtrace_add_notes(const struct replayer *replayer)
@@ -187,12 +188,13 @@ void qtrace_add_notes(const struct replayer *replayer)
                 .kind = NOTE_CAVEAT, .code = "tracing-restarted", .count = replayer->restart_count},
             "Tracing was switched off and on again %s. The clock stood still meanwhile, and "
             "stacks start afresh.",
-            spell_amount(replayer->restart_count, "times").text);
+            format_amount(replayer->restart_count, "times").text);
     if (header->date_bcd != 0)
-        profile_fact(profile, "Started", "%04x-%02x-%02x %02x:%02x, by the host's clock",
-                     header->date_bcd >> 16, header->date_bcd >> 8 & 0xFF, header->date_bcd & 0xFF,
-                     header->time_bcd >> 16, header->time_bcd >> 8 & 0xFF);
-    profile_fact(profile, "Blocks", "%s run, of %s translated",
-                 spell_count(trace->execution_count).text,
-                 spell_count(trace->table.blocks.count - 1).text);
+        profile_add_fact(profile, "Started", "%04x-%02x-%02x %02x:%02x, by the host's clock",
+                         header->date_bcd >> 16, header->date_bcd >> 8 & 0xFF,
+                         header->date_bcd & 0xFF, header->time_bcd >> 16,
+                         header->time_bcd >> 8 & 0xFF);
+    profile_add_fact(profile, "Blocks", "%s run, of %s translated",
+                     format_count(trace->execution_count).text,
+                     format_count(trace->table.blocks.count - 1).text);
 }

@@ -1,7 +1,7 @@
 /* Applies task events: forks, switches, execs, mappings and added symbols. */
 #include "formats/qtrace/tasks.h"
 
-#include "base/by_address.h"
+#include "base/binary_search.h"
 
 /* The first mapping that ends after `address`. */
 static size_t find_mapping(const struct guest_address_space *space, uint32_t address)

@@ -151,7 +151,7 @@ void timed_lines_finish(struct timed_lines *timed, struct profile *profile)
                      "how they fall among its lines and instructions.",
                      timed->times.file.state == FILE_MISSING ? "is missing, so there are no times"
                                                              : "lacks the times",
-                     spell_amount(timed->untimed_count, "runs").text);
+                     format_amount(timed->untimed_count, "runs").text);
 }
 
 void timed_lines_close(struct timed_lines *timed)

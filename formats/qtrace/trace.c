@@ -40,16 +40,17 @@ bool trace_open(struct qtrace *trace, const char *directory, struct error *error
         return error_no_memory(error);
     trace->ordering->file = &trace->files[BB_FILE];
     trace->ordering->block_count = trace->table.blocks.count;
-    trace->batches = relay_start((struct relay_job){.fill = order_batch,
-                                                    .context = trace->ordering,
-                                                    .batch_bytes = sizeof(struct execution_batch)});
+    trace->batches =
+        batch_queue_start((struct batch_queue_job){.fill = order_batch,
+                                                   .context = trace->ordering,
+                                                   .batch_bytes = sizeof(struct execution_batch)});
     return (trace->batches && tasks_begin(&trace->tasks)) || error_no_memory(error);
 }
 
 static void take_batch(struct qtrace *trace)
 {
     const struct input *input = &trace->files[BB_FILE].input;
-    trace->batch = relay_next(trace->batches);
+    trace->batch = batch_queue_next(trace->batches);
     trace->batch_used = 0;
     trace->has_ended = !trace->batch;
     if (trace->has_ended) {
@@ -149,7 +150,7 @@ bool trace_check(const struct qtrace *trace, struct error *error)
 
 void trace_close(struct qtrace *trace)
 {
-    relay_free(trace->batches);
+    batch_queue_free(trace->batches);
     ordering_free(trace->ordering);
     for (size_t i = 0; i < TRACE_FILE_COUNT; i++)
         qtrace_file_close(&trace->files[i]);

@@ -3,7 +3,7 @@
 #ifndef FORMATS_QTRACE_TRACE_H
 #define FORMATS_QTRACE_TRACE_H
 
-#include "base/relay.h"
+#include "base/batch_queue.h"
 #include "formats/qtrace/blocks.h"
 #include "formats/qtrace/ordering.h"
 #include "formats/qtrace/tasks.h"
@@ -45,7 +45,7 @@ struct qtrace {
 
     /* Until they have ended, these two and files[BB_FILE] belong to another thread. */
     struct ordering *ordering;
-    struct relay *batches;
+    struct batch_queue *batches;
     const struct execution_batch *batch;
     size_t batch_used;
     struct exception_record exception, next_exception;

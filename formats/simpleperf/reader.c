@@ -1,7 +1,7 @@
 /* Takes the records of a report-sample file, and keeps the tables among them. */
 #include <inttypes.h>
 
-#include "base/message.h"
+#include "base/proto_message.h"
 #include "formats/registry.h"
 #include "formats/simpleperf/report.h"
 
@@ -53,7 +53,7 @@ static void read_file(struct sample_report *report, struct cursor *message)
 
 static bool read_losses(struct sample_report *report, struct span bytes)
 {
-    struct message fields;
+    struct proto_message fields;
     bool is_whole = message_read(&fields, bytes);
     report->stated_samples = MIN_OF(message_number(&fields, LOSSES_SAMPLES), LIMIT_WEIGHT);
     report->lost_samples = MIN_OF(message_number(&fields, LOSSES_LOST), LIMIT_WEIGHT);
@@ -62,7 +62,7 @@ static bool read_losses(struct sample_report *report, struct span bytes)
 
 static bool read_thread(struct sample_report *report, struct span bytes)
 {
-    struct message fields;
+    struct proto_message fields;
     if (!message_read(&fields, bytes))
         return false;
     thread_id id = report_thread(report, message_number(&fields, THREAD_TID));
@@ -86,7 +86,7 @@ static void read_about(struct sample_report *report, struct cursor *message)
         else if (field.number == ABOUT_PACKAGE)
             report->package = value;
         if (field.number < COUNT_OF(labels) && labels[field.number] && *value)
-            profile_fact(profile, labels[field.number], "%s", value);
+            profile_add_fact(profile, labels[field.number], "%s", value);
     }
 }
 
@@ -97,19 +97,19 @@ static void set_aside(struct sample_report *report, struct span sample)
     spool_append(&report->samples, length, sizeof length, &report->profile->failure);
     spool_append(&report->samples, sample.data, sample.size, &report->profile->failure);
     report->found_samples++;
-    time_range_add(&report->times, first_number(sample, SAMPLE_TIME) & INT64_MAX);
+    time_bounds_add(&report->times, first_number(sample, SAMPLE_TIME) & INT64_MAX);
 }
 
 static bool read_switch(struct sample_report *report, struct span bytes)
 {
-    struct message fields;
+    struct proto_message fields;
     if (!message_read(&fields, bytes) || message_number(&fields, SWITCH_TIME) > INT64_MAX)
         return false;
     struct cpu_return back = {message_number(&fields, SWITCH_TID),
                               message_number(&fields, SWITCH_TIME)};
-    time_range_add(&report->times, back.time);
+    time_bounds_add(&report->times, back.time);
     if (message_number(&fields, SWITCH_IS_ON))
-        sorter_add(&report->returns, &back);
+        external_sort_add(&report->returns, &back);
     return true;
 }
 
@@ -165,12 +165,12 @@ static void note_damage(const struct sample_report *report)
                      "The file is damaged, first at byte %" PRIu64 ", and %s are skipped. Samples "
                      "that were lost with them: %s.",
                      report->first_skipped_offset,
-                     spell_amount(report->skipped_bytes, "bytes").text,
-                     is_counted ? spell_count(unseen).text : "unknown");
+                     format_amount(report->skipped_bytes, "bytes").text,
+                     is_counted ? format_count(unseen).text : "unknown");
     else if (unseen > 0)
         profile_note(report->profile, note, "The file holds only %s of its %s samples.",
-                     spell_count(report->found_samples).text,
-                     spell_count(report->stated_samples).text);
+                     format_count(report->found_samples).text,
+                     format_count(report->stated_samples).text);
 }
 
 static void add_notes(const struct sample_report *report, bool is_whole, uint64_t offset)
@@ -186,7 +186,7 @@ static void add_notes(const struct sample_report *report, bool is_whole, uint64_
                                    .advice = "Record with larger buffers (-m, --user-buffer-size), "
                                              "or at a lower rate (-f)."},
                      "Samples that simpleperf lost while recording: %s.",
-                     spell_count(report->lost_samples).text);
+                     format_count(report->lost_samples).text);
     if (report->bad_records > 0)
         profile_note(profile,
                      (struct note){.kind = NOTE_LOSS,
@@ -195,7 +195,7 @@ static void add_notes(const struct sample_report *report, bool is_whole, uint64_
                                    .counts_samples = report->bad_records == report->bad_samples,
                                    .advice = "Run simpleperf report-sample again."},
                      "Records that make no sense are left out: %s.",
-                     spell_count(report->bad_records).text);
+                     format_count(report->bad_records).text);
     note_damage(report);
     if (!is_whole)
         profile_note(profile,
@@ -219,7 +219,7 @@ static void read_records(struct sample_report *report, struct input *input)
         ends_in_threads = (uint8_t)record.data[0] >> 3 == RECORD_THREAD;
         read_record(report, record);
     }
-    time_range_finish(&report->times);
+    time_bounds_finish(&report->times);
     report_add_samples(report);
     name_processes(report);
     /* Threads come last. After any other record, a long run of zeros is not the end mark. */
@@ -244,7 +244,7 @@ static bool read_simpleperf(const struct reading *reading)
                                    .package = profile_copy(reading->profile, NULL)};
     read_records(&report, reading->input);
     spool_free(&report.samples);
-    sorter_close(&report.returns, &reading->profile->failure);
+    external_sort_close(&report.returns, &reading->profile->failure);
     ARRAY_FREE(&report.files);
     ARRAY_FREE(&report.symbols);
     ARRAY_FREE(&report.event_types);

@@ -3,9 +3,9 @@
 #ifndef FORMATS_SIMPLEPERF_REPORT_H
 #define FORMATS_SIMPLEPERF_REPORT_H
 
-#include "base/sorter.h"
+#include "base/external_sort.h"
 #include "formats/format.h"
-#include "formats/time_range.h"
+#include "formats/time_bounds.h"
 
 enum { LENGTH_BYTES = 4 };
 enum { SAMPLE_TIME = 1, SAMPLE_TID, SAMPLE_FRAME, SAMPLE_COUNT, SAMPLE_EVENT, SAMPLE_FAILURE };
@@ -39,9 +39,9 @@ struct report_gap {
 struct sample_report {
     struct profile *profile;
     struct java_symbols *java;
-    struct spool samples;  /* each after its length */
-    struct sorter returns; /* of struct cpu_return */
-    struct time_range times;
+    struct spool samples;         /* each after its length */
+    struct external_sort returns; /* of struct cpu_return */
+    struct time_bounds times;
     ARRAY(struct report_file) files;
     struct map file_numbers; /* by id: a place in `files`, from 1 */
     string_list symbols, event_types;

@@ -1,7 +1,7 @@
 /* Puts the samples that were set aside into the profile, with the time spent off the CPU. */
 #include <inttypes.h>
 
-#include "base/message.h"
+#include "base/proto_message.h"
 #include "formats/simpleperf/report.h"
 #include "model/builder.h"
 #include "symbols/java/java_symbols.h"
@@ -29,7 +29,7 @@ struct sampler {
     struct interner encoded_frames;
     frame_list frames; /* by the number in `encoded_frames`, less one */
     frame_list stack;
-    struct sorter placed; /* of struct placed_sample, unless their order does not matter */
+    struct external_sort placed; /* of struct placed_sample, unless their order does not matter */
     struct cpu_return next_return;
     bool has_next_return;
     uint64_t first_time, last_time;
@@ -93,7 +93,7 @@ static struct report_file find_file(const struct sample_report *report, uint64_t
 static frame_id decode_frame(const struct sample_report *report, struct span encoded)
 {
     struct profile *profile = report->profile;
-    struct message fields;
+    struct proto_message fields;
     message_read(&fields, encoded);
     uint64_t symbol = message_number(&fields, FRAME_SYMBOL);
     struct report_file file = find_file(report, message_number(&fields, FRAME_FILE));
@@ -161,11 +161,11 @@ static uint64_t time_off_cpu(struct sampler *sampler, const struct placed_sample
     struct cpu_return *back = &sampler->next_return;
     while (sampler->has_next_return &&
            (back->tid != sample->tid ? back->tid < sample->tid : back->time < sample->time))
-        sampler->has_next_return = sorter_next(&sampler->report->returns, back);
+        sampler->has_next_return = external_sort_next(&sampler->report->returns, back);
     if (!sampler->has_next_return || back->tid != sample->tid ||
         (next && next->tid == sample->tid && next->time < back->time))
         return 0;
-    if (time_range_allows(&sampler->report->times, back->time))
+    if (time_bounds_allows(&sampler->report->times, back->time))
         return back->time - sample->time;
     sampler->report->bad_records++;
     return 0;
@@ -209,7 +209,7 @@ static bool read_sample(struct sampler *sampler, struct span bytes)
     size_t event_count = MIN_OF(MAX_OF(sampler->report->event_types.count, 1), LIMIT_METRICS);
     if (in.overrun || values[SAMPLE_EVENT] >= event_count || values[SAMPLE_COUNT] > LIMIT_WEIGHT ||
         values[SAMPLE_TIME] > INT64_MAX ||
-        !time_range_allows(&sampler->report->times, values[SAMPLE_TIME]))
+        !time_bounds_allows(&sampler->report->times, values[SAMPLE_TIME]))
         return false;
     sampler->broken_stacks += values[SAMPLE_FAILURE];
     thread_id id = report_thread(sampler->report, values[SAMPLE_TID]);
@@ -217,7 +217,7 @@ static bool read_sample(struct sampler *sampler, struct span bytes)
                                    find_node(sampler, id, values[SAMPLE_TIME]),
                                    (uint32_t)values[SAMPLE_EVENT]};
     if (sampler->profile->timeline.is_kept || sampler->off_cpu_metric != NO_METRIC)
-        sorter_add(&sampler->placed, &sample);
+        external_sort_add(&sampler->placed, &sample);
     else
         add_sample(sampler, &sample, NULL);
     return true;
@@ -241,15 +241,15 @@ static void read_samples(struct sampler *sampler)
 static void add_sorted_samples(struct sampler *sampler)
 {
     struct placed_sample next;
-    bool has_next = sorter_next(&sampler->placed, &next);
+    bool has_next = external_sort_next(&sampler->placed, &next);
     sampler->has_next_return = sampler->off_cpu_metric != NO_METRIC &&
-                               sorter_next(&sampler->report->returns, &sampler->next_return);
+                               external_sort_next(&sampler->report->returns, &sampler->next_return);
     while (has_next && !profile_failed(sampler->profile)) {
         struct placed_sample sample = next;
-        has_next = sorter_next(&sampler->placed, &next);
+        has_next = external_sort_next(&sampler->placed, &next);
         add_sample(sampler, &sample, has_next ? &next : NULL);
     }
-    sorter_close(&sampler->placed, &sampler->profile->failure);
+    external_sort_close(&sampler->placed, &sampler->profile->failure);
 }
 
 static void describe(const struct sampler *sampler)
@@ -271,7 +271,7 @@ static void describe(const struct sampler *sampler)
                                    .count = sampler->empty_stacks,
                                    .counts_samples = true},
                      "Samples that have no frames are left out: %s.",
-                     spell_count(sampler->empty_stacks).text);
+                     format_count(sampler->empty_stacks).text);
     if (sampler->broken_stacks > 0)
         profile_note(profile,
                      (struct note){.kind = NOTE_CAVEAT,
@@ -279,7 +279,7 @@ static void describe(const struct sampler *sampler)
                                    .count = sampler->broken_stacks},
                      "Stacks that could not be unwound to their root, so that outer callers' "
                      "totals are too low: %s.",
-                     spell_count(sampler->broken_stacks).text);
+                     format_count(sampler->broken_stacks).text);
 }
 
 void report_add_samples(struct sample_report *report)

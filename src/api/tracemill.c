@@ -1,10 +1,10 @@
 /* The public interface, over the same loader and writers that the commands use. */
 #include "tracemill.h"
 
-#include "analysis/overwrite.h"
-#include "analysis/tally.h"
+#include "aggregate/costs.h"
 #include "base/output.h"
 #include "formats/registry.h"
+#include "load/overwrite.h"
 
 struct tmill_profile {
     struct load_options options;
@@ -117,23 +117,23 @@ tmill_status tmill_each_function(tmill_profile *profile, const char *metric,
     size_t index;
     if (!begin(profile, true) || !profile_choose_metric(loaded, metric, &index, &profile->error))
         return status_of(profile);
-    struct tally *tallies = tally_functions(loaded, index);
-    if (!tallies)
+    struct cost *costs = sum_functions(loaded, index);
+    if (!costs)
         error_no_memory(&profile->error);
-    for (function_id id = 1; tallies && id < loaded->names.functions.count; id++) {
+    for (function_id id = 1; costs && id < loaded->names.functions.count; id++) {
         const struct function *function = function_at(loaded, id);
         const tmill_function row = {
             .name = function->name,
             .signature = function->signature,
             .module = module_at(loaded, function->module)->path,
-            .self = tallies[id].self,
-            .total = tallies[id].total,
-            .calls = loaded->calls_metric == NO_METRIC ? -1 : (int64_t)tallies[id].calls,
+            .self = costs[id].self,
+            .total = costs[id].total,
+            .calls = loaded->calls_metric == NO_METRIC ? -1 : (int64_t)costs[id].calls,
         };
-        if (!tally_is_empty(&tallies[id]) && visit(&row, context) != 0)
+        if (!cost_is_empty(&costs[id]) && visit(&row, context) != 0)
             break;
     }
-    free(tallies);
+    free(costs);
     return status_of(profile);
 }
 

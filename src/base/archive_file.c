@@ -10,7 +10,7 @@
 #include "base/crlf.h"
 #include "base/expansion.h"
 #include "base/path.h"
-#include "base/scratch.h"
+#include "base/temporary_file.h"
 
 enum { TAR_BLOCK_BYTES = 512, TAR_MAGIC_OFFSET = 257, READ_BYTES = 64 << 10 };
 
@@ -151,7 +151,7 @@ static bool list_members(struct archive_file *archive, struct error *error)
 /* A zip is read from its end, and members are read more than once. A pipe allows neither. */
 static bool copy_to_file(struct archive_file *archive, struct input *input, struct error *error)
 {
-    archive->descriptor = scratch_open(scratch_directory());
+    archive->descriptor = temporary_file_open(temporary_directory());
     bool ok = archive->has_descriptor = archive->descriptor >= 0;
     for (struct span bytes; ok && (bytes = input_peek(input, 1)).size > 0;) {
         ok = write_fully(archive->descriptor, bytes.data, bytes.size);
@@ -160,7 +160,7 @@ static bool copy_to_file(struct archive_file *archive, struct input *input, stru
     }
     return ok || error_set(error, ERROR_OUTPUT,
                            "cannot copy the archive into %s: %s; set TMPDIR elsewhere",
-                           scratch_directory(), strerror(errno));
+                           temporary_directory(), strerror(errno));
 }
 
 static bool share_file(struct archive_file *archive, const struct input *input, struct error *error)

@@ -4,7 +4,9 @@ libcore_la_SOURCES += \
 	src/base/array.c \
 	src/base/array.h \
 	src/base/attributes.h \
-	src/base/by_address.h \
+	src/base/batch_queue.c \
+	src/base/batch_queue.h \
+	src/base/binary_search.h \
 	src/base/crlf.c \
 	src/base/crlf.h \
 	src/base/cursor.h \
@@ -17,10 +19,10 @@ libcore_la_SOURCES += \
 	src/base/escape.c \
 	src/base/escape.h \
 	src/base/expansion.h \
+	src/base/external_sort.c \
+	src/base/external_sort.h \
 	src/base/file_index.c \
 	src/base/file_index.h \
-	src/base/history.c \
-	src/base/history.h \
 	src/base/input.c \
 	src/base/input.h \
 	src/base/interner.c \
@@ -32,7 +34,6 @@ libcore_la_SOURCES += \
 	src/base/lines.h \
 	src/base/map.c \
 	src/base/map.h \
-	src/base/message.h \
 	src/base/modified_utf8.c \
 	src/base/modified_utf8.h \
 	src/base/output.c \
@@ -41,24 +42,23 @@ libcore_la_SOURCES += \
 	src/base/path.h \
 	src/base/pattern.c \
 	src/base/pattern.h \
+	src/base/proto_message.h \
 	src/base/protobuf.c \
 	src/base/protobuf.h \
 	src/base/quantity.c \
 	src/base/quantity.h \
-	src/base/relay.c \
-	src/base/relay.h \
-	src/base/scratch.c \
-	src/base/scratch.h \
-	src/base/sorter.c \
-	src/base/sorter.h \
 	src/base/span.c \
 	src/base/span.h \
 	src/base/spool.c \
 	src/base/spool.h \
+	src/base/temporary_file.c \
+	src/base/temporary_file.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/text_width.c \
 	src/base/text_width.h \
+	src/base/timed_range_map.c \
+	src/base/timed_range_map.h \
 	src/base/utf16.c \
 	src/base/utf16.h \
 	src/base/xml.c \

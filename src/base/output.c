@@ -14,7 +14,7 @@
 
 #include "base/decompress.h"
 #include "base/path.h"
-#include "base/scratch.h"
+#include "base/temporary_file.h"
 
 enum { COPY_BYTES = 64 << 10 };
 
@@ -34,7 +34,8 @@ static const char *directory_of(const char *path, char buffer[PATH_MAX])
 static FILE *open_unnamed_beside(const char *target)
 {
     char buffer[PATH_MAX];
-    int descriptor = scratch_open(target ? directory_of(target, buffer) : scratch_directory());
+    int descriptor =
+        temporary_file_open(target ? directory_of(target, buffer) : temporary_directory());
     FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
     if (descriptor >= 0 && !stream)
         close(descriptor);

@@ -74,21 +74,21 @@ bool quantity_check_unit(const struct quantity *quantity, const char *unit, cons
                      quantity->source, strcmp(unit, UNIT_NS) == 0 ? "time, such as 10ms" : unit);
 }
 
-struct spelled spell_count(uint64_t count)
+struct formatted format_count(uint64_t count)
 {
     char digits[24];
     int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
-    struct spelled spelled = {""};
-    char *out = spelled.text;
+    struct formatted formatted = {""};
+    char *out = formatted.text;
     for (int i = 0; i < length; i++) {
         if (i > 0 && (length - i) % 3 == 0)
             *out++ = ',';
         *out++ = digits[i];
     }
-    return spelled;
+    return formatted;
 }
 
-struct spelled spell_duration(uint64_t ns)
+struct formatted format_duration(uint64_t ns)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};
     double value = (double)ns;
@@ -96,23 +96,23 @@ struct spelled spell_duration(uint64_t ns)
     for (; value >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
         value /= 1000;
     int decimals = unit == 0 ? 0 : (value < 99.95) + (value < 9.995);
-    struct spelled spelled;
-    snprintf(spelled.text, sizeof spelled.text, "%.*f %s", decimals, value, units[unit]);
-    return spelled;
+    struct formatted formatted;
+    snprintf(formatted.text, sizeof formatted.text, "%.*f %s", decimals, value, units[unit]);
+    return formatted;
 }
 
-struct spelled spell_number(uint64_t amount, const char *unit)
+struct formatted format_number(uint64_t amount, const char *unit)
 {
-    return strcmp(unit, UNIT_NS) == 0 ? spell_duration(amount) : spell_count(amount);
+    return strcmp(unit, UNIT_NS) == 0 ? format_duration(amount) : format_count(amount);
 }
 
-struct spelled spell_amount(uint64_t amount, const char *unit)
+struct formatted format_amount(uint64_t amount, const char *unit)
 {
-    struct spelled spelled = spell_number(amount, unit);
-    size_t length = strlen(spelled.text);
+    struct formatted formatted = format_number(amount, unit);
+    size_t length = strlen(formatted.text);
     int is_singular = amount == 1 && span_ends_with(span_of(unit), "s");
     if (strcmp(unit, UNIT_NS) != 0)
-        snprintf(spelled.text + length, sizeof spelled.text - length, " %.*s",
+        snprintf(formatted.text + length, sizeof formatted.text - length, " %.*s",
                  (int)strlen(unit) - is_singular, unit);
-    return spelled;
+    return formatted;
 }

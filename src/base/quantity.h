@@ -30,18 +30,18 @@ static inline double percent_of(uint64_t part, uint64_t whole)
     return whole > 0 ? 100 * (double)part / (double)whole : 0;
 }
 
-/* Returned by value, for use as a printf argument: spell_count(n).text */
-struct spelled {
+/* Returned by value, for use as a printf argument: format_count(n).text */
+struct formatted {
     char text[64];
 };
 
 /* 1,486,070 */
-struct spelled spell_count(uint64_t count);
+struct formatted format_count(uint64_t count);
 /* 12.3 ms */
-struct spelled spell_duration(uint64_t ns);
+struct formatted format_duration(uint64_t ns);
 /* A duration for UNIT_NS, and else a count with no unit: for columns. */
-struct spelled spell_number(uint64_t amount, const char *unit);
+struct formatted format_number(uint64_t amount, const char *unit);
 /* The same, but a count is followed by its unit: for sentences. */
-struct spelled spell_amount(uint64_t amount, const char *unit);
+struct formatted format_amount(uint64_t amount, const char *unit);
 
 #endif

@@ -3,17 +3,18 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/scratch.h"
+#include "base/temporary_file.h"
 
 enum { MEMORY_BYTES = 1 << 20 };
 
 static bool flush(struct spool *spool, struct error *error)
 {
-    int descriptor = spool->file_bytes ? spool->descriptor : scratch_open(scratch_directory());
+    int descriptor =
+        spool->file_bytes ? spool->descriptor : temporary_file_open(temporary_directory());
     if (descriptor < 0 || !write_fully(descriptor, spool->tail.items, spool->tail.count)) {
         error_record(error, ERROR_OUTPUT,
                      "cannot write a temporary file in %s: %s; set TMPDIR to another directory",
-                     scratch_directory(), strerror(errno));
+                     temporary_directory(), strerror(errno));
         if (descriptor >= 0 && spool->file_bytes == 0)
             close(descriptor);
         return false;

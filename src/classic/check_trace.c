@@ -10,8 +10,8 @@ static void print_verdict(const struct classic *classic)
     for (size_t i = 0; i < locator->files.count; i++)
         compared_count += locator->files.items[i]->compared_count;
     printf("The files agree on %s, and %s match the code in ELF files.\n",
-           spell_amount(classic->trace.execution_count, "block executions").text,
-           spell_amount(compared_count, "blocks").text);
+           format_amount(classic->trace.execution_count, "block executions").text,
+           format_amount(compared_count, "blocks").text);
 }
 
 static bool run(struct classic *classic)

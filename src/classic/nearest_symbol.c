@@ -1,7 +1,7 @@
 /* Finds the name that the old tools give to an address, with their names for fixed places. */
 #include "classic/nearest_symbol.h"
 
-#include "base/by_address.h"
+#include "base/binary_search.h"
 
 #define VECTOR_PAGE 0xFFFF0000U
 #define BOOT_STUB_END 0x14U

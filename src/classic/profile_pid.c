@@ -42,7 +42,7 @@ static bool measure(struct classic *classic, row_list *rows)
     else if (rest > 1 && rest > end / 100)
         classic_warn(classic,
                      "the last %s cycles, in task %u, end in no switch; --exact counts them",
-                     spell_count(rest).text, trace->tasks.current->pid);
+                     format_count(rest).text, trace->tasks.current->pid);
     for (size_t i = 0; i < rows->count; i++)
         rows->items[i].task = trace->tasks.all.items[i];
     return true;

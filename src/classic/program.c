@@ -63,7 +63,7 @@ static void warn_about_damage(const struct classic *classic, const struct qtrace
     struct text damage = {0};
     qtrace_file_describe(file, &damage);
     if (file->time > 0)
-        text_printf(&damage, "; after cycle %s,", spell_count(file->time).text);
+        text_printf(&damage, "; after cycle %s,", format_count(file->time).text);
     else
         text_add_char(&damage, ';');
     classic_warn(classic, "%s %s", text_string(&damage), loss);
@@ -86,7 +86,7 @@ static void warn_about_losses(const struct classic *classic)
                       "all of a block's cycles fall to its last instruction");
     if (trace->unknown_block)
         classic_warn(classic, "reading stops at cycle %s: qtrace.static lacks block %u",
-                     spell_count(trace->time).text, trace->unknown_block);
+                     format_count(trace->time).text, trace->unknown_block);
 }
 
 bool classic_list_file(struct classic *classic, const char *name,

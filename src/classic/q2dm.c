@@ -1,13 +1,13 @@
 /* q2dm: converts a trace to dmtrace, with the arguments of the old program. */
 #include "classic/profile_selection.h"
+#include "cli/command.h"
 #include "cli/quoting.h"
-#include "cli/session.h"
 #include "formats/registry.h"
 
 enum { TRACE_OPERAND, KERNEL_OPERAND, OUTPUT_OPERAND, OPERAND_COUNT };
 
 struct q2dm {
-    struct session session;
+    struct command session;
     struct selection selection;
     struct write_options write;
 };
@@ -45,7 +45,7 @@ static bool check_selection(const struct selection *selection, struct error *err
 
 static struct profile *convert(struct q2dm *q2dm)
 {
-    struct session *session = &q2dm->session;
+    struct command *session = &q2dm->session;
     struct error *error = &session->error;
     const char **operands = session->inputs.items;
     if (session->inputs.count != OPERAND_COUNT) {
@@ -58,12 +58,12 @@ static struct profile *convert(struct q2dm *q2dm)
     struct output output;
     session->load.symbols.kernel = operands[KERNEL_OPERAND];
     if (!check_selection(&q2dm->selection, error) ||
-        !session_open_output(session, &read_files, operands[OUTPUT_OPERAND], &output))
+        !command_open_output(session, &read_files, operands[OUTPUT_OPERAND], &output))
         return NULL;
-    struct profile *profile = session_load(session, &trace, dmtrace_writer.needs);
+    struct profile *profile = command_load(session, &trace, dmtrace_writer.needs);
     bool ok = profile && selection_apply(&q2dm->selection, profile) &&
               dmtrace_writer.write(profile, &q2dm->write, output.stream, error);
-    session_close_output(session, &output,
+    command_close_output(session, &output,
                          profile && error_forward(error, &profile->failure) && ok);
     return profile;
 }
@@ -93,5 +93,5 @@ int main(int argc, char **argv)
     text_free(&command);
     selection_free(&q2dm.selection);
     /* Like the other classic programs, it has one status for all failures. */
-    return session_end(&q2dm.session, profile) == EXIT_DONE ? EXIT_SUCCESS : EXIT_FAILURE;
+    return command_end(&q2dm.session, profile) == EXIT_DONE ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2,8 +2,8 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "classic/android_tree.h"
+#include "cli/command.h"
 #include "cli/quoting.h"
-#include "cli/session.h"
 #include "formats/registry.h"
 #include "render/html/page.h"
 
@@ -32,7 +32,7 @@ static void say_how_to_open(const char *dmtrace, const char *page)
 }
 
 /* The page comes first, so that it does not show the notes that are only about the dmtrace. */
-static bool write_both(struct session *session, struct profile *profile,
+static bool write_both(struct command *session, struct profile *profile,
                        const struct write_options *options, FILE *dmtrace, FILE *page)
 {
     struct error *error = &session->error;
@@ -43,29 +43,29 @@ static bool write_both(struct session *session, struct profile *profile,
            error_forward(error, &profile->failure);
 }
 
-static struct profile *convert(struct session *session, const struct write_options *options,
+static struct profile *convert(struct command *session, const struct write_options *options,
                                const char *dmtrace_path, const char *page_path)
 {
     struct output dmtrace;
     struct output page;
-    if (!session_spares(session, &session->inputs, dmtrace_path) ||
-        !session_spares(session, &session->inputs, page_path) ||
+    if (!command_spares(session, &session->inputs, dmtrace_path) ||
+        !command_spares(session, &session->inputs, page_path) ||
         !output_open(&dmtrace, dmtrace_path, &session->error))
         return NULL;
     struct profile *profile = NULL;
     bool ok = output_open(&page, page_path, &session->error);
     if (ok) {
-        profile = session_load(session, &session->inputs, dmtrace_writer.needs);
+        profile = command_load(session, &session->inputs, dmtrace_writer.needs);
         ok = profile && write_both(session, profile, options, dmtrace.stream, page.stream) &&
              output_flush(&dmtrace, &session->error);
-        ok = session_close_output(session, &page, ok);
+        ok = command_close_output(session, &page, ok);
     }
-    if (session_close_output(session, &dmtrace, ok))
+    if (command_close_output(session, &dmtrace, ok))
         say_how_to_open(dmtrace_path, page_path);
     return profile;
 }
 
-static struct profile *find_and_convert(struct session *session,
+static struct profile *find_and_convert(struct command *session,
                                         const struct write_options *options, struct interner *paths)
 {
     struct error *error = &session->error;
@@ -92,7 +92,7 @@ int main(int argc, char **argv)
 {
     terminal_begin();
     struct write_options options = {0};
-    struct session session = {0};
+    struct command session = {0};
     const struct command_line line = {
         .program = "tracedmdump",
         .usage = "NAME [OPTION]...",
@@ -107,7 +107,7 @@ int main(int argc, char **argv)
     struct text command = {0};
     struct profile *profile = NULL;
     quote_command(&command, line.program, argc, argv);
-    if (session_begin(&session, line, argc, argv)) {
+    if (command_begin(&session, line, argc, argv)) {
         options.metric = session.metric;
         options.clock = session.metric ? CLOCK_DEFAULT : CLOCK_CPU;
         options.command = text_string(&command);
@@ -116,5 +116,5 @@ int main(int argc, char **argv)
     text_free(&command);
     ARRAY_FREE(&session.load.symbols.other_kernels);
     interner_free(&paths);
-    return session_end(&session, profile);
+    return command_end(&session, profile);
 }

@@ -1,13 +1,13 @@
-#include "analysis/compare/check.h"
+#include "compare/check.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/compare/starter.h"
 #include "base/path.h"
-#include "cli/commands.h"
-#include "cli/comparing.h"
+#include "cli/compare_common.h"
+#include "cli/subcommands.h"
+#include "compare/initial_budgets.h"
 #include "render/junit.h"
 
 enum destination { TO_MAIN, TO_JUNIT, TO_MARKDOWN, DESTINATION_COUNT };
@@ -31,15 +31,15 @@ static const struct option_spec specs[] = {
     {0},
 };
 
-static bool gather_new_runs(struct comparing *comparing)
+static bool gather_new_runs(struct compare_common *compare_common)
 {
-    struct session *session = &comparing->session;
+    struct command *session = &compare_common->session;
     for (size_t i = 0; i < session->inputs.count; i++)
-        if (!ARRAY_PUSH(&comparing->sides[SIDE_NEW], session->inputs.items[i]))
+        if (!ARRAY_PUSH(&compare_common->sides[SIDE_NEW], session->inputs.items[i]))
             return error_no_memory(&session->error);
-    return comparing->sides[SIDE_NEW].count > 0 ||
+    return compare_common->sides[SIDE_NEW].count > 0 ||
            error_set(&session->error, ERROR_USAGE, "no input was given%s",
-                     comparing->sides[SIDE_BASE].count > 0 ? " but the base; add --new" : "");
+                     compare_common->sides[SIDE_BASE].count > 0 ? " but the base; add --new" : "");
 }
 
 static enum walk_choice find_file(void *has_file, const char *path, bool is_directory)
@@ -68,24 +68,25 @@ static void drop_missing(string_list *paths)
     paths->count = count;
 }
 
-static void initialize(struct comparing *comparing, const char *budgets_path)
+static void initialize(struct compare_common *compare_common, const char *budgets_path)
 {
-    struct session *session = &comparing->session;
-    const char *path = comparing->path ? comparing->path : budgets_path;
+    struct command *session = &compare_common->session;
+    const char *path = compare_common->path ? compare_common->path : budgets_path;
     struct output output;
     if (path && path_is_file(path)) {
         error_record(&session->error, ERROR_USAGE, "%s exists, and --init replaces nothing", path);
         return;
     }
-    if (!comparing_open_output(comparing, path, &output))
+    if (!compare_common_open_output(compare_common, path, &output))
         return;
-    const struct check_request request = {&comparing->runs, session->metric, false};
+    const struct check_request request = {&compare_common->runs, session->metric, false};
     struct text file = {0};
-    bool ok = comparing_load(comparing) && starter_spell(&request, &file, &session->error);
+    bool ok = compare_common_load(compare_common) &&
+              initial_budgets_format(&request, &file, &session->error);
     if (ok)
         fputs(text_string(&file), output.stream);
     text_free(&file);
-    session_close_output(session, &output, ok);
+    command_close_output(session, &output, ok);
 }
 
 static bool read_budgets(const char *path, struct budgets *budgets, struct error *error)
@@ -103,15 +104,16 @@ static bool read_budgets(const char *path, struct budgets *budgets, struct error
     return ok;
 }
 
-static bool open_outputs(struct comparing *comparing, const struct check_options *options,
+static bool open_outputs(struct compare_common *compare_common, const struct check_options *options,
                          struct output *outputs)
 {
     for (enum destination to = TO_MAIN; to < DESTINATION_COUNT; to++) {
         const char *path = options->paths[to];
         if (path && path_is_same_file(path, options->budgets))
-            return error_set(&comparing->session.error, ERROR_USAGE,
+            return error_set(&compare_common->session.error, ERROR_USAGE,
                              "%s is the budgets file, and inputs are never changed", path);
-        if ((path || to == TO_MAIN) && !comparing_open_output(comparing, path, &outputs[to]))
+        if ((path || to == TO_MAIN) &&
+            !compare_common_open_output(compare_common, path, &outputs[to]))
             return false;
         /* Standard output holds one document. */
         if (to != TO_MAIN && outputs[to].stream == stdout && outputs[TO_MAIN].stream == stdout)
@@ -120,18 +122,20 @@ static bool open_outputs(struct comparing *comparing, const struct check_options
     return true;
 }
 
-static bool write_findings(struct comparing *comparing, const struct findings *findings,
+static bool write_findings(struct compare_common *compare_common, const struct findings *findings,
                            const char *budgets_path, enum destination to, FILE *stream)
 {
-    struct session *session = &comparing->session;
-    const struct junit_report junit = {findings, budgets_path, comparing->runs.shared,
+    struct command *session = &compare_common->session;
+    const struct junit_report junit = {findings, budgets_path, compare_common->runs.shared,
                                        session->has_met_loss};
     if (to == TO_JUNIT)
         return render_junit(&junit, stream, &session->error);
     if (to == TO_MARKDOWN)
-        return comparing_render(comparing, &findings->table, FORMAT_MARKDOWN, NULL, stream);
-    return comparing_render(comparing, &findings->table, (enum table_format)comparing->format,
-                            json_pack("{s:b}", "passed", session->status == EXIT_DONE), stream);
+        return compare_common_render(compare_common, &findings->table, FORMAT_MARKDOWN, NULL,
+                                     stream);
+    return compare_common_render(
+        compare_common, &findings->table, (enum table_format)compare_common->format,
+        json_pack("{s:b}", "passed", session->status == EXIT_DONE), stream);
 }
 
 static bool is_pipe(FILE *stream)
@@ -142,14 +146,14 @@ static bool is_pipe(FILE *stream)
 }
 
 /* Writes and closes either the files or the pipes. Unless all is `ok`, none is kept. */
-static bool finish_outputs(struct comparing *comparing, const struct findings *findings,
+static bool finish_outputs(struct compare_common *compare_common, const struct findings *findings,
                            const char *budgets_path, struct output *outputs, bool does_files,
                            bool ok)
 {
-    struct error *error = &comparing->session.error;
+    struct error *error = &compare_common->session.error;
     for (enum destination to = TO_MAIN; ok && to < DESTINATION_COUNT; to++)
         if (outputs[to].stream && is_pipe(outputs[to].stream) != does_files)
-            ok = write_findings(comparing, findings, budgets_path, to, outputs[to].stream) &&
+            ok = write_findings(compare_common, findings, budgets_path, to, outputs[to].stream) &&
                  output_flush(&outputs[to], error);
     for (enum destination to = TO_MAIN; to < DESTINATION_COUNT; to++)
         if (outputs[to].stream && is_pipe(outputs[to].stream) != does_files)
@@ -157,26 +161,28 @@ static bool finish_outputs(struct comparing *comparing, const struct findings *f
     return ok;
 }
 
-static void check(struct comparing *comparing, const struct check_options *options)
+static void check(struct compare_common *compare_common, const struct check_options *options)
 {
-    struct session *session = &comparing->session;
-    const struct check_request request = {&comparing->runs, session->metric, comparing->normalizes};
+    struct command *session = &compare_common->session;
+    const struct check_request request = {&compare_common->runs, session->metric,
+                                          compare_common->normalizes};
     struct output outputs[DESTINATION_COUNT] = {0};
     struct budgets budgets = {0};
     struct findings findings = {0};
     bool ok = read_budgets(options->budgets, &budgets, &session->error) &&
-              (comparing->sides[SIDE_BASE].count > 0 || options->allows_missing_base ||
+              (compare_common->sides[SIDE_BASE].count > 0 || options->allows_missing_base ||
                check_needs_no_base(&budgets, &session->error)) &&
-              open_outputs(comparing, options, outputs) && comparing_load(comparing) &&
+              open_outputs(compare_common, options, outputs) &&
+              compare_common_load(compare_common) &&
               (options->allows_missing_base ||
-               check_base_fits(&comparing->runs, &budgets, &session->error)) &&
+               check_base_fits(&compare_common->runs, &budgets, &session->error)) &&
               check_budgets(&request, &budgets, &findings, &session->error);
     if (findings_count_failures(&findings) > 0)
         session->status = EXIT_CHECK_FAILED;
     /* Files come first, because a reader that closes its pipe ends the program. They are kept when
      * --strict fails the run too, since they say why. */
-    ok = finish_outputs(comparing, &findings, options->budgets, outputs, true, ok);
-    finish_outputs(comparing, &findings, options->budgets, outputs, false, ok);
+    ok = finish_outputs(compare_common, &findings, options->budgets, outputs, true, ok);
+    finish_outputs(compare_common, &findings, options->budgets, outputs, false, ok);
     findings_free(&findings);
     budgets_free(&budgets);
 }
@@ -192,15 +198,16 @@ int command_check(int argc, char **argv)
                  "a directory stands for its recordings.",
         .groups = &(struct option_group){"Check", specs, &options},
     };
-    struct comparing comparing;
-    if (comparing_begin(&comparing, line, argc, argv) && gather_new_runs(&comparing)) {
-        options.paths[TO_MAIN] = comparing.path;
+    struct compare_common compare_common;
+    if (compare_common_begin(&compare_common, line, argc, argv) &&
+        gather_new_runs(&compare_common)) {
+        options.paths[TO_MAIN] = compare_common.path;
         if (options.allows_missing_base)
-            drop_missing(&comparing.sides[SIDE_BASE]);
+            drop_missing(&compare_common.sides[SIDE_BASE]);
         if (options.initializes)
-            initialize(&comparing, options.budgets);
+            initialize(&compare_common, options.budgets);
         else
-            check(&comparing, &options);
+            check(&compare_common, &options);
     }
-    return comparing_end(&comparing);
+    return compare_common_end(&compare_common);
 }

@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/quoting.h"
-#include "cli/session.h"
+#include "cli/subcommands.h"
 #include "formats/registry.h"
 
 struct convert_options {
@@ -64,26 +64,26 @@ static bool may_be_wildcard(const char *path, const string_list *inputs, int arg
            (strcmp(path, next) < 0 || strcasecmp(path, next) < 0);
 }
 
-static struct profile *convert(struct session *session, const struct convert_options *options)
+static struct profile *convert(struct command *session, const struct convert_options *options)
 {
     struct error *error = &session->error;
     const struct writer *writer = choose_writer(options, error);
     struct output output;
-    if (!writer || !session_open_output(session, &session->inputs, options->path, &output))
+    if (!writer || !command_open_output(session, &session->inputs, options->path, &output))
         return NULL;
-    struct profile *profile = session_load(session, &session->inputs, writer->needs);
+    struct profile *profile = command_load(session, &session->inputs, writer->needs);
     size_t metric;
     bool ok = profile && profile_choose_metric(profile, session->metric, &metric, error) &&
               writer->write(profile, &options->write, output.stream, error) &&
               error_forward(error, &profile->failure);
-    session_close_output(session, &output, ok);
+    command_close_output(session, &output, ok);
     return profile;
 }
 
 int command_convert(int argc, char **argv)
 {
     struct convert_options options = {0};
-    struct session session = {0};
+    struct command session = {0};
     const struct command_line line = {
         .program = "tracemill convert",
         .usage = "INPUT... -o FILE [OPTION]...",
@@ -94,7 +94,7 @@ int command_convert(int argc, char **argv)
     struct text command = {0};
     struct profile *profile = NULL;
     quote_command(&command, "tracemill convert", argc, argv);
-    if (session_begin(&session, line, argc, argv) &&
+    if (command_begin(&session, line, argc, argv) &&
         (!command.failed || error_no_memory(&session.error))) {
         session.replaceable = may_be_wildcard(options.path, &session.inputs, argc, argv)
                                   ? REPLACE_OWN_RECORDINGS
@@ -104,5 +104,5 @@ int command_convert(int argc, char **argv)
         profile = convert(&session, &options);
     }
     text_free(&command);
-    return session_end(&session, profile);
+    return command_end(&session, profile);
 }

@@ -1,8 +1,8 @@
-#include "analysis/compare/diff.h"
+#include "compare/diff.h"
 
 #include "base/json.h"
-#include "cli/commands.h"
-#include "cli/comparing.h"
+#include "cli/compare_common.h"
+#include "cli/subcommands.h"
 
 struct diff_options {
     int of;
@@ -21,13 +21,14 @@ static const struct option_spec specs[] = {
     {0},
 };
 
-static bool check_sides(struct comparing *comparing)
+static bool check_sides(struct compare_common *compare_common)
 {
-    struct session *session = &comparing->session;
+    struct command *session = &compare_common->session;
     if (session->inputs.count > 0)
         return error_set(&session->error, ERROR_USAGE, "%s must come after --base or --new",
                          session->inputs.items[0]);
-    return (comparing->sides[SIDE_BASE].count > 0 && comparing->sides[SIDE_NEW].count > 0) ||
+    return (compare_common->sides[SIDE_BASE].count > 0 &&
+            compare_common->sides[SIDE_NEW].count > 0) ||
            error_set(&session->error, ERROR_USAGE, "both --base and --new are needed");
 }
 
@@ -63,24 +64,27 @@ static json_t *json_of_summary(const struct diff_request *request, const struct 
                      "measures", json_of_measures(diff));
 }
 
-static void compare(struct comparing *comparing, const struct diff_options *options)
+static void compare(struct compare_common *compare_common, const struct diff_options *options)
 {
-    struct session *session = &comparing->session;
+    struct command *session = &compare_common->session;
     struct output output;
-    if (!check_sides(comparing) || !comparing_open_output(comparing, comparing->path, &output))
+    if (!check_sides(compare_common) ||
+        !compare_common_open_output(compare_common, compare_common->path, &output))
         return;
     const struct diff_request request = {
-        &comparing->runs,
+        &compare_common->runs,
         session->metric,
         &options->benchmark,
-        {(enum weight_choice)options->of, comparing->normalizes, options->threshold_percent / 100},
-        format_is_for_people((enum table_format)comparing->format)};
+        {(enum weight_choice)options->of, compare_common->normalizes,
+         options->threshold_percent / 100},
+        format_is_for_people((enum table_format)compare_common->format)};
     struct diff diff = {0};
-    bool ok = comparing_load(comparing) && diff_build(&request, &diff, &session->error) &&
-              comparing_render(comparing, &diff.table, (enum table_format)comparing->format,
-                               json_of_summary(&request, &diff), output.stream);
+    bool ok = compare_common_load(compare_common) && diff_build(&request, &diff, &session->error) &&
+              compare_common_render(compare_common, &diff.table,
+                                    (enum table_format)compare_common->format,
+                                    json_of_summary(&request, &diff), output.stream);
     diff_free(&diff);
-    session_close_output(session, &output, ok);
+    command_close_output(session, &output, ok);
 }
 
 int command_diff(int argc, char **argv)
@@ -93,9 +97,9 @@ int command_diff(int argc, char **argv)
                  "one run, and a directory stands for its recordings.",
         .groups = &(struct option_group){"Diff", specs, &options},
     };
-    struct comparing comparing;
-    if (comparing_begin(&comparing, line, argc, argv))
-        compare(&comparing, &options);
+    struct compare_common compare_common;
+    if (compare_common_begin(&compare_common, line, argc, argv))
+        compare(&compare_common, &options);
     pattern_free(&options.benchmark);
-    return comparing_end(&comparing);
+    return compare_common_end(&compare_common);
 }

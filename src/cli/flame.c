@@ -1,5 +1,5 @@
-#include "cli/commands.h"
 #include "cli/picture.h"
+#include "cli/subcommands.h"
 #include "render/picture/scene_files.h"
 
 #define FORMATS "svg|png"

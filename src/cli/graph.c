@@ -1,5 +1,5 @@
-#include "cli/commands.h"
 #include "cli/picture.h"
+#include "cli/subcommands.h"
 #include "render/picture/dot.h"
 #include "render/picture/graphviz.h"
 

@@ -1,8 +1,8 @@
-#include "analysis/summary.h"
-#include "cli/commands.h"
-#include "cli/session.h"
-#include "cli/table_choices.h"
+#include "cli/command.h"
+#include "cli/output_defaults.h"
+#include "cli/subcommands.h"
 #include "render/summary.h"
+#include "views/summary.h"
 
 struct info_options {
     int format;
@@ -21,7 +21,7 @@ static const struct option_spec specs[] = {
     {0},
 };
 
-static bool write_summary(struct session *session, const struct profile *profile, int format,
+static bool write_summary(struct command *session, const struct profile *profile, int format,
                           FILE *stream)
 {
     struct error *error = &session->error;
@@ -55,7 +55,7 @@ static bool write_config(const struct profile *profile, FILE *stream, struct err
 }
 
 /* Logs and results show in the notes: how they align, a lost device, a test that was cut off. */
-static unsigned needs_of(const struct session *session, const struct info_options *options)
+static unsigned needs_of(const struct command *session, const struct info_options *options)
 {
     const struct testrun_options *run = &session->load.testrun;
     bool has_test_files = run->host_logs.count + run->logcats.count + run->results.count > 0;
@@ -64,20 +64,20 @@ static unsigned needs_of(const struct session *session, const struct info_option
 }
 
 /* Returns the profile if its notes are still to be printed. */
-static struct profile *describe(struct session *session, const struct info_options *options)
+static struct profile *describe(struct command *session, const struct info_options *options)
 {
     struct output output;
     if (options->suggests_config && options->format != FORMAT_TEXT) {
         error_record(&session->error, ERROR_USAGE, "--suggest-config has no --format but text");
         return NULL;
     }
-    if (!session_open_output(session, &session->inputs, options->path, &output))
+    if (!command_open_output(session, &session->inputs, options->path, &output))
         return NULL;
-    struct profile *profile = session_load(session, &session->inputs, needs_of(session, options));
+    struct profile *profile = command_load(session, &session->inputs, needs_of(session, options));
     bool ok = profile && (options->suggests_config
                               ? write_config(profile, output.stream, &session->error)
                               : write_summary(session, profile, options->format, output.stream));
-    bool is_kept = session_close_output(session, &output, ok);
+    bool is_kept = command_close_output(session, &output, ok);
     if (!is_kept || options->suggests_config || options->format == FORMAT_TSV ||
         options->format == FORMAT_CSV)
         return profile;
@@ -88,7 +88,7 @@ static struct profile *describe(struct session *session, const struct info_optio
 int command_info(int argc, char **argv)
 {
     struct info_options options = {.format = UNCHOSEN_FORMAT};
-    struct session session = {0};
+    struct command session = {0};
     const struct command_line line = {
         .program = "tracemill info",
         .usage = "INPUT... [OPTION]...",
@@ -96,10 +96,10 @@ int command_info(int argc, char **argv)
         .groups = &(struct option_group){"Output", specs, &options},
         .group_count = 1,
     };
-    bool has_work = session_begin(&session, line, argc, argv);
+    bool has_work = command_begin(&session, line, argc, argv);
     if (options.format == UNCHOSEN_FORMAT) {
         enum table_format implied = format_of_path(options.suggests_config ? NULL : options.path);
         options.format = (int)(implied <= FORMAT_JSON ? implied : FORMAT_TEXT);
     }
-    return session_end(&session, has_work ? describe(&session, &options) : NULL);
+    return command_end(&session, has_work ? describe(&session, &options) : NULL);
 }

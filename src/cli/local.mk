@@ -1,12 +1,12 @@
 # What tracemill shares with the classic programs.
 noinst_LTLIBRARIES += libcli.la
 libcli_la_SOURCES = \
+	src/cli/command.c \
+	src/cli/command.h \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/quoting.c \
 	src/cli/quoting.h \
-	src/cli/session.c \
-	src/cli/session.h \
 	src/cli/terminal.c \
 	src/cli/terminal.h \
 	src/cli/testrun_options.c \
@@ -15,9 +15,9 @@ libcli_la_SOURCES = \
 bin_PROGRAMS += tracemill
 tracemill_SOURCES = \
 	src/cli/check.c \
-	src/cli/commands.h \
-	src/cli/comparing.c \
-	src/cli/comparing.h \
+	src/cli/subcommands.h \
+	src/cli/compare_common.c \
+	src/cli/compare_common.h \
 	src/cli/convert.c \
 	src/cli/diff.c \
 	src/cli/flame.c \
@@ -27,8 +27,8 @@ tracemill_SOURCES = \
 	src/cli/picture.c \
 	src/cli/picture.h \
 	src/cli/report.c \
-	src/cli/table_choices.c \
-	src/cli/table_choices.h \
+	src/cli/output_defaults.c \
+	src/cli/output_defaults.h \
 	src/cli/title.c \
 	src/cli/title.h
 tracemill_LDADD = libcli.la libcore.la

@@ -1,11 +1,11 @@
-#include "cli/commands.h"
+#include "cli/subcommands.h"
 #include "cli/terminal.h"
 
-static const struct command {
+static const struct subcommand {
     const char *name;
     int (*run)(int argc, char **argv);
     const char *summary;
-} commands[] = {
+} subcommands[] = {
     {"info", command_info, "what a recording holds, what was lost, and what to do about it"},
     {"report", command_report, "tables: hot spots, callers, lines, threads, latency and more"},
     {"convert", command_convert, "write dmtrace, folded stacks, pprof, Perfetto or speedscope"},
@@ -21,8 +21,8 @@ static void print_help(void)
          "Turns Android performance recordings into answers. An input is an emulator qtrace\n"
          "directory; a Perfetto, HPROF, dmtrace, simpleperf, perf.data, pprof or folded\n"
          "file; a directory of those; or - for standard input.\n\nCommands:");
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        printf("  %-9s %s\n", commands[i].name, commands[i].summary);
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
+        printf("  %-9s %s\n", subcommands[i].name, subcommands[i].summary);
     puts("\n'tracemill COMMAND --help' lists a command's options. See also tracemill(1).");
 }
 
@@ -31,9 +31,9 @@ int main(int argc, char **argv)
     terminal_begin();
     struct error error = {0};
     struct span word = span_of(argc > 1 ? argv[1] : "");
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (span_is(word, commands[i].name))
-            return commands[i].run(argc - 1, argv + 1);
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
+        if (span_is(word, subcommands[i].name))
+            return subcommands[i].run(argc - 1, argv + 1);
     if (span_is(word, "--help") || span_is(word, "-h") || span_is(word, "help"))
         print_help();
     else if (span_is(word, "--version"))

@@ -14,7 +14,7 @@ static const struct option_spec output_specs[] = {
     {0},
 };
 
-static const struct option_spec comparing_specs[] = {
+static const struct option_spec compare_common_specs[] = {
     {"base", 0, OPTION_INPUTS, FIELD(base), "INPUT...", "draw growth in red and savings in blue"},
     {"new", 0, OPTION_INPUTS, FIELD(new), "INPUT...", "the runs to compare with the base"},
     {"normalize", 0, OPTION_FLAG, FIELD(normalizes), NULL, "compare shares, not amounts"},
@@ -44,7 +44,7 @@ static bool choose_format(const struct picture_command *command, struct error *e
                      options->path, command->formats);
 }
 
-static bool check_request(const struct picture_command *command, struct session *session)
+static bool check_request(const struct picture_command *command, struct command *session)
 {
     const struct picture_options *options = command->options;
     struct error *error = &session->error;
@@ -63,15 +63,15 @@ static bool check_request(const struct picture_command *command, struct session 
 }
 
 /* Each input that could be read is one run. */
-static struct profile *load_runs(struct session *session, const string_list *inputs, uint64_t *runs)
+static struct profile *load_runs(struct command *session, const string_list *inputs, uint64_t *runs)
 {
-    struct profile *sum = session_load(session, inputs, 0);
+    struct profile *sum = command_load(session, inputs, 0);
     *runs = session->run_count;
     return sum;
 }
 
 /* A baseline that was stored as folded stacks does not say that its sampler saw idle threads. */
-static bool drop_idle_alike(struct session *session, struct profile *before, struct profile *after)
+static bool drop_idle_alike(struct command *session, struct profile *before, struct profile *after)
 {
     if (!before || (!load_options_leave_idle_out(&session->load, before) &&
                     !load_options_leave_idle_out(&session->load, after)))
@@ -83,12 +83,12 @@ static bool drop_idle_alike(struct session *session, struct profile *before, str
     return error_forward(&session->error, &other->failure);
 }
 
-static bool load_subject(struct session *session, const struct picture_options *options,
+static bool load_subject(struct command *session, const struct picture_options *options,
                          const string_list *inputs, struct subject *subject)
 {
     struct error *error = &session->error;
     if (options->base.count == 0 && !options->by_thread) {
-        *subject = (struct subject){.profile = session_load(session, inputs, 0), .resolution = 1};
+        *subject = (struct subject){.profile = command_load(session, inputs, 0), .resolution = 1};
         return subject->profile &&
                profile_choose_metric(subject->profile, session->metric, &subject->metric, error);
     }
@@ -108,14 +108,14 @@ static bool load_subject(struct session *session, const struct picture_options *
     return ok;
 }
 
-static void draw(const struct picture_command *command, struct session *session,
+static void draw(const struct picture_command *command, struct command *session,
                  struct subject *subject)
 {
     struct picture_options *options = command->options;
     const string_list *inputs = options->new.count > 0 ? &options->new : &session->inputs;
     struct output output;
-    if (!session_spares(session, &options->base, options->path) ||
-        !session_open_output(session, inputs, options->path, &output))
+    if (!command_spares(session, &options->base, options->path) ||
+        !command_open_output(session, inputs, options->path, &output))
         return;
     struct text title = {0};
     name_inputs(&title, inputs);
@@ -128,7 +128,7 @@ static void draw(const struct picture_command *command, struct session *session,
     bool ok = (!title.failed || error_no_memory(&session->error)) &&
               load_subject(session, options, inputs, subject) &&
               command->draw(options, subject, output.stream, &session->error);
-    session_close_output(session, &output, ok);
+    command_close_output(session, &output, ok);
     text_free(&title);
 }
 
@@ -137,7 +137,7 @@ int run_picture_command(const struct picture_command *command, int argc, char **
     struct picture_options *options = command->options;
     const struct option_group groups[] = {{"Output", output_specs, options},
                                           {"Drawing", command->specs, options},
-                                          {"Comparing", comparing_specs, options}};
+                                          {"Comparing", compare_common_specs, options}};
     const struct command_line line = {
         .program = command->program,
         .usage = "INPUT... -o FILE [--base INPUT...] [OPTION]...",
@@ -145,12 +145,12 @@ int run_picture_command(const struct picture_command *command, int argc, char **
         .groups = groups,
         .group_count = COUNT_OF(groups),
     };
-    struct session session = {.load.idle = IDLE_BY_SAMPLER};
+    struct command session = {.load.idle = IDLE_BY_SAMPLER};
     struct subject subject = {0};
     options->format = UNCHOSEN_PICTURE_FORMAT;
-    if (session_begin(&session, line, argc, argv) && check_request(command, &session))
+    if (command_begin(&session, line, argc, argv) && check_request(command, &session))
         draw(command, &session, &subject);
     ARRAY_FREE(&options->base);
     ARRAY_FREE(&options->new);
-    return session_end(&session, subject.profile);
+    return command_end(&session, subject.profile);
 }

@@ -2,8 +2,8 @@
 #ifndef CLI_PICTURE_H
 #define CLI_PICTURE_H
 
-#include "analysis/overlay.h"
-#include "cli/session.h"
+#include "aggregate/overlay.h"
+#include "cli/command.h"
 
 enum { UNCHOSEN_PICTURE_FORMAT = -1 };
 

@@ -1,9 +1,9 @@
-#include "analysis/views/view.h"
-#include "cli/commands.h"
-#include "cli/session.h"
-#include "cli/table_choices.h"
+#include "cli/command.h"
+#include "cli/output_defaults.h"
+#include "cli/subcommands.h"
 #include "cli/title.h"
 #include "render/html/page.h"
+#include "views/view.h"
 
 struct report_options {
     const char *view, *path;
@@ -95,7 +95,7 @@ static bool check_options(const struct report_options *options, const struct vie
     return true;
 }
 
-static bool choose_metric(struct session *session, const struct view *view,
+static bool choose_metric(struct command *session, const struct view *view,
                           struct view_request *request)
 {
     request->metric = profile_wall_metric(request->profile);
@@ -129,7 +129,7 @@ static bool write_page(const struct view_request *request, FILE *stream, struct 
     return ok;
 }
 
-static struct profile *report(struct session *session, struct report_options *options)
+static struct profile *report(struct command *session, struct report_options *options)
 {
     struct error *error = &session->error;
     const struct view *view = view_find(options->view, error);
@@ -138,16 +138,16 @@ static struct profile *report(struct session *session, struct report_options *op
     choose_defaults(options, view);
     struct output output;
     if (!check_options(options, view, error) ||
-        !session_open_output(session, &session->inputs, options->path, &output))
+        !command_open_output(session, &session->inputs, options->path, &output))
         return NULL;
     bool is_page = options->format == FORMAT_HTML;
     session->load.leaves_choosing_to_view = view->chooses_rows;
-    struct profile *profile = session_load(session, &session->inputs, view->needs);
+    struct profile *profile = command_load(session, &session->inputs, view->needs);
     struct view_request request = {profile, 0, &options->view_options, &session->load};
     bool ok = profile && choose_metric(session, view, &request) &&
               (is_page ? write_page(&request, output.stream, error)
                        : write_view(view, &request, options, output.stream, error));
-    session_close_output(session, &output, ok);
+    command_close_output(session, &output, ok);
     return profile;
 }
 
@@ -155,7 +155,7 @@ int command_report(int argc, char **argv)
 {
     struct report_options options = {
         .view = "flat", .format = UNCHOSEN_FORMAT, .view_options.row_limit = UNCHOSEN_LIMIT};
-    struct session session = {.load.idle = IDLE_BY_SAMPLER};
+    struct command session = {.load.idle = IDLE_BY_SAMPLER};
     const struct command_line line = {
         .program = "tracemill report",
         .usage = "INPUT... [OPTION]...",
@@ -165,9 +165,9 @@ int command_report(int argc, char **argv)
         .print_epilogue = print_views,
     };
     struct profile *profile = NULL;
-    if (session_begin(&session, line, argc, argv))
+    if (command_begin(&session, line, argc, argv))
         profile = report(&session, &options);
     pattern_free(&options.view_options.function);
     ARRAY_FREE(&options.view_options.source_directories);
-    return session_end(&session, profile);
+    return command_end(&session, profile);
 }

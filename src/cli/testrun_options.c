@@ -1,6 +1,6 @@
 #include "cli/testrun_options.h"
 
-#include "analysis/testrun/testrun.h"
+#include "testrun/testrun.h"
 
 #define FIELD(name) offsetof(struct testrun_options, name)
 

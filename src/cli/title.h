@@ -2,8 +2,8 @@
 #ifndef CLI_TITLE_H
 #define CLI_TITLE_H
 
-#include "analysis/loader.h"
 #include "base/text.h"
+#include "load/loader.h"
 
 /* Appends the first input's base name, and how many more there are. */
 void name_inputs(struct text *title, const string_list *inputs);

@@ -3,7 +3,7 @@
 
 #include "arch/arch.h"
 #include "arch/arm_linux.h"
-#include "base/by_address.h"
+#include "base/binary_search.h"
 
 static bool covers(const struct elf_symbol *symbol, uint64_t address)
 {

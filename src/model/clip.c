@@ -1,40 +1,40 @@
 #include "model/clip.h"
 
-#include "base/by_address.h"
+#include "base/binary_search.h"
 #include "model/builder.h"
 
-static int compare_intervals(const void *a, const void *b)
+static int compare_ranges(const void *a, const void *b)
 {
-    return COMPARE(((const struct interval *)a)->start, ((const struct interval *)b)->start);
+    return COMPARE(((const struct time_range *)a)->start, ((const struct time_range *)b)->start);
 }
 
-void intervals_normalize(interval_list *intervals)
+void time_ranges_normalize(time_range_list *ranges)
 {
-    ARRAY_SORT(intervals, compare_intervals);
+    ARRAY_SORT(ranges, compare_ranges);
     size_t count = 0;
-    for (size_t i = 0; i < intervals->count; i++) {
-        struct interval next = intervals->items[i];
-        if (count > 0 && next.start <= intervals->items[count - 1].end)
-            intervals->items[count - 1].end = MAX_OF(intervals->items[count - 1].end, next.end);
+    for (size_t i = 0; i < ranges->count; i++) {
+        struct time_range next = ranges->items[i];
+        if (count > 0 && next.start <= ranges->items[count - 1].end)
+            ranges->items[count - 1].end = MAX_OF(ranges->items[count - 1].end, next.end);
         else if (next.start < next.end)
-            intervals->items[count++] = next;
+            ranges->items[count++] = next;
     }
-    intervals->count = count;
+    ranges->count = count;
 }
 
 struct clip {
     struct profile *profile;
     struct profile old; /* shares all but the tree and the timeline */
-    const interval_list *intervals;
+    const time_range_list *ranges;
     node_id *copies;  /* by old node; 0 until it is needed */
     size_t *occupied; /* by thread: 1 + the interval in which it last had a step */
     ARRAY(node_id) path;
 };
 
 /* The first interval that ends after `time`. */
-static size_t find_interval(const interval_list *intervals, uint64_t time)
+static size_t find_range(const time_range_list *ranges, uint64_t time)
 {
-    return COUNT_AT_OR_BEFORE(intervals, end, time);
+    return COUNT_AT_OR_BEFORE(ranges, end, time);
 }
 
 static node_id copy_node(struct clip *clip, node_id old)
@@ -62,12 +62,12 @@ static uint64_t share(uint64_t weight, uint64_t elapsed, uint64_t length)
 
 static void add_part(struct clip *clip, const struct step *whole, uint64_t length, size_t index)
 {
-    struct interval interval = clip->intervals->items[index];
+    struct time_range range = clip->ranges->items[index];
     struct step part = *whole;
     part.node = copy_node(clip, whole->node);
-    part.time = MAX_OF(whole->time, interval.start);
+    part.time = MAX_OF(whole->time, range.start);
     uint64_t skipped = part.time - whole->time;
-    uint64_t reached = MIN_OF(length, interval.end - whole->time);
+    uint64_t reached = MIN_OF(length, range.end - whole->time);
     for (size_t metric = 0; length > 0 && metric < clip->profile->metric_count; metric++)
         part.weights[metric] = share(whole->weights[metric], reached, length) -
                                share(whole->weights[metric], skipped, length);
@@ -88,15 +88,15 @@ static void add_part(struct clip *clip, const struct step *whole, uint64_t lengt
 static void clip_steps(struct clip *clip)
 {
     const struct timeline *timeline = &clip->old.timeline;
-    const interval_list *intervals = clip->intervals;
+    const time_range_list *ranges = clip->ranges;
     struct replay replay;
     struct step step;
     replay_open(&replay, &clip->old);
     while (!profile_failed(clip->profile) && replay_next(&replay, &step)) {
         uint64_t length =
             timeline->kind == TIMELINE_EXACT ? step.weights[timeline->length_metric] : 0;
-        for (size_t i = find_interval(intervals, step.time);
-             i < intervals->count && intervals->items[i].start < step.time + MAX_OF(length, 1); i++)
+        for (size_t i = find_range(ranges, step.time);
+             i < ranges->count && ranges->items[i].start < step.time + MAX_OF(length, 1); i++)
             add_part(clip, &step, length, i);
     }
     replay_close(&replay, &clip->profile->failure);
@@ -110,19 +110,19 @@ static void clip_losses(struct clip *clip)
     struct loss loss;
     spool_read(&clip->old.timeline.losses, 0, &losses);
     while (timeline_next_loss(&losses, &loss)) {
-        size_t i = find_interval(clip->intervals, loss.time);
-        if (i < clip->intervals->count && clip->intervals->items[i].start <= loss.time)
+        size_t i = find_range(clip->ranges, loss.time);
+        if (i < clip->ranges->count && clip->ranges->items[i].start <= loss.time)
             builder_add_loss(clip->profile, (thread_id)loss.thread, loss.time, loss.count);
     }
     error_forward(&clip->profile->failure, &losses.failure);
     input_close(&losses);
 }
 
-bool profile_clip(struct profile *profile, const interval_list *intervals)
+bool profile_clip(struct profile *profile, const time_range_list *ranges)
 {
     struct clip clip = {.profile = profile,
                         .old = *profile,
-                        .intervals = intervals,
+                        .ranges = ranges,
                         .copies = calloc(profile->tree.nodes.count, sizeof *clip.copies),
                         .occupied = calloc(profile->threads.count, sizeof *clip.occupied)};
     profile->timeline = (struct timeline){.kind = clip.old.timeline.kind,

@@ -8,8 +8,8 @@ libcore_la_SOURCES += \
 	src/model/matcher.h \
 	src/model/merge.c \
 	src/model/merge.h \
-	src/model/merge_remarks.c \
-	src/model/merge_remarks.h \
+	src/model/merge_metadata.c \
+	src/model/merge_metadata.h \
 	src/model/names.c \
 	src/model/names.h \
 	src/model/notes.c \

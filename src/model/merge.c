@@ -1,7 +1,7 @@
 #include "model/merge.h"
 
 #include "model/builder.h"
-#include "model/merge_remarks.h"
+#include "model/merge_metadata.h"
 #include "model/remap.h"
 
 /* One part on its way into the sum. The arrays give the sum's number for each of the part's. */
@@ -186,7 +186,7 @@ static void add_part(struct merger *merger, const struct profile *part, bool is_
         .merger = merger,
         .sum = sum,
         .part = part,
-        .position = merge_remarks(sum, part, is_first, merger->is_pooled),
+        .position = merge_metadata(sum, part, is_first, merger->is_pooled),
         .functions = matcher_match(&merger->matcher, part),
         .frames = calloc(part->names.frames.count, sizeof *addition.frames),
         .threads = calloc(part->threads.count, sizeof *addition.threads),

@@ -1,6 +1,6 @@
 #include "model/playback.h"
 
-#include "base/relay.h"
+#include "base/batch_queue.h"
 
 enum {
     /* A thread has stopped running when its next sample is this many sample lengths away. */
@@ -166,15 +166,15 @@ static bool play(struct player *player)
 {
     const struct playback playback = player->playback;
     bool is_short = !player->has_timeline || player->profile->timeline.steps.file_bytes == 0;
-    struct relay *relay =
-        relay_start((struct relay_job){fill_batch, player, sizeof(struct event_batch), is_short});
-    if (!relay)
+    struct batch_queue *batch_queue = batch_queue_start(
+        (struct batch_queue_job){fill_batch, player, sizeof(struct event_batch), is_short});
+    if (!batch_queue)
         return false;
     bool goes_on = true;
-    for (const struct event_batch *batch; goes_on && (batch = relay_next(relay));)
+    for (const struct event_batch *batch; goes_on && (batch = batch_queue_next(batch_queue));)
         for (size_t i = 0; goes_on && i < batch->count; i++)
             goes_on = playback.on_event(playback.context, &batch->items[i]);
-    relay_free(relay);
+    batch_queue_free(batch_queue);
     return !player->is_out_of_memory;
 }
 

@@ -154,7 +154,7 @@ uint64_t profile_recording_count(const struct profile *profile)
     return count;
 }
 
-void profile_fact(struct profile *profile, const char *label, const char *format, ...)
+void profile_add_fact(struct profile *profile, const char *label, const char *format, ...)
 {
     struct text value = {0};
     va_list arguments;

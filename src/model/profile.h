@@ -128,7 +128,7 @@ void profile_add_recording(struct profile *profile);
 /* Counts those that were pooled too. */
 uint64_t profile_recording_count(const struct profile *profile);
 /* A fact about the latest recording. */
-void profile_fact(struct profile *profile, const char *label, const char *format, ...)
+void profile_add_fact(struct profile *profile, const char *label, const char *format, ...)
     PRINTF_LIKE(3, 4);
 /* These two copy the strings. */
 void profile_add_log_line(struct profile *profile, struct log_line line);

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/compare/findings.h"
+#include "compare/findings.h"
 
 struct junit_report {
     const struct findings *findings;

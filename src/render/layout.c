@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/margin.h"
+#include "aggregate/margin.h"
 #include "base/escape.h"
 #include "base/path.h"
 #include "render/short_name.h"
@@ -129,7 +129,7 @@ static void spell_text(const struct layout *layout, const struct field *field,
     const char *string = row[field->column].text;
     struct cell signature = companion(layout, field, row, COLUMN_SIGNATURE);
     struct cell line = companion(layout, field, row, COLUMN_LINE);
-    struct spelled suffix = {""};
+    struct formatted suffix = {""};
     if (line.is_set)
         snprintf(suffix.text, sizeof suffix.text, ":%" PRIu64, line.number);
     size_t taken = indent(layout, field, row, out) + strlen(suffix.text);
@@ -158,16 +158,16 @@ static void spell_margin(const struct table *table, double margin, struct text *
 static void spell_instant(uint64_t time, const char *unit, struct text *out)
 {
     if (strcmp(unit, UNIT_NS) == 0)
-        text_printf(out, "%s.%03" PRIu64 " ms", spell_count(time / 1000000).text,
+        text_printf(out, "%s.%03" PRIu64 " ms", format_count(time / 1000000).text,
                     time / 1000 % 1000);
     else
-        text_add(out, spell_count(time).text);
+        text_add(out, format_count(time).text);
 }
 
 static void spell_ratio(double ratio, struct text *out)
 {
     if (ratio >= 1000 && ratio < (double)INT64_MAX)
-        text_printf(out, "%sx", spell_count((uint64_t)llround(ratio)).text);
+        text_printf(out, "%sx", format_count((uint64_t)llround(ratio)).text);
     else
         text_printf(out, "%.1fx", ratio);
 }
@@ -182,14 +182,14 @@ static void spell_value(const struct column *column, struct cell cell, struct te
         text_printf(out, "0x%" PRIx64, cell.number);
         break;
     case COLUMN_COUNT:
-        text_add(out, spell_count(cell.number).text);
+        text_add(out, format_count(cell.number).text);
         break;
     case COLUMN_INSTANT:
         spell_instant(cell.number, column->unit, out);
         break;
     case COLUMN_CHANGE:
         text_printf(out, "%s%s", cell.real < 0 ? "-" : "+",
-                    spell_number((uint64_t)llround(fabs(cell.real)), column->unit).text);
+                    format_number((uint64_t)llround(fabs(cell.real)), column->unit).text);
         break;
     case COLUMN_PERCENT:
         text_printf(out, "%.1f%%", cell.real);
@@ -201,7 +201,7 @@ static void spell_value(const struct column *column, struct cell cell, struct te
         text_add(out, cell.number ? column->title : "");
         break;
     default:
-        text_add(out, cell.number ? spell_number(cell.number, column->unit).text : "0");
+        text_add(out, cell.number ? format_number(cell.number, column->unit).text : "0");
     }
 }
 
@@ -226,7 +226,7 @@ void layout_spell(const struct layout *layout, const struct field *field, const 
 void layout_heading(const struct table *table, struct text *out)
 {
     text_printf(out, "%s: ", table->title);
-    escape_printable(out, spell_amount(table->total, table->metric.unit).text);
+    escape_printable(out, format_amount(table->total, table->metric.unit).text);
     if (strcmp(table->metric.name, table->metric.unit) != 0) {
         text_add(out, " (");
         escape_printable(out, table->metric.name);
@@ -241,11 +241,11 @@ void layout_omission(const struct rendering *rendering, struct text *out)
     if (rendering->table->has_more_rows)
         text_add(out, "There are more rows; --limit 0 shows all.");
     else if (omitted > 0)
-        text_printf(out, "%s more row%s; --limit 0 shows all.", spell_count(omitted).text,
+        text_printf(out, "%s more row%s; --limit 0 shows all.", format_count(omitted).text,
                     omitted > 1 ? "s" : "");
 }
 
-const char *layout_remark(const struct layout *layout, size_t index)
+const char *layout_footnote(const struct layout *layout, size_t index)
 {
     const struct table *table = layout->rendering->table;
     const char *previous = NULL;
@@ -255,5 +255,5 @@ const char *layout_remark(const struct layout *layout, size_t index)
             return legend;
         previous = legend ? legend : previous;
     }
-    return index < table->remarks.count ? table->remarks.items[index] : NULL;
+    return index < table->footnotes.count ? table->footnotes.items[index] : NULL;
 }

@@ -35,6 +35,6 @@ void layout_heading(const struct table *table, struct text *out);
 /* Appends the sentence that tells of rows that are left out, if any are. */
 void layout_omission(const struct rendering *rendering, struct text *out);
 /* The sentences under the table, legends before remarks. NULL past the last. */
-const char *layout_remark(const struct layout *layout, size_t index);
+const char *layout_footnote(const struct layout *layout, size_t index);
 
 #endif

@@ -102,8 +102,8 @@ bool render_markdown(const struct rendering *rendering, struct error *error)
     bool ok = table->row_count == 0 || write_table(&document, error);
     layout_omission(rendering, &document.plain);
     write_paragraph(&document);
-    for (size_t i = 0; layout_remark(&document.layout, i); i++) {
-        escape_printable(&document.plain, layout_remark(&document.layout, i));
+    for (size_t i = 0; layout_footnote(&document.layout, i); i++) {
+        escape_printable(&document.plain, layout_footnote(&document.layout, i));
         write_paragraph(&document);
     }
     write_notes(&document, rendering->profile);

@@ -4,9 +4,9 @@
 
 #define INDENT "  "
 
-static struct spelled spell_time(const struct profile *profile, uint64_t time)
+static struct formatted spell_time(const struct profile *profile, uint64_t time)
 {
-    return spell_amount(time - MIN_OF(time, profile_start(profile)), profile->timeline.unit);
+    return format_amount(time - MIN_OF(time, profile_start(profile)), profile->timeline.unit);
 }
 
 void spell_note(const struct profile *profile, const struct note *note, struct text *out)

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/table.h"
+#include "views/table.h"
 
 enum table_format {
     FORMAT_TEXT,

@@ -1,11 +1,11 @@
 #include "render/summary.h"
 
-#include "analysis/overview.h"
-#include "analysis/summary.h"
 #include "base/escape.h"
 #include "base/json.h"
 #include "render/json.h"
 #include "render/notes.h"
+#include "views/overview.h"
+#include "views/summary.h"
 
 enum { GUTTER = 2 };
 

@@ -178,14 +178,14 @@ static bool write_table(struct page *page, struct error *error)
     return for_each_row(page, write_row, error);
 }
 
-static void write_remarks(struct page *page)
+static void write_footnotes(struct page *page)
 {
     layout_omission(page->layout.rendering, &page->line);
     if (page->line.size > 0)
         flush_line(page);
-    for (size_t i = 0; layout_remark(&page->layout, i); i++) {
+    for (size_t i = 0; layout_footnote(&page->layout, i); i++) {
         text_add(&page->line, i == 0 ? "\n" : "");
-        escape_printable(&page->line, layout_remark(&page->layout, i));
+        escape_printable(&page->line, layout_footnote(&page->layout, i));
         flush_line(page);
     }
 }
@@ -199,7 +199,7 @@ bool render_text(const struct rendering *rendering, struct error *error)
     text_add(&page.line, rendering->table->row_count > 0 ? "\n" : "\n\nThere are no rows.");
     flush_line(&page);
     bool ok = rendering->table->row_count == 0 || write_table(&page, error);
-    write_remarks(&page);
+    write_footnotes(&page);
     ok = ok && (!(page.cell.failed || page.line.failed) || error_no_memory(error));
     text_free(&page.cell);
     text_free(&page.line);

@@ -40,13 +40,11 @@ libcore_la_SOURCES += \
 	src/symbols/native/demangle_functions.c \
 	src/symbols/native/dwarf_index.c \
 	src/symbols/native/dwarf_index.h \
+	src/symbols/native/elf_cache.c \
+	src/symbols/native/elf_cache.h \
 	src/symbols/native/elf_details.h \
-	src/symbols/native/elf_files.c \
-	src/symbols/native/elf_files.h \
 	src/symbols/native/elf_image.c \
 	src/symbols/native/elf_image.h \
-	src/symbols/native/elf_shelf.c \
-	src/symbols/native/elf_shelf.h \
 	src/symbols/native/elf_store.c \
 	src/symbols/native/elf_store.h \
 	src/symbols/native/elf_symbols.c \
@@ -63,6 +61,8 @@ libcore_la_SOURCES += \
 	src/symbols/native/plt_stubs.h \
 	src/symbols/native/ranges.c \
 	src/symbols/native/ranges.h \
+	src/symbols/native/symbol_dir.c \
+	src/symbols/native/symbol_dir.h \
 	src/symbols/native/symbolize.c \
 	src/symbols/native/symbolize.h \
 	src/symbols/native/unwind_table.c \

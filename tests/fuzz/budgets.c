@@ -1,4 +1,4 @@
-#include "analysis/compare/budgets.h"
+#include "compare/budgets.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

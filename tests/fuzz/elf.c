@@ -10,18 +10,18 @@ enum { ADDRESSES_PER_SECTION = 16 };
 static void look_up(const struct elf_image *image, uint64_t address)
 {
     source_stack stack = {0};
-    struct text spelled = {0};
+    struct text formatted = {0};
     const struct elf_symbol *symbol = elf_function_at(image, address);
     if (symbol)
-        demangle_name(&spelled, symbol->name);
-    text_append(&spelled, span_first(elf_code_at(image, address), sizeof(uint32_t)));
+        demangle_name(&formatted, symbol->name);
+    text_append(&formatted, span_first(elf_code_at(image, address), sizeof(uint32_t)));
     bool ok = dwarf_locate(image, address, &stack);
     for (size_t i = 0; ok && i < stack.count; i++) {
         const struct source_frame *frame = &stack.items[i];
-        text_add(&spelled, frame->function ? frame->function : "");
-        text_add(&spelled, frame->place.file ? frame->place.file : "");
+        text_add(&formatted, frame->function ? frame->function : "");
+        text_add(&formatted, frame->place.file ? frame->place.file : "");
     }
-    text_free(&spelled);
+    text_free(&formatted);
     ARRAY_FREE(&stack);
 }
 

@@ -3,9 +3,9 @@
 #ifndef TESTS_FUZZ_EXERCISE_H
 #define TESTS_FUZZ_EXERCISE_H
 
-#include "analysis/prepare.h"
-#include "analysis/tally.h"
+#include "aggregate/costs.h"
 #include "formats/registry.h"
+#include "transform/normalize.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -26,9 +26,9 @@ static inline void exercise(struct profile *profile, const struct read_options *
     struct error error = {0};
     if (profile->metric_count == 0)
         abort();
-    if (!prepare_profile(profile, options, symbols, &error))
+    if (!normalize_profile(profile, options, symbols, &error))
         return;
-    struct tally *tallies = tally_functions(profile, 0);
+    struct tally *tallies = sum_functions(profile, 0);
     uint64_t self = 0;
     for (function_id id = 1; tallies && id < profile->names.functions.count; id++)
         self += tallies[id].self;

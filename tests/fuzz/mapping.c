@@ -28,7 +28,7 @@ static node_id add_frames(struct profile *profile, node_id caller, struct span c
 }
 
 /* The first method of each class calls all those of the next. */
-static void add_methods(struct profile *profile, const struct mapping *mapping)
+static void add_methods(struct profile *profile, const struct r8_mapping *mapping)
 {
     profile_add_metric(profile, (struct metric){METRIC_SAMPLES, UNIT_SAMPLES, ACCURACY_SAMPLED});
     thread_id thread = profile_add_thread(profile, NO_TASK_ID, NO_TASK_ID);
@@ -46,7 +46,7 @@ static void add_methods(struct profile *profile, const struct mapping *mapping)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct input input;
-    struct mapping mapping;
+    struct r8_mapping mapping;
     struct error error = {0};
     struct profile *profile = profile_new("input", NULL);
     input_open_memory(&input, "input", (struct span){(const char *)data, size});

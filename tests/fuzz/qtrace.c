@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "base/scratch.h"
+#include "base/temporary_file.h"
 #include "formats/qtrace/file.h"
 #include "tests/fuzz/exercise.h"
 
@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct text path = {0};
     if (!is_quick(span_first(rest, span_find(rest, SEPARATOR))))
         return 0;
-    path_join(&directory, scratch_directory(), "tracemill-fuzz-XXXXXX");
+    path_join(&directory, temporary_directory(), "tracemill-fuzz-XXXXXX");
     if (!mkdtemp(directory.data))
         abort();
     for (size_t i = 0; i < COUNT_OF(names); i++) {

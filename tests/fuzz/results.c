@@ -1,4 +1,4 @@
-#include "analysis/testrun/catalog.h"
+#include "testrun/test_results.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -8,8 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error = {0};
     struct input input;
     input_open_memory(&input, "fuzz", (struct span){(const char *)data, size});
-    catalog_read_results(&catalog, &input, &error);
-    catalog_free(&catalog);
+    test_results_read_results(&catalog, &input, &error);
+    test_results_free(&catalog);
     input_close(&input);
     return 0;
 }

@@ -2,8 +2,8 @@
 #ifndef TESTS_FUZZ_TEST_LOGS_H
 #define TESTS_FUZZ_TEST_LOGS_H
 
-#include "analysis/testrun/align.h"
-#include "analysis/testrun/spans.h"
+#include "testrun/align.h"
+#include "testrun/spans.h"
 
 /* Reads the log, aligns it with the recording of testdata/testrun, and finds what ran. */
 static inline void exercise_log(log_reader *read, struct span bytes)
@@ -17,7 +17,7 @@ static inline void exercise_log(log_reader *read, struct span bytes)
     struct error error = {0};
     struct input input;
     input_open_memory(&input, "fuzz", bytes);
-    if (read(&input, &catalog.names, &log, &error) && catalog_add_host_log(&catalog, &log) &&
+    if (read(&input, &catalog.names, &log, &error) && test_results_add_host_log(&catalog, &log) &&
         log.events.count > 0)
         align_log(&log, &(struct log_clock){.option = "--log"}, &recording, &(event_list){0},
                   &alignment);
@@ -27,7 +27,7 @@ static inline void exercise_log(log_reader *read, struct span bytes)
     input_close(&input);
     ARRAY_FREE(&spans);
     ARRAY_FREE(&log.events);
-    catalog_free(&catalog);
+    test_results_free(&catalog);
 }
 
 #endif

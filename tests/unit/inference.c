@@ -203,12 +203,12 @@ START_TEST(inferred_calls_are_the_true_ones)
     struct profile *profile = read_toy(&toy);
     edge_list edges = {0};
     uint64_t inferred[FUNCTION_COUNT][FUNCTION_COUNT] = {{0}};
-    ck_assert(tally_edges(profile, 0, &edges));
+    ck_assert(sum_edges(profile, 0, &edges));
     for (size_t i = 0; i < edges.count; i++) {
         unsigned caller = (unsigned)(*function_at(profile, edges.items[i].caller)->name - 'a');
         unsigned callee = (unsigned)(*function_at(profile, edges.items[i].callee)->name - 'a');
         if (caller < FUNCTION_COUNT && callee < FUNCTION_COUNT)
-            inferred[caller][callee] += edges.items[i].tally.calls;
+            inferred[caller][callee] += edges.items[i].cost.calls;
     }
     ck_assert_mem_eq(inferred, toy.calls, sizeof inferred);
     for (int function = 0; function < FUNCTION_COUNT; function++)

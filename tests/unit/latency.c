@@ -1,8 +1,8 @@
 /* The latency view on timelines that are built here, so that every answer is plain arithmetic. */
-#include "analysis/views/view.h"
 #include "base/text.h"
 #include "model/builder.h"
 #include "tests/unit/support/test.h"
+#include "views/view.h"
 
 enum { CLIENT, SERVER, CHILD, TASK_COUNT };
 

@@ -176,12 +176,12 @@ START_TEST(windows_that_cover_all_time_add_up_to_the_whole)
     uint64_t seed = (uint64_t)_i;
     uint64_t first = 1 + random_below(&seed, profile_end(whole) / 2);
     uint64_t second = first + 1 + random_below(&seed, profile_end(whole) / 2);
-    struct interval edges[] = {{0, first}, {second, UINT64_MAX}};
-    struct interval middle[] = {{first, second}};
+    struct time_range edges[] = {{0, first}, {second, UINT64_MAX}};
+    struct time_range middle[] = {{first, second}};
     struct profile *parts[] = {random_profile((uint64_t)_i, kind),
                                random_profile((uint64_t)_i, kind)};
-    ck_assert(profile_clip(parts[0], &(interval_list){edges, 2, 2}));
-    ck_assert(profile_clip(parts[1], &(interval_list){middle, 1, 1}));
+    ck_assert(profile_clip(parts[0], &(time_range_list){edges, 2, 2}));
+    ck_assert(profile_clip(parts[1], &(time_range_list){middle, 1, 1}));
     for (size_t metric = 0; metric < whole->metric_count; metric++)
         ck_assert_uint_eq(profile_total(parts[0], metric) + profile_total(parts[1], metric),
                           profile_total(whole, metric));
@@ -222,8 +222,8 @@ START_TEST(samples_can_be_dropped_after_a_window_or_a_merge)
     uint64_t total = 0;
     bool is_merged = _i % 2;
     struct profile *profile = merge_seeds(seed, 1 + is_merged, TIMELINE_SAMPLED, &total);
-    struct interval window = {1, UINT64_MAX};
-    ck_assert(is_merged || profile_clip(profile, &(interval_list){&window, 1, 1}));
+    struct time_range window = {1, UINT64_MAX};
+    ck_assert(is_merged || profile_clip(profile, &(time_range_list){&window, 1, 1}));
     drop_at_random(profile, &seed);
     assert_timeline_agrees_with_tree(profile);
     profile_free(profile);

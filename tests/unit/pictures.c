@@ -1,8 +1,8 @@
 /* Properties of what pictures are made from, on random profiles. */
-#include "analysis/breakdown.h"
-#include "analysis/call_graph.h"
-#include "analysis/flame.h"
-#include "analysis/tally.h"
+#include "aggregate/call_graph.h"
+#include "aggregate/costs.h"
+#include "aggregate/flame.h"
+#include "aggregate/thread_costs.h"
 #include "tests/unit/support/profiles.h"
 #include "tests/unit/support/test.h"
 
@@ -17,12 +17,12 @@ static struct profile *profile_for(int seed)
 static struct flame build_flame(const struct profile *profile, bool is_inverted,
                                 struct flame_options options)
 {
-    struct strands strands;
+    struct merged_paths paths;
     struct flame flame;
-    ck_assert(
-        strands_open(&strands, profile, NO_METRIC, is_inverted ? TOWARD_CALLERS : TOWARD_CALLEES));
-    ck_assert(flame_build(&strands, &options, &flame));
-    strands_close(&strands);
+    ck_assert(merged_paths_open(&paths, profile, NO_METRIC,
+                                is_inverted ? TOWARD_CALLERS : TOWARD_CALLEES));
+    ck_assert(flame_build(&paths, &options, &flame));
+    merged_paths_close(&paths);
     return flame;
 }
 
@@ -41,19 +41,19 @@ START_TEST(flames_give_each_function_its_self_cost)
     const struct flame_options whole = {.max_boxes = ROOMY, .max_depth = ROOMY};
     struct flame upright = build_flame(profile, false, whole);
     struct flame inverted = build_flame(profile, true, whole);
-    struct tally *tallies = tally_functions(profile, 0);
+    struct cost *costs = sum_functions(profile, 0);
     ck_assert_uint_eq(weight_of_children(&upright, 0), profile_total(profile, 0));
     ck_assert_uint_eq(weight_of_children(&inverted, 0), profile_total(profile, 0));
     for (size_t i = 1; i < inverted.boxes.count; i++)
         if (inverted.boxes.items[i].depth == 1)
             ck_assert_uint_eq(flame_weights(&inverted, i)[0],
-                              tallies[inverted.boxes.items[i].function].self);
+                              costs[inverted.boxes.items[i].function].self);
     for (size_t i = 1; i < upright.boxes.count; i++)
-        tallies[upright.boxes.items[i].function].self -=
+        costs[upright.boxes.items[i].function].self -=
             flame_weights(&upright, i)[0] - weight_of_children(&upright, i);
     for (function_id id = 1; id < profile->names.functions.count; id++)
-        ck_assert_uint_eq(tallies[id].self, 0);
-    free(tallies);
+        ck_assert_uint_eq(costs[id].self, 0);
+    free(costs);
     flame_free(&upright);
     flame_free(&inverted);
     profile_free(profile);
@@ -118,10 +118,10 @@ START_TEST(pruning_a_graph_changes_no_number)
     struct call_graph graph = {0};
     ck_assert(call_graph_build(&subject, &options, &graph));
     ck_assert_uint_le(graph.nodes.count, options.max_nodes);
-    struct tally *tallies = tally_functions(profile, 0);
+    struct cost *costs = sum_functions(profile, 0);
     for (size_t i = 0; i < graph.nodes.count; i++)
-        ck_assert_mem_eq(&graph.nodes.items[i].cost.size, &tallies[graph.nodes.items[i].function],
-                         sizeof *tallies);
+        ck_assert_mem_eq(&graph.nodes.items[i].cost.size, &costs[graph.nodes.items[i].function],
+                         sizeof *costs);
     for (size_t i = 0; i < graph.edges.count; i++) {
         const struct graph_edge *edge = &graph.edges.items[i];
         uint64_t total = 0;
@@ -130,7 +130,7 @@ START_TEST(pruning_a_graph_changes_no_number)
         if (edge->caller != edge->callee)
             ck_assert_uint_eq(edge->cost.size.total, total);
     }
-    free(tallies);
+    free(costs);
     call_graph_free(&graph);
     profile_free(profile);
 }
@@ -139,27 +139,27 @@ END_TEST
 START_TEST(a_breakdown_adds_up_to_each_thread_and_to_the_whole)
 {
     struct profile *profile = profile_for(_i);
-    struct breakdown tables[BREAKDOWN_KINDS] = {0};
-    const struct breakdown *table = &tables[BY_FUNCTION];
-    struct chains chains;
-    ck_assert(chains_find(&chains, profile, 1) && breakdowns_build(tables, &chains));
-    struct tally *tallies = tally_functions(profile, 1);
-    uint64_t *subtrees = tally_subtrees(profile, 1);
+    struct thread_costs tables[THREAD_COST_KINDS] = {0};
+    const struct thread_costs *table = &tables[BY_FUNCTION];
+    struct compressed_tree compressed;
+    ck_assert(compress_tree(&compressed, profile, 1) && thread_costs_build(tables, &compressed));
+    struct cost *costs = sum_functions(profile, 1);
+    uint64_t *subtrees = sum_subtrees(profile, 1);
     for (uint32_t row = table->first_rows[0]; row; row = table->rows.items[row].next) {
-        struct tally tally = ledger_tally(&table->ledger, row, 1);
-        ck_assert_mem_eq(&tally, &tallies[table->rows.items[row].function], sizeof tally);
+        struct cost cost = group_cost(&table->group_costs, row, 1);
+        ck_assert_mem_eq(&cost, &costs[table->rows.items[row].function], sizeof cost);
     }
     for (thread_id thread = 0; thread < profile->threads.count; thread++) {
         uint64_t self = 0;
         for (uint32_t row = table->first_rows[thread]; row; row = table->rows.items[row].next)
-            self += ledger_tally(&table->ledger, row, 1).self;
+            self += group_cost(&table->group_costs, row, 1).self;
         ck_assert_uint_eq(self, subtrees[thread_at(profile, thread)->root]);
     }
     free(subtrees);
-    free(tallies);
-    breakdown_free(&tables[BY_FUNCTION]);
-    breakdown_free(&tables[BY_EDGE]);
-    chains_free(&chains);
+    free(costs);
+    thread_costs_free(&tables[BY_FUNCTION]);
+    thread_costs_free(&tables[BY_EDGE]);
+    compressed_tree_free(&compressed);
     profile_free(profile);
 }
 END_TEST

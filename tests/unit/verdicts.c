@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "analysis/compare/comparison.h"
+#include "compare/comparison.h"
 #include "tests/unit/support/profiles.h"
 #include "tests/unit/support/test.h"
 
@@ -53,13 +53,13 @@ static struct profile *load_shape(int shape)
 static void fill_slots(struct simulation *simulation)
 {
     const struct profile *profile = simulation->runs.shared;
-    struct tally *tallies = tally_functions(profile, 0);
+    struct cost *costs = sum_functions(profile, 0);
     double total = (double)profile_total(profile, 0);
     for (function_id id = 1; id < profile->names.functions.count; id++)
-        if (fabs((double)tallies[id].self - SLOWED_SHARE * total) <
-            fabs((double)tallies[simulation->slowed].self - SLOWED_SHARE * total))
+        if (fabs((double)costs[id].self - SLOWED_SHARE * total) <
+            fabs((double)costs[simulation->slowed].self - SLOWED_SHARE * total))
             simulation->slowed = id;
-    double own = (double)tallies[simulation->slowed].self;
+    double own = (double)costs[simulation->slowed].self;
     for (int is_slow = 0; is_slow <= 1; is_slow++) {
         double share = SLOWED_SHARE * (is_slow ? SLOWDOWN : 1);
         node_id *slots = simulation->slots[is_slow] = calloc(SLOTS, sizeof *slots);
@@ -73,7 +73,7 @@ static void fill_slots(struct simulation *simulation)
                 slots[filled++] = node;
         }
     }
-    free(tallies);
+    free(costs);
 }
 
 static void begin(struct simulation *simulation, int shape, size_t run_count)
@@ -126,17 +126,17 @@ static bool raises_alarm(const struct simulation *simulation, enum fault fault,
 {
     const struct runs *runs = &simulation->runs;
     struct error error = {0};
-    struct cohort cohort;
+    struct run_group run_group;
     struct comparison comparison = {0};
-    assert_ok(cohort_open(&cohort, runs, runs->benchmarks.items[0], &error) &&
-                  cohort_choose_metric(&cohort, NULL, "", &error) &&
-                  compare_cohort(&cohort, &options, &comparison, &error),
+    assert_ok(run_group_open(&run_group, runs, runs->benchmarks.items[0], &error) &&
+                  run_group_choose_metric(&run_group, NULL, "", &error) &&
+                  compare_run_group(&run_group, &options, &comparison, &error),
               &error);
     bool is_raised = comparison.changes[simulation->slowed].verdict == VERDICT_SLOWER;
     for (function_id id = 1; fault == NO_FAULT && id < runs->shared->names.functions.count; id++)
         is_raised |= comparison.changes[id].verdict <= VERDICT_FASTER;
     comparison_free(&comparison);
-    cohort_close(&cohort);
+    run_group_close(&run_group);
     return is_raised;
 }
 
@@ -180,14 +180,14 @@ static enum verdict judge_whole_run(const struct simulation *simulation)
 {
     const struct runs *runs = &simulation->runs;
     struct error error = {0};
-    struct cohort cohort;
+    struct run_group run_group;
     struct change change = {0};
-    assert_ok(cohort_open(&cohort, runs, runs->benchmarks.items[0], &error) &&
-                  cohort_choose_metric(&cohort, NULL, "", &error) &&
-                  compare_measure(&cohort, measure_find(MEASURE_TOTAL, &error), USUAL_THRESHOLD,
+    assert_ok(run_group_open(&run_group, runs, runs->benchmarks.items[0], &error) &&
+                  run_group_choose_metric(&run_group, NULL, "", &error) &&
+                  compare_measure(&run_group, measure_find(MEASURE_TOTAL, &error), USUAL_THRESHOLD,
                                   &change, &error),
               &error);
-    cohort_close(&cohort);
+    run_group_close(&run_group);
     return change.verdict;
 }
 

@@ -1,10 +1,10 @@
 /* What must hold for every view of any profile. Expected values are counted stack by stack. */
-#include "analysis/margin.h"
-#include "analysis/views/view.h"
+#include "aggregate/margin.h"
 #include "model/builder.h"
 #include "model/playback.h"
 #include "tests/unit/support/profiles.h"
 #include "tests/unit/support/test.h"
+#include "views/view.h"
 
 enum { SEED_COUNT = 12, DEEPEST = 16 };
 

@@ -47,14 +47,14 @@ void html_add_notes(struct text *out, const struct profile *profile)
                 continue;
             if (shown++ == UNFOLDED_NOTES)
                 text_printf(out, "<details><summary>%s%s</summary>\n",
-                            spell_amount(count - UNFOLDED_NOTES, "more notes").text,
+                            format_amount(count - UNFOLDED_NOTES, "more notes").text,
                             kind == NOTE_LOSS ? ", with further losses" : "");
             add_note(out, profile, &profile->notes.items[i]);
         }
     }
     if (shown < count)
         text_printf(out, "<p>Left out: %s, which 'tracemill info' prints.</p>\n",
-                    spell_amount(count - shown, "more notes").text);
+                    format_amount(count - shown, "more notes").text);
     text_add(out, shown > UNFOLDED_NOTES ? "</details></div>\n" : "</div>\n");
 }
 
@@ -84,8 +84,8 @@ bool document_write(const struct document *document, FILE *stream, struct error 
     struct text style = {0};
     struct text script = {0};
     add_assets(&template, "page.html");
-    add_styles(&style, document->bundle);
-    add_scripts(&script, document->bundle);
+    add_styles(&style, document->path_group);
+    add_scripts(&script, document->path_group);
     const struct part parts[] = {
         {"title", &document->title}, {"header", &document->header},
         {"body", &document->body},   {"data", &document->data.text},

@@ -5,9 +5,9 @@
 
 #include <stdio.h>
 
-#include "analysis/table.h"
 #include "render/web/assets.h"
 #include "render/web/script_data.h"
+#include "views/table.h"
 
 enum {
     DOCUMENT_MAX_DATA_BYTES = 4400 * 1000,
@@ -16,7 +16,7 @@ enum {
 
 /* Starts as {.bundle = ...}. The texts are markup, and record any failure. */
 struct document {
-    enum bundle_id bundle;
+    enum bundle_id path_group;
     struct text title, header, body;
     struct script_data data;
 };

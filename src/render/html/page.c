@@ -1,9 +1,9 @@
 #include "render/html/page.h"
 
-#include "analysis/summary.h"
 #include "base/path.h"
 #include "render/html/document.h"
 #include "render/html/page_data.h"
+#include "views/summary.h"
 
 enum {
     MAX_SUMMARY_BYTES = DOCUMENT_MAX_HEADER_BYTES / 4,
@@ -17,7 +17,7 @@ static void add_title(struct text *out, const struct profile *profile)
     uint64_t others = profile_recording_count(profile) - 1;
     html_add_text(out, "", *path_base_name(path) ? path_base_name(path) : path, "");
     if (others > 0)
-        text_printf(out, " and %s", spell_amount(others, "other recordings").text);
+        text_printf(out, " and %s", format_amount(others, "other recordings").text);
 }
 
 static bool add_summary(struct text *out, const struct profile *profile, struct error *error)
@@ -41,7 +41,7 @@ static bool add_summary(struct text *out, const struct profile *profile, struct 
     }
     if (rows.count < table.row_count)
         text_printf(out, "<dt>Left out</dt><dd>%s, which 'tracemill info' prints</dd>\n",
-                    spell_amount(table.row_count - rows.count, "more lines").text);
+                    format_amount(table.row_count - rows.count, "more lines").text);
     text_add(out, is_folded ? "</dl></details></div>\n" : "</dl></div>\n");
     bool ok = rows_close(&rows, error) && error_forward(error, &table.failure);
     table_free(&table);
@@ -60,7 +60,7 @@ static bool add_header(struct text *out, const struct profile *profile, struct e
 bool render_narrowed_page(const struct profile *profile, size_t metric, const char *filters,
                           FILE *stream, struct error *error)
 {
-    struct document document = {.bundle = BUNDLE_PROFILE_PAGE};
+    struct document document = {.path_group = BUNDLE_PROFILE_PAGE};
     add_title(&document.title, profile);
     html_add_text(&document.title, "", filters, "");
     add_assets(&document.body, "profile.html");

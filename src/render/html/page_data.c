@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/breakdown.h"
+#include "aggregate/thread_costs.h"
 
 #define LEAST_BOX_SHARE 1e-5
 
@@ -23,21 +23,21 @@ struct listed_thread {
 
 /* How many more boxes, functions and edges may be written. */
 struct allowance {
-    size_t boxes, rows[BREAKDOWN_KINDS];
+    size_t boxes, rows[THREAD_COST_KINDS];
 };
 
 struct survey {
     const struct profile *profile;
     struct script_data *data;
-    struct strands strands;
-    struct breakdown tables[BREAKDOWN_KINDS];
+    struct merged_paths paths;
+    struct thread_costs tables[THREAD_COST_KINDS];
     ARRAY(struct listed_thread) threads; /* the heaviest first */
 };
 
 static uint64_t thread_total(const struct survey *survey, thread_id thread, size_t metric)
 {
-    const struct chains *chains = &survey->strands.chains;
-    return chains->totals[metric][chains->roots[thread]];
+    const struct compressed_tree *compressed = &survey->paths.compressed;
+    return compressed->totals[metric][compressed->roots[thread]];
 }
 
 static int compare_threads(const void *left, const void *right)
@@ -62,34 +62,34 @@ static bool list_threads(struct survey *survey, size_t metric)
 }
 
 /* By its largest share of the thread in any metric. RANK_COUNT if it has no weight. */
-static size_t rank_row(const struct survey *survey, const struct breakdown *table, uint32_t row,
+static size_t rank_row(const struct survey *survey, const struct thread_costs *table, uint32_t row,
                        thread_id thread)
 {
     double share = 0;
     for (size_t metric = 0; metric < survey->profile->metric_count; metric++) {
-        uint64_t total = ledger_tally(&table->ledger, row, metric).total;
+        uint64_t total = group_cost(&table->group_costs, row, metric).total;
         if (total > 0)
             share = fmax(share, (double)total / (double)thread_total(survey, thread, metric));
     }
     return share > 0 ? (size_t)MAX_OF(-ilogb(share) - 1, 0) : RANK_COUNT;
 }
 
-static void add_row(const struct survey *survey, const struct breakdown *table, uint32_t row)
+static void add_row(const struct survey *survey, const struct thread_costs *table, uint32_t row)
 {
     if (table->kind == BY_EDGE)
         script_data_add_function(survey->data, table->rows.items[row].caller);
     script_data_add_function(survey->data, table->rows.items[row].function);
     for (size_t metric = 0; metric < survey->profile->metric_count; metric++) {
-        struct tally tally = ledger_tally(&table->ledger, row, metric);
+        struct cost cost = group_cost(&table->group_costs, row, metric);
         if (table->kind == BY_FUNCTION)
-            script_data_add_number(survey->data, tally.self);
-        script_data_add_number(survey->data, tally.total);
+            script_data_add_number(survey->data, cost.self);
+        script_data_add_number(survey->data, cost.total);
     }
-    script_data_add_number(survey->data, ledger_tally(&table->ledger, row, 0).calls);
+    script_data_add_number(survey->data, group_cost(&table->group_costs, row, 0).calls);
 }
 
 /* Returns how many rows it wrote. */
-static size_t add_table(const struct survey *survey, const struct breakdown *table,
+static size_t add_table(const struct survey *survey, const struct thread_costs *table,
                         thread_id thread, size_t max_rows)
 {
     size_t counts[RANK_COUNT + 1] = {0};
@@ -120,7 +120,7 @@ static size_t add_flame(struct survey *survey, thread_id thread, size_t max_boxe
     const struct flame_options options = {NO_METRIC, thread, LEAST_BOX_SHARE, max_boxes,
                                           FLAME_USUAL_DEPTH};
     struct flame flame;
-    if (flame_build(&survey->strands, &options, &flame))
+    if (flame_build(&survey->paths, &options, &flame))
         script_data_add_flame(survey->data, &flame);
     else
         survey->data->text.failed = true;
@@ -191,17 +191,17 @@ bool page_data_build(struct script_data *data, const struct profile *profile, si
 {
     struct survey survey = {.profile = profile, .data = data};
     size_t rows = MOST_ROWS * 2 / (profile->metric_count + 1);
-    bool ok = strands_open(&survey.strands, profile, NO_METRIC, TOWARD_CALLEES) &&
-              breakdowns_build(survey.tables, &survey.strands.chains) &&
+    bool ok = merged_paths_open(&survey.paths, profile, NO_METRIC, TOWARD_CALLEES) &&
+              thread_costs_build(survey.tables, &survey.paths.compressed) &&
               list_threads(&survey, metric) && write_data(&survey, metric, rows);
     while (ok && data->text.size > max_bytes && rows > LEAST_ROWS) {
         rows = (size_t)((double)rows * 0.8 * (double)max_bytes / (double)data->text.size);
         script_data_free(data);
         ok = write_data(&survey, metric, rows);
     }
-    strands_close(&survey.strands);
-    breakdown_free(&survey.tables[BY_FUNCTION]);
-    breakdown_free(&survey.tables[BY_EDGE]);
+    merged_paths_close(&survey.paths);
+    thread_costs_free(&survey.tables[BY_FUNCTION]);
+    thread_costs_free(&survey.tables[BY_EDGE]);
     ARRAY_FREE(&survey.threads);
     return ok;
 }

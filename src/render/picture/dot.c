@@ -65,18 +65,18 @@ static void spell_omissions(const struct drawing *drawing, struct text *out)
     const struct call_graph *graph = &drawing->graph;
     if (graph->light_nodes > 0)
         text_printf(out, "Left out: %s under %g%% (--min-node).\n",
-                    spell_amount(graph->light_nodes, "functions").text,
+                    format_amount(graph->light_nodes, "functions").text,
                     drawing->options->min_node_percent);
     if (graph->surplus_nodes > 0)
         text_printf(out, "Left out: %s of less interest than these %zu (--max-nodes).\n",
-                    spell_amount(graph->surplus_nodes, "functions").text, graph->nodes.count);
+                    format_amount(graph->surplus_nodes, "functions").text, graph->nodes.count);
     if (graph->light_edges > 0)
         text_printf(out, "Left out: %s under %g%% (--min-edge).\n",
-                    spell_amount(graph->light_edges, "edges").text,
+                    format_amount(graph->light_edges, "edges").text,
                     drawing->options->min_edge_percent);
     if (graph->implied_edges > 0)
         text_printf(out, "Left out: %s beside a heavier path.\n",
-                    spell_amount(graph->implied_edges, "dashed edges").text);
+                    format_amount(graph->implied_edges, "dashed edges").text);
 }
 
 static void write_caption(struct drawing *drawing, const char *title)
@@ -196,7 +196,7 @@ static void write_node(struct drawing *drawing, size_t index)
         spell_part(drawing, cost, false);
     }
     if (cost->size.calls > 0)
-        text_printf(text, "\n%s", spell_amount(cost->size.calls, METRIC_CALLS).text);
+        text_printf(text, "\n%s", format_amount(cost->size.calls, METRIC_CALLS).text);
     put_text(drawing, &label);
     spell_function_in_full(text, drawing->subject->profile, node->function);
     put_text(drawing, &tooltip);
@@ -224,7 +224,7 @@ static void write_edge(struct drawing *drawing, const struct graph_edge *edge)
     spell_part(drawing, &edge->cost, false);
     if (edge->direct_calls > 0)
         text_printf(text, "\n  %s",
-                    spell_amount(edge->direct_calls, edge->skips ? "direct calls" : "calls").text);
+                    format_amount(edge->direct_calls, edge->skips ? "direct calls" : "calls").text);
     put_text(drawing, &label);
     put_edge_tooltip(drawing, edge, &tooltip);
     put_edge_tooltip(drawing, edge, &label_tooltip);

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/call_graph.h"
+#include "aggregate/call_graph.h"
 
 bool render_dot(const struct subject *subject, const struct graph_options *options,
                 const char *title, FILE *stream, struct error *error);

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/scratch.h"
+#include "base/temporary_file.h"
 #include "render/picture/graph_svg.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): POSIX has no header for it */
@@ -15,12 +15,12 @@ extern char **environ; /* NOLINT(readability-redundant-declaration): POSIX has n
 static bool fail_to_write(struct error *error)
 {
     return error_set(error, ERROR_OUTPUT, "cannot write a temporary file in %s: %s",
-                     scratch_directory(), strerror(errno));
+                     temporary_directory(), strerror(errno));
 }
 
 static bool open_scratch(FILE **stream, struct error *error)
 {
-    int descriptor = scratch_open(scratch_directory());
+    int descriptor = temporary_file_open(temporary_directory());
     *stream = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
     if (*stream)
         return true;

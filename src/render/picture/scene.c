@@ -22,7 +22,7 @@ static size_t columns_in(double width)
 }
 
 /* Running out of memory is recorded in scene->text. */
-static void add_shape(struct scene *scene, struct shape shape, struct span text)
+static void add_shape(struct scene *scene, struct scene_shape shape, struct span text)
 {
     uint32_t number = interner_add(&scene->strings, text);
     shape.text = interner_get(&scene->strings, number).data;
@@ -39,7 +39,7 @@ static void add_lines(struct scene *scene, colour ink)
             struct span fitting = text_start_within(line, room);
             size_t size = fitting.size < line.size ? span_find_last(fitting, ' ') : SPAN_ABSENT;
             size = MIN_OF(size, line.size);
-            struct shape shape = {.x = SCENE_MARGIN, .y = scene->height, .ink = ink};
+            struct scene_shape shape = {.x = SCENE_MARGIN, .y = scene->height, .ink = ink};
             add_shape(scene, shape, span_first(line, size));
             scene->height += SCENE_ROW_HEIGHT;
             line = span_after(line, size + 1);
@@ -73,7 +73,7 @@ static void choose_legend(struct scene *scene)
 
 static void add_legend(struct scene *scene)
 {
-    struct shape shape = {
+    struct scene_shape shape = {
         .x = SCENE_MARGIN + SCENE_TEXT_INSET, .y = scene->height, .ink = COLOUR_INK};
     for (size_t i = 0; i < scene->swatch_count; i++) {
         struct span name = span_of(scene->legend[i].name);
@@ -134,12 +134,12 @@ static void add_box(struct scene *scene, size_t index, double x, double width)
         spell_label(&scene->text, function_at(scene->subject->profile, box->function),
                     columns_in(width));
     uint32_t row = scene->options->is_inverted ? box->depth : scene->rows - 1 - box->depth;
-    struct shape shape = {.x = x,
-                          .width = width,
-                          .y = scene->flame_top + row * SCENE_ROW_HEIGHT,
-                          .fill = scene_box_colour(scene, index),
-                          .ink = COLOUR_INK,
-                          .box = index};
+    struct scene_shape shape = {.x = x,
+                                .width = width,
+                                .y = scene->flame_top + row * SCENE_ROW_HEIGHT,
+                                .fill = scene_box_colour(scene, index),
+                                .ink = COLOUR_INK,
+                                .box = index};
     add_shape(scene, shape, text_span(&scene->text));
     text_clear(&scene->text);
 }
@@ -187,11 +187,11 @@ bool scene_build(struct scene *scene, const struct subject *subject,
         .max_boxes = FLAME_USUAL_BOXES,
         .max_depth = options->max_depth,
     };
-    struct strands strands;
+    struct merged_paths paths;
     enum direction direction = options->is_inverted ? TOWARD_CALLERS : TOWARD_CALLEES;
-    bool ok = strands_open(&strands, subject->profile, NO_METRIC, direction) &&
-              flame_build(&strands, &pruning, &scene->flame);
-    strands_close(&strands);
+    bool ok = merged_paths_open(&paths, subject->profile, NO_METRIC, direction) &&
+              flame_build(&paths, &pruning, &scene->flame);
+    merged_paths_close(&paths);
     if (!ok)
         return false;
     count_rows(scene);

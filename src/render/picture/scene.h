@@ -2,8 +2,8 @@
 #ifndef RENDER_PICTURE_SCENE_H
 #define RENDER_PICTURE_SCENE_H
 
-#include "analysis/flame.h"
-#include "analysis/overlay.h"
+#include "aggregate/flame.h"
+#include "aggregate/overlay.h"
 #include "base/text.h"
 #include "render/picture/palette.h"
 
@@ -27,7 +27,7 @@ struct scene_options {
 };
 
 /* It is one row high, less a pixel. Its text, which is printable, lies inside it. */
-struct shape {
+struct scene_shape {
     double x, width; /* no width is text alone */
     uint32_t y;
     colour fill, ink;
@@ -50,7 +50,7 @@ struct scene {
     size_t swatch_count;
     uint32_t flame_top;
     uint32_t rows, cut_rows;
-    ARRAY(struct shape) shapes; /* the heading, and from `first_box` on the boxes */
+    ARRAY(struct scene_shape) shapes; /* the heading, and from `first_box` on the boxes */
     size_t first_box;
 
     struct interner strings;

@@ -17,7 +17,8 @@
 enum { LEAST_WIDTH_WITH_GAP = 3 };
 
 /* False when memory runs out. */
-static bool draw_shape(const struct raster *raster, struct font *font, const struct shape *shape)
+static bool draw_shape(const struct raster *raster, struct font *font,
+                       const struct scene_shape *shape)
 {
     struct area area = {lround(shape->x), shape->y, lround(shape->x + shape->width),
                         shape->y + SCENE_ROW_HEIGHT - 1};

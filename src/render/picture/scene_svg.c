@@ -26,7 +26,7 @@ static void add_tooltip(struct text *out, const struct scene *scene, size_t box)
     text_free(&tooltip);
 }
 
-static void add_shape(struct text *out, const struct shape *shape)
+static void add_shape(struct text *out, const struct scene_shape *shape)
 {
     if (shape->width > 0)
         text_printf(out, "<rect x=\"%.1f\" y=\"%u\" width=\"%.1f\" height=\"%d\" fill=\"#%06x\"/>",

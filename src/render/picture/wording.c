@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "analysis/summary.h"
 #include "base/escape.h"
 #include "base/text_width.h"
 #include "render/short_name.h"
+#include "views/summary.h"
 
 enum {
     BRIEF_NAME_COLUMNS = 60,
@@ -120,7 +120,7 @@ static void spell_weight(struct text *out, const struct subject *subject, uint64
         text_printf(out, "%g%s", round(amount * 100) / 100, names_unit ? " " : "");
         escape_printable(out, names_unit ? unit : "");
     } else {
-        escape_printable(out, (names_unit ? spell_amount : spell_number)(whole, unit).text);
+        escape_printable(out, (names_unit ? format_amount : format_number)(whole, unit).text);
     }
 }
 
@@ -162,8 +162,8 @@ static void spell_totals(struct text *out, const struct subject *subject)
     spell_change(out, subject, profile_total(profile, OVERLAY_BASE),
                  profile_total(profile, OVERLAY_NEW));
     if (subject->base_runs > 1 || subject->new_runs > 1)
-        text_printf(out, ", as means of %s and %s runs", spell_count(subject->base_runs).text,
-                    spell_count(subject->new_runs).text);
+        text_printf(out, ", as means of %s and %s runs", format_count(subject->base_runs).text,
+                    format_count(subject->new_runs).text);
     if (subject->is_normalized)
         text_add(out, "; the base is scaled to the new total");
 }
@@ -185,7 +185,7 @@ static void spell_losses(struct text *out, const struct profile *profile)
     struct sample_count samples = count_samples(profile);
     if (samples.lost > 0)
         text_printf(out, ": %s%s", samples.has_loss_of_unknown_size ? "at least " : "",
-                    spell_amount(samples.lost, UNIT_SAMPLES).text);
+                    format_amount(samples.lost, UNIT_SAMPLES).text);
     if (count > 0)
         text_add(out, "). See 'tracemill info'.\n");
 }

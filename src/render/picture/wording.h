@@ -2,7 +2,7 @@
 #ifndef RENDER_PICTURE_WORDING_H
 #define RENDER_PICTURE_WORDING_H
 
-#include "analysis/overlay.h"
+#include "aggregate/overlay.h"
 #include "base/text.h"
 
 /* Even a tooltip holds no more of a name. */

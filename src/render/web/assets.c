@@ -5,7 +5,7 @@
 
 static const struct {
     const char *styles, *scripts;
-} bundles[] = {
+} path_groups[] = {
     [BUNDLE_FLAME_PICTURE] = {"theme.css flame.css picture.css",
                               FLAME_SCRIPTS "flame_viewer.js picture.js flame_picture.js"},
     [BUNDLE_GRAPH_PICTURE] = {"theme.css picture.css",
@@ -25,12 +25,12 @@ void add_assets(struct text *out, const char *names)
     }
 }
 
-void add_styles(struct text *out, enum bundle_id bundle)
+void add_styles(struct text *out, enum bundle_id path_group)
 {
-    add_assets(out, bundles[bundle].styles);
+    add_assets(out, path_groups[path_group].styles);
 }
 
-void add_scripts(struct text *out, enum bundle_id bundle)
+void add_scripts(struct text *out, enum bundle_id path_group)
 {
-    add_assets(out, bundles[bundle].scripts);
+    add_assets(out, path_groups[path_group].scripts);
 }

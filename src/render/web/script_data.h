@@ -4,7 +4,7 @@
 #ifndef RENDER_WEB_SCRIPT_DATA_H
 #define RENDER_WEB_SCRIPT_DATA_H
 
-#include "analysis/flame.h"
+#include "aggregate/flame.h"
 #include "base/text.h"
 
 struct script_data {

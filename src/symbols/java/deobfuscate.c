@@ -178,7 +178,7 @@ static void restore_frame(struct profile *profile, frame_id id, frame_list *out,
         remap_put(profile, out, restore_signature(pass, frame, function));
 }
 
-static void note_mapping(struct profile *profile, const struct mapping *mapping)
+static void note_mapping(struct profile *profile, const struct r8_mapping *mapping)
 {
     struct note damage = {.kind = NOTE_CAVEAT,
                           .code = "mapping-damaged",
@@ -191,7 +191,7 @@ static void note_mapping(struct profile *profile, const struct mapping *mapping)
         profile_note(profile, damage,
                      "Lines of %s that are no mapping are passed over: %s, the first being line "
                      "%" PRIu64 ".",
-                     mapping->path, spell_count(mapping->bad_line_count).text,
+                     mapping->path, format_count(mapping->bad_line_count).text,
                      mapping->first_bad_line);
     if (!mapping->is_used)
         profile_note(profile,
@@ -212,7 +212,7 @@ void note_ambiguity(struct profile *profile, const struct interner *names, const
                                    .advice = advice},
                      "Obfuscated names that stand for more than one method show each, joined by "
                      "'|': %s, such as %s.",
-                     spell_count(names->entries.count).text, interner_get(names, 1).data);
+                     format_count(names->entries.count).text, interner_get(names, 1).data);
 }
 
 bool deobfuscate(struct profile *profile, mapping_list *mappings)

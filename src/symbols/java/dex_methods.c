@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/attributes.h"
-#include "base/by_address.h"
+#include "base/binary_search.h"
 
 static int compare_methods(const void *left, const void *right)
 {

@@ -27,7 +27,7 @@ static bool read_jit_map(struct java_symbols *java, struct input *input, struct 
 
 static bool read_mapping(struct java_symbols *java, struct input *input, struct error *error)
 {
-    return (ARRAY_PUSH(&java->mappings, (struct mapping){0}) || error_no_memory(error)) &&
+    return (ARRAY_PUSH(&java->mappings, (struct r8_mapping){0}) || error_no_memory(error)) &&
            mapping_read(&ARRAY_LAST(&java->mappings), input, error);
 }
 

@@ -49,12 +49,12 @@ static frame_id frame_for(struct profile *profile, const struct jit_map *map,
 static const struct jit_code *find_code(struct jit_map *map, const struct jit_query *query)
 {
     bool is_timed = map->is_timed && query->monotonic_ns != 0;
-    uint32_t number =
-        history_at(&map->history, query->address, is_timed ? query->monotonic_ns : UINT64_MAX);
+    uint32_t number = timed_range_map_at(&map->history, query->address,
+                                         is_timed ? query->monotonic_ns : UINT64_MAX);
     if (number && is_timed)
         return &map->codes.items[number - 1];
     /* Code can run a moment before its record is written. */
-    uint32_t first = history_first(&map->history, query->address);
+    uint32_t first = timed_range_map_first(&map->history, query->address);
     if (!first)
         return NULL;
     const struct jit_code *code = &map->codes.items[(number ? number : first) - 1];

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/by_address.h"
+#include "base/binary_search.h"
 #include "base/lines.h"
 #include "base/path.h"
 
@@ -15,8 +15,8 @@ const char *jit_map_keep(struct jit_map *map, struct span string)
 bool jit_map_add(struct jit_map *map, struct jit_code code, uint64_t size, uint64_t time)
 {
     return code.name && ARRAY_PUSH(&map->codes, code) &&
-           history_add(&map->history,
-                       (struct tenancy){code.start, size, time, (uint32_t)map->codes.count});
+           timed_range_map_add(&map->history, (struct timed_range){code.start, size, time,
+                                                                   (uint32_t)map->codes.count});
 }
 
 const struct jit_line *jit_line_at(const struct jit_map *map, const struct jit_code *code,
@@ -79,13 +79,13 @@ bool jit_map_read(struct jit_map *map, struct input *input, struct error *error)
     if (*input->damage)
         error_record(&map->damage, ERROR_INPUT, "%s", input->damage);
     return error_forward(error, &input->failure) && error_forward(error, &cause) &&
-           (history_seal(&map->history) || error_no_memory(error));
+           (timed_range_map_seal(&map->history) || error_no_memory(error));
 }
 
 void jit_map_free(struct jit_map *map)
 {
     ARRAY_FREE(&map->codes);
     ARRAY_FREE(&map->lines);
-    history_free(&map->history);
+    timed_range_map_free(&map->history);
     interner_free(&map->strings);
 }

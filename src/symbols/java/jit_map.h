@@ -2,9 +2,9 @@
 #ifndef SYMBOLS_JAVA_JIT_MAP_H
 #define SYMBOLS_JAVA_JIT_MAP_H
 
-#include "base/history.h"
 #include "base/input.h"
 #include "base/interner.h"
+#include "base/timed_range_map.h"
 
 struct jit_line {
     uint64_t offset; /* from the start of the code; the line holds up to the next one */
@@ -24,7 +24,7 @@ struct jit_map {
     bool is_timed;    /* on the monotonic clock */
     ARRAY(struct jit_code) codes;
     ARRAY(struct jit_line) lines;
-    struct history history; /* its values count the codes from 1 */
+    struct timed_range_map history; /* its values count the codes from 1 */
     struct interner strings;
     struct error damage; /* what could not be read, if anything */
     /* How many addresses of the current input it named, and how many of them it had to guess. */

@@ -21,7 +21,7 @@ static struct span take_new_name(struct span *line)
 }
 
 struct listing {
-    struct mapping *mapping;
+    struct r8_mapping *mapping;
     struct mapped_class *owner; /* of the lines in `body` */
     struct text body;
 };
@@ -41,7 +41,7 @@ static bool end_class(struct listing *listing)
 /* If a class is listed twice, the later one counts. */
 static bool begin_class(struct listing *listing, struct span name, struct span new_name)
 {
-    struct mapping *mapping = listing->mapping;
+    struct r8_mapping *mapping = listing->mapping;
     uint32_t number = interner_add(&mapping->new_names, new_name);
     uint32_t name_number = interner_add(&mapping->names, name);
     if (!number || !name_number || !ARRAY_EXTEND(&mapping->classes, number) ||
@@ -72,7 +72,7 @@ static bool list_line(struct listing *listing, struct span line, uint64_t number
     return !listing->body.failed;
 }
 
-static bool list_classes(struct mapping *mapping, struct input *input, struct error *error)
+static bool list_classes(struct r8_mapping *mapping, struct input *input, struct error *error)
 {
     struct listing listing = {.mapping = mapping};
     struct lines lines = {.input = input};
@@ -88,9 +88,9 @@ static bool list_classes(struct mapping *mapping, struct input *input, struct er
     return ok;
 }
 
-bool mapping_read(struct mapping *mapping, struct input *input, struct error *error)
+bool mapping_read(struct r8_mapping *mapping, struct input *input, struct error *error)
 {
-    *mapping = (struct mapping){.path = input->name};
+    *mapping = (struct r8_mapping){.path = input->name};
     if (!list_classes(mapping, input, error))
         return false;
     if (*input->damage)
@@ -101,7 +101,7 @@ bool mapping_read(struct mapping *mapping, struct input *input, struct error *er
                      "'com.example.Cart -> a.b:'");
 }
 
-void mapping_free(struct mapping *mapping)
+void mapping_free(struct r8_mapping *mapping)
 {
     for (size_t i = 0; i < mapping->classes.count; i++)
         ARRAY_FREE(&mapping->classes.items[i].methods);
@@ -112,13 +112,13 @@ void mapping_free(struct mapping *mapping)
     interner_free(&mapping->bodies);
 }
 
-struct mapped_class *mapping_find_renamed(const struct mapping *mapping, struct span new_name)
+struct mapped_class *mapping_find_renamed(const struct r8_mapping *mapping, struct span new_name)
 {
     uint32_t number = interner_find(&mapping->new_names, new_name);
     return number ? &mapping->classes.items[number - 1] : NULL;
 }
 
-struct mapped_class *mapping_find_original(const struct mapping *mapping, struct span name)
+struct mapped_class *mapping_find_original(const struct r8_mapping *mapping, struct span name)
 {
     uint32_t number = interner_find(&mapping->names, name);
     return number ? &mapping->classes.items[mapping->by_name.items[number]] : NULL;

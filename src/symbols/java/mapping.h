@@ -33,7 +33,7 @@ struct mapped_class {
     ARRAY(struct mapped_method) methods; /* by new name, then as they are in the file */
 };
 
-struct mapping {
+struct r8_mapping {
     const char *path; /* borrowed */
     struct interner new_names, names, bodies;
     ARRAY(struct mapped_class) classes; /* by number of new name, less one */
@@ -43,15 +43,15 @@ struct mapping {
     bool is_used;        /* by the current input */
 };
 
-typedef ARRAY(struct mapping) mapping_list;
+typedef ARRAY(struct r8_mapping) mapping_list;
 
 /* Free the mapping whether or not this succeeds. */
-bool mapping_read(struct mapping *mapping, struct input *input, struct error *error);
-void mapping_free(struct mapping *mapping);
+bool mapping_read(struct r8_mapping *mapping, struct input *input, struct error *error);
+void mapping_free(struct r8_mapping *mapping);
 
 /* These two take dotted names, and give NULL if there is no such class. */
-struct mapped_class *mapping_find_renamed(const struct mapping *mapping, struct span new_name);
-struct mapped_class *mapping_find_original(const struct mapping *mapping, struct span name);
+struct mapped_class *mapping_find_renamed(const struct r8_mapping *mapping, struct span new_name);
+struct mapped_class *mapping_find_original(const struct r8_mapping *mapping, struct span name);
 
 /* The new line of `call`'s method that stands for that one of the outline that it calls, or 0. */
 uint32_t mapped_outline_line(const struct mapped_method *call, uint32_t outline_line);

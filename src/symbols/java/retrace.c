@@ -5,7 +5,7 @@
 enum { MOST_ALTERNATIVES = 8 };
 
 static struct mapped_class *find_class(struct retracer *retracer, struct span name,
-                                       struct mapping **mapping)
+                                       struct r8_mapping **mapping)
 {
     text_clear(&retracer->key);
     spell_class(&retracer->key, name, '.');
@@ -21,7 +21,7 @@ static struct mapped_class *find_class(struct retracer *retracer, struct span na
 static bool spell_real_class(struct retracer *retracer, struct span name, char separator,
                              struct text *out)
 {
-    struct mapping *mapping;
+    struct r8_mapping *mapping;
     const struct mapped_class *found = find_class(retracer, name, &mapping);
     if (found) {
         mapping->is_used = true;

@@ -27,7 +27,7 @@ struct retracer {
     bool is_listed;                    /* the mapping has the method, and not only its class */
     bool is_ambiguous;                 /* the name is "a.B.load|store" */
 
-    struct mapping *mapping;
+    struct r8_mapping *mapping;
     struct mapped_class *owner;
     ARRAY(struct mapped_range) ranges;
     struct text key, text, signature;

@@ -2,7 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 
-#include "base/by_address.h"
+#include "base/binary_search.h"
 #include "symbols/native/dwarf_index.h"
 #include "symbols/native/elf_details.h"
 #include "symbols/native/unwind_table.h"

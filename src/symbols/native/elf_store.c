@@ -5,16 +5,16 @@
 
 #include "base/path.h"
 #include "symbols/native/elf_details.h"
-#include "symbols/native/elf_shelf.h"
+#include "symbols/native/symbol_dir.h"
 
 /* In a .build-id tree, the first digits of an id are the name of a directory. */
 enum { DIRECTORY_DIGITS = 2 };
 
 struct elf_store {
     const string_list *directories;
-    struct elf_files files;
+    struct elf_cache files;
     struct interner roots;
-    ARRAY(struct elf_shelf) shelves; /* by number of root */
+    ARRAY(struct symbol_dir) shelves; /* by number of root */
 };
 
 struct search {
@@ -39,10 +39,10 @@ void elf_store_free(struct elf_store *store)
     if (!store)
         return;
     for (size_t i = 0; i < store->shelves.count; i++)
-        elf_shelf_free(&store->shelves.items[i]);
+        symbol_dir_free(&store->shelves.items[i]);
     ARRAY_FREE(&store->shelves);
     interner_free(&store->roots);
-    elf_files_free(&store->files);
+    elf_cache_free(&store->files);
     free(store);
 }
 
@@ -53,24 +53,24 @@ static bool check(struct elf_store *store, bool is_allocated)
 }
 
 /* Valid until the next call. NULL when memory runs out. */
-static struct elf_shelf *shelf_of(struct elf_store *store, const char *root)
+static struct symbol_dir *symbol_dir_of(struct elf_store *store, const char *root)
 {
     uint32_t number = interner_add(&store->roots, span_of(root));
     if (!check(store, number && ARRAY_EXTEND(&store->shelves, (size_t)number + 1)))
         return NULL;
-    struct elf_shelf *shelf = &store->shelves.items[number];
-    shelf->root = interner_get(&store->roots, number).data;
-    shelf->files = &store->files;
-    return shelf;
+    struct symbol_dir *symbol_dir = &store->shelves.items[number];
+    symbol_dir->root = interner_get(&store->roots, number).data;
+    symbol_dir->files = &store->files;
+    return symbol_dir;
 }
 
 /* The directories of a search, in order. NULL after the last. */
-static struct elf_shelf *shelf_at(const struct search *search, size_t position)
+static struct symbol_dir *symbol_dir_at(const struct search *search, size_t position)
 {
     const string_list *own = search->store->directories;
     const char *extra = position == own->count ? search->query->extra_directory : NULL;
     const char *root = position < own->count ? own->items[position] : extra;
-    return root ? shelf_of(search->store, root) : NULL;
+    return root ? symbol_dir_of(search->store, root) : NULL;
 }
 
 /* Moves the reason that has been written into the diagnosis, unless it is there already. */
@@ -92,7 +92,7 @@ static void admit(struct search *search, struct elf_image *image)
 static struct elf_image *open_build(struct search *search, const char *path, const char *build_id)
 {
     const char *refusal;
-    struct elf_image *image = elf_files_open(&search->store->files, path, &refusal);
+    struct elf_image *image = elf_cache_open(&search->store->files, path, &refusal);
     if (!image)
         text_printf(&search->reason, "%s: %s\n", path, refusal);
     else if (!elf_check_build(image, build_id, &search->reason))
@@ -131,17 +131,17 @@ static void search_device_paths(struct search *search)
     const char *path = search->query->device_path;
     if (!*search->name || strchr(path, '!') || is_archive_name(path))
         return;
-    const struct elf_shelf *shelf;
-    for (size_t i = 0; (shelf = shelf_at(search, i)); i++)
-        consider(search, path_join(&search->path, shelf->root, path));
+    const struct symbol_dir *symbol_dir;
+    for (size_t i = 0; (symbol_dir = symbol_dir_at(search, i)); i++)
+        consider(search, path_join(&search->path, symbol_dir->root, path));
 }
 
-static void search_names(struct search *search, enum shelf_part part)
+static void search_names(struct search *search, enum symbol_dir_part part)
 {
     const char *build_id = search->query->build_id;
-    struct elf_shelf *shelf;
-    for (size_t i = 0; (shelf = shelf_at(search, i)); i++) {
-        const struct file_index *index = elf_shelf_paths(shelf, part);
+    struct symbol_dir *symbol_dir;
+    for (size_t i = 0; (symbol_dir = symbol_dir_at(search, i)); i++) {
+        const struct file_index *index = symbol_dir_paths(symbol_dir, part);
         if (!is_archive_name(search->name))
             consider_named(search, index, search->name);
         if (strlen(build_id) > DIRECTORY_DIGITS)
@@ -159,11 +159,11 @@ static void accept_builds(struct search *search, const image_list *images)
 /* The last resort, for a file that has been renamed or a library that is known only by its APK. */
 static void search_build_ids(struct search *search)
 {
-    struct elf_shelf *shelf;
-    for (size_t i = 0; (shelf = shelf_at(search, i)); i++) {
-        accept_builds(search, elf_shelf_images(shelf, SHELF_FILES));
+    struct symbol_dir *symbol_dir;
+    for (size_t i = 0; (symbol_dir = symbol_dir_at(search, i)); i++) {
+        accept_builds(search, symbol_dir_images(symbol_dir, SYMBOL_DIR_FILES));
         if (search->accepted.count == 0 && is_archive_name(search->name))
-            accept_builds(search, elf_shelf_images(shelf, SHELF_ARCHIVED));
+            accept_builds(search, symbol_dir_images(symbol_dir, SYMBOL_DIR_ARCHIVED));
     }
 }
 
@@ -200,9 +200,9 @@ static bool has_checksum(struct search *search, const struct elf_image *image, G
 static void offer_named(struct search *search, struct elf_image *image, const char *name,
                         GElf_Word checksum)
 {
-    struct elf_shelf *shelf;
-    for (size_t i = 0; (shelf = shelf_at(search, i)); i++) {
-        const struct file_index *index = elf_shelf_paths(shelf, SHELF_FILES);
+    struct symbol_dir *symbol_dir;
+    for (size_t i = 0; (symbol_dir = symbol_dir_at(search, i)); i++) {
+        const struct file_index *index = symbol_dir_paths(symbol_dir, SYMBOL_DIR_FILES);
         const struct indexed_file *file = file_index_first(index, name);
         for (; file && !elf_has_lines(image); file = file_index_next(index, file)) {
             struct elf_image *other = open_build(search, file->path, image->build_id);
@@ -262,11 +262,11 @@ static bool deliver(struct search *search, elf_image_list *found, struct text *d
 
 static void explain_absence(struct search *search)
 {
-    const struct elf_shelf *shelf;
-    for (size_t i = 0; (shelf = shelf_at(search, i)); i++) {
-        text_append(&search->reason, text_span(&shelf->broken_archives));
-        text_printf(&search->reason, "%s: no other file below it has this name%s\n", shelf->root,
-                    *search->query->build_id ? " or build id" : "");
+    const struct symbol_dir *symbol_dir;
+    for (size_t i = 0; (symbol_dir = symbol_dir_at(search, i)); i++) {
+        text_append(&search->reason, text_span(&symbol_dir->broken_archives));
+        text_printf(&search->reason, "%s: no other file below it has this name%s\n",
+                    symbol_dir->root, *search->query->build_id ? " or build id" : "");
         file_reason(search);
     }
 }
@@ -286,9 +286,9 @@ bool elf_store_find(struct elf_store *store, const struct elf_query *query, elf_
         .store = store, .query = query, .name = library_name(query->device_path)};
     search_device_paths(&search);
     if (!*query->build_id || search.accepted.count == 0 || !elf_has_lines(search.accepted.items[0]))
-        search_names(&search, SHELF_FILES);
+        search_names(&search, SYMBOL_DIR_FILES);
     if (!settle(&search))
-        search_names(&search, SHELF_ARCHIVED);
+        search_names(&search, SYMBOL_DIR_ARCHIVED);
     if (*query->build_id && !settle(&search))
         search_build_ids(&search);
     if (search.accepted.count == 0)
@@ -301,7 +301,7 @@ const struct elf_image *elf_store_open(struct elf_store *store, const char *host
 {
     struct search search = {.store = store, .query = &(struct elf_query){host_path, "", NULL}};
     const char *refusal;
-    struct elf_image *image = elf_files_open(&store->files, host_path, &refusal);
+    struct elf_image *image = elf_cache_open(&store->files, host_path, &refusal);
     if (image)
         admit(&search, image);
     elf_image_list found = {0};
@@ -315,14 +315,14 @@ const struct elf_image *elf_store_open(struct elf_store *store, const char *host
 bool elf_store_list(struct elf_store *store, const char *directory, elf_image_list *found)
 {
     struct search search = {.store = store, .query = &(struct elf_query){"", "", directory}};
-    struct elf_shelf *shelf = shelf_of(store, directory);
-    if (shelf)
-        accept_builds(&search, elf_shelf_images(shelf, SHELF_FILES));
+    struct symbol_dir *symbol_dir = symbol_dir_of(store, directory);
+    if (symbol_dir)
+        accept_builds(&search, symbol_dir_images(symbol_dir, SYMBOL_DIR_FILES));
     return deliver(&search, found, NULL);
 }
 
 bool elf_store_rename(struct elf_store *store, const char *from, const char *to)
 {
-    elf_files_rename(&store->files, from, to);
+    elf_cache_rename(&store->files, from, to);
     return !store->files.is_out_of_memory;
 }

@@ -34,7 +34,7 @@ bool elf_store_find(struct elf_store *store, const struct elf_query *query, elf_
 /* Appends every ELF file under `directory`, in order of path. False only when memory runs out. */
 bool elf_store_list(struct elf_store *store, const char *directory, elf_image_list *found);
 
-/* As elf_files_rename(). False when memory runs out. */
+/* As elf_cache_rename(). False when memory runs out. */
 bool elf_store_rename(struct elf_store *store, const char *from, const char *to);
 
 #endif

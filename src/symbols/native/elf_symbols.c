@@ -1,7 +1,7 @@
 /* The symbol tables of an ELF image. */
 #include <lzma.h>
 
-#include "base/by_address.h"
+#include "base/binary_search.h"
 #include "base/limits.h"
 #include "symbols/native/elf_details.h"
 

@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "base/by_address.h"
+#include "base/binary_search.h"
 #include "base/cursor.h"
 #include "symbols/native/elf_details.h"
 

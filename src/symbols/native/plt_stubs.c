@@ -1,7 +1,7 @@
 /* A stub jumps through a slot of the GOT, and the relocation for that slot names the function. */
 #include "symbols/native/plt_stubs.h"
 
-#include "base/by_address.h"
+#include "base/binary_search.h"
 #include "base/cursor.h"
 #include "symbols/native/elf_details.h"
 

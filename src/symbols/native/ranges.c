@@ -1,7 +1,7 @@
 #include "symbols/native/ranges.h"
 
 #include "base/attributes.h"
-#include "base/by_address.h"
+#include "base/binary_search.h"
 
 bool ranges_add(range_list *ranges, uint64_t start, uint64_t end, uint32_t number)
 {

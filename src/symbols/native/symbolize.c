@@ -160,7 +160,8 @@ static void explain_count(struct job *job, uint64_t count, const char *reason)
 {
     if (count > 0)
         text_printf(&job->diagnosis, "%s: used, but %s %s %s\n", job->file.image->host_path,
-                    spell_count(count).text, count == 1 ? "address lies" : "addresses lie", reason);
+                    format_count(count).text, count == 1 ? "address lies" : "addresses lie",
+                    reason);
 }
 
 static void explain_leftovers(struct job *job)

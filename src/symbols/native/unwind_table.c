@@ -5,7 +5,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
-#include "base/by_address.h"
+#include "base/binary_search.h"
 #include "base/cursor.h"
 #include "base/map.h"
 #include "symbols/native/dwarf_index.h"

@@ -153,19 +153,19 @@ static size_t metric_named(const struct profile *profile, const char *name)
     return metric;
 }
 
-struct tally tally_of(const struct profile *profile, const char *metric, const char *function)
+struct cost tally_of(const struct profile *profile, const char *metric, const char *function)
 {
     uint32_t *groups = calloc(profile->tree.nodes.count, sizeof *groups);
     ck_assert_ptr_nonnull(groups);
     for (node_id node = 1; node < profile->tree.nodes.count; node++)
         groups[node] =
             strcmp(function_at(profile, node_function(profile, node))->name, function) == 0;
-    struct tally *tallies = tally_groups(profile, metric_named(profile, metric), groups, 2);
-    ck_assert_ptr_nonnull(tallies);
-    struct tally tally = tallies[1];
-    free(tallies);
+    struct cost *costs = sum_groups(profile, metric_named(profile, metric), groups, 2);
+    ck_assert_ptr_nonnull(costs);
+    struct cost cost = costs[1];
+    free(costs);
     free(groups);
-    return tally;
+    return cost;
 }
 
 struct weighted_stack {

@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_SUPPORT_PROFILES_H
 #define TESTS_UNIT_SUPPORT_PROFILES_H
 
-#include "analysis/tally.h"
+#include "aggregate/costs.h"
 #include "base/text.h"
 #include "formats/format.h"
 
@@ -20,7 +20,7 @@ struct profile *read_bytes(struct span bytes, const struct read_options *options
 void load_testdata(const char *name, struct text *content);
 
 /* The sum over all functions with that name. */
-struct tally tally_of(const struct profile *profile, const char *metric, const char *function);
+struct cost tally_of(const struct profile *profile, const char *metric, const char *function);
 
 /* Appends a line "a;b;c 12" for each distinct stack with weight, in byte order. */
 void list_stacks(const struct profile *profile, const char *metric, struct text *out);

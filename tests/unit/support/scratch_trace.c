@@ -3,14 +3,14 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "base/scratch.h"
+#include "base/temporary_file.h"
 #include "formats/registry.h"
 #include "tests/unit/support/test.h"
 
 void scratch_trace_begin(struct scratch_trace *trace)
 {
     *trace = (struct scratch_trace){0};
-    path_join(&trace->directory, scratch_directory(), "trace-XXXXXX");
+    path_join(&trace->directory, temporary_directory(), "trace-XXXXXX");
     ck_assert_ptr_nonnull(mkdtemp(trace->directory.data));
 }
 

@@ -1,0 +1,102 @@
+/* Self and total weights in the metrics of some chains, for any grouping of the tree's nodes. */
+#ifndef AGGREGATE_GROUP_COSTS_H
+#define AGGREGATE_GROUP_COSTS_H
+
+#include "aggregate/compressed_tree.h"
+
+struct cost {
+    uint64_t self;  /* with the group on top of the stack */
+    uint64_t total; /* with it anywhere on the stack, counted once under recursion */
+    uint64_t calls;
+};
+
+static inline bool cost_is_empty(const struct cost *cost)
+{
+    return cost->total == 0 && cost->calls == 0;
+}
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define GROUP_OUT_OF_MEMORY UINT32_MAX
+
+struct visit {
+    chain_id chain;
+    node_id node;
+    function_id function;
+    function_id caller; /* 0 for an outermost frame */
+};
+
+/* Gives the group of a node, or 0 to leave it out. It is asked about each node that has a frame,
+ * depth first, and may make up groups as it goes. */
+typedef uint32_t grouping(void *context, struct visit visit);
+
+struct cost_sum {
+    uint64_t self, total;
+};
+
+/* Start it as {.profile = profile}. */
+struct group_costs {
+    const struct profile *profile;
+    ARRAY(struct cost_sum) sums;   /* group by group, for each metric */
+    ARRAY(chain_id) counted_until; /* by group: its total holds the chains before this one */
+};
+
+/* For group_costs_add_chain(): makes room for the group, and counts the chain in its total. */
+bool group_costs_open_group(struct group_costs *group_costs,
+                            const struct compressed_tree *compressed, chain_id chain,
+                            uint32_t group);
+/* Likewise: counts the chain's own weights. */
+void group_costs_add_self(struct group_costs *group_costs, const struct compressed_tree *compressed,
+                          chain_id chain, uint32_t group);
+
+/* Chains must come in order. False when memory runs out. Inline, so that `group_of` is too. */
+static ALWAYS_INLINE bool group_costs_add_chain(struct group_costs *group_costs,
+                                                const struct compressed_tree *compressed,
+                                                chain_id id, grouping *group_of, void *context)
+{
+    const struct profile *profile = compressed->profile;
+    const struct chain chain = compressed->items[id];
+    node_id below = node_at(profile, chain.first)->parent;
+    if (below == 0)
+        return true;
+    struct visit visit = {
+        .chain = id, .node = chain.first, .caller = node_function(profile, below)};
+    uint32_t group = 0;
+    for (; visit.node <= chain.last; visit.node++, visit.caller = visit.function) {
+        visit.function = node_function(profile, visit.node);
+        group = group_of(context, visit);
+        bool is_counted = group < group_costs->counted_until.count &&
+                          group_costs->counted_until.items[group] > id;
+        if (!is_counted && !group_costs_open_group(group_costs, compressed, id, group))
+            return false;
+    }
+    group_costs_add_self(group_costs, compressed, id, group);
+    return true;
+}
+
+/* Starts the ledger, and adds all chains. Free it whether or not this succeeds. */
+static ALWAYS_INLINE bool group_costs_fill(struct group_costs *group_costs,
+                                           const struct compressed_tree *compressed,
+                                           grouping *group_of, void *context)
+{
+    *group_costs = (struct group_costs){.profile = compressed->profile};
+    bool ok = true;
+    for (chain_id id = 1; ok && id < compressed->count; id++) {
+        compressed_tree_look_ahead(compressed, id);
+        ok = group_costs_add_chain(group_costs, compressed, id, group_of, context);
+    }
+    return ok;
+}
+
+/* The same, with each function as a group. */
+bool group_costs_by_function(struct group_costs *group_costs,
+                             const struct compressed_tree *compressed);
+
+/* Adds a group to another that is in none of its stacks. False when memory runs out. */
+bool group_costs_pool(struct group_costs *group_costs, uint32_t group, uint32_t pool);
+
+/* It is empty for group 0, and for one that no node was in. */
+struct cost group_cost(const struct group_costs *group_costs, uint32_t group, size_t metric);
+
+void group_costs_free(struct group_costs *group_costs);
+
+#endif

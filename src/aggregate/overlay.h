@@ -1,0 +1,47 @@
+/* What a picture shows: one profile, or the stacks of two sets of runs laid over each other. */
+#ifndef AGGREGATE_OVERLAY_H
+#define AGGREGATE_OVERLAY_H
+
+#include "model/profile.h"
+
+/* The metrics of an overlay. Base and new are those of the mean run. */
+enum overlay_metric {
+    OVERLAY_LARGER, /* of the two, stack by stack, so that what vanished still has a size */
+    OVERLAY_BASE,
+    OVERLAY_NEW,
+    OVERLAY_METRIC_COUNT,
+};
+
+struct subject {
+    struct profile *profile;
+    size_t metric;     /* the one that gives sizes */
+    double resolution; /* how many of its weights make one unit: means are not whole */
+    /* These are for a comparison, whose profile is an overlay. */
+    bool is_comparison, is_normalized;
+    uint64_t base_runs, new_runs;
+};
+
+struct overlay_side {
+    const struct profile *sum; /* of its runs; NULL for a base that there is not */
+    uint64_t runs;
+};
+
+struct overlay_request {
+    struct overlay_side base, new;
+    const char *metric; /* NULL for the first that both sides have */
+    bool normalizes;    /* scales the base to the total of the new side */
+    bool by_thread;     /* starts each stack with frames for its process and its thread */
+};
+
+/* Makes subject->profile, which has one thread and the notes of both sides. The caller frees it,
+ * even after a failure. */
+bool overlay_build(const struct overlay_request *request, struct subject *subject,
+                   struct error *error);
+
+/* From -1 for what vanished, through 0, to 1 for what is new. */
+static inline double relative_change(uint64_t base, uint64_t new)
+{
+    return base == new ? 0 : ((double)new - (double)base) / (double)MAX_OF(base, new);
+}
+
+#endif

@@ -1,0 +1,135 @@
+#include "base/timed_range_map.h"
+
+#include "base/attributes.h"
+#include "base/binary_search.h"
+
+bool timed_range_map_add(struct timed_range_map *history, struct timed_range timed_range)
+{
+    timed_range.size = MIN_OF(timed_range.size, UINT64_MAX - timed_range.start);
+    return timed_range.size == 0 ||
+           (history->ranges.count < UINT32_MAX && ARRAY_PUSH(&history->ranges, timed_range));
+}
+
+static int compare_ages(const void *left, const void *right)
+{
+    const struct timed_range *a = left, *b = right;
+    return a->since != b->since ? COMPARE(a->since, b->since) : COMPARE(a->value, b->value);
+}
+
+static int compare_bounds(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static bool list_bounds(struct timed_range_map *history)
+{
+    if (!ARRAY_RESERVE(&history->bounds, 2 * history->ranges.count))
+        return false;
+    uint64_t *bounds = history->bounds.items;
+    for (size_t i = 0; i < history->ranges.count; i++) {
+        bounds[2 * i] = history->ranges.items[i].start;
+        bounds[2 * i + 1] = bounds[2 * i] + history->ranges.items[i].size;
+    }
+    array_sort(bounds, 2 * history->ranges.count, sizeof *bounds, compare_bounds);
+    for (size_t i = 0; i < 2 * history->ranges.count; i++)
+        if (i == 0 || bounds[i] != ARRAY_LAST(&history->bounds))
+            bounds[history->bounds.count++] = bounds[i];
+    return true;
+}
+
+/* The leaf that holds `address`, or 0 if it is below every bound. Node n has the parent n / 2. */
+static size_t leaf_of(const struct timed_range_map *history, uint64_t address)
+{
+    const uint64_t *bounds = history->bounds.items;
+    size_t low =
+        count_at_or_before(bounds, sizeof *bounds, history->bounds.count, sizeof *bounds, address);
+    return low > 0 ? history->bounds.count + low - 1 : 0;
+}
+
+static void enrol(struct timed_range_map *history, size_t node, uint32_t member)
+{
+    if (history->members)
+        history->members[history->member_ends[node]] = member;
+    history->member_ends[node]++;
+}
+
+/* Puts each tenancy in the fewest nodes that cover it. Until there are members, only counts. */
+static void enrol_all(struct timed_range_map *history)
+{
+    for (uint32_t i = 0; i < history->ranges.count; i++) {
+        const struct timed_range *timed_range = &history->ranges.items[i];
+        size_t left = leaf_of(history, timed_range->start);
+        size_t right = leaf_of(history, timed_range->start + timed_range->size);
+        for (; left < right; left /= 2, right /= 2) {
+            if (left % 2)
+                enrol(history, left++, i);
+            if (right % 2)
+                enrol(history, --right, i);
+        }
+    }
+}
+
+bool timed_range_map_seal(struct timed_range_map *history)
+{
+    if (history->ranges.count == 0)
+        return true;
+    ARRAY_SORT(&history->ranges, compare_ages);
+    if (!list_bounds(history))
+        return false;
+    size_t node_count = 2 * history->bounds.count, member_count = 0;
+    history->member_ends = calloc(node_count + 1, sizeof *history->member_ends);
+    if (!history->member_ends)
+        return false;
+    enrol_all(history);
+    for (size_t node = 0; node < node_count; node++) {
+        size_t count = history->member_ends[node];
+        history->member_ends[node] = member_count;
+        member_count += count;
+    }
+    history->members = calloc(member_count + 1, sizeof *history->members);
+    if (history->members)
+        enrol_all(history);
+    return history->members != NULL;
+}
+
+/* One more than the node's last member that began by `time`, or 0. */
+static uint32_t latest_in(const struct timed_range_map *history, size_t node, uint64_t time)
+{
+    size_t first = history->member_ends[node - 1], low = first;
+    for (size_t high = history->member_ends[node]; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (history->ranges.items[history->members[middle]].since <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > first ? history->members[low - 1] + 1 : 0;
+}
+
+uint32_t timed_range_map_at(const struct timed_range_map *history, uint64_t address, uint64_t time)
+{
+    uint32_t latest = 0;
+    for (size_t node = history->members ? leaf_of(history, address) : 0; node > 0; node /= 2) {
+        uint32_t found = latest_in(history, node, time);
+        latest = MAX_OF(latest, found);
+    }
+    return latest ? history->ranges.items[latest - 1].value : 0;
+}
+
+uint32_t timed_range_map_first(const struct timed_range_map *history, uint64_t address)
+{
+    uint32_t first = UINT32_MAX;
+    for (size_t node = history->members ? leaf_of(history, address) : 0; node > 0; node /= 2)
+        if (history->member_ends[node - 1] < history->member_ends[node])
+            first = MIN_OF(first, history->members[history->member_ends[node - 1]]);
+    return first < UINT32_MAX ? history->ranges.items[first].value : 0;
+}
+
+void timed_range_map_free(struct timed_range_map *history)
+{
+    free(history->ranges.items);
+    free(history->bounds.items);
+    free(history->member_ends);
+    free(history->members);
+    *history = (struct timed_range_map){0};
+}

@@ -1,0 +1,34 @@
+/* What occupied each address at each time, where a later range replaces the part of any earlier
+ * one that it overlaps. It starts as {0}. Add the ranges in any order, seal it, then ask. */
+#ifndef BASE_TIMED_RANGE_MAP_H
+#define BASE_TIMED_RANGE_MAP_H
+
+#include <stdint.h>
+
+#include "base/array.h"
+
+struct timed_range {
+    uint64_t start, size, since;
+    uint32_t value; /* not 0; of two that begin at one time, the greater counts as later */
+};
+
+/* A segment tree, whose leaves are the gaps between neighbouring bounds. */
+struct timed_range_map {
+    ARRAY(struct timed_range) ranges; /* once sealed, the oldest first */
+    ARRAY(uint64_t) bounds;
+    size_t *member_ends; /* by node */
+    uint32_t *members;   /* for each node, the tenancies that span it, in order */
+};
+
+/* These two are false when memory runs out. */
+bool timed_range_map_add(struct timed_range_map *history, struct timed_range timed_range);
+bool timed_range_map_seal(struct timed_range_map *history);
+
+/* The value that held `address` at `time`, or 0. */
+uint32_t timed_range_map_at(const struct timed_range_map *history, uint64_t address, uint64_t time);
+/* The first value that ever held `address`, or 0. */
+uint32_t timed_range_map_first(const struct timed_range_map *history, uint64_t address);
+
+void timed_range_map_free(struct timed_range_map *history);
+
+#endif

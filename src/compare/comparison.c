@@ -1,0 +1,203 @@
+#include "compare/comparison.h"
+
+#include <math.h>
+
+#include "compare/losses.h"
+
+/* Sampling intervals that were worked out from the samples differ a little by chance. */
+#define INTERVAL_TOLERANCE 0.1
+
+struct survey {
+    const struct run_group *run_group;
+    const struct comparison_options *options;
+    struct comparison *comparison;
+    struct measurements measurements;
+    double *self_sums;
+};
+
+static uint64_t scale(uint64_t value, double factor)
+{
+    return factor == 1 ? value : (uint64_t)round((double)value * factor);
+}
+
+/* Takes in how uncertain a run is, whose values are multiplied by `factor`. */
+static void add_uncertainty(struct measurements *all, const struct run_group *run_group,
+                            const struct run *run, double factor)
+{
+    all->sample_weights[run->side] +=
+        run_group_sample_weight(run_group, run) * factor / (double)run_group->counts[run->side];
+    all->missing[run->side] =
+        fmax(all->missing[run->side], missing_from_run(run_group, run) * factor);
+}
+
+static bool measure_run(struct survey *survey, size_t member)
+{
+    const struct run_group *run_group = survey->run_group;
+    const struct run *run = run_group->members.items[member];
+    struct measurements *all = &survey->measurements;
+    uint64_t total = run_group_weigh(run_group, run);
+    double factor = survey->options->normalizes ? normalizing_factor(survey->comparison, total)
+                                                : run_group_rate_factor(run_group, run);
+    struct cost *costs =
+        sum_groups(run_group->runs->shared, 0, run_group->runs->functions, all->function_count);
+    if (!costs)
+        return false;
+    for (function_id id = 1; id < all->function_count; id++) {
+        all->values[id * run_group->members.count + member] =
+            scale(chosen_weight(&costs[id], survey->options->of), factor);
+        survey->self_sums[id] += (double)costs[id].self;
+        survey->comparison->is_present[id] |= costs[id].total > 0;
+    }
+    add_uncertainty(all, run_group, run, factor);
+    free(costs);
+    return true;
+}
+
+void note_unequal_sampling(struct profile *profile, uint64_t base_ns, uint64_t new_ns)
+{
+    const struct note note = {.kind = NOTE_CAVEAT,
+                              .code = "sampling-rates-differ",
+                              .advice =
+                                  "Compare times with --metric cpu, or shares with --normalize."};
+    if (base_ns > 0 && new_ns > 0 &&
+        fabs((double)new_ns / (double)base_ns - 1) > INTERVAL_TOLERANCE &&
+        !profile_find_note(profile, note.code))
+        profile_note(profile, note,
+                     "The base has a sample every %s and the new side every %s, so their counts "
+                     "differ anyway.",
+                     format_duration(base_ns).text, format_duration(new_ns).text);
+}
+
+static void note_assumed_spread(struct profile *shared)
+{
+    const struct note note = {
+        .kind = NOTE_CAVEAT,
+        .code = "spread-unknown",
+        .advice = "Give five runs a side, so that smaller changes can be told from their spread."};
+    if (!profile_find_note(shared, note.code))
+        profile_note(shared, note,
+                     "With one run a side, measured times are assumed to vary by %.0f%% from run "
+                     "to run, and those of small functions by more.",
+                     100 * ASSUMED_SPREAD);
+}
+
+static void note_other_rate(const struct run_group *run_group, const struct run *other)
+{
+    const struct note note = {.kind = NOTE_CAVEAT, .code = "sampling-rates-differ"};
+    const struct run *first = run_group->members.items[0];
+    if (!profile_find_note(run_group->runs->shared, note.code))
+        profile_note(run_group->runs->shared, note,
+                     "%s has a sample every %s and %s every %s, so the runs are compared by "
+                     "time.%s",
+                     first->path, format_duration(first->sample_interval_ns).text, other->path,
+                     format_duration(other->sample_interval_ns).text,
+                     run_group_rate_factor(run_group, other) == 1
+                         ? ""
+                         : " Counts of samples are scaled to the first of these rates.");
+}
+
+static void note_assumptions(const struct run_group *run_group, const struct measurements *all,
+                             bool normalizes)
+{
+    const struct run *other = run_group_find_other_rate(run_group);
+    if (spread_is_assumed(all))
+        note_assumed_spread(run_group->runs->shared);
+    if (other && !normalizes)
+        note_other_rate(run_group, other);
+}
+
+static size_t count_benchmarks(const struct runs *runs)
+{
+    return MIN_OF(runs->benchmarks.count, MIN_OF(runs->counts[SIDE_BASE], runs->counts[SIDE_NEW]));
+}
+
+/* With room for the values of `count` functions, which the caller frees. */
+static struct measurements begin_measurements(const struct run_group *run_group, const char *unit,
+                                              size_t count, double threshold)
+{
+    return (struct measurements){
+        .function_count = count,
+        .run_counts = {run_group->counts[SIDE_BASE], run_group->counts[SIDE_NEW]},
+        .values = calloc(count, run_group->members.count * sizeof(uint64_t)),
+        .is_time = strcmp(unit, UNIT_NS) == 0,
+        .threshold = threshold,
+        .benchmark_count = count_benchmarks(run_group->runs),
+    };
+}
+
+/* A base run that is absent might have been cheaper than the others, and a loss moves shares both
+ * up and down. Either has the effect that a loss on the other side would have. */
+static void widen_losses(struct measurements *all, const struct run_group *run_group,
+                         bool normalizes)
+{
+    double *missing = all->missing;
+    if (side_lacks_input(run_group, SIDE_NEW))
+        missing[SIDE_NEW] = INFINITY;
+    if (side_lacks_input(run_group, SIDE_BASE))
+        missing[SIDE_BASE] = missing[SIDE_NEW] = INFINITY;
+    if (normalizes)
+        missing[SIDE_BASE] = missing[SIDE_NEW] = missing[SIDE_BASE] + missing[SIDE_NEW];
+}
+
+bool compare_run_group(const struct run_group *run_group, const struct comparison_options *options,
+                       struct comparison *comparison, struct error *error)
+{
+    size_t count = run_group->runs->shared->names.functions.count;
+    *comparison = (struct comparison){.changes = calloc(count, sizeof *comparison->changes),
+                                      .is_present = calloc(count, sizeof(bool))};
+    struct survey survey = {
+        run_group, options, comparison,
+        begin_measurements(run_group, run_group->metric.unit, count, options->threshold),
+        calloc(count, sizeof(double))};
+    struct measurements *all = &survey.measurements;
+    all->self_sums = survey.self_sums;
+    bool ok = comparison->changes && comparison->is_present && survey.self_sums && all->values;
+    for (enum side side = SIDE_BASE; ok && side < SIDE_COUNT; side++)
+        ok = run_group_median_total(run_group, side, &comparison->totals[side]);
+    for (size_t member = 0; ok && member < run_group->members.count; member++)
+        ok = measure_run(&survey, member);
+    if (ok) {
+        all->run_total = comparison->totals[SIDE_BASE];
+        widen_losses(all, run_group, options->normalizes);
+        judge_changes(all, comparison->changes);
+        note_assumptions(run_group, all, options->normalizes);
+    }
+    free(all->values);
+    free(survey.self_sums);
+    return ok ? error_forward(error, &run_group->runs->shared->failure) : error_no_memory(error);
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    free(comparison->changes);
+    free(comparison->is_present);
+}
+
+bool compare_measure(const struct run_group *run_group, const struct measure *measure,
+                     double threshold, struct change *change, struct error *error)
+{
+    static const double whole_risk = 1;
+    struct measurements all =
+        begin_measurements(run_group, measure_metric(measure, run_group).unit, 1, threshold);
+    if (!all.values)
+        return error_no_memory(error);
+    all.self_sums = &whole_risk;
+    for (size_t i = 0; i < run_group->members.count; i++) {
+        const struct run *run = run_group->members.items[i];
+        measure->read(run_group, run, &all.values[i]);
+        if (measure->unit) {
+            /* The size of a loss is known only in the metric's unit. */
+            if (missing_from_run(run_group, run) > 0)
+                all.missing[run->side] = INFINITY;
+            continue;
+        }
+        double factor = run_group_rate_factor(run_group, run);
+        all.values[i] = scale(all.values[i], factor);
+        add_uncertainty(&all, run_group, run, factor);
+    }
+    widen_losses(&all, run_group, false);
+    judge_changes(&all, change);
+    note_assumptions(run_group, &all, false);
+    free(all.values);
+    return error_forward(error, &run_group->runs->shared->failure);
+}

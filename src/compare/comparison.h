@@ -1,0 +1,40 @@
+/* How each function of one benchmark has changed from its base runs to its new ones. */
+#ifndef COMPARE_COMPARISON_H
+#define COMPARE_COMPARISON_H
+
+#include "compare/measures.h"
+#include "compare/verdict.h"
+
+struct comparison_options {
+    enum weight_choice of;
+    bool normalizes; /* every run is scaled to the total of the median base run */
+    double threshold;
+};
+
+struct comparison {
+    uint64_t totals[SIDE_COUNT]; /* of the median run, before any scaling */
+    struct change *changes;      /* by function */
+    bool *is_present;            /* by function: whether it has a total in any run */
+};
+
+/* The cohort has a metric, and runs on both sides. This may add notes to the shared profile.
+ * Free the comparison whether or not it succeeds. */
+bool compare_run_group(const struct run_group *run_group, const struct comparison_options *options,
+                       struct comparison *comparison, struct error *error);
+void comparison_free(struct comparison *comparison);
+
+/* The same for one measure, where a run that lacks it counts as 0. */
+bool compare_measure(const struct run_group *run_group, const struct measure *measure,
+                     double threshold, struct change *change, struct error *error);
+
+/* For counts of samples that are compared as they are. An interval is 0 when unknown. */
+void note_unequal_sampling(struct profile *profile, uint64_t base_ns, uint64_t new_ns);
+
+/* The factor by which `normalizes` scales a run. */
+static inline double normalizing_factor(const struct comparison *comparison, uint64_t run_total)
+{
+    uint64_t base = comparison->totals[SIDE_BASE];
+    return run_total > 0 && base > 0 ? (double)base / (double)run_total : 1;
+}
+
+#endif

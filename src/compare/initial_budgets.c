@@ -1,0 +1,235 @@
+#include "compare/initial_budgets.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/escape.h"
+#include "compare/rules.h"
+
+/* A function is worth a budget if it has this share of all that has a name, and enough samples. */
+#define LEAST_SHARE 0.02
+#define LEAST_SAMPLES 20
+#define HEADROOM 0.10
+#define TIME_HEADROOM 0.25
+#define STANDARD_ERRORS 4
+
+enum { MOST_BUDGETS = 10, RUNS_TO_SHOW_SPREAD = 3 };
+
+struct initial_budgets {
+    const struct run_group *run_group;
+    uint64_t *self_sums; /* by function, over the new runs */
+    uint32_t *groups;
+    struct text *out;
+    double named_cost; /* of the mean run */
+};
+
+/* A pattern for exactly that name. What XML cannot hold is left to a wildcard. */
+static void add_pattern(struct text *out, const char *attribute, const char *name)
+{
+    struct text printable = {0};
+    struct text pattern = {0};
+    escape_printable(&printable, name);
+    bool is_printable = span_is(text_span(&printable), name);
+    for (const char *at = name; *at; at++) {
+        if (!is_printable && (*at < ' ' || *at > '~')) {
+            text_add_char(&pattern, '.');
+            continue;
+        }
+        text_add(&pattern, strchr("\\.[(){*+?|^$", *at) ? "\\" : "");
+        text_add_char(&pattern, *at);
+    }
+    text_printf(out, " %s=\"^", attribute);
+    escape_xml(out, text_string(&pattern));
+    text_add(out, "$\"");
+    out->failed |= printable.failed || pattern.failed;
+    text_free(&printable);
+    text_free(&pattern);
+}
+
+static void end_element(const struct initial_budgets *initial_budgets)
+{
+    if (*initial_budgets->run_group->benchmark)
+        add_pattern(initial_budgets->out, "benchmark", initial_budgets->run_group->benchmark);
+    text_add(initial_budgets->out, "/>\n");
+}
+
+/* Counts of samples depend on how long the recording ran, so those get a share. */
+static void add_limit(const struct initial_budgets *initial_budgets, const struct run_cost *cost,
+                      double sample_weight)
+{
+    const struct metric *metric = &initial_budgets->run_group->metric;
+    text_add(initial_budgets->out, " of=\"self\" metric=\"");
+    escape_xml(initial_budgets->out, metric->name);
+    if (sample_weight > 0) {
+        double part = (double)cost->part;
+        double most = part * (1 + HEADROOM) + STANDARD_ERRORS * sqrt(part * sample_weight);
+        text_printf(initial_budgets->out, "\" max-share=\"%.0f%%\"",
+                    fmin(ceil(100 * most / (double)cost->whole), 100));
+    } else if (strcmp(metric->unit, UNIT_NS) == 0) {
+        double amount = (double)cost->amount;
+        double lumps = STANDARD_ERRORS * sqrt(amount * ASSUMED_LUMP * (double)cost->whole);
+        text_printf(initial_budgets->out, "\" max=\"%.0fus\"",
+                    ceil((amount * (1 + TIME_HEADROOM) + lumps) / 1000));
+    } else {
+        text_printf(initial_budgets->out, "\" max=\"%.0f\"",
+                    ceil((double)cost->amount * (1 + HEADROOM)));
+    }
+}
+
+/* Overloads and namesakes match one pattern, so they share its budget. */
+static bool add_budget(struct initial_budgets *initial_budgets, const char *name)
+{
+    const struct run_group *run_group = initial_budgets->run_group;
+    const struct profile *shared = run_group->runs->shared;
+    for (node_id node = 1; node < shared->tree.nodes.count; node++) {
+        function_id id = run_group->runs->functions[node];
+        initial_budgets->groups[node] = function_at(shared, id)->name == name;
+        if (initial_budgets->groups[node])
+            initial_budgets->self_sums[id] = 0;
+    }
+    struct run_cost cost;
+    if (!find_self_cost(run_group, initial_budgets->groups, &cost))
+        return false;
+    double sample_weight = run_group_sample_weight(run_group, ARRAY_LAST(&run_group->members));
+    if ((double)cost.part <=
+        fmax(LEAST_SHARE * initial_budgets->named_cost, LEAST_SAMPLES * sample_weight))
+        return true;
+    text_add(initial_budgets->out, "  <budget");
+    add_pattern(initial_budgets->out, "function", name);
+    add_limit(initial_budgets, &cost, sample_weight);
+    end_element(initial_budgets);
+    return true;
+}
+
+/* Of those that have no budget yet. A name made of an address would not outlast the next build. */
+static function_id find_costliest(const struct initial_budgets *initial_budgets)
+{
+    const struct profile *shared = initial_budgets->run_group->runs->shared;
+    function_id costliest = 0;
+    for (function_id id = 1; id < shared->names.functions.count; id++)
+        if (!function_at(shared, id)->is_unnamed &&
+            initial_budgets->self_sums[id] > initial_budgets->self_sums[costliest])
+            costliest = id;
+    return costliest;
+}
+
+static bool add_budgets(struct initial_budgets *initial_budgets)
+{
+    const struct run_group *run_group = initial_budgets->run_group;
+    const struct profile *shared = run_group->runs->shared;
+    for (size_t i = run_group->counts[SIDE_BASE]; i < run_group->members.count; i++) {
+        run_group_weigh(run_group, run_group->members.items[i]);
+        for (node_id node = 1; node < shared->tree.nodes.count; node++)
+            initial_budgets->self_sums[run_group->runs->functions[node]] +=
+                *node_weights(shared, node);
+    }
+    function_id id;
+    for (id = 1; id < shared->names.functions.count; id++)
+        if (!function_at(shared, id)->is_unnamed)
+            initial_budgets->named_cost +=
+                (double)initial_budgets->self_sums[id] / (double)run_group->counts[SIDE_NEW];
+    bool ok = true;
+    for (int count = 0; ok && count < MOST_BUDGETS && (id = find_costliest(initial_budgets));
+         count++)
+        ok = add_budget(initial_budgets, function_at(shared, id)->name);
+    return ok;
+}
+
+/* Shares and single functions miss a slowdown that is spread over everything. The total is a time
+ * where there is one, so that it outlasts a change of the sampling rate. */
+static bool add_total(const struct initial_budgets *initial_budgets, const struct run_group *timed)
+{
+    const struct run *newest = ARRAY_LAST(&timed->members);
+    struct run_group new_side = *timed;
+    new_side.members.items += timed->counts[SIDE_BASE];
+    new_side.members.count = timed->counts[SIDE_NEW];
+    new_side.counts[SIDE_BASE] = 0;
+    uint64_t median;
+    if (!run_group_median_total(&new_side, SIDE_NEW, &median))
+        return false;
+    if (median == 0)
+        return true;
+    bool is_time = strcmp(timed->metric.unit, UNIT_NS) == 0;
+    double sample_weight = run_group_sample_weight(timed, newest);
+    bool hides_spread =
+        is_time && sample_weight == 0 && new_side.members.count < RUNS_TO_SHOW_SPREAD;
+    double most = (double)median + fmax((hides_spread ? TIME_HEADROOM : HEADROOM) * (double)median,
+                                        STANDARD_ERRORS * sqrt((double)median * sample_weight));
+    text_add(initial_budgets->out,
+             "  <budget name=\"the whole run\" measure=\"" MEASURE_TOTAL "\" metric=\"");
+    escape_xml(initial_budgets->out, timed->metric.name);
+    text_printf(initial_budgets->out, "\" max=\"%.0f%s\"", ceil(is_time ? most / 1000 : most),
+                is_time ? "us" : "");
+    end_element(initial_budgets);
+    return true;
+}
+
+static void add_quality(const struct initial_budgets *initial_budgets)
+{
+    const struct run_group *run_group = initial_budgets->run_group;
+    uint64_t fewest = UINT64_MAX;
+    double most_lost = 0;
+    for (size_t i = 0; i < run_group->members.count; i++) {
+        struct sample_count samples = run_group->members.items[i]->samples;
+        double share = (double)samples.lost / fmax((double)samples_taken(&samples), 1);
+        fewest = MIN_OF(fewest, samples.kept);
+        most_lost = fmax(most_lost, samples.has_loss_of_unknown_size ? INFINITY : share);
+    }
+    bool limits_loss = isfinite(most_lost) && !runs_lack_input(run_group->runs);
+    if (!limits_loss || most_lost > USUAL_LOSS_TOLERANCE)
+        text_add(initial_budgets->out,
+                 "  <!-- These limits come from runs that lost data. Record again, and "
+                 "write them anew. -->\n");
+    text_add(initial_budgets->out, "  <quality");
+    if (fewest > 0 || !limits_loss)
+        text_printf(initial_budgets->out, " min-samples=\"%" PRIu64 "\"", fewest / 2);
+    if (limits_loss)
+        text_printf(initial_budgets->out, " max-loss=\"%.0f%%\"",
+                    fmin(ceil(100 * most_lost) + 1, 100));
+    end_element(initial_budgets);
+}
+
+static bool add_run_group(const struct check_request *request, struct run_group *run_group,
+                          struct text *out, struct error *error)
+{
+    const struct profile *shared = request->runs->shared;
+    if (!run_group_choose_metric(run_group, request->metric, "", error))
+        return false;
+    struct initial_budgets initial_budgets = {
+        run_group, calloc(shared->names.functions.count, sizeof(uint64_t)),
+        calloc(shared->tree.nodes.count, sizeof(uint32_t)), .out = out};
+    struct run_group timed = *run_group;
+    if (!request->metric)
+        run_group_prefer_time(&timed);
+    bool ok = initial_budgets.self_sums && initial_budgets.groups &&
+              add_total(&initial_budgets, &timed) && add_budgets(&initial_budgets);
+    add_quality(&initial_budgets);
+    free(initial_budgets.self_sums);
+    free(initial_budgets.groups);
+    return ok || error_no_memory(error);
+}
+
+bool initial_budgets_format(const struct check_request *request, struct text *out,
+                            struct error *error)
+{
+    static const char growth[] =
+        "<budget name=\"the whole run does not grow\" measure=\"total\" max-growth=\"5%\"/>\n  "
+        "<budget name=\"no function grows\" function=\".\" of=\"self\" max-growth=\"10%\"/>";
+    const struct runs *runs = request->runs;
+    text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                  "<!-- The format is described in tracemill-budgets(5). -->\n"
+                  "<budgets version=\"1\">\n");
+    bool ok = true;
+    for (size_t i = 0; ok && i < runs->benchmarks.count; i++) {
+        struct run_group run_group;
+        ok = run_group_open(&run_group, runs, runs->benchmarks.items[i], error) &&
+             (run_group.counts[SIDE_NEW] == 0 || add_run_group(request, &run_group, out, error));
+        run_group_close(&run_group);
+    }
+    if (runs->counts[SIDE_BASE] > 0)
+        text_printf(out, "  %s\n", growth);
+    else
+        text_printf(out, "  <!-- Once there are base runs to compare with:\n  %s\n  -->\n", growth);
+    text_add(out, "</budgets>\n");
+    return ok && (!out->failed || error_no_memory(error));
+}

@@ -1,0 +1,200 @@
+#include "compare/rules.h"
+
+#include <math.h>
+
+enum { MATCHED = 1, GROUP_COUNT };
+
+struct share {
+    uint64_t part, whole;
+};
+
+static int compare_shares(const void *left, const void *right)
+{
+    const struct share *a = left;
+    const struct share *b = right;
+    int order = COMPARE(percent_of(a->part, a->whole), percent_of(b->part, b->whole));
+    return order ? order : COMPARE(a->whole, b->whole);
+}
+
+/* What the new runs say if each is taken at one end of the range that its loss leaves open. */
+enum bound { AS_MEASURED, AT_LEAST, AT_MOST };
+
+static bool weigh_matches(const struct trial *trial, const struct run *run, struct share *share)
+{
+    const struct run_group *run_group = trial->run_group;
+    if (trial->budget && trial->budget->measure) {
+        trial->budget->measure->read(run_group, run, &share->part);
+        share->whole = share->part;
+        return true;
+    }
+    share->whole = run_group_weigh(run_group, run);
+    struct cost *costs = sum_groups(run_group->runs->shared, 0, trial->groups, GROUP_COUNT);
+    if (!costs)
+        return false;
+    share->part = chosen_weight(&costs[MATCHED], trial->of);
+    free(costs);
+    return true;
+}
+
+static bool read_cost(const struct trial *trial, enum bound bound, struct run_cost *cost)
+{
+    const struct run_group *run_group = trial->run_group;
+    const struct measure *measure = trial->budget ? trial->budget->measure : NULL;
+    size_t count = run_group->counts[SIDE_NEW];
+    uint64_t *amounts = calloc(count, sizeof *amounts);
+    struct share *shares = calloc(count, sizeof *shares);
+    bool ok = amounts && shares;
+    for (size_t i = 0; ok && i < count; i++) {
+        const struct run *run = run_group->members.items[run_group->counts[SIDE_BASE] + i];
+        double missing = bound == AS_MEASURED ? 0 : missing_from_run(run_group, run);
+        /* An absent run may be the only one of its benchmark, and a measure with a unit of its own
+         * has no rate of exchange with the samples that were lost. */
+        if ((bound == AT_MOST && side_lacks_input(run_group, SIDE_NEW)) ||
+            (missing > 0 && measure && measure->unit))
+            missing = INFINITY;
+        ok = weigh_matches(trial, run, &shares[i]);
+        shares[i].whole = add_missing(shares[i].whole, missing);
+        amounts[i] = shares[i].part = add_missing(shares[i].part, bound == AT_MOST ? missing : 0);
+    }
+    if (ok) {
+        array_sort(shares, count, sizeof *shares, compare_shares);
+        struct share middle = shares[(count - 1) / 2];
+        *cost = (struct run_cost){sort_for_median(amounts, count), middle.part, middle.whole};
+    }
+    free(amounts);
+    free(shares);
+    return ok;
+}
+
+bool find_self_cost(const struct run_group *run_group, const uint32_t *groups,
+                    struct run_cost *cost)
+{
+    const struct trial trial = {.run_group = run_group, .of = OF_SELF, .groups = groups};
+    return read_cost(&trial, AS_MEASURED, cost);
+}
+
+struct finding trial_begin_finding(const struct trial *trial, enum limit_kind kind)
+{
+    const struct measure *measure = trial->budget->measure;
+    return (struct finding){.budget = trial->budget,
+                            .benchmark = trial->run_group->benchmark,
+                            .status = STATUS_PASSED,
+                            .rule = limit_name(kind),
+                            .limit = trial->budget->limits[kind].quantity.source,
+                            .metric = measure ? measure_metric(measure, trial->run_group)
+                                              : trial->run_group->metric};
+}
+
+void trial_skip(const struct trial *trial, struct finding finding, const char *reason)
+{
+    finding.status = STATUS_SKIPPED;
+    finding.message = reason;
+    findings_add(trial->findings, finding);
+}
+
+const char *trial_name_subject(const struct trial *trial)
+{
+    if (trial->budget->measure)
+        return table_printf(&trial->findings->table, "The run's %s", trial->budget->measure->name);
+    return trial->of == OF_SELF ? "The self cost" : "The total cost";
+}
+
+const char *trial_explain_loss(const struct trial *trial, bool includes_base)
+{
+    struct table *table = &trial->findings->table;
+    struct text losses = {0};
+    for (enum side side = includes_base ? SIDE_BASE : SIDE_NEW; side < SIDE_COUNT; side++) {
+        if (side_has_loss(trial->run_group, side)) {
+            text_add(&losses, losses.size > 0 ? ", and " : "");
+            spell_loss(trial->run_group, side, &losses);
+        }
+    }
+    const char *sentences = table_printf(
+        table, " That is inconclusive, since %s. Record again, or allow the loss in <quality>.",
+        text_string(&losses));
+    if (losses.failed)
+        error_no_memory(&table->failure);
+    text_free(&losses);
+    return sentences;
+}
+
+bool trial_add_path(const struct trial *trial, const struct worst_path *worst_path, uint32_t group,
+                    struct finding *finding)
+{
+    struct text path = {0};
+    worst_path_format(worst_path, group, &path);
+    finding->path = table_printf(&trial->findings->table, "%s", text_string(&path));
+    finding->path_grew = worst_path->has_base;
+    bool ok = !path.failed;
+    text_free(&path);
+    return ok;
+}
+
+/* A budget can be broken although nothing grew; the costliest path is then the one to show. */
+static bool blame_matches(const struct trial *trial, struct finding *finding)
+{
+    struct worst_path worst_path = {
+        .run_group = trial->run_group, .of = trial->of, .has_base = true};
+    bool ok = worst_path_find(&worst_path, trial->groups, GROUP_COUNT);
+    if (ok && !worst_path.ends[MATCHED]) {
+        worst_path_free(&worst_path);
+        worst_path.has_base = false;
+        ok = worst_path_find(&worst_path, trial->groups, GROUP_COUNT);
+    }
+    ok = ok && trial_add_path(trial, &worst_path, MATCHED, finding);
+    worst_path_free(&worst_path);
+    return ok;
+}
+
+static bool breaks(const struct trial *trial, enum limit_kind kind, const struct run_cost *cost)
+{
+    return limit_is_exceeded(&trial->budget->limits[kind],
+                             kind == MAX_SHARE ? cost->part : cost->amount, cost->whole);
+}
+
+static bool check_cost(const struct trial *trial, enum limit_kind kind)
+{
+    struct table *table = &trial->findings->table;
+    struct finding finding = trial_begin_finding(trial, kind);
+    struct run_cost cost;
+    if (!read_cost(trial, AS_MEASURED, &cost))
+        return false;
+    struct run_cost least = cost;
+    struct run_cost most = cost;
+    if (side_has_loss(trial->run_group, SIDE_NEW) &&
+        !(read_cost(trial, AT_LEAST, &least) && read_cost(trial, AT_MOST, &most)))
+        return false;
+    if (breaks(trial, kind, &most))
+        finding.status = breaks(trial, kind, &least) ? STATUS_FAILED : STATUS_LACKS_DATA;
+    uint64_t value = kind == MAX_SHARE ? cost.part : cost.amount;
+    struct formatted amount = format_amount(value, finding.metric.unit);
+    finding.value = number_cell(value);
+    finding.measured = kind == MAX_SHARE ? table_printf(table, "%.2f%% (%s)",
+                                                        percent_of(value, cost.whole), amount.text)
+                                         : table_printf(table, "%s", amount.text);
+    finding.message =
+        table_printf(table, "%s is %s, and %s is %s.%s", trial_name_subject(trial),
+                     finding.measured, finding.rule, finding.limit,
+                     finding.status == STATUS_LACKS_DATA ? trial_explain_loss(trial, false) : "");
+    bool ok =
+        finding.status != STATUS_FAILED || trial->budget->measure || blame_matches(trial, &finding);
+    findings_add(trial->findings, finding);
+    return ok;
+}
+
+bool rule_apply(const struct trial *trial, enum limit_kind kind, struct error *error)
+{
+    switch (kind) {
+    case MAX_AMOUNT:
+    case MAX_SHARE:
+        return check_cost(trial, kind) || error_no_memory(error);
+    case MAX_GROWTH:
+        return check_growth(trial, error);
+    case MAX_LOSS:
+    case MIN_SAMPLES:
+        check_quality(trial, kind);
+        return true;
+    default: /* min-delta is a part of max-growth */
+        return true;
+    }
+}

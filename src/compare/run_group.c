@@ -1,0 +1,184 @@
+#include "compare/run_group.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "compare/verdict.h"
+
+/* Sampling intervals that differ by less than this fraction count as one rate. */
+#define RATE_TOLERANCE 0.03
+
+bool run_group_open(struct run_group *run_group, const struct runs *runs, const char *benchmark,
+                    struct error *error)
+{
+    *run_group = (struct run_group){
+        .runs = runs, .benchmark = benchmark, .tolerance.share = USUAL_LOSS_TOLERANCE};
+    for (size_t i = 0; i < runs->list.count; i++) {
+        const struct run *run = &runs->list.items[i];
+        if (run->benchmark != benchmark)
+            continue;
+        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+        if (!ARRAY_PUSH(&run_group->members, run))
+            return error_no_memory(error);
+        run_group->counts[run->side]++;
+    }
+    return true;
+}
+
+void run_group_close(struct run_group *run_group)
+{
+    ARRAY_FREE(&run_group->members);
+}
+
+static size_t find_metric(const struct run *run, const struct metric *metric)
+{
+    for (size_t i = 0; i < run->metric_count; i++)
+        if (run->metrics[i].name == metric->name && run->metrics[i].unit == metric->unit)
+            return i;
+    return NO_METRIC;
+}
+
+/* Also lowers the metric's accuracy to that of the least accurate run. */
+static bool is_common(const struct run_group *run_group, struct metric *metric)
+{
+    for (size_t i = 0; i < run_group->members.count; i++) {
+        const struct run *run = run_group->members.items[i];
+        size_t same = find_metric(run, metric);
+        if (same == NO_METRIC)
+            return false;
+        metric->accuracy = MAX_OF(metric->accuracy, run->metrics[same].accuracy);
+    }
+    return true;
+}
+
+static bool refuse_metric(const char *name, const struct metric *common, size_t count,
+                          struct error *error)
+{
+    if (count == 0)
+        return error_set(error, ERROR_USAGE,
+                         "the runs have no metric in common; 'tracemill info' lists those of each");
+    struct text known = {0};
+    for (size_t i = 0; i < count; i++)
+        text_printf(&known, "%s%s", i ? ", " : "", common[i].name);
+    error_record(error, ERROR_USAGE, "there is no metric '%s' in every run; they all have %s", name,
+                 text_string(&known));
+    text_free(&known);
+    return false;
+}
+
+bool run_group_choose_metric(struct run_group *run_group, const char *name, const char *unit,
+                             struct error *error)
+{
+    const struct run *newest = ARRAY_LAST(&run_group->members);
+    struct metric common[LIMIT_METRICS];
+    size_t count = 0;
+    for (size_t i = 0; i < newest->metric_count; i++) {
+        common[count] = newest->metrics[i];
+        count += is_common(run_group, &common[count]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (name ? strcmp(common[i].name, name) == 0 : strcmp(common[i].unit, unit) == 0) {
+            run_group->metric = common[i];
+            return true;
+        }
+    }
+    if (name || count == 0)
+        return refuse_metric(name, common, count, error);
+    run_group->metric = common[0];
+    return true;
+}
+
+/* Of the run's sampling interval to the first run's. It is 1 if either is unknown. */
+static double interval_ratio(const struct run_group *run_group, const struct run *run)
+{
+    uint64_t first_ns = run_group->members.items[0]->sample_interval_ns;
+    if (first_ns == 0 || run->sample_interval_ns == 0)
+        return 1;
+    double ratio = (double)run->sample_interval_ns / (double)first_ns;
+    return fabs(ratio - 1) > RATE_TOLERANCE ? ratio : 1;
+}
+
+const struct run *run_group_find_other_rate(const struct run_group *run_group)
+{
+    for (size_t i = 1; i < run_group->members.count; i++)
+        if (interval_ratio(run_group, run_group->members.items[i]) != 1)
+            return run_group->members.items[i];
+    return NULL;
+}
+
+static bool counts_samples(const struct run_group *run_group)
+{
+    return strcmp(run_group->metric.name, METRIC_SAMPLES) == 0;
+}
+
+void run_group_prefer_time(struct run_group *run_group)
+{
+    const struct run *newest = ARRAY_LAST(&run_group->members);
+    for (size_t i = 0; counts_samples(run_group) && i < newest->metric_count; i++) {
+        struct metric metric = newest->metrics[i];
+        if (strcmp(metric.unit, UNIT_NS) == 0 && is_common(run_group, &metric))
+            run_group->metric = metric;
+    }
+}
+
+double run_group_rate_factor(const struct run_group *run_group, const struct run *run)
+{
+    return counts_samples(run_group) ? interval_ratio(run_group, run) : 1;
+}
+
+double run_group_sample_weight(const struct run_group *run_group, const struct run *run)
+{
+    return run->sample_weights[find_metric(run, &run_group->metric)];
+}
+
+static bool is_on_chosen_thread(const struct run_group *run_group, const struct run *run,
+                                size_t index)
+{
+    return task_is_chosen(&run_group->tasks, &run->threads.items[run->nodes.items[index].thread]);
+}
+
+uint64_t run_group_weigh(const struct run_group *run_group, const struct run *run)
+{
+    const struct profile *shared = run_group->runs->shared;
+    size_t metric = find_metric(run, &run_group->metric);
+    uint64_t sum = 0;
+    memset(node_weights(shared, 0), 0, shared->tree.nodes.count * sizeof(uint64_t));
+    for (size_t i = 1; i < run->nodes.count; i++) {
+        uint64_t weight = run->weights.items[i * run->metric_count + metric];
+        if (weight > 0 && is_on_chosen_thread(run_group, run, i)) {
+            *node_weights(shared, run->nodes.items[i].node) += weight;
+            sum += weight;
+        }
+    }
+    return sum;
+}
+
+bool run_group_median_total(const struct run_group *run_group, enum side side, uint64_t *total)
+{
+    size_t first = side == SIDE_NEW ? run_group->counts[SIDE_BASE] : 0;
+    uint64_t *totals = calloc(run_group->counts[side], sizeof *totals);
+    if (!totals)
+        return false;
+    for (size_t i = 0; i < run_group->counts[side]; i++) {
+        const struct run *run = run_group->members.items[first + i];
+        double factor = run_group_rate_factor(run_group, run);
+        totals[i] = run_group_weigh(run_group, run);
+        if (factor != 1)
+            totals[i] = (uint64_t)round((double)totals[i] * factor);
+    }
+    *total = sort_for_median(totals, run_group->counts[side]);
+    free(totals);
+    return true;
+}
+
+bool run_group_has_group(const struct run_group *run_group, const uint32_t *groups)
+{
+    for (size_t member = run_group->counts[SIDE_BASE]; member < run_group->members.count;
+         member++) {
+        const struct run *run = run_group->members.items[member];
+        for (size_t i = 1; i < run->nodes.count; i++)
+            if (groups[run->nodes.items[i].node] != 0 && is_on_chosen_thread(run_group, run, i))
+                return true;
+    }
+    return false;
+}

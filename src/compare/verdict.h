@@ -1,0 +1,69 @@
+/* Decides whether a cost has changed, or has only moved as far as noise would move it.
+ *
+ * 1. Take the difference between the mean of the new runs and the mean of the base runs.
+ * 2. Estimate the noise in that difference, from sampling error and from run-to-run variation.
+ *    Exact counts have no noise, so any difference in them is a change.
+ * 3. The verdict is slower or faster if noise is very unlikely to reach the difference, and the
+ *    difference is over the threshold. It is the same if the difference is small and a large
+ *    change is ruled out. Anything else is inconclusive.
+ * 4. If a side lost data, decide again with all that is missing added to that side. A verdict that
+ *    this changes becomes inconclusive.
+ *
+ * For example, a function goes from 863 to 1,296 samples. Sampling error is the square root of
+ * their sum, 46. With 2% of variation in each run and some drift, the noise is 57. The difference
+ * of 433 is over seven times that, so the function is slower. From 20 to 30 samples is the same
+ * growth, but the noise is 7 against a difference of 10, which is inconclusive.
+ *
+ * tracemill-diff(1) gives each figure of the method. */
+#ifndef COMPARE_VERDICT_H
+#define COMPARE_VERDICT_H
+
+#include "compare/runs.h"
+
+/* Where there is noise, a change below this fraction of the base counts as none. */
+#define USUAL_THRESHOLD 0.05
+
+/* One timed run a side shows no variation, so a time is assumed to vary by this fraction. */
+#define ASSUMED_SPREAD 0.08
+/* Interrupts and cache misses also land on a function by chance, which matters most to a small
+ * one. They are assumed to come in lumps of this fraction of the run, and vary as samples do. */
+#define ASSUMED_LUMP 0.001
+
+/* In the order in which people want to see them. */
+enum verdict { VERDICT_SLOWER, VERDICT_FASTER, VERDICT_INCONCLUSIVE, VERDICT_SAME };
+
+struct measurements {
+    size_t function_count, run_counts[SIDE_COUNT];
+    /* Function by function, each with its base runs and then its new ones. Judging sorts them. */
+    uint64_t *values;
+    const double *self_sums;           /* by function, over all runs */
+    double sample_weights[SIDE_COUNT]; /* 0 in an exact metric */
+    double missing[SIDE_COUNT];        /* the most that a run lost; INFINITY if that is unknown */
+    uint64_t run_total;                /* of a typical run */
+    bool is_time;
+    double threshold;
+    size_t benchmark_count; /* that share the risk of a false alarm */
+};
+
+struct change {
+    uint64_t medians[SIDE_COUNT];
+    enum verdict verdict;
+    /* If inconclusive: about how many times as many runs would settle it. 0 if over a thousand. */
+    unsigned data_needed;
+    double missing[SIDE_COUNT]; /* how much higher each median might be without losses */
+    bool depends_on_loss;       /* it is inconclusive because data was lost */
+    bool may_hide_slowdown;     /* without the loss, the verdict might be slower */
+};
+
+/* Fills in a change for each function. */
+void judge_changes(const struct measurements *measurements, struct change *changes);
+
+/* Whether these are measured times with one run a side. */
+bool spread_is_assumed(const struct measurements *measurements);
+
+/* Sorts the values, of which there is at least one. */
+uint64_t sort_for_median(uint64_t *values, size_t count);
+
+const char *verdict_name(enum verdict verdict);
+
+#endif

@@ -1,0 +1,65 @@
+/* From the user's inputs to the profile that a command works on: read, name, narrow and merge. */
+#ifndef LOAD_LOADER_H
+#define LOAD_LOADER_H
+
+#include "formats/format.h"
+#include "load/inputs.h"
+#include "testrun/testrun.h"
+#include "transform/filters.h"
+#include "transform/idle.h"
+#include "transform/task_filter.h"
+#include "transform/time_window.h"
+
+/* Starts as {0}, which gives every default. Its strings are borrowed. */
+struct load_options {
+    struct read_options read;
+    struct symbol_options symbols;
+    struct testrun_options testrun;
+    struct filters filters;
+    struct task_filter tasks;
+    struct quantity since, until;
+    int idle; /* an enum idle_choice */
+    bool keep_going;
+    /* The view chooses its rows with `filters` and `tasks` itself, and needs all the stacks. */
+    bool leaves_choosing_to_view;
+};
+
+void load_options_free(struct load_options *options);
+
+/* Whether this profile loses its idle samples without --idle. So must what it is compared with. */
+bool load_options_leave_idle_out(const struct load_options *options, const struct profile *profile);
+
+struct loader {
+    const struct load_options *options;
+    struct read_options read;
+    struct time_window window;
+    struct symbols symbols;
+    struct testrun *testrun;
+    /* What has matched in any input so far. */
+    bool filter_matches[FILTER_COUNT];
+    struct window_matches window_matches;
+    bool task_matches;
+    struct idle_count idle; /* of all inputs, for one note */
+    /* The recordings that could not be read and were passed over, and why. */
+    ARRAY(struct error) failures;
+};
+
+/* Close it whether or not this succeeds. */
+bool loader_open(struct loader *loader, const struct load_options *options, struct error *error);
+void loader_close(struct loader *loader);
+
+/* Loads one recording, as input_list_read() does. With --keep-going, one that cannot be read gives
+ * true and NULL. */
+bool loader_load(struct loader *loader, struct input_list *inputs, size_t index,
+                 struct profile **profile, struct error *error);
+
+/* After the last recording: notes on `profile` what was passed over, and what matched nothing.
+ * If that is NULL, since no input could be read, this fails with the first one's error. */
+bool loader_conclude(struct loader *loader, const struct input_list *inputs,
+                     struct profile *profile, struct error *error);
+
+/* All of the above, with the recordings merged. `run_count`, unless NULL, gets their number. */
+struct profile *load_profile(const struct load_options *options, const string_list *inputs,
+                             uint64_t *run_count, struct error *error);
+
+#endif

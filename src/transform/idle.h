@@ -1,0 +1,39 @@
+/* Samples of threads that were only waiting. */
+#ifndef TRANSFORM_IDLE_H
+#define TRANSFORM_IDLE_H
+
+#include "aggregate/costs.h"
+
+enum idle_choice {
+    IDLE_KEEP,
+    IDLE_DROP,
+    IDLE_BY_SAMPLER, /* drop them only if the sampler visits threads that do not run */
+};
+
+/* How many samples were left out by default, of how many. */
+struct idle_count {
+    uint64_t dropped, total;
+};
+
+/* Whether the profile, or a stored copy of it, comes from such a sampler. In any other, a sample in
+ * a wait is time on a CPU, or else waiting is what was measured. */
+bool idle_is_sampled(const struct profile *profile);
+
+/* Drops the stacks of threads that slept or waited. False with profile->failure set. */
+bool idle_drop(struct profile *profile);
+
+/* Does so for IDLE_BY_SAMPLER, and adds to `count`.
+ * Time on the clock, where the profile has it, keeps its waits. */
+bool idle_drop_samples(struct profile *profile, struct idle_count *count);
+
+/* By node: whether its stack is idle. The caller frees it. NULL with profile->failure set. */
+bool *idle_find_stacks(struct profile *profile);
+
+/* Notes what was left out, if anything was. */
+void idle_note_samples(struct profile *profile, struct idle_count count);
+
+/* How much of a metric idle_drop() would drop, given sum_functions() of that metric.
+ * 0, with profile->failure set, if that fails. */
+uint64_t idle_weight(struct profile *profile, size_t metric, const struct cost *functions);
+
+#endif

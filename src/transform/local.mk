@@ -1,0 +1,11 @@
+libcore_la_SOURCES += \
+	src/transform/filters.c \
+	src/transform/filters.h \
+	src/transform/idle.c \
+	src/transform/idle.h \
+	src/transform/normalize.c \
+	src/transform/normalize.h \
+	src/transform/task_filter.c \
+	src/transform/task_filter.h \
+	src/transform/time_window.c \
+	src/transform/time_window.h

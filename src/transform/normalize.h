@@ -1,0 +1,10 @@
+/* What happens to every profile between reading and narrowing: names, tidying and less detail. */
+#ifndef TRANSFORM_NORMALIZE_H
+#define TRANSFORM_NORMALIZE_H
+
+#include "formats/format.h"
+
+bool normalize_profile(struct profile *profile, const struct read_options *options,
+                       struct symbols *symbols, struct error *error);
+
+#endif

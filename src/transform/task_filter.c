@@ -1,0 +1,87 @@
+#include "transform/task_filter.h"
+
+#include "base/path.h"
+#include "model/remap.h"
+
+static bool is_listed(const string_list *list, int64_t id, const char *name, const char *alias)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        const char *wanted = list->items[i];
+        uint64_t number;
+        if (strcmp(wanted, name) == 0 || strcmp(wanted, alias) == 0 ||
+            (id >= 0 && span_to_decimal(span_of(wanted), &number) && number == (uint64_t)id))
+            return true;
+    }
+    return false;
+}
+
+bool task_filter_is_empty(const struct task_filter *choice)
+{
+    return choice->processes.count + choice->threads.count == 0;
+}
+
+bool task_is_chosen(const struct task_filter *choice, const struct thread *thread)
+{
+    return (choice->processes.count == 0 ||
+            is_listed(&choice->processes, thread->pid, thread->process,
+                      path_base_name(thread->process))) &&
+           (choice->threads.count == 0 ||
+            is_listed(&choice->threads, thread->tid, thread->name, thread->name));
+}
+
+bool task_filter_matches_any(const struct task_filter *choice, const struct profile *profile)
+{
+    for (thread_id thread = 1; thread < profile->threads.count; thread++)
+        if (task_is_chosen(choice, thread_at(profile, thread)))
+            return true;
+    return false;
+}
+
+static void narrow_code(struct code *code, const bool *is_chosen)
+{
+    for (size_t i = 0; i < code->blocks.count; i++)
+        if (!is_chosen[code->blocks.items[i].thread])
+            code->blocks.items[i].frame = 0;
+    for (size_t i = 0; i < code->instructions.count; i++)
+        if (!is_chosen[code->instructions.items[i].thread])
+            code->instructions.items[i].frame = 0;
+}
+
+static void narrow_losses(struct profile *profile, const bool *is_chosen)
+{
+    struct spool kept = {0};
+    struct input losses;
+    struct loss loss;
+    spool_read(&profile->timeline.losses, 0, &losses);
+    while (timeline_next_loss(&losses, &loss))
+        if (is_chosen[loss.thread])
+            spool_append(&kept, &loss, sizeof loss, &profile->failure);
+    error_forward(&profile->failure, &losses.failure);
+    input_close(&losses);
+    spool_free(&profile->timeline.losses);
+    profile->timeline.losses = kept;
+    for (thread_id thread = 1; thread < profile->threads.count; thread++)
+        if (!is_chosen[thread])
+            thread_at(profile, thread)->lost_samples = 0;
+}
+
+bool task_filter_apply(const struct task_filter *choice, struct profile *profile)
+{
+    if (task_filter_is_empty(choice))
+        return true;
+    bool *is_chosen = calloc(profile->threads.count, sizeof *is_chosen);
+    bool *is_dropped = calloc(profile->tree.nodes.count, sizeof *is_dropped);
+    if (profile_check(profile, is_chosen && is_dropped)) {
+        /* What was lost on an unknown thread may have been on a chosen one. */
+        for (thread_id thread = 0; thread < profile->threads.count; thread++)
+            is_chosen[thread] = thread == 0 || task_is_chosen(choice, thread_at(profile, thread));
+        for (node_id node = 1; node < profile->tree.nodes.count; node++)
+            is_dropped[node] = !is_chosen[node_at(profile, node)->thread];
+        narrow_code(&profile->code, is_chosen);
+        narrow_losses(profile, is_chosen);
+        remap_drop(profile, is_dropped);
+    }
+    free(is_chosen);
+    free(is_dropped);
+    return !profile_failed(profile);
+}

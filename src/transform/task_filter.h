@@ -1,0 +1,21 @@
+/* Narrows a profile to some processes and threads. */
+#ifndef TRANSFORM_TASK_FILTER_H
+#define TRANSFORM_TASK_FILTER_H
+
+#include "model/profile.h"
+
+/* Each entry is a number, or a name, which for a process may lack its directories. A thread passes
+ * if it matches some entry of each list that has any. */
+struct task_filter {
+    string_list processes, threads;
+};
+
+bool task_filter_is_empty(const struct task_filter *choice);
+bool task_is_chosen(const struct task_filter *choice, const struct thread *thread);
+/* Whether the choice leaves any thread of the profile. */
+bool task_filter_matches_any(const struct task_filter *choice, const struct profile *profile);
+
+/* False with profile->failure set. */
+bool task_filter_apply(const struct task_filter *choice, struct profile *profile);
+
+#endif

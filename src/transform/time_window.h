@@ -1,0 +1,25 @@
+/* Narrows a profile in time: --since, --until, --during and --test. */
+#ifndef TRANSFORM_TIME_WINDOW_H
+#define TRANSFORM_TIME_WINDOW_H
+
+#include "base/pattern.h"
+#include "model/profile.h"
+
+struct time_window {
+    struct quantity since, until; /* from the start of each recording */
+    const struct pattern *during; /* slices or functions */
+    const struct pattern *test;
+};
+
+/* Whether each pattern has matched in any profile so far. */
+struct window_matches {
+    bool during, test;
+};
+
+bool time_window_is_set(const struct time_window *window);
+
+/* A profile without a timeline is an ERROR_USAGE. */
+bool time_window_apply(const struct time_window *window, struct profile *profile,
+                       struct window_matches *matches, struct error *error);
+
+#endif

@@ -1,0 +1,33 @@
+/* The call paths of all threads as one tree of functions with their costs, grown branch by branch.
+ * Toward callers, a branch's cost is that of its root function, when called through it. */
+#ifndef VIEWS_MERGED_TREE_H
+#define VIEWS_MERGED_TREE_H
+
+#include "aggregate/merged_paths.h"
+#include "views/cost_columns.h"
+
+struct branch {
+    struct ranked cost;
+    uint32_t depth; /* 0 for a root */
+    struct path_group path_group;
+    uint32_t first_child, child_count; /* for whoever keeps what it has grown */
+};
+
+typedef ARRAY(struct branch) branch_list;
+
+struct merged_tree {
+    size_t metric;
+    struct merged_paths paths;
+    ARRAY(struct innermost) sources; /* of the strands toward callers */
+};
+
+/* Appends the roots, which are the functions that `is_chosen`: toward callees, their outermost
+ * frames. False when memory runs out. Close the grower either way. */
+bool merged_tree_open(struct merged_tree *merged_tree, const struct view_request *request,
+                      enum direction direction, const bool *is_chosen, branch_list *roots);
+void merged_tree_close(struct merged_tree *merged_tree);
+
+/* Appends the branches that come out of it. Only once for each. False when memory runs out. */
+bool merged_tree_expand(struct merged_tree *merged_tree, struct branch branch, branch_list *out);
+
+#endif

@@ -1,0 +1,42 @@
+#include "views/view_options.h"
+
+#include "model/playback.h"
+
+bool *choose_functions(const struct view_request *request)
+{
+    struct profile *profile = request->profile;
+    const struct pattern *pattern = &request->options->function;
+    const struct load_options *load = request->load;
+    bool *is_chosen = calloc(profile->names.functions.count, sizeof *is_chosen);
+    bool has_matched = !pattern->source;
+    for (function_id id = 1; is_chosen && id < profile->names.functions.count; id++) {
+        const char *name = function_at(profile, id)->name;
+        if (pattern->source && !pattern_matches(pattern, name))
+            continue;
+        has_matched = true;
+        is_chosen[id] = !load->leaves_choosing_to_view || filters_accept(&load->filters, name);
+    }
+    if (is_chosen && !has_matched)
+        note_unmatched_pattern(profile, "--function", pattern);
+    return is_chosen;
+}
+
+bool require_timed_calls(const struct view_request *request, struct error *error)
+{
+    const struct profile *profile = request->profile;
+    if (!playback_has_calls(profile))
+        return error_set(error, ERROR_USAGE,
+                         "this input holds %s, and not single calls; a qtrace, a method trace or "
+                         "Perfetto's slices (--source slices) have those; try --view tree",
+                         profile->metrics[0].accuracy == ACCURACY_EXACT ? "sums" : "samples");
+    return request->metric != profile->calls_metric ||
+           error_set(error, ERROR_USAGE,
+                     "this view shows how long calls take, which --metric calls does not tell");
+}
+
+bool is_narrowed_by_time(const struct view_request *request)
+{
+    const struct load_options *load = request->load;
+    return time_window_is_set(
+        &(struct time_window){load->since, load->until, &load->read.during, &load->testrun.test});
+}
