@@ -94,7 +94,7 @@ static void describe(struct block_routines *routines, uint32_t number,
             ? find_fixed_routine(routines->map, block->address)
             : find_routine(routines, block->address, location, description.traits.looks_like_stub);
     code_map_set_block(routines->map, number, description);
-    routines->locations[number] = location;
+    routines->locations[number] = (struct known_location){location.file->index + 1, location.bias};
 }
 
 void block_routines_locate(struct block_routines *routines, uint32_t block)
@@ -103,10 +103,10 @@ void block_routines_locate(struct block_routines *routines, uint32_t block)
     const struct task *task = routines->task;
     struct block_location location =
         locate_block(&routines->locator, task ? task->space : NULL, block);
-    struct block_location before = routines->locations[block];
+    struct known_location before = routines->locations[block];
     /* A library usually lies at one address in every process. */
-    if (before.file == location.file && before.bias == location.bias && location.file->image &&
-        (!task || task->space->symbols.count == 0))
+    if (before.file == location.file->index + 1 && before.bias == location.bias &&
+        location.file->image && (!task || task->space->symbols.count == 0))
         code_map_restore(routines->map, block);
     else
         describe(routines, block, location);

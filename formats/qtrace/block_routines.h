@@ -8,11 +8,17 @@
 #include "formats/qtrace/block_locator.h"
 #include "inference/code_map.h"
 
+/* Where a block was last found. */
+struct known_location {
+    uint32_t file; /* 1 + its index, or 0 */
+    uint32_t bias;
+};
+
 struct block_routines {
     struct code_map *map;
     struct block_locator locator;
     bool wants_lines;
-    struct block_location *locations; /* by block: where it was last found */
+    struct known_location *locations; /* by block */
     ARRAY(module_id) modules;         /* by guest file */
     struct block_bytes *scratch;
 

@@ -3,7 +3,7 @@
 #include "arch/bits.h"
 
 /* Linkers may use IP0 and IP1 between a caller and its callee. */
-enum { IP0 = 16, IP1 = 17, LR = 30 };
+enum { IP0 = 16, IP1 = 17, FP = 29, LR = 30 };
 
 enum { LONGEST_STUB = 6 };
 
@@ -56,13 +56,28 @@ static bool is_stub(const struct machine_code *code, uint32_t first, uint32_t la
     return uses_pc && is_linker_register(word_at(code, last) >> 5 & 0x1F);
 }
 
+/* "mov sp, xN" from any register but the frame pointer, or "add sp, sp, xN". */
+static bool loads_stack_pointer(const struct machine_code *code, uint32_t last)
+{
+    for (uint32_t i = 0; i < last; i++) {
+        uint32_t word = word_at(code, i);
+        if ((matches(word, 0xFFFFFC1F, 0x9100001F) && (word >> 5 & 0x1F) != FP) ||
+            matches(word, 0xFFE0FFFF, 0x8B2063FF))
+            return true;
+    }
+    return false;
+}
+
 void aarch64_examine(const struct machine_code *code, struct block_traits *traits)
 {
     const uint32_t bti_c = 0xD503245F;
     const uint32_t push_ip0_and_lr = 0xA9BF7BF0;
     uint32_t last = code->byte_count / 4 - 1;
     find_exit(word_at(code, last), code->address + 4 * (uint64_t)last, &traits->exit);
-    if (traits->exit.kind != EXIT_COMPUTED || last >= LONGEST_STUB)
+    if (traits->exit.kind != EXIT_COMPUTED)
+        return;
+    traits->switches_stack = loads_stack_pointer(code, last);
+    if (last >= LONGEST_STUB)
         return;
     uint32_t first = word_at(code, 0) == bti_c;
     bool pushes = word_at(code, first) == push_ip0_and_lr;

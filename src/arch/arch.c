@@ -9,7 +9,7 @@ struct block_traits arch_examine(const struct machine_code *code)
 {
     bool is_32_bit = code->set == ISA_ARM || code->set == ISA_THUMB;
     uint64_t next = (code->address + code->byte_count) & (is_32_bit ? UINT32_MAX : UINT64_MAX);
-    struct block_traits traits = {.exit = {.next = next, .return_address = next}};
+    struct block_traits traits = {.exit = {.next = next}};
     if (code->set == ISA_THUMB && code->byte_count >= 2)
         thumb_examine(code, &traits);
     else if (code->set == ISA_ARM && code->byte_count >= 4)

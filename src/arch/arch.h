@@ -28,11 +28,17 @@ enum exit_kind {
 };
 
 struct block_exit {
-    uint64_t next;           /* the address after the block */
-    uint64_t return_address; /* of a call; ARM code can choose one that is not `next` */
-    uint64_t target;         /* of a call or a branch that has a fixed one, and else 0 */
+    uint64_t next; /* the address after the block */
+
+    uint64_t target;       /* of a call or a branch that has a fixed one, and else 0 */
+    int32_t return_offset; /* from `next` to where a call returns; ARM code can choose that */
     enum exit_kind kind;
 };
+
+static inline uint64_t exit_return_address(const struct block_exit *exit)
+{
+    return exit->next + (uint64_t)(int64_t)exit->return_offset;
+}
 
 struct block_traits {
     struct block_exit exit;
@@ -43,6 +49,8 @@ struct block_traits {
     /* A call instruction that leads here may really be a jump. Long Thumb functions use BL to jump
      * within themselves, so this holds for Thumb code that does not save the return address. */
     bool may_be_jump_target;
+    /* It ends in a computed jump after loading the stack pointer, as longjmp and unwinders do. */
+    bool switches_stack;
 };
 
 struct block_traits arch_examine(const struct machine_code *code);

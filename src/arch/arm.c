@@ -90,7 +90,7 @@ static void find_arm_exit(const struct machine_code *code, uint32_t last, struct
         uint32_t link = arm_link_address(code, i);
         if (link != 0 && (i + 1 == last || !loads_pc)) {
             exit->kind = EXIT_CALL;
-            exit->return_address = link;
+            exit->return_offset = (int32_t)(link - (uint32_t)exit->next);
             return;
         }
     }

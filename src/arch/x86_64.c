@@ -46,6 +46,19 @@ static void find_exit(struct span instruction, struct block_exit *exit)
     }
 }
 
+/* A "mov" to %rsp, from memory or from any register but the frame pointer. */
+static bool loads_stack_pointer(const struct machine_code *code)
+{
+    const uint8_t *at = code->bytes;
+    for (uint32_t i = 0; i < code->instruction_count; at += code->sizes[i++]) {
+        uint32_t head = code->sizes[i] >= 3 ? (uint32_t)(at[0] << 16 | at[1] << 8 | at[2]) : 0;
+        if ((matches(head, 0xF9FFC7, 0x4889C4) && head != 0x4889EC) ||
+            (matches(head, 0xFCFF38, 0x488B20) && head != 0x488BE5))
+            return true;
+    }
+    return false;
+}
+
 /* A PLT entry is "jmp *slot(%rip)". Until the slot is bound, that leads to "push $index; jmp
  * header", and the header is "push slot(%rip); jmp *slot(%rip)". Each may begin with endbr64. */
 void x86_64_examine(const struct machine_code *code, struct block_traits *traits)
@@ -54,6 +67,7 @@ void x86_64_examine(const struct machine_code *code, struct block_traits *traits
     size_t last_size = code->sizes[code->instruction_count - 1];
     struct span last = skip_prefixes(code->bytes + code->byte_count - last_size, last_size);
     find_exit(last, &traits->exit);
+    traits->switches_stack = traits->exit.kind == EXIT_COMPUTED && loads_stack_pointer(code);
 
     struct span first = skip_prefixes(code->bytes, code->sizes[0]);
     uint32_t count = code->instruction_count;

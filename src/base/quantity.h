@@ -8,6 +8,7 @@
 
 #define UNIT_NS "ns"
 #define UNIT_CYCLES "cycles"
+#define UNIT_INSTRUCTIONS "instructions"
 #define UNIT_SAMPLES "samples"
 
 /* It starts as {0}, which means none was given. */

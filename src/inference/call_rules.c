@@ -85,8 +85,8 @@ static void call(struct call_tracker *tracker, struct block_info *to, uint64_t r
         .routine = to->routine,
         .frame = is_within && is_to_middle ? 0 : shadow_frame_at(tracker, to),
         .entry = ENTRY_CALL,
-        .may_be_jump =
-            is_to_middle || (is_within && kind == ROUTINE_UNNAMED && to->may_be_jump_target),
+        .may_be_jump = is_to_middle || (is_within && kind == ROUTINE_UNNAMED &&
+                                        to->may_be_jump_target && !to->is_start),
         .return_address = return_address};
     /* A call that comes again before its return address was saved is a jump in a loop. */
     for (uint32_t i = shadow_depth(tracker); callee.may_be_jump && i-- > 0 && all[i].may_be_jump;) {
@@ -95,11 +95,15 @@ static void call(struct call_tracker *tracker, struct block_info *to, uint64_t r
             break;
         }
     }
+    if (routine_of(tracker, to->routine)->role == ROLE_SETJMP)
+        shadow_top(tracker)->has_called_setjmp = true;
     shadow_push(tracker, callee, true);
 }
 
 static void return_from(struct call_tracker *tracker, uint32_t depth, struct block_info *to)
 {
+    routine_id callee = tracker->stack->activations.items[depth - 1].routine;
+    to->follows_setjmp |= routine_of(tracker, callee)->role == ROLE_SETJMP;
     shadow_pop_to(tracker, depth - 1);
     if (depth > 1)
         follow_continuation(tracker, to);
@@ -133,12 +137,29 @@ static void return_elsewhere(struct call_tracker *tracker, struct block_info *to
     follow_continuation(tracker, to);
 }
 
+/* The depth of the activation in which longjmp or a C++ exception lands, or 0. Under recursion
+ * there are several of its routine. longjmp goes to one that has called setjmp, and an exception
+ * does not go back to one that has finished its cleanup. Of the others, the innermost is taken. */
+static uint32_t find_landing(const struct call_tracker *tracker, const struct block_info *to)
+{
+    const struct activation *all = tracker->stack->activations.items;
+    uint32_t innermost = find_routine(tracker, to->routine, 0);
+    for (uint32_t depth = innermost; depth > 0 && all[depth].entry != ENTRY_EXCEPTION; depth--) {
+        bool fits = to->follows_setjmp
+                        ? all[depth - 1].has_called_setjmp
+                        : routine_of(tracker, all[depth].routine)->role != ROLE_RESUME_UNWINDING;
+        if (fits && all[depth - 1].routine == to->routine)
+            return depth;
+    }
+    return innermost;
+}
+
 /* A return that matches no call: longjmp, a C++ exception, or the end of a signal handler. */
 static void nonlocal_return(struct call_tracker *tracker, struct block_info *to)
 {
     const struct routine *routine = routine_of(tracker, to->routine);
     uint32_t base = chain_base(tracker);
-    uint32_t depth = to->is_start ? 0 : find_routine(tracker, to->routine, 0);
+    uint32_t depth = to->is_start ? 0 : find_landing(tracker, to);
     bool is_named = routine->kind == ROUTINE_FUNCTION;
     if (tracker->stack->activations.items[base].entry == ENTRY_HANDLER && !(depth && is_named)) {
         shadow_pop_to(tracker, base);
@@ -152,37 +173,53 @@ static void nonlocal_return(struct call_tracker *tracker, struct block_info *to)
     }
 }
 
-/* Unlike a return, a computed jump never unwinds to a function just for being on the stack: an
- * interpreter that has been entered again jumps to the same handlers as its outer instance. */
-static void computed_jump(struct call_tracker *tracker, struct block_info *to)
+/* Unlike a return, a computed jump does not unwind to a function just for being on the stack: an
+ * interpreter that has been entered again jumps to the same handlers as its outer instance. It
+ * takes a sign of longjmp or of an unwinder too. */
+static void computed_jump(struct call_tracker *tracker, const struct block_info *from,
+                          struct block_info *to)
 {
     uint32_t base = chain_base(tracker);
     const struct activation *first = &tracker->stack->activations.items[base];
     uint32_t depth =
         first->entry == ENTRY_CALL && first->return_address == to->address ? base + 1 : 0;
-    if (depth == 0 && shadow_top(tracker)->routine != to->routine && !to->is_start)
+    bool may_unwind = shadow_top(tracker)->routine != to->routine && !to->is_start;
+    if (depth == 0 && may_unwind)
         depth = find_call(tracker, to->address);
     if (depth > 0)
         return_from(tracker, depth, to);
+    else if (may_unwind && (from->switches_stack || to->follows_setjmp) &&
+             (depth = find_landing(tracker, to)) > 0)
+        shadow_pop_to(tracker, depth);
     else
         jump(tracker, to);
 }
 
-/* The call or jump that reached a stub now reaches what the stub stands for. */
-static bool leave_stub(struct call_tracker *tracker, struct block_info *to)
+/* The call or jump that reached a stub now reaches what the stub stands for. With lazy binding, the
+ * first call goes by way of the dynamic linker's resolver, and the stub waits for that to jump on.
+ */
+static bool leave_stub(struct call_tracker *tracker, const struct block_info *from,
+                       struct block_info *to)
 {
+    if (shadow_top(tracker)->is_resolver && from->exit.kind == EXIT_COMPUTED)
+        shadow_pop_to(tracker, shadow_depth(tracker) - 1);
     struct activation stub = *shadow_top(tracker);
     if (routine_of(tracker, stub.routine)->kind != ROUTINE_STUB || shadow_depth(tracker) == 1)
         return false;
     if (routine_of(tracker, to->routine)->kind == ROUTINE_STUB)
         return true;
+    if (from->is_plt_header) {
+        shadow_enter(tracker, to, ENTRY_JUMP, true);
+        shadow_top(tracker)->is_resolver = shadow_top(tracker)->routine == to->routine;
+        return true;
+    }
     shadow_pop_to(tracker, shadow_depth(tracker) - 1);
     if (stub.entry == ENTRY_CALL)
         call(tracker, to, stub.return_address);
     else if (stub.entry == ENTRY_JUMP && to->is_start)
         jump(tracker, to);
     else if (stub.entry == ENTRY_JUMP)
-        computed_jump(tracker, to);
+        computed_jump(tracker, from, to);
     else
         shadow_enter(tracker, to, stub.entry, true);
     return true;
@@ -190,17 +227,18 @@ static bool leave_stub(struct call_tracker *tracker, struct block_info *to)
 
 static void dispatch(struct call_tracker *tracker, struct transfer transfer, struct block_info *to)
 {
+    const struct block_info *from = &tracker->code.blocks[transfer.from];
     uint32_t depth;
     if (transfer.kind == EXIT_CALL)
-        call(tracker, to, exit_of(tracker, transfer)->return_address);
+        call(tracker, to, exit_return_address(&from->exit));
     else if (transfer.kind == EXIT_RETURN && (depth = find_call(tracker, to->address)) > 0)
         return_from(tracker, depth, to);
     else if (transfer.kind == EXIT_RETURN)
         nonlocal_return(tracker, to);
-    else if (leave_stub(tracker, to))
+    else if (leave_stub(tracker, from, to))
         return;
     else if (transfer.kind == EXIT_COMPUTED)
-        computed_jump(tracker, to);
+        computed_jump(tracker, from, to);
     else
         jump(tracker, to);
 }

@@ -48,6 +48,7 @@ routine_id code_map_routine(struct code_map *map, struct routine routine, struct
                         ? interner_add(&map->routine_keys, INTERNER_KEY(key))
                         : 0;
     if (profile_check(map->profile, id != 0) && id == map->routines.count) {
+        routine.role = routine_role_of(name.name);
         routine.frame = frame_for(map->profile, &routine, name.name);
         map->routines.items[map->routines.count++] = routine;
     }
@@ -58,22 +59,28 @@ void code_map_set_block(struct code_map *map, uint32_t block, struct block_descr
 {
     routine_id id = description.routine;
     const struct routine *routine = &map->routines.items[id];
+    bool is_start = description.is_entry_point || (routine->kind == ROUTINE_FUNCTION &&
+                                                   routine->start == description.file_address);
     map->blocks[block] = (struct block_info){
         .address = description.address,
         .exit = description.traits.exit,
         .routine = id,
         .file_address = description.file_address,
-        .is_start = routine->kind == ROUTINE_FUNCTION && routine->start == description.file_address,
+        .is_start = is_start,
+        .is_ordinary_callee =
+            is_start && !description.is_signal_handler && routine->role == ROLE_NONE,
+        .is_kernel = routine->is_kernel,
+        .is_signal_handler = description.is_signal_handler,
+        .is_plt_header = description.traits.looks_like_plt_header,
+        .switches_stack = description.traits.switches_stack,
         .may_be_jump_target = description.traits.may_be_jump_target,
     };
     map->summaries[block] = (struct block_summary){
         id, description.traits.exit.kind == EXIT_PLAIN ? id : NO_ROUTINE, description.slot_count};
 }
 
-frame_id code_map_entry_frame(struct code_map *map, struct block_info *block)
+frame_id code_map_make_entry_frame(struct code_map *map, struct block_info *block)
 {
-    if (block->entry_frame != 0)
-        return block->entry_frame;
     struct profile *profile = map->profile;
     struct routine routine = map->routines.items[block->routine];
     routine.start = block->file_address;

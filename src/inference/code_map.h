@@ -16,7 +16,9 @@ typedef uint32_t routine_id;
 
 struct routine {
     enum routine_kind kind;
+    enum routine_role role;
     bool is_kernel;
+    bool is_counted;               /* see inference_options.counts_part */
     const struct elf_image *lines; /* its file, if that has lines and they are wanted */
     uint64_t start;                /* in the file */
     module_id module;
@@ -40,7 +42,12 @@ struct block_info {
     frame_id entry_frame; /* see code_map_entry_frame() */
     uint64_t file_address;
     bool is_start; /* of a function */
-    bool may_be_jump_target;
+    /* A call that leads here does nothing but push the function's frame. */
+    bool is_ordinary_callee;
+    bool is_kernel;
+    bool is_signal_handler; /* the start of one, in a trace that does not show the kernel */
+    bool follows_setjmp;    /* a call of setjmp has returned here */
+    bool may_be_jump_target, is_plt_header, switches_stack; /* see struct block_traits */
 };
 
 /* What the reader of a trace provides. Blocks are numbered from 1. */
@@ -68,7 +75,7 @@ struct code_map {
 bool code_map_open(struct code_map *map, struct profile *profile, struct code_source source);
 void code_map_close(struct code_map *map);
 
-/* The routine of that name, made if it is new. `routine` gives its module, mode and lines. */
+/* The routine of that name, made if it is new. `routine` gives all that `name` does not. */
 routine_id code_map_routine(struct code_map *map, struct routine routine, struct routine_name name);
 
 struct block_description {
@@ -76,6 +83,8 @@ struct block_description {
     uint64_t address, file_address;
     uint32_t slot_count;
     struct block_traits traits;
+    bool is_entry_point; /* of code that has no name: it is known that a function starts here */
+    bool is_signal_handler;
 };
 
 void code_map_set_block(struct code_map *map, uint32_t block, struct block_description description);
@@ -92,8 +101,13 @@ static inline void code_map_restore(struct code_map *map, uint32_t block)
     map->summaries[block].routine = map->blocks[block].routine;
 }
 
+frame_id code_map_make_entry_frame(struct code_map *map, struct block_info *block);
+
 /* The frame for an activation that begins at a block. Unnamed code is named after that address. */
-frame_id code_map_entry_frame(struct code_map *map, struct block_info *block);
+static inline frame_id code_map_entry_frame(struct code_map *map, struct block_info *block)
+{
+    return block->entry_frame != 0 ? block->entry_frame : code_map_make_entry_frame(map, block);
+}
 
 /* Adds every function among the image's symbols to profile->code.functions. `routine` gives their
  * module and mode. */

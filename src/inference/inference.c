@@ -8,15 +8,22 @@ bool inference_open(struct inference *inference, struct profile *profile,
 {
     *inference = (struct inference){
         .options = options,
-        .tracker.counter = {.profile = profile, .hides_native_frames = options.hides_native_frames},
+        .tracker.counts_part = options.counts_part,
+        .tracker.counter = {.profile = profile,
+                            .is_user_mode = options.is_user_mode,
+                            .hides_native_frames = options.hides_native_frames},
         .contexts = {.wants_lines = options.wants_lines,
                      .wants_blocks = options.wants_blocks,
                      .wants_instructions = options.wants_instructions},
         .link_address = NO_ADDRESS,
     };
+    bool has_uniform_lines =
+        options.is_user_mode && (options.wants_lines || options.wants_instructions);
     counter_add_metrics(&inference->tracker.counter);
     return (code_map_open(&inference->tracker.code, profile, options.source) &&
             ARRAY_EXTEND(&inference->contexts.all, 1) &&
+            (!has_uniform_lines ||
+             ARRAY_EXTEND(&inference->uniform_lines.by_block, options.source.block_count)) &&
             (!options.wants_blocks ||
              ARRAY_EXTEND(&inference->counts.by_block, options.source.block_count))) ||
            error_no_memory(error);
@@ -35,6 +42,7 @@ void inference_close(struct inference *inference)
     ARRAY_FREE(&inference->stacks);
     ARRAY_FREE(&inference->tracker.counter.unknown_callers.all);
     ARRAY_FREE(&inference->counts.by_block);
+    ARRAY_FREE(&inference->uniform_lines.by_block);
     block_contexts_free(&inference->contexts);
     code_map_close(&inference->tracker.code);
 }
@@ -58,10 +66,25 @@ void inference_switch(struct inference *inference, struct shadow_stack *stack)
     struct call_tracker *tracker = &inference->tracker;
     if (stack == tracker->stack)
         return;
+    if (tracker->stack)
+        tracker->stack->pending = inference->departure.transfer;
     tracker->stack = stack;
     counter_switch(&tracker->counter, &stack->visible);
-    if (inference->departure.transfer.from != 0 && !inference->has_lost_stacks)
+    if (inference->options.is_user_mode)
+        inference->departure.transfer = stack->pending;
+    else if (inference->departure.transfer.from != 0 && !inference->has_lost_stacks)
         follow_task_switch(tracker, &tracker->code.blocks[inference->departure.transfer.from]);
+}
+
+void inference_sigreturn(struct inference *inference)
+{
+    inference->departure.transfer = follow_sigreturn(&inference->tracker);
+}
+
+void inference_fork(struct inference *inference, struct shadow_stack *child)
+{
+    shadow_inherit(&inference->tracker, child, 1, shadow_depth(&inference->tracker));
+    child->pending = inference->departure.transfer;
 }
 
 void inference_clear_stacks(struct inference *inference, bool only_methods)
@@ -106,7 +129,7 @@ static void depart(struct inference *inference, uint32_t block)
 
 /* Brings the stack up to date for a block. Returns the routine in which the block after this one
  * needs no attention. */
-static routine_id arrive(struct inference *inference, uint32_t block)
+static NOINLINE routine_id arrive(struct inference *inference, uint32_t block)
 {
     struct call_tracker *tracker = &inference->tracker;
     struct code_map *code = &tracker->code;
@@ -118,6 +141,8 @@ static routine_id arrive(struct inference *inference, uint32_t block)
         return NO_ROUTINE;
     if (UNLIKELY(inference->has_lost_stacks))
         follow_without_stack(tracker, transfer, to);
+    else if (inference->options.is_user_mode)
+        follow_in_user_mode(tracker, transfer, to);
     else
         follow_with_kernel(tracker, &inference->departure, to);
     /* The branch after "mov lr, pc" is a block of its own, even if an exception came between. */
@@ -147,32 +172,72 @@ sum_same_frame(const struct block_summary *summaries, routine_id expected,
     return at;
 }
 
+/* For the views that need more than the cost of each function. False if the run's cycles are still
+ * to be charged to the innermost frame. */
+static NOINLINE bool charge_in_detail(struct inference *inference, struct same_frame_run run)
+{
+    struct call_tracker *tracker = &inference->tracker;
+    const struct inference_options *options = &inference->options;
+    if (!shadow_is_counting(tracker))
+        return false;
+    routine_id routine = tracker->code.summaries[run.first->block].routine;
+    bool has_parts = options->wants_instructions || routine_of(tracker, routine)->lines;
+    if (has_parts && options->is_user_mode)
+        uniform_lines_add(&inference->uniform_lines, tracker, &inference->contexts, run);
+    else if (has_parts)
+        options->attribute_lines(options->source.context, run);
+    if (options->wants_blocks)
+        block_counts_add(&inference->counts, &inference->contexts, tracker, run);
+    return has_parts;
+}
+
+/* Whether follow_usual_transfer() may be used, until arrive() is next needed. */
+static bool allows_shortcut(const struct inference *inference)
+{
+    const struct call_tracker *tracker = &inference->tracker;
+    const struct shadow_stack *stack = tracker->stack;
+    return !inference->has_lost_stacks && inference->link_address == NO_ADDRESS &&
+           !inference->is_linking && !inference->options.hides_native_frames &&
+           stack->visible.method_count == 0 && stack->waiting_method.address == 0 &&
+           shadow_depth(tracker) > 0 && shadow_is_counting(tracker) &&
+           routine_of(tracker, shadow_top(tracker)->routine)->is_kernel ==
+               tracker->counter.is_in_kernel;
+}
+
 void inference_follow(struct inference *inference, const struct execution *items, size_t count,
                       uint32_t cut_slot_count)
 {
     struct call_tracker *tracker = &inference->tracker;
     const struct inference_options *options = &inference->options;
     const struct block_summary *summaries = tracker->code.summaries;
+    struct block_info *blocks = tracker->code.blocks;
+    bool wants_detail =
+        options->wants_lines || options->wants_blocks || options->wants_instructions;
     const struct execution *end = items + count;
-    for (const struct execution *at = items; at < end;) {
-        routine_id expected = arrive(inference, at->block);
-        if (UNLIKELY(profile_failed(tracker->counter.profile)))
-            return;
+    routine_id expected = arrive(inference, items->block);
+    bool has_shortcut = allows_shortcut(inference);
+    for (const struct execution *at = items; !profile_failed(tracker->counter.profile);) {
         struct run_cost cost;
         struct same_frame_run run = {at, sum_same_frame(summaries, expected, at, end, &cost), 0};
-        run.cut_slot_count = run.end == end ? cut_slot_count : 0;
-        if (options->wants_instructions ||
-            (options->wants_lines && routine_of(tracker, summaries[at->block].routine)->lines)) {
-            options->attribute_lines(options->source.context, run);
-        } else {
+        at = run.end;
+        run.cut_slot_count = at == end ? cut_slot_count : 0;
+        if (!wants_detail || !charge_in_detail(inference, run)) {
             tracker->counter.now += cost.cycles;
             tracker->counter.instructions += cost.slot_count - run.cut_slot_count;
         }
-        if (options->wants_blocks)
-            block_counts_add(&inference->counts, &inference->contexts, tracker, run);
-        at = run.end;
+        if (at < end && has_shortcut && summaries[at->block].routine != 0 &&
+            follow_usual_transfer(tracker, &blocks[at[-1].block], &blocks[at->block])) {
+            expected = summaries[at->block].continues_in;
+            continue;
+        }
         depart(inference, at[-1].block);
+        if (at == end)
+            break;
+        expected = arrive(inference, at->block);
+        has_shortcut = allows_shortcut(inference);
     }
+    if (cut_slot_count > 0 && options->is_user_mode)
+        inference->departure.transfer = (struct transfer){0, EXIT_PLAIN};
 }
 
 void inference_finish(struct inference *inference)
@@ -188,6 +253,7 @@ void inference_finish(struct inference *inference)
         if (stack && stack->visible.off_cpu_since != 0)
             stack_finish(profile, &stack->visible.live, stack->visible.off_cpu_since);
     }
+    uniform_lines_finish(&inference->uniform_lines, &inference->contexts, profile);
     block_counts_finish(&inference->counts, &inference->contexts, profile);
     const struct instruction *instructions = inference->contexts.instructions.items;
     for (size_t i = 0; i < inference->contexts.instructions.count; i++)

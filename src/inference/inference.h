@@ -19,8 +19,9 @@
  *
  *     executions --> inference.c      the inner loop
  *                      code_map       which function each block is in, and how it ends
- *                      call_rules     calls, returns and jumps      \  these move the
- *                      kernel_rules   system calls and interrupts   /  shadow_stack
+ *                      call_rules     calls, returns and jumps                    \
+ *                      kernel_rules   system calls and interrupts, with a kernel   > shadow_stack
+ *                      signal_rules   signal handlers, without one                /
  *                      visible_stack  the frames that the profile shows, and their costs
  *                      block_counts, line_attribution: finer costs, for the views that need them
  *
@@ -33,12 +34,18 @@
 #include "inference/block_counts.h"
 #include "inference/kernel_rules.h"
 #include "inference/line_attribution.h"
+#include "inference/signal_rules.h"
 
 struct inference_options {
     struct code_source source;
+    /* The trace shows programs from their start, without the kernel and without a clock. Each
+     * instruction then counts as one cycle. Otherwise it is one of a whole ARM Linux system. */
+    bool is_user_mode;
+    /* Only routines that have `is_counted`, and their callees, are in the profile. */
+    bool counts_part;
     bool wants_lines, wants_blocks, wants_instructions;
     bool hides_native_frames; /* only Java methods are shown */
-    /* Shares the cycles of a run among its lines or instructions. It gets source.context. */
+    /* With a clock: shares the cycles of a run among its lines. It gets source.context. */
     void (*attribute_lines)(void *context, struct same_frame_run run);
 };
 
@@ -47,9 +54,11 @@ struct inference {
     struct call_tracker tracker;
     struct block_contexts contexts;
     struct block_counts counts;
+    struct uniform_lines uniform_lines;  /* in user mode */
     ARRAY(struct shadow_stack *) stacks; /* by the reader's index of a thread; NULL until needed */
 
-    /* The processor goes on through a switch of tasks, so these belong to none of them. */
+    /* A whole system's processor goes on through a switch of tasks, so these belong to none of
+     * them. In user mode, they are the running thread's. */
     struct departure departure; /* from block 0 when tracing has just begun */
     uint64_t link_address;      /* of the branch that the latest EXIT_LINK makes a call */
     bool is_linking;            /* the running block is that branch */
@@ -81,6 +90,11 @@ void inference_switch(struct inference *inference, struct shadow_stack *stack);
  * slots. The reader then tells of that exception in inference->departure. */
 void inference_follow(struct inference *inference, const struct execution *items, size_t count,
                       uint32_t cut_slot_count);
+
+/* For user mode. These two are about the running thread, after its latest system call. */
+void inference_sigreturn(struct inference *inference);
+/* `child` is new, and goes on from the same place with a copy of the stack. */
+void inference_fork(struct inference *inference, struct shadow_stack *child);
 
 /* Ends every thread's frames, or only its Java methods, because their fate is not recorded. */
 void inference_clear_stacks(struct inference *inference, bool only_methods);

@@ -65,3 +65,57 @@ void line_pass_step(struct line_pass *pass, uint32_t part, uint64_t cycles, uint
     counter->now += cycles;
     counter->instructions += slot_count;
 }
+
+static void charge_backlog(struct uniform_backlog *backlog, struct block_contexts *contexts,
+                           struct profile *profile)
+{
+    const struct block_lines *lines = &backlog->lines;
+    for (uint32_t i = 0; backlog->runs > 0 && i < lines->part_count; i++) {
+        const struct block_part *part = &contexts->parts.items[lines->first_part + i];
+        uint64_t cost = backlog->runs * part->slot_count;
+        charge_instruction(contexts, lines->first_part + i, backlog->runs, cost);
+        if (lines->caller != 0)
+            node_weights(profile, part->node)[CYCLES] += cost;
+    }
+    backlog->runs = 0;
+}
+
+static void step_through(struct line_pass *pass, const struct block_lines *lines, uint32_t left)
+{
+    for (uint32_t i = 0; i < lines->part_count && left > 0; i++) {
+        uint32_t part = lines->first_part + i;
+        uint32_t count = MIN_OF(left, pass->contexts->parts.items[part].slot_count);
+        line_pass_step(pass, part, count, count);
+        left -= count;
+    }
+}
+
+void uniform_lines_add(struct uniform_lines *uniform, struct call_tracker *tracker,
+                       struct block_contexts *contexts, struct same_frame_run run)
+{
+    struct line_pass pass = line_pass_begin(tracker, contexts, run.first->block);
+    const struct execution *whole_end = run.end - (run.cut_slot_count > 0);
+    for (const struct execution *at = run.first; at < run.end; at++) {
+        struct uniform_backlog *backlog = &uniform->by_block.items[at->block];
+        if (UNLIKELY(backlog->lines.context_key != pass.context_key ||
+                     backlog->lines.caller != pass.caller)) {
+            charge_backlog(backlog, contexts, tracker->counter.profile);
+            line_pass_find_parts(&pass, at->block, &backlog->lines);
+            line_pass_find_nodes(&pass, &backlog->lines);
+        }
+        if (pass.shows_moves || at == whole_end) {
+            step_through(&pass, &backlog->lines, at->cycles);
+        } else {
+            backlog->runs++;
+            line_pass_skip(&pass, at->cycles, at->cycles, backlog->lines.last_node);
+        }
+    }
+    line_pass_end(&pass);
+}
+
+void uniform_lines_finish(struct uniform_lines *uniform, struct block_contexts *contexts,
+                          struct profile *profile)
+{
+    for (size_t i = 0; i < uniform->by_block.count; i++)
+        charge_backlog(&uniform->by_block.items[i], contexts, profile);
+}

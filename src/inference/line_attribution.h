@@ -63,4 +63,20 @@ static inline void charge_instruction(struct block_contexts *contexts, uint32_t 
     }
 }
 
+/* All of this for a trace in which every instruction costs 1. */
+struct uniform_backlog {
+    struct block_lines lines;
+    uint64_t runs; /* that have not been charged */
+};
+
+struct uniform_lines {
+    ARRAY(struct uniform_backlog) by_block;
+};
+
+void uniform_lines_add(struct uniform_lines *uniform, struct call_tracker *tracker,
+                       struct block_contexts *contexts, struct same_frame_run run);
+/* Charges all that is left. */
+void uniform_lines_finish(struct uniform_lines *uniform, struct block_contexts *contexts,
+                          struct profile *profile);
+
 #endif

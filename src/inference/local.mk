@@ -19,6 +19,8 @@ libcore_la_SOURCES += \
 	src/inference/routine_lookup.h \
 	src/inference/shadow_stack.c \
 	src/inference/shadow_stack.h \
+	src/inference/signal_rules.c \
+	src/inference/signal_rules.h \
 	src/inference/unknown_callers.c \
 	src/inference/unknown_callers.h \
 	src/inference/visible_stack.c \

@@ -5,6 +5,15 @@
 #include "arch/arm_linux.h"
 #include "base/binary_search.h"
 
+enum routine_role routine_role_of(const char *name)
+{
+    name = name ? name + strspn(name, "_") : "";
+    if (strcmp(name, "setjmp") == 0 || strcmp(name, "sigsetjmp") == 0)
+        return ROLE_SETJMP;
+    bool resumes = strcmp(name, "Unwind_Resume") == 0 || strcmp(name, "cxa_end_cleanup") == 0;
+    return resumes ? ROLE_RESUME_UNWINDING : ROLE_NONE;
+}
+
 static bool covers(const struct elf_symbol *symbol, uint64_t address)
 {
     return address - symbol->address < symbol->size;

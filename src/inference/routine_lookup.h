@@ -12,6 +12,12 @@ enum routine_kind {
     ROUTINE_SIGNAL_RETURN,
 };
 
+/* Library functions that the rules for longjmp and C++ exceptions have to know. */
+enum routine_role { ROLE_NONE, ROLE_SETJMP, ROLE_RESUME_UNWINDING };
+
+/* `name` may be NULL. */
+enum routine_role routine_role_of(const char *name);
+
 struct routine_name {
     enum routine_kind kind;
     uint64_t start;

@@ -13,8 +13,12 @@ void shadow_push(struct call_tracker *tracker, struct activation activation, boo
     if (UNLIKELY(shadow_depth(tracker) == LIMIT_STACK_FRAMES))
         error_record(&profile->failure, ERROR_INPUT,
                      "a stack is deeper than %u frames, which is the limit", LIMIT_STACK_FRAMES);
-    if (profile_check(profile, ARRAY_PUSH(&tracker->stack->activations, activation)) &&
-        activation.frame != 0)
+    struct shadow_stack *stack = tracker->stack;
+    if (!profile_check(profile, ARRAY_PUSH(&stack->activations, activation)))
+        return;
+    if (stack->counted_depth == 0 && routine_of(tracker, activation.routine)->is_counted)
+        stack->counted_depth = shadow_depth(tracker);
+    if (activation.frame != 0 && shadow_is_counting(tracker))
         visible_push_native(&tracker->counter, activation.frame, shadow_depth(tracker), is_call);
 }
 
@@ -29,6 +33,8 @@ void shadow_enter(struct call_tracker *tracker, struct block_info *block, enum e
 void shadow_pop_to(struct call_tracker *tracker, uint32_t depth)
 {
     tracker->stack->activations.count = depth;
+    if (tracker->stack->counted_depth > depth)
+        tracker->stack->counted_depth = 0;
     visible_pop_native(&tracker->counter, depth + 1);
 }
 
@@ -46,8 +52,9 @@ void shadow_clear(struct call_tracker *tracker, struct shadow_stack *stack, bool
     visible_clear(&tracker->counter, &stack->visible, only_methods);
     stack->waiting_method.address = 0;
     if (!only_methods) {
-        stack->activations.count = 0;
+        stack->activations.count = stack->counted_depth = 0;
         stack->has_execed = false;
+        stack->pending = (struct transfer){0};
     }
 }
 
@@ -60,6 +67,7 @@ void shadow_inherit(struct call_tracker *tracker, struct shadow_stack *child, ui
             ARRAY_PUSH(&child->activations, tracker->stack->activations.items[depth - 1]));
     if (first_depth > 1 && child->activations.count > 0)
         child->activations.items[0].entry = ENTRY_UNKNOWN;
+    child->counted_depth = tracker->stack->counted_depth;
     visible_inherit(&tracker->counter, &child->visible, first_depth, last_depth);
 }
 

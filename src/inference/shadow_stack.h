@@ -35,6 +35,8 @@ struct activation {
     enum entry entry;
     bool may_be_jump; /* it began with a call instruction that perhaps served as a jump */
     bool is_from_unmatched_return;
+    bool is_resolver; /* the dynamic linker, which the PLT has asked to bind a function */
+    bool has_called_setjmp;
 };
 
 /* The entry to a Java method, or its end. The interpreter reports it from within a function of its
@@ -49,7 +51,9 @@ struct shadow_stack {
     ARRAY(struct activation) activations; /* the outermost first; depth = index + 1 */
     struct visible_stack visible;
     struct waiting_method waiting_method;
-    bool has_execed; /* its user frames end when it next leaves the kernel */
+    struct transfer pending; /* in user mode: how its last block ended, while another thread runs */
+    uint32_t counted_depth;  /* with `counts_part`: of its outermost counted routine, or 0 */
+    bool has_execed;         /* its user frames end when it next leaves the kernel */
 };
 
 /* The running thread, and all that the rules need to follow it. */
@@ -57,6 +61,7 @@ struct call_tracker {
     struct code_map code;
     struct cycle_counter counter;
     struct shadow_stack *stack;
+    bool counts_part;                /* see inference_options */
     uint64_t unmatched_method_count; /* ends of Java methods that were not on the stack */
 };
 
@@ -80,6 +85,11 @@ static inline const struct block_exit *exit_of(const struct call_tracker *tracke
                                                struct transfer transfer)
 {
     return &tracker->code.blocks[transfer.from].exit;
+}
+
+static inline bool shadow_is_counting(const struct call_tracker *tracker)
+{
+    return !tracker->counts_part || tracker->stack->counted_depth != 0;
 }
 
 /* The frame that an activation at `block` would show. A stub shows none, if it has a caller. */

@@ -3,35 +3,41 @@
 
 void counter_add_metrics(struct cycle_counter *counter)
 {
-    static const struct metric metrics[CLOCKED_METRIC_COUNT] = {
+    static const struct metric metrics[SYSTEM_METRIC_COUNT] = {
         [CYCLES] = {METRIC_CYCLES, UNIT_CYCLES, ACCURACY_EXACT},
-        [INSTRUCTIONS] = {METRIC_INSTRUCTIONS, "instructions", ACCURACY_EXACT},
+        [INSTRUCTIONS] = {METRIC_INSTRUCTIONS, UNIT_INSTRUCTIONS, ACCURACY_EXACT},
         [KERNEL_CYCLES] = {METRIC_KERNEL, UNIT_CYCLES, ACCURACY_EXACT},
         [ELAPSED] = {METRIC_ELAPSED, UNIT_CYCLES, ACCURACY_EXACT},
         [CALLS] = {METRIC_CALLS, "calls", ACCURACY_EXACT},
     };
     struct profile *profile = counter->profile;
-    for (size_t i = 0; i < CLOCKED_METRIC_COUNT; i++)
-        profile_add_metric(profile, metrics[i]);
+    for (size_t i = 0; i < SYSTEM_METRIC_COUNT; i++)
+        if (!counter->is_user_mode || i == INSTRUCTIONS || i == CALLS)
+            profile_add_metric(profile, metrics[i]);
     profile->timeline.kind = TIMELINE_EXACT;
-    profile->timeline.unit = UNIT_CYCLES;
-    profile->timeline.length_metric = ELAPSED;
+    profile->timeline.unit = counter->is_user_mode ? UNIT_INSTRUCTIONS : UNIT_CYCLES;
+    profile->timeline.length_metric = counter->is_user_mode ? 0 : ELAPSED;
 }
 
-void counter_settle(struct cycle_counter *counter)
+static ALWAYS_INLINE void settle(struct cycle_counter *counter)
 {
     uint64_t cycles = counter->now - counter->since;
     if (cycles == 0)
         return;
-    const uint64_t weights[CLOCKED_METRIC_COUNT] = {
+    const uint64_t weights[SYSTEM_METRIC_COUNT] = {
         [CYCLES] = cycles,
-        [INSTRUCTIONS] = counter->instructions,
+        [INSTRUCTIONS] = counter->is_user_mode ? 0 : counter->instructions,
         [KERNEL_CYCLES] = counter->is_in_kernel ? cycles : 0,
-        [ELAPSED] = cycles,
+        [ELAPSED] = counter->is_user_mode ? 0 : cycles,
     };
     stack_spend(counter->profile, &counter->stack->live, counter->since, weights);
     counter->since = counter->now;
     counter->instructions = 0;
+}
+
+void counter_settle(struct cycle_counter *counter)
+{
+    settle(counter);
 }
 
 void counter_switch(struct cycle_counter *counter, struct visible_stack *stack)
@@ -42,9 +48,9 @@ void counter_switch(struct cycle_counter *counter, struct visible_stack *stack)
     }
     counter->stack = stack;
     counter->since = counter->now;
-    if (stack->off_cpu_since != 0) {
-        const uint64_t weights[CLOCKED_METRIC_COUNT] = {[ELAPSED] =
-                                                            counter->now - stack->off_cpu_since};
+    if (stack->off_cpu_since != 0 && !counter->is_user_mode) {
+        const uint64_t weights[SYSTEM_METRIC_COUNT] = {[ELAPSED] =
+                                                           counter->now - stack->off_cpu_since};
         stack_spend(counter->profile, &stack->live, stack->off_cpu_since, weights);
     }
 }
@@ -58,7 +64,7 @@ void counter_set_mode(struct cycle_counter *counter, bool is_in_kernel)
 
 static void put_placeholder(struct cycle_counter *counter, struct visible_stack *stack)
 {
-    if (!profile_failed(counter->profile))
+    if (!profile_failed(counter->profile) && !counter->is_user_mode)
         stack_resume(counter->profile, &stack->live,
                      counter->unknown_callers.all.items[stack->placeholder].frame, counter->now);
 }
@@ -67,7 +73,7 @@ static void push(struct cycle_counter *counter, struct visible_frame frame, bool
 {
     struct visible_stack *stack = counter->stack;
     counter_settle(counter);
-    if (stack->frames.count == 0) {
+    if (stack->frames.count == 0 && !counter->is_user_mode) {
         stack->placeholder =
             unknown_callers_add(&counter->unknown_callers, counter->profile, frame.frame,
                                 stack->is_revealing ? stack->placeholder : 0);
@@ -119,6 +125,32 @@ void visible_pop_native(struct cycle_counter *counter, uint32_t depth)
             break;
     }
     pop_to(counter, stack, count);
+}
+
+void visible_call(struct cycle_counter *counter, frame_id frame, uint32_t depth)
+{
+    struct visible_stack *stack = counter->stack;
+    if (UNLIKELY(stack->frames.count == 0 || stack->frames.count == stack->frames.capacity)) {
+        visible_push_native(counter, frame, depth, true);
+        return;
+    }
+    settle(counter);
+    stack->frames.items[stack->frames.count++] =
+        (struct visible_frame){.frame = frame, .depth = depth};
+    stack_call(counter->profile, &stack->live, frame);
+}
+
+void visible_return(struct cycle_counter *counter, uint32_t depth)
+{
+    struct visible_stack *stack = counter->stack;
+    if (UNLIKELY(stack->frames.count < 2 || ARRAY_LAST(&stack->frames).depth != depth ||
+                 stack->frames.items[stack->frames.count - 2].depth >= depth)) {
+        visible_pop_native(counter, depth);
+        return;
+    }
+    settle(counter);
+    stack->frames.count--;
+    stack_leave(counter->profile, &stack->live, counter->now);
 }
 
 node_id visible_caller(const struct cycle_counter *counter, uint32_t depth)

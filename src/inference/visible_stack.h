@@ -11,8 +11,9 @@
 #include "inference/unknown_callers.h"
 #include "model/builder.h"
 
-/* The order of the metrics of a trace that has a clock. */
-enum { CYCLES, INSTRUCTIONS, KERNEL_CYCLES, ELAPSED, CALLS, CLOCKED_METRIC_COUNT };
+/* The order of the metrics of a whole system. In user mode, instructions take the place of cycles,
+ * and calls come second. */
+enum { CYCLES, INSTRUCTIONS, KERNEL_CYCLES, ELAPSED, CALLS, SYSTEM_METRIC_COUNT };
 
 struct visible_frame {
     uint64_t method_address; /* 0 for a native frame */
@@ -36,6 +37,7 @@ struct visible_stack {
 /* The processor's clock, which starts above 0. There is one, and it always runs some thread. */
 struct cycle_counter {
     struct profile *profile;
+    bool is_user_mode; /* see inference_options */
     bool hides_native_frames;
     struct unknown_callers unknown_callers;
     struct visible_stack *stack;
@@ -56,6 +58,9 @@ void visible_push_native(struct cycle_counter *counter, frame_id frame, uint32_t
                          bool is_call);
 /* The native frame at `depth` has returned, and so have its callees. */
 void visible_pop_native(struct cycle_counter *counter, uint32_t depth);
+/* Faster forms of those two, for a stack with no Java method: a call, and a single return. */
+void visible_call(struct cycle_counter *counter, frame_id frame, uint32_t depth);
+void visible_return(struct cycle_counter *counter, uint32_t depth);
 /* The node of the caller of the native frame at `depth`, if that frame is the innermost; else 0. */
 node_id visible_caller(const struct cycle_counter *counter, uint32_t depth);
 /* The innermost frame has moved on to another line, whose node has the same parent. */

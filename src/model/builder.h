@@ -8,7 +8,8 @@
 #include "model/profile.h"
 
 /* Tables of stacks. Find `node` with tree_child(), from the thread's root. */
-void builder_add_weights(struct profile *profile, node_id node, const uint64_t *weights);
+static inline void builder_add_weights(struct profile *profile, node_id node,
+                                       const uint64_t *weights);
 
 /* Timed samples. */
 void builder_add_sample(struct profile *profile, node_id node, uint64_t time,
@@ -35,20 +36,82 @@ static inline uint32_t stack_depth(const struct profile *profile, const struct l
 }
 
 /* A call, which the metric `calls` counts. */
-void stack_call(struct profile *profile, struct live_stack *stack, frame_id frame);
+static inline void stack_call(struct profile *profile, struct live_stack *stack, frame_id frame);
 /* Pushes a frame that was already running. */
 void stack_resume(struct profile *profile, struct live_stack *stack, frame_id frame, uint64_t time);
 /* Pops the top frame, if there is one. */
-void stack_leave(struct profile *profile, struct live_stack *stack, uint64_t time);
+static inline void stack_leave(struct profile *profile, struct live_stack *stack, uint64_t time);
 /* Replaces the top frame by one that was already running, whose node has the same parent. */
 void stack_move(struct profile *profile, struct live_stack *stack, node_id sibling, uint64_t time);
 /* The stack stays as it is from `time` on, while it spends `weights`. */
-void stack_spend(struct profile *profile, struct live_stack *stack, uint64_t time,
-                 const uint64_t *weights);
+static inline void stack_spend(struct profile *profile, struct live_stack *stack, uint64_t time,
+                               const uint64_t *weights);
 /* After the thread's last event. Frames that are still open count as cut off by the end. */
 void stack_finish(struct profile *profile, struct live_stack *stack, uint64_t time);
 
 /* Adds a step of another timeline, whose node has been translated, and counts its calls. */
 void builder_add_step(struct profile *profile, const struct step *step);
+
+/* An instruction trace runs these millions of times, so they are inline. */
+
+static inline void builder_add_weights(struct profile *profile, node_id node,
+                                       const uint64_t *weights)
+{
+    if (node_at(profile, node)->depth == 0)
+        return;
+    uint64_t *sums = node_weights(profile, node);
+    for (size_t metric = 0, count = profile->metric_count; metric < count; metric++)
+        sums[metric] += weights[metric];
+}
+
+static inline void builder_end_step(struct profile *profile, struct live_stack *stack,
+                                    uint64_t time, const uint64_t *weights)
+{
+    if (profile->timeline.is_kept)
+        timeline_append(profile, stack->node, stack->fresh, stack->called, time, weights);
+    *stack = (struct live_stack){.node = stack->node};
+}
+
+static inline void builder_push(struct profile *profile, struct live_stack *stack, frame_id frame)
+{
+    stack->node = tree_child(profile, stack->node, frame);
+    stack->fresh++;
+    stack->has_changed = true;
+}
+
+static inline void builder_count_call(struct profile *profile, node_id node)
+{
+    if (profile->calls_metric != NO_METRIC)
+        node_weights(profile, node)[profile->calls_metric]++;
+}
+
+static inline void stack_call(struct profile *profile, struct live_stack *stack, frame_id frame)
+{
+    builder_push(profile, stack, frame);
+    stack->called++;
+    builder_count_call(profile, stack->node);
+}
+
+static inline void stack_leave(struct profile *profile, struct live_stack *stack, uint64_t time)
+{
+    if (stack_depth(profile, stack) == 0)
+        return;
+    /* A frame that took no time still gets a step. */
+    if (stack->fresh > 0)
+        builder_end_step(profile, stack, time, NULL);
+    stack->node = node_at(profile, stack->node)->parent;
+    stack->has_changed = true;
+}
+
+static inline void stack_spend(struct profile *profile, struct live_stack *stack, uint64_t time,
+                               const uint64_t *weights)
+{
+    if (stack_depth(profile, stack) == 0) {
+        stack_finish(profile, stack, time);
+        return;
+    }
+    builder_add_weights(profile, stack->node, weights);
+    builder_end_step(profile, stack, time, weights);
+}
 
 #endif
