@@ -1,6 +1,7 @@
 # Each tests/unit/NAME.c is a program, and each tests/cli/NAME.bats a script. Both speak TAP.
 UNIT_TESTS = \
 	tests/unit/api \
+	tests/unit/arch \
 	tests/unit/cuts \
 	tests/unit/external_sort \
 	tests/unit/inference \

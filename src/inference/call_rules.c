@@ -191,6 +191,8 @@ static void computed_jump(struct call_tracker *tracker, const struct block_info 
     else if (may_unwind && (from->switches_stack || to->follows_setjmp) &&
              (depth = find_landing(tracker, to)) > 0)
         shadow_pop_to(tracker, depth);
+    else if (to->is_start && from->exit.kind == EXIT_COMPUTED)
+        tail_call(tracker, to); /* even of itself, since a loop would have a fixed target */
     else
         jump(tracker, to);
 }
@@ -217,7 +219,7 @@ static bool leave_stub(struct call_tracker *tracker, const struct block_info *fr
     if (stub.entry == ENTRY_CALL)
         call(tracker, to, stub.return_address);
     else if (stub.entry == ENTRY_JUMP && to->is_start)
-        jump(tracker, to);
+        tail_call(tracker, to);
     else if (stub.entry == ENTRY_JUMP)
         computed_jump(tracker, from, to);
     else

@@ -33,6 +33,9 @@ static bool read_segments(struct elf_image *image)
     GElf_Phdr header;
     image->details->has_lost_offsets = has_lost_offsets(image);
     for (int i = 0; gelf_getphdr(image->details->file.elf, i, &header); i++) {
+        /* The tool that prelinked Android's linker leaves an empty segment after the headers. */
+        if (header.p_type == PT_LOAD && header.p_memsz == 0)
+            previous_end = MAX_OF(previous_end, header.p_offset);
         if (header.p_type != PT_LOAD || header.p_memsz == 0)
             continue;
         struct elf_segment segment = {header.p_offset, header.p_vaddr, header.p_memsz,
