@@ -47,6 +47,7 @@ CLI_TESTS = \
 	tests/cli/limits.bats \
 	tests/cli/manual.bats \
 	tests/cli/outputs.bats \
+	tests/cli/page-timeline.bats \
 	tests/cli/page-use.bats \
 	tests/cli/page.bats \
 	tests/cli/perfdata.bats \

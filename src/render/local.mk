@@ -6,6 +6,12 @@ libcore_la_SOURCES += \
 	src/render/html/page.h \
 	src/render/html/page_data.c \
 	src/render/html/page_data.h \
+	src/render/html/timeline_data.c \
+	src/render/html/timeline_data.h \
+	src/render/html/timeline_steps.c \
+	src/render/html/timeline_steps.h \
+	src/render/html/timeline_tracks.c \
+	src/render/html/timeline_tracks.h \
 	src/render/json.c \
 	src/render/json.h \
 	src/render/junit.c \
@@ -43,6 +49,8 @@ libcore_la_SOURCES += \
 	src/render/text.c \
 	src/render/web/assets.c \
 	src/render/web/assets.h \
+	src/render/web/packed.c \
+	src/render/web/packed.h \
 	src/render/web/script_data.c \
 	src/render/web/script_data.h
 
@@ -61,17 +69,26 @@ WEB_ASSETS = \
 	$(srcdir)/src/render/web/function_table.js \
 	$(srcdir)/src/render/web/graph_picture.js \
 	$(srcdir)/src/render/web/labels.js \
+	$(srcdir)/src/render/web/lanes.js \
 	$(srcdir)/src/render/web/numbers.js \
+	$(srcdir)/src/render/web/packed.js \
 	$(srcdir)/src/render/web/page.css \
 	$(srcdir)/src/render/web/page.html \
 	$(srcdir)/src/render/web/page.js \
 	$(srcdir)/src/render/web/picture.css \
 	$(srcdir)/src/render/web/picture.js \
 	$(srcdir)/src/render/web/profile.html \
+	$(srcdir)/src/render/web/range_costs.js \
 	$(srcdir)/src/render/web/search.js \
 	$(srcdir)/src/render/web/stacks.js \
+	$(srcdir)/src/render/web/steps.js \
 	$(srcdir)/src/render/web/theme.css \
-	$(srcdir)/src/render/web/threads.js
+	$(srcdir)/src/render/web/threads.js \
+	$(srcdir)/src/render/web/time_axis.js \
+	$(srcdir)/src/render/web/timeline.css \
+	$(srcdir)/src/render/web/timeline.js \
+	$(srcdir)/src/render/web/timeline_input.js \
+	$(srcdir)/src/render/web/tracks.js
 EXTRA_DIST += $(WEB_ASSETS)
 nodist_libcore_la_SOURCES += web_assets.c
 CLEANFILES += web_assets.c web_assets.c.part

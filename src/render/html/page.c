@@ -65,8 +65,7 @@ bool render_narrowed_page(const struct profile *profile, size_t metric, const ch
     html_add_text(&document.title, "", filters, "");
     add_assets(&document.body, "profile.html");
     bool ok = add_header(&document.header, profile, error) &&
-              (page_data_build(&document.data, profile, metric, DOCUMENT_MAX_DATA_BYTES) ||
-               error_no_memory(error)) &&
+              page_data_build(&document.data, profile, metric, DOCUMENT_MAX_DATA_BYTES, error) &&
               document_write(&document, stream, error);
     document_free(&document);
     return ok;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "aggregate/thread_costs.h"
+#include "render/html/timeline_data.h"
 
 #define LEAST_BOX_SHARE 1e-5
 
@@ -31,6 +32,7 @@ struct survey {
     struct script_data *data;
     struct merged_paths paths;
     struct thread_costs tables[THREAD_COST_KINDS];
+    struct timeline_data timeline;
     ARRAY(struct listed_thread) threads; /* the heaviest first */
 };
 
@@ -151,10 +153,12 @@ static void add_thread(struct survey *survey, thread_id thread, struct allowance
     static const char *const keys[] = {[BY_FUNCTION] = "\"functions\":", [BY_EDGE] = "\"edges\":"};
     script_data_open(survey->data, "{\"id\":");
     script_data_add_number(survey->data, thread);
-    if (thread == 0)
+    /* A single thread is written only as all threads. */
+    thread_id named = survey->threads.count == 1 ? survey->threads.items[0].id : thread;
+    if (named == 0)
         text_add(&survey->data->text, ",\"name\":\"\",\"process\":\"\"");
     else
-        add_thread_names(survey, thread_at(survey->profile, thread));
+        add_thread_names(survey, thread_at(survey->profile, named));
     script_data_open(survey->data, "\"flame\":");
     size_t boxes = add_flame(survey, thread, left->boxes / parts);
     left->boxes -= MIN_OF(boxes, left->boxes);
@@ -183,19 +187,22 @@ static bool write_data(struct survey *survey, size_t metric, size_t rows)
     for (size_t i = listed; survey->threads.count > 1 && i > 0; i--)
         add_thread(survey, survey->threads.items[i - 1].id, &left, i);
     text_add_char(&survey->data->text, ']');
+    timeline_data_add(survey->data, &survey->timeline);
     return script_data_finish(survey->data);
 }
 
 bool page_data_build(struct script_data *data, const struct profile *profile, size_t metric,
-                     size_t max_bytes)
+                     size_t max_bytes, struct error *error)
 {
     struct survey survey = {.profile = profile, .data = data};
     size_t rows = MOST_ROWS * 2 / (profile->metric_count + 1);
-    bool ok = merged_paths_open(&survey.paths, profile, NO_METRIC, TOWARD_CALLEES) &&
+    bool ok = timeline_data_build(&survey.timeline, profile, metric, max_bytes / 3 * 2, error) &&
+              merged_paths_open(&survey.paths, profile, NO_METRIC, TOWARD_CALLEES) &&
               thread_costs_build(survey.tables, &survey.paths.compressed) &&
               list_threads(&survey, metric) && write_data(&survey, metric, rows);
     while (ok && data->text.size > max_bytes && rows > LEAST_ROWS) {
-        rows = (size_t)((double)rows * 0.8 * (double)max_bytes / (double)data->text.size);
+        double fitting = (double)max_bytes / (double)data->text.size;
+        rows = (size_t)((double)rows * 0.8 * fitting);
         script_data_free(data);
         ok = write_data(&survey, metric, rows);
     }
@@ -203,5 +210,6 @@ bool page_data_build(struct script_data *data, const struct profile *profile, si
     thread_costs_free(&survey.tables[BY_FUNCTION]);
     thread_costs_free(&survey.tables[BY_EDGE]);
     ARRAY_FREE(&survey.threads);
-    return ok;
+    timeline_data_free(&survey.timeline);
+    return ok || error_no_memory(error);
 }

@@ -11,6 +11,7 @@ enum {
     COLOUR_INK = 0x1B1F24,
     COLOUR_FAINT_INK = 0x57606A,
     COLOUR_NEUTRAL = 0xE6E6E6,
+    COLOUR_BAD = 0xF4837B, /* a loss, or a janky frame */
     FUNCTION_KIND_COUNT = FUNCTION_MARKER + 1,
 };
 

@@ -10,9 +10,11 @@ static const struct {
                               FLAME_SCRIPTS "flame_viewer.js picture.js flame_picture.js"},
     [BUNDLE_GRAPH_PICTURE] = {"theme.css picture.css",
                               COMMON_SCRIPTS "picture.js graph_picture.js"},
-    [BUNDLE_PROFILE_PAGE] = {"theme.css flame.css page.css",
-                             FLAME_SCRIPTS "address.js costs.js threads.js columns.js "
-                                           "function_table.js details.js page.js"},
+    [BUNDLE_PROFILE_PAGE] = {"theme.css flame.css page.css timeline.css", FLAME_SCRIPTS
+                             "address.js costs.js threads.js columns.js "
+                             "function_table.js details.js packed.js steps.js tracks.js "
+                             "range_costs.js lanes.js time_axis.js timeline.js "
+                             "timeline_input.js page.js"},
 };
 
 void add_assets(struct text *out, const char *names)

@@ -16,6 +16,14 @@ const LONGEST_LISTED_NAME = 120;
 const overloadedNames = new Set([...functionsById.values()].map(fn => fn.name).sort()
     .filter((name, index, names) => name === names[index + 1]));
 
+/**
+ * The sign that goes before an estimate.
+ * @param {Costs} costs
+ */
+function about(costs) {
+    return costs.isEstimated ? "≈" : "";
+}
+
 /** @param {Costs} costs @param {number} weight */
 function marginCell(costs, weight) {
     const margin = marginOf(costs, weight);
@@ -37,7 +45,8 @@ function costColumn(costs, key, title) {
     const cells = (/** @type {Row} */ row) => {
         const share = spellShare(row[key], costs.root.weights[costs.metric]);
         return [
-            html("td", { class: key, title: `${row[key]} ${unit}` }, spellNumber(row[key], unit)),
+            html("td", { class: key, title: `${row[key]} ${unit}` },
+                about(costs) + spellNumber(row[key], unit)),
             html("td", { class: "share", style: `--share: ${share}` }, share),
             marginCell(costs, row[key]),
         ].slice(0, span);
@@ -79,11 +88,12 @@ const MODULE_COLUMN = {
 };
 
 /**
- * The columns that follow the costs.
+ * The columns that follow the costs. A sample of the steps says too little about calls.
+ * @param {Costs} costs
  * @param {Row[]} rows
  */
-function plainColumns(rows) {
-    return [...pageData.hasCalls ? [CALLS_COLUMN] : [], NAME_COLUMN,
+function plainColumns(costs, rows) {
+    return [...pageData.hasCalls && !costs.isEstimated ? [CALLS_COLUMN] : [], NAME_COLUMN,
         ...rows.some(row => row.fn.module) ? [MODULE_COLUMN] : []];
 }
 

@@ -21,6 +21,7 @@
  * @typedef {object} PageData
  * @property {boolean} hasCalls
  * @property {string} app the name of the process that the recording is about, or ""
+ * @property {TimelineData | null} [timeline] null if it is too large for a page
  * @property {number} threadCount
  * @property {ThreadData[]} threads all together, and then each if there are several
  *
@@ -33,6 +34,7 @@
  * @property {Row[]} rows
  * @property {Edge[]} edges
  * @property {boolean} isPruned whether the tree lacks some stacks
+ * @property {boolean} isEstimated whether the numbers come from a sample of the steps
  * @property {{flame: string, rows: string, edges: string}} remarks what each leaves out
  */
 
@@ -116,6 +118,7 @@ function costsOfScope({ sources, key }, metric) {
         rows: sumFunctions(sources, metric),
         edges: sumEdges(sources, metric),
         isPruned: omittedShare > 0 || omitsDeep,
+        isEstimated: false,
         remarks: {
             flame: [
                 omittedShare ? `Left out: boxes under ${spellLimit(omittedShare)}${ofThread}.` : "",

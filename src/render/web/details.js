@@ -14,7 +14,7 @@ function neighbourTable(costs, title, rows, onChoice) {
         ? ` (the heaviest ${MOST_NEIGHBOURS} of ${spellNumber(rows.length)})` : "");
     if (rows.length === 0)
         return [heading, html("p", { class: "faint" }, "None.")];
-    const columns = [costColumn(costs, "total", "Total"), ...plainColumns(rows)];
+    const columns = [costColumn(costs, "total", "Total"), ...plainColumns(costs, rows)];
     const heaviest = sortRows(rows, row => row.total, true).slice(0, MOST_NEIGHBOURS);
     return [heading, html("table", { id: title.toLowerCase(), class: "costs" },
         html("thead", {}, html("tr", {}, ...columns.map(column => headerCell(column)))),
@@ -24,7 +24,8 @@ function neighbourTable(costs, title, rows, onChoice) {
 /** @param {Costs} costs @param {string} label @param {number} weight */
 function describeWeight(costs, label, weight) {
     const { root, metric } = costs;
-    const cost = `${label} ${spellCost(weight, root.weights[metric], data.metrics[metric].unit)}`;
+    const cost = `${label} ${about(costs)}` +
+        spellCost(weight, root.weights[metric], data.metrics[metric].unit);
     const margin = marginOf(costs, weight);
     if (!margin)
         return `${cost}.`;

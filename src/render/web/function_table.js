@@ -33,7 +33,7 @@ class FunctionTable {
     /** @param {Costs} costs @param {Set<Fn> | null} matches @param {string} sort as in a View */
     show(costs, matches, sort) {
         this.columns = [costColumn(costs, "self", "Self"), costColumn(costs, "total", "Total"),
-            ...plainColumns(costs.rows)];
+            ...plainColumns(costs, costs.rows)];
         const sorted = this.columns.find(column => column.key === sort.replace(/^-/, ""));
         this.sort = sorted ? sort : DEFAULT_SORT;
         this.rows = sortRows(costs.rows.filter(row => !matches || matches.has(row.fn)),

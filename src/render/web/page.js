@@ -3,7 +3,9 @@
 "use strict";
 
 class Page {
-    constructor() {
+    /** @param {Timeline | null} timeline */
+    constructor(timeline) {
+        this.timeline = timeline;
         this.view = readAddress();
         this.scope = everything;
         /** @type {Costs} */
@@ -11,7 +13,8 @@ class Page {
         /** @type {Set<Fn> | null} */
         this.matches = null;
 
-        this.threads = new ThreadChoice(scope => this.change({ thread: scope.key }));
+        this.threads = new ThreadChoice(scope => this.change({ thread: scope.key }),
+            () => this.showLanes());
         this.metrics = /** @type {HTMLSelectElement} */ (byId("metric"));
         this.metrics.append(...data.metrics.map(metric => new Option(metric.name, metric.name)));
         this.metrics.addEventListener("change", () => this.change({ metric: this.metrics.value }));
@@ -26,7 +29,10 @@ class Page {
         });
         this.table = new FunctionTable(sort => this.change({ sort }, false), fn => this.choose(fn));
 
-        byId("toolbar").append(this.search);
+        if (timeline)
+            new TimelineInput(timeline, (changes, isStep) => this.change(changes, isStep));
+        byId("range-clear").addEventListener("click", () => this.change({ range: "" }));
+        byId("range").before(this.search);
         byId("legend").before(...this.flame.controls);
         byId("flame-omissions").before(this.flame.frame);
         /* The toolbar wraps, and what is scrolled into view must stay clear of it. */
@@ -39,7 +45,8 @@ class Page {
     /** @param {number[]} weights */
     describeCost(weights) {
         const { root, metric } = this.costs;
-        return spellCost(weights[metric], root.weights[metric], data.metrics[metric].unit);
+        return about(this.costs) +
+            spellCost(weights[metric], root.weights[metric], data.metrics[metric].unit);
     }
 
     /** @param {Partial<View>} changes @param {boolean} isStep whether Back should undo just this */
@@ -87,13 +94,42 @@ class Page {
             this.table.show(costs, matches, view.sort);
         if (hasNewCosts || hasChanged("search", "function"))
             this.showFunction();
+        if (hasChanged("thread"))
+            this.showLanes();
+        if (this.timeline && hasChanged("window"))
+            this.timeline.showWindow(parseRange(view.window));
+        if (this.timeline)
+            this.timeline.emphasize({ metric: costs.metric, matches,
+                marked: functionsById.get(Number(view.function)) || null });
+    }
+
+    showLanes() {
+        if (this.timeline)
+            this.timeline.showThreads(this.threads.filteredThreads());
+    }
+
+    /**
+     * The costs of the selected range, if there is one.
+     * @param {number} metric
+     */
+    loadRange(metric) {
+        const { timeline } = this;
+        const range = timeline && parseRange(this.view.range);
+        byId("range").hidden = !range;
+        byId("time-fit").toggleAttribute("disabled", !range);
+        if (timeline)
+            timeline.showRange(range);
+        if (!timeline || !range)
+            return null;
+        byId("range-text").textContent = describeRange(range, timeline.source.unit);
+        return costsOfRange(timeline.stepsIn(this.scope), range, metric);
     }
 
     loadCosts() {
         const named = data.metrics.findIndex(({ name }) => name === this.view.metric);
         const metric = named < 0 ? data.metric : named;
         this.scope = scopeAt(this.view.thread);
-        this.costs = costsOfScope(this.scope, metric);
+        this.costs = this.loadRange(metric) || costsOfScope(this.scope, metric);
         this.metrics.selectedIndex = metric;
         this.threads.show(this.scope, metric);
         const kinds = new Set(this.costs.rows.map(row => row.fn.kind));
@@ -115,4 +151,22 @@ class Page {
     }
 }
 
-new Page();
+/** The rest of the page works without it. */
+async function openTimeline() {
+    const { timeline } = pageData;
+    const canUnpack = "DecompressionStream" in window;
+    if (timeline && canUnpack) {
+        byId("timeline").hidden = false;
+        return new Timeline(timeline, await readSteps(timeline), await readTracks(timeline));
+    }
+    byId("no-timeline").hidden = timeline === undefined;
+    byId("no-timeline").textContent = canUnpack
+        ? "Left out: the timeline, which is too large. Make a page of one --process or --thread."
+        : "This browser is too old to unpack the timeline.";
+    return null;
+}
+
+openTimeline().then(timeline => {
+    new Page(timeline);
+    document.querySelectorAll("main").forEach(main => main.removeAttribute("aria-busy"));
+});

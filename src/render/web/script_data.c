@@ -60,10 +60,15 @@ void script_data_add_text(struct script_data *data, const char *string)
     add_printable(data, &printable);
 }
 
-void script_data_add_function(struct script_data *data, function_id function)
+void script_data_name_function(struct script_data *data, function_id function)
 {
     if (data->is_named)
         data->is_named[function] = true;
+}
+
+void script_data_add_function(struct script_data *data, function_id function)
+{
+    script_data_name_function(data, function);
     script_data_add_number(data, function);
 }
 
@@ -97,6 +102,15 @@ static void describe_function(struct script_data *data, function_id id)
         add_printable(data, &bare);
     text_free(&bare);
     text_add_char(&data->text, ']');
+}
+
+size_t script_data_function_bytes(const struct profile *profile, function_id function)
+{
+    struct script_data trial = {.profile = profile};
+    describe_function(&trial, function);
+    size_t size = trial.text.size;
+    script_data_free(&trial);
+    return size;
 }
 
 /* `samples` is the metric that counts the samples behind this one. */

@@ -20,6 +20,11 @@ void script_data_begin(struct script_data *data, const struct profile *profile);
 bool script_data_finish(struct script_data *data);
 void script_data_free(struct script_data *data);
 
+/* Has the function described in `functions`, for data that refers to it in some other way. */
+void script_data_name_function(struct script_data *data, function_id function);
+/* How much that description adds. */
+size_t script_data_function_bytes(const struct profile *profile, function_id function);
+
 /* Each of these appends a value, after a comma unless it comes first or follows a key. */
 void script_data_add_number(struct script_data *data, uint64_t number);
 /* As printable text, without its end if it is very long. */

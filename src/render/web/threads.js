@@ -77,15 +77,18 @@ function scopeAt(key) {
 }
 
 class ThreadChoice {
-    /** @param {(scope: Scope) => void} onChoice */
-    constructor(onChoice) {
+    /** @param {(scope: Scope) => void} onChoice @param {() => void} onFilter */
+    constructor(onChoice, onFilter) {
         this.scope = everything;
         this.metric = data.metric;
         this.select = /** @type {HTMLSelectElement} */ (byId("thread"));
         this.filter = /** @type {HTMLInputElement} */ (byId("thread-filter"));
         this.filter.hidden = listedThreads.length === 0;
         this.select.addEventListener("change", () => onChoice(scopeAt(this.select.value)));
-        this.filter.addEventListener("input", () => this.draw());
+        this.filter.addEventListener("input", () => {
+            this.draw();
+            onFilter();
+        });
         bindKeys(this.filter, {
             ArrowDown: () => this.select.focus(),
             Enter: () => {
@@ -99,7 +102,7 @@ class ThreadChoice {
 
     /**
      * Whether its name and its process hold every word of the filter.
-     * @param {Scope} scope
+     * @param {{process: string, name: string}} scope
      */
     passes(scope) {
         const text = `${scope.process} ${scope.name}`.toLowerCase();
@@ -112,6 +115,13 @@ class ThreadChoice {
      */
     isOffered(scope) {
         return !scope.key.startsWith("process:") || (processes.length > 1 && scope.name !== "");
+    }
+
+    /** The threads of the scope that pass the filter. A thread that was chosen always does. */
+    filteredThreads() {
+        const { threads } = this.scope;
+        return threads.filter(thread => threads.length === 1 ||
+            this.passes({ process: processName(thread), name: threadName(thread) }));
     }
 
     /** @param {Scope} scope */

@@ -1,0 +1,102 @@
+# The page's timeline.
+load common
+load pictures
+
+# The table as "function self total calls", in the order of sort(1) and joined by "|".
+ROWS='print [...document.querySelectorAll("#functions tbody tr")].map(row => [
+    row.querySelector("button").textContent, parseInt(row.querySelector(".self").title),
+    parseInt(row.querySelector(".total").title),
+    row.querySelector(".calls")?.textContent.replace(/,/g, "") ?? null
+].map(String).join(" ")).sort().join("|")'
+
+# report_rows ARGUMENT...: the same, from the command line.
+report_rows() {
+    query '[.rows[] | "\(.function) \(.self) \(.total) \(.calls)"] | sort | join("|")' "$@"
+}
+
+@test "a range has the numbers of --since and --until, for calls, instructions and samples" {
+    need_browser
+    need jq
+    local calls=$DATA/dalvik/orders.trace samples=$DATA/perfetto/darkroom.pftrace
+    local instructions=$DATA/qtrace-bare
+    tracemill report "$calls" -o calls.html
+    tracemill report "$calls" --ignore findClass --hide Class -o filtered.html
+    tracemill report "$samples" -o samples.html
+    tracemill report "$instructions" -o instructions.html
+    run -0 browse 'calls.html#range=2000500-9000500' "$ROWS" \
+        'open filtered.html#range=2000500-9000500' "$ROWS" \
+        'open samples.html#range=2500000000-3900000000' "$ROWS" \
+        'open instructions.html#range=20001-60001' "$ROWS" \
+        'open instructions.html#range=0-999999999' 'box all' 'read #details td' \
+        'click #range-clear' 'read #details td'
+    local range=(--since 2000500ns --until 9000500ns)
+    same "${lines[0]}" "$(report_rows "$calls" "${range[@]}")"
+    same "${lines[1]}" "$(report_rows "$calls" "${range[@]}" --ignore findClass --hide Class)"
+    same "${lines[2]}" "$(report_rows "$samples" --since 2500ms --until 3900ms)"
+    same "${lines[3]}" "$(report_rows "$instructions" --since 20001cycles --until 60001cycles)"
+    same "${lines[4]}" "${lines[5]}"
+    ((${#lines[@]} == 6))
+}
+
+# write_calls COUNT: main runs for 10 COUNT + 20 us. After `start`, each 10 us has 6 of `long`,
+# and 2 of `short`.
+write_calls() {
+    python3 - "$1" >calls.trace <<'END'
+import struct, sys
+count = int(sys.argv[1])
+names = ["main", "start", "long", "short"]
+key = "".join(f"{4 * n + 4:#x}\tA\t{name}\t()V\n" for n, name in enumerate(names))
+edges = [(4, 0), (8, 0), (9, 20)]
+for at in range(20, 20 + 10 * count, 10):
+    edges += [(12, at), (13, at + 6), (16, at + 7), (17, at + 9)]
+edges.append((5, 20 + 10 * count))
+sys.stdout.buffer.write(
+    f"*version\n2\nclock=wall\n*threads\n1\tmain\n*methods\n{key}*end\n".encode()
+    + struct.pack("<4sHHQ16x", b"SLOW", 2, 32, 0)
+    + b"".join(struct.pack("<HII", 1, *edge) for edge in edges))
+END
+}
+
+@test "the timeline names and paints calls, zooms, pans and selects, and shows losses" {
+    need_browser
+    need python3
+    write_calls 8
+    tracemill report calls.trace -o page.html
+    tracemill report "$DATA/perfetto/darkroom-lost.pftrace" -o lost.html
+    local lane='#lanes canvas'
+    local painted="print (canvas => {
+        const row = canvas.getContext('2d').getImageData(0, 30, canvas.width, 1).data;
+        return [0.1, 0.23, 0.265].map(x => row[4 * Math.round(x * canvas.width) + 3]);
+    })(document.querySelector('$lane'))"
+    run -0 browse page.html "$painted" "point 50 $lane" 'read #tip div' "drag 10 20.01 $lane" \
+        'read #functions td.name' 'press Escape + ArrowLeft ArrowLeft ArrowLeft Enter' \
+        'read #range-text' reload 'read #range-text' 'open lost.html' 'read .lane:first-child'
+    same "$output" "255,255,0
+A.main()V|0 us to 100 us (100 us)
+A.start|A.long|A.main
+0 ns to 50.0 us (50.0 us)
+0 ns to 50.0 us (50.0 us)
+Losses"
+}
+
+@test "too many calls are sampled, the page says so, and short calls keep their share" {
+    need_browser
+    need python3
+    write_calls 110000
+    tracemill report calls.trace -o page.html
+    (($(wc -c <page.html) < 5000000))
+    run -0 browse 'page.html#range=100000000-900000000' 'read #timeline-omissions' \
+        'read #table-omissions' 'read #functions td.name' \
+        'print [...document.querySelectorAll("td.self")].map(td => Math.round(parseInt(td.title) / 4e7))'
+    contains "${lines[0]}" "Left out: calls shorter than"
+    contains "${lines[1]}" "estimates"
+    contains "${lines[2]}" "A.long|"
+    same "${lines[3]}" 12,4,4
+}
+
+@test "an input without times has no timeline" {
+    need jq
+    write_small
+    tracemill report small.folded -o page.html
+    same "$(script_data page.html | jq 'has("timeline")')" false
+}
