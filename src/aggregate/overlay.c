@@ -42,6 +42,14 @@ static bool choose_metrics(const char *name, struct layer *base, struct layer *n
                      wanted, base->source->metrics[0].name);
 }
 
+double overlay_resolution(double total)
+{
+    double resolution = FINEST_RESOLUTION;
+    while (total * resolution > LARGEST_EXACT_DOUBLE)
+        resolution /= 2;
+    return resolution;
+}
+
 /* Sets the scales, and returns the resolution. */
 static double choose_scales(const struct overlay_request *request, struct layer *base,
                             struct layer *new)
@@ -53,9 +61,7 @@ static double choose_scales(const struct overlay_request *request, struct layer 
     double new_mean = (double)profile_total(new->source, new->metric) / (double)request->new.runs;
     bool normalizes = request->normalizes && base_sum > 0 && new_mean > 0;
     base->scale = normalizes ? new_mean / base_sum : 1 / (double)request->base.runs;
-    double resolution = FINEST_RESOLUTION;
-    while ((base_sum * base->scale + new_mean) * resolution > LARGEST_EXACT_DOUBLE)
-        resolution /= 2;
+    double resolution = overlay_resolution(base_sum * base->scale + new_mean);
     base->scale *= resolution;
     new->scale = resolution / (double)request->new.runs;
     return resolution;
@@ -141,20 +147,17 @@ static void add_layers(struct profile *overlay, struct layer *layers, size_t cou
     matcher_free(&matcher);
 }
 
-static struct profile *begin_overlay(const struct layer *new, bool is_comparison)
+struct profile *overlay_new(const char *path, struct metric metric)
 {
-    struct profile *overlay =
-        profile_new(is_comparison ? "" : latest_recording(new->source)->path, "");
+    struct profile *overlay = profile_new(path, "");
     if (!overlay)
         return NULL;
-    struct metric metric = new->source->metrics[new->metric];
     /* No name of a real metric starts with a space. */
     const char *names[OVERLAY_METRIC_COUNT] = {metric.name, " base", " new"};
     for (size_t i = 0; i < OVERLAY_METRIC_COUNT; i++) {
         metric.name = names[i];
         profile_add_metric(overlay, metric);
     }
-    overlay->timeline.unit = profile_copy(overlay, new->source->timeline.unit);
     profile_add_thread(overlay, NO_TASK_ID, NO_TASK_ID);
     return overlay;
 }
@@ -176,9 +179,12 @@ bool overlay_build(const struct overlay_request *request, struct subject *subjec
     if (!choose_metrics(request->metric, base, new, error))
         return false;
     subject->resolution = choose_scales(request, base, new);
-    subject->profile = begin_overlay(new, subject->is_comparison);
+    subject->profile =
+        overlay_new(subject->is_comparison ? "" : latest_recording(new->source)->path,
+                    new->source->metrics[new->metric]);
     if (!subject->profile)
         return error_no_memory(error);
+    subject->profile->timeline.unit = profile_copy(subject->profile, new->source->timeline.unit);
     add_layers(subject->profile, layers, subject->is_comparison ? 2 : 1, request->by_thread);
     if (base->source && !request->normalizes &&
         subject->profile->metrics[0].accuracy == ACCURACY_SAMPLED)

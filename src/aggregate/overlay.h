@@ -38,6 +38,11 @@ struct overlay_request {
 bool overlay_build(const struct overlay_request *request, struct subject *subject,
                    struct error *error);
 
+/* For other makers of overlays: an empty one with one thread, or NULL when memory runs out; and the
+ * finest resolution at which `total` stays exact in a double. */
+struct profile *overlay_new(const char *path, struct metric metric);
+double overlay_resolution(double total);
+
 /* From -1 for what vanished, through 0, to 1 for what is new. */
 static inline double relative_change(uint64_t base, uint64_t new)
 {

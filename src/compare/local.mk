@@ -23,6 +23,8 @@ libcore_la_SOURCES += \
 	src/compare/rules.h \
 	src/compare/run_group.c \
 	src/compare/run_group.h \
+	src/compare/run_overlay.c \
+	src/compare/run_overlay.h \
 	src/compare/runs.c \
 	src/compare/runs.h \
 	src/compare/verdict.c \

@@ -1,11 +1,15 @@
 libcore_la_SOURCES += \
 	src/render/delimited.c \
+	src/render/html/comparison_page.c \
+	src/render/html/comparison_page.h \
 	src/render/html/document.c \
 	src/render/html/document.h \
 	src/render/html/page.c \
 	src/render/html/page.h \
 	src/render/html/page_data.c \
 	src/render/html/page_data.h \
+	src/render/html/table.c \
+	src/render/html/table.h \
 	src/render/html/timeline_data.c \
 	src/render/html/timeline_data.h \
 	src/render/html/timeline_steps.c \
@@ -58,6 +62,7 @@ libcore_la_SOURCES += \
 WEB_ASSETS = \
 	$(srcdir)/src/render/web/address.js \
 	$(srcdir)/src/render/web/columns.js \
+	$(srcdir)/src/render/web/comparison_page.js \
 	$(srcdir)/src/render/web/costs.js \
 	$(srcdir)/src/render/web/data.js \
 	$(srcdir)/src/render/web/details.js \

@@ -22,10 +22,10 @@ struct run {
 };
 
 struct lane {
-    struct run run;           /* not yet written; there is none while its node is 0 */
-    uint64_t last_start;      /* of the latest step */
+    struct run run;      /* not yet written; there is none while its node is 0 */
+    uint64_t last_start; /* of the latest step */
     bool has_steps;
-    uint32_t frames_left;     /* by the steps that were passed over since then, plus 1; or 0 */
+    uint32_t frames_left; /* by the steps that were passed over since then, plus 1; or 0 */
     uint64_t written_end;
     uint32_t written_steady;
 };

@@ -135,8 +135,9 @@ bool timeline_tracks_pack(struct script_data *data, const struct profile *profil
         .profile = profile,
         .numbers = calloc(profile->threads.count * TRACK_KIND_COUNT, sizeof *tracks.numbers)};
     bool ok = tracks.numbers ? add_losses(&tracks, error) : error_no_memory(error);
-    text_printf(&data->text, "\"tracks\":[%s],\"labels\":[%s],\"bars\":",
-                text_string(&tracks.list.text), text_string(&tracks.labels.text));
+    text_printf(&data->text,
+                "\"tracks\":[%s],\"labels\":[%s],\"bars\":", text_string(&tracks.list.text),
+                text_string(&tracks.labels.text));
     add_packed(&data->text, &tracks.bars);
     data->text.failed |= tracks.list.text.failed || tracks.labels.text.failed;
     script_data_free(&tracks.list);

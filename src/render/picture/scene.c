@@ -184,7 +184,7 @@ bool scene_build(struct scene *scene, const struct subject *subject,
         .metric = subject->metric,
         .min_share =
             options->is_zoomable ? LEAST_ZOOMABLE_SHARE : LEAST_BOX_WIDTH / inner_width(scene),
-        .max_boxes = FLAME_USUAL_BOXES,
+        .max_boxes = options->max_boxes ? options->max_boxes : FLAME_USUAL_BOXES,
         .max_depth = options->max_depth,
     };
     struct merged_paths paths;

@@ -22,6 +22,7 @@ enum {
 struct scene_options {
     const char *title;
     uint32_t width, max_depth;
+    size_t max_boxes; /* 0 for FLAME_USUAL_BOXES */
     bool is_inverted;
     bool is_zoomable; /* the flame keeps boxes that are too narrow for the scene */
 };

@@ -15,6 +15,8 @@ static const struct {
                              "function_table.js details.js packed.js steps.js tracks.js "
                              "range_costs.js lanes.js time_axis.js timeline.js "
                              "timeline_input.js page.js"},
+    [BUNDLE_COMPARISON_PAGE] = {"theme.css flame.css page.css",
+                                FLAME_SCRIPTS "flame_viewer.js comparison_page.js"},
 };
 
 void add_assets(struct text *out, const char *names)

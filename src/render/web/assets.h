@@ -15,7 +15,12 @@ struct asset {
 /* Every file, and then {0}. */
 extern const struct asset embedded_assets[];
 
-enum bundle_id { BUNDLE_FLAME_PICTURE, BUNDLE_GRAPH_PICTURE, BUNDLE_PROFILE_PAGE };
+enum bundle_id {
+    BUNDLE_FLAME_PICTURE,
+    BUNDLE_GRAPH_PICTURE,
+    BUNDLE_PROFILE_PAGE,
+    BUNDLE_COMPARISON_PAGE
+};
 
 /* Appends the files with these names, which are separated by spaces. */
 void add_assets(struct text *out, const char *names);

@@ -72,7 +72,7 @@ const NAME_COLUMN = {
     cells({ fn }) {
         const name = fn.name.length > LONGEST_LISTED_NAME ? fn.bareName : fn.name;
         return [html("td", { class: "name" },
-            html("button", { type: "button", title: fn.inFull, tabindex: -1 }, name),
+            html("button", { type: "button", title: fn.inFull }, name),
             html("span", { class: "faint" }, overloadedNames.has(fn.name) ? fn.signature : ""))];
     },
 };
@@ -111,7 +111,7 @@ function headerCell(column, content = column.title) {
 }
 
 /**
- * The rows of a table. They are one stop for the Tab key, and the arrow keys move among them.
+ * The rows of a table, with a button for each name.
  * @param {Column[]} columns
  * @param {Row[]} rows
  * @param {(fn: Fn) => void} onChoice
@@ -120,22 +120,7 @@ function tableBody(columns, rows, onChoice) {
     const body = html("tbody", {}, ...rows.map(row => html("tr", { "data-function": row.fn.id },
         ...columns.flatMap(column => column.cells(row)))));
     const names = [...body.querySelectorAll("button")];
-    let current = 0;
-    const moveTo = (/** @type {number} */ index) => names[clamp(index, 0, rows.length - 1)].focus();
-    names.forEach((name, index) => {
-        name.tabIndex = index === current ? 0 : -1;
-        name.addEventListener("click", () => onChoice(rows[index].fn));
-        name.addEventListener("focus", () => {
-            names[current].tabIndex = -1;
-            name.tabIndex = 0;
-            current = index;
-        });
-    });
-    bindKeys(body, {
-        ArrowUp: () => moveTo(current - 1),
-        ArrowDown: () => moveTo(current + 1),
-        Home: () => moveTo(0),
-        End: () => moveTo(rows.length),
-    });
+    names.forEach((name, row) => name.addEventListener("click", () => onChoice(rows[row].fn)));
+    makeOneTabStop(body, names);
     return body;
 }

@@ -79,3 +79,27 @@ function bindKeys(element, actions) {
         actions[event.key]();
     });
 }
+
+/**
+ * Makes a list one stop for the Tab key. The arrow keys move among its buttons.
+ * @param {HTMLElement} list
+ * @param {HTMLElement[]} buttons
+ */
+function makeOneTabStop(list, buttons) {
+    let current = 0;
+    const moveTo = (/** @type {number} */ index) => index in buttons && buttons[index].focus();
+    buttons.forEach((element, index) => {
+        element.tabIndex = index === current ? 0 : -1;
+        element.addEventListener("focus", () => {
+            buttons[current].tabIndex = -1;
+            element.tabIndex = 0;
+            current = index;
+        });
+    });
+    bindKeys(list, {
+        ArrowUp: () => moveTo(current - 1),
+        ArrowDown: () => moveTo(current + 1),
+        Home: () => moveTo(0),
+        End: () => moveTo(buttons.length - 1),
+    });
+}

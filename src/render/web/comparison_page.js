@@ -1,0 +1,23 @@
+/* The script of the page of `diff` or `check`. A function in the table leads to its boxes. */
+"use strict";
+
+{
+    const viewer = flameViewer();
+    const hint = "comparison" in data
+        ? "The colours make no allowance for noise; the verdicts do." : "The new runs are summed.";
+    byId("stacks").append(...viewer.parts,
+        html("p", { class: "faint" }, `Each box stands on its caller. Click one to zoom. ${hint}`));
+    viewer.show();
+    const names = [...document.querySelectorAll("td.function")].filter(cell => cell.textContent)
+        .map(cell => {
+            const name = cell.textContent || "";
+            const link = button({}, name, () => {
+                viewer.search.value = name;
+                viewer.show();
+                byId("stacks").scrollIntoView({ block: "nearest" });
+            });
+            cell.replaceChildren(link);
+            return link;
+        });
+    document.querySelectorAll("tbody").forEach(body => makeOneTabStop(body, names));
+}
