@@ -3,7 +3,7 @@ load common
 load pictures
 
 @test "reload, Back and a copied link restore the view, and a change of metric keeps the zoom" {
-    need_browser
+    need_browser_for_scripts
     need jq
     local trace=$DATA/dalvik/orders.trace total
     total=$(query .total "$trace" --thread main --metric calls)
@@ -14,18 +14,20 @@ load pictures
         'read .focus title' 'choose metric=calls' 'click #search' 'type order' \
         'click #functions tr:nth-child(2) button' "$view" 'open other.html' back "$view" \
         reload "$view" 'read .flame g:first-child title' 'print location.hash' \
-        back back back back back "$view"
+        back back back back back "$view" 'open other.html' \
+        'open page.html#metric=calls&search=fib' 'read #metric, #details h2'
     contains "${lines[2]}" "|calls|order|"
     contains "${lines[2]}" "|${lines[1]%: *}: "
     same "${lines[3]}" "${lines[2]}"
     same "${lines[4]}" "${lines[2]}"
     same "${lines[5]//,/}" "all: $total calls (100.0%)"
     same "${lines[7]}" "${lines[0]}"
-    same "$(browse "page.html${lines[6]}" "$view")" "${lines[2]}"
+    contains "${lines[6]}" "&metric=calls&search=order&zoom="
+    same "${lines[8]}" "calls|org.example.orders.Orders.fib"
 }
 
 @test "search takes a pasted name, a module or a pattern, and pins what is too thin to see" {
-    need_browser
+    need_browser_for_scripts
     printf '%s\n' 'main;big 90000' 'main;Set::operator|(Set) 9000' 'main;Set::operator()() 990' \
         'main;big;deep;tiny 10' >in.folded
     tracemill report in.folded -o page.html
@@ -44,7 +46,7 @@ tiny 100"
 }
 
 @test "search finds a function by its signature or its module" {
-    need_browser
+    need_browser_for_scripts
     need jq
     local trace=$DATA/dalvik/orders.trace native=$DATA/qtrace-bare pasted module count
     pasted=$(query '.rows[0] | .function + .signature' "$trace")
@@ -60,7 +62,7 @@ tiny 100"
 }
 
 @test "the keyboard zooms, and reaches the callers in one Tab without losing its place" {
-    need_browser
+    need_browser_for_scripts
     write_small
     tracemill report small.folded -o page.html
     same "$(browse page.html 'press / Tab ArrowDown ArrowDown ArrowLeft Enter' 'widths .focus' \
@@ -73,7 +75,7 @@ main"
 }
 
 @test "threads are grouped by process with the main one first, and can be filtered" {
-    need_browser
+    need_browser_for_scripts
     need jq
     local input=$DATA/qtrace-bare process total
     process=$(query '[.rows[].process] | group_by(.) | max_by(length)[0]' "$input" --view threads)
@@ -88,7 +90,7 @@ main"
 }
 
 @test "at any width the page fits, and a chosen function comes into view with its callers" {
-    need_browser
+    need_browser_for_scripts
     awk 'BEGIN { for (i = 1; i <= 150; i++) { stack = stack "com.example.Decoder.readBlock" i ";"
                                               print stack "com.example.Buffer.fill", i
                                               print stack "leaf" i, 1 } }' >in.folded

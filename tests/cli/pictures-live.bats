@@ -5,7 +5,7 @@ load pictures
 PAPER='print getComputedStyle(document.documentElement).backgroundColor'
 
 @test "the flame graph zooms and searches, and reveals what was too narrow to draw" {
-    need_browser
+    need_browser_for_scripts
     printf '%s\n' 'main;big 9000' 'main;small;a]]></script> 999' 'main;small;tiny 1' >in.folded
     tracemill flame in.folded -o in.svg
     same "$(browse in.svg 'widths .flame g' 'box small' 'widths .flame g' 'press Escape' \
@@ -17,7 +17,7 @@ big 90"
 }
 
 @test "the flame graph fits its window, keeps controls and match in view, and follows dark mode" {
-    need_browser
+    need_browser_for_scripts
     printf '%s\n' "main;$(seq -s ';' -f 'f%g' 120);summit 10" 'main;画像を読み込んでから表示する関数 4' >in.folded
     tracemill flame in.folded -o in.svg
     local overflowing='print [...document.querySelectorAll(".flame text")].filter(text =>
@@ -42,7 +42,7 @@ rgb(20, 23, 28)"
 }
 
 @test "the script draws labels and a comparison as the still picture does" {
-    need_browser
+    need_browser_for_scripts
     need xmllint
     write_small
     write_changed
@@ -57,7 +57,7 @@ Matches: 0 → 7.5 samples (new)"
 }
 
 @test "the call graph opens with every node in view, zooms to a match, and shows no ids" {
-    need_browser
+    need_browser_for_scripts
     need dot xmllint
     seq -f 'main;decode_block_number_%g;read 10' 30 >in.folded
     tracemill graph in.folded -o in.svg

@@ -51,3 +51,9 @@ browse() {
 need_browser() {
     need node "${CHROMIUM:-chromium}"
 }
+
+# For tests of the scripts alone, which a second run under the sanitizers would only repeat.
+need_browser_for_scripts() {
+    need_browser
+    need_plain_build
+}

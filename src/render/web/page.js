@@ -69,7 +69,7 @@ class Page {
     /** @param {Fn} fn */
     choose(fn) {
         this.change({ function: String(fn.id) });
-        byId("details").querySelectorAll("h2, #callers tbody tr:first-child")
+        document.querySelectorAll("#details, #details h2")
             .forEach(part => part.scrollIntoView({ block: "nearest" }));
     }
 
