@@ -159,6 +159,8 @@ libcore_la_SOURCES += \
 	formats/qtrace/timed_lines.h \
 	formats/qtrace/trace.c \
 	formats/qtrace/trace.h \
+	formats/recording/decoder.h \
+	formats/recording/recording.h \
 	formats/registry.c \
 	formats/registry.h \
 	formats/simpleperf/framing.c \
