@@ -34,8 +34,12 @@ class Browser {
         const flags = [...FLAGS, `--user-data-dir=${profile}`];
         if (process.getuid() === 0)
             flags.push("--no-sandbox");
-        this.child = spawn(process.env.CHROMIUM || "chromium", flags,
-            { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"], timeout: PATIENCE_MS });
+        this.child = spawn(process.env.CHROMIUM || "chromium", flags, {
+            stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
+            env: { ...process.env, TMPDIR: profile },
+            detached: true,
+            timeout: PATIENCE_MS,
+        });
         this.replies = [];
         let unread = "";
         this.child.stdio[4].setEncoding("utf8").on("data", chunk => {
@@ -206,7 +210,9 @@ async function main(file, ...script) {
         drive(browser, [`open ${file}`, ...script]),
         closed.then(() => Promise.reject(new Error("Chromium stopped"))),
     ]).catch(error => complaints.push(error.message));
-    browser.child.kill();
+    /* The whole group goes, or its helpers would still be writing to the profile. */
+    if (browser.child.exitCode === null && browser.child.signalCode === null)
+        process.kill(-browser.child.pid, "SIGKILL");
     await closed;
     fs.rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
     complaints.forEach(complaint => console.error(complaint));

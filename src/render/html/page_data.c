@@ -4,6 +4,7 @@
 
 #include "aggregate/thread_costs.h"
 #include "render/html/timeline_data.h"
+#include "render/web/packed.h"
 
 #define LEAST_BOX_SHARE 1e-5
 
@@ -13,6 +14,8 @@ enum {
      * again to share among the threads. */
     MOST_ROWS = 40000,
     LEAST_ROWS = 16,
+    /* The flames of single threads are packed, so this many boxes take the room of one. */
+    PACKING_GAIN = 4,
     /* Rows are left out by rank: one rank holds the shares from 2^-(rank + 1) to 2^-rank. */
     RANK_COUNT = 66,
 };
@@ -33,6 +36,7 @@ struct survey {
     struct merged_paths paths;
     struct thread_costs tables[THREAD_COST_KINDS];
     struct timeline_data timeline;
+    struct text boxes; /* varints: those of each thread in turn, but for its root */
     ARRAY(struct listed_thread) threads; /* the heaviest first */
 };
 
@@ -116,16 +120,34 @@ static size_t add_table(const struct survey *survey, const struct thread_costs *
     return written;
 }
 
+/* The root stays plain, and `packedCount` says how many of the packed boxes follow it. */
+static void add_packed_flame(struct survey *survey, const struct flame *flame)
+{
+    struct flame root = *flame;
+    root.boxes.count = 1;
+    script_data_add_flame(survey->data, &root);
+    text_printf(&survey->data->text, ",\"packedCount\":%zu", flame->boxes.count - 1);
+    for (size_t i = 1; i < flame->boxes.count; i++) {
+        const struct flame_box *box = &flame->boxes.items[i];
+        varints_add(&survey->boxes, (uint64_t[]){box->depth, box->function}, 2);
+        varints_add(&survey->boxes, flame_weights(flame, i), flame->metric_count);
+        script_data_name_function(survey->data, box->function);
+    }
+}
+
 /* Returns how many boxes it wrote. */
 static size_t add_flame(struct survey *survey, thread_id thread, size_t max_boxes)
 {
-    const struct flame_options options = {NO_METRIC, thread, LEAST_BOX_SHARE, max_boxes,
+    const struct flame_options options = {NO_METRIC, thread, LEAST_BOX_SHARE,
+                                          MIN_OF(max_boxes, (size_t)FLAME_USUAL_BOXES),
                                           FLAME_USUAL_DEPTH};
     struct flame flame;
-    if (flame_build(&survey->paths, &options, &flame))
+    if (!flame_build(&survey->paths, &options, &flame))
+        survey->data->text.failed = true;
+    else if (thread == 0)
         script_data_add_flame(survey->data, &flame);
     else
-        survey->data->text.failed = true;
+        add_packed_flame(survey, &flame);
     size_t count = flame.boxes.count;
     flame_free(&flame);
     return count;
@@ -179,14 +201,15 @@ static bool write_data(struct survey *survey, size_t metric, size_t rows)
                 "\"app\":\"\",\"metric\":%zu,\"hasCalls\":%s,\"threadCount\":%zu,\"threads\":[",
                 metric, profile->calls_metric == NO_METRIC ? "false" : "true",
                 survey->threads.count);
-    const struct allowance whole = {MIN_OF(rows, (size_t)FLAME_USUAL_BOXES), {rows, rows}};
-    struct allowance left = whole;
+    struct allowance left = {rows, {rows, rows}};
     add_thread(survey, 0, &left, 1);
-    left = whole;
+    left = (struct allowance){PACKING_GAIN * rows, {rows, rows}};
+    text_clear(&survey->boxes);
     /* The lightest come first, and leave what they do not need to the others. */
     for (size_t i = listed; survey->threads.count > 1 && i > 0; i--)
         add_thread(survey, survey->threads.items[i - 1].id, &left, i);
-    text_add_char(&survey->data->text, ']');
+    text_add(&survey->data->text, "],\"packedBoxes\":");
+    add_packed(&survey->data->text, &survey->boxes);
     timeline_data_add(survey->data, &survey->timeline);
     return script_data_finish(survey->data);
 }
@@ -210,6 +233,7 @@ bool page_data_build(struct script_data *data, const struct profile *profile, si
     thread_costs_free(&survey.tables[BY_FUNCTION]);
     thread_costs_free(&survey.tables[BY_EDGE]);
     ARRAY_FREE(&survey.threads);
+    text_free(&survey.boxes);
     timeline_data_free(&survey.timeline);
     return ok || error_no_memory(error);
 }

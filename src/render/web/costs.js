@@ -15,6 +15,7 @@
  * @property {number} [tid]
  * @property {number} [recording]
  * @property {FlameData} flame
+ * @property {number} [packedCount] how many of the packed boxes belong to that flame
  * @property {TableData} functions a function, its self and total in each metric, and its calls
  * @property {TableData} edges a caller, a callee, the total in each metric, and the calls
  *
@@ -22,6 +23,7 @@
  * @property {boolean} hasCalls
  * @property {string} app the name of the process that the recording is about, or ""
  * @property {TimelineData | null} [timeline] null if it is too large for a page
+ * @property {string} packedBoxes those of each thread in turn
  * @property {number} threadCount
  * @property {ThreadData[]} threads all together, and then each if there are several
  *
@@ -34,15 +36,28 @@
  * @property {Row[]} rows
  * @property {Edge[]} edges
  * @property {boolean} isPruned whether the tree lacks some stacks
+ * @property {boolean} isCoarse whether it, or a table, lacks enough for a reader to notice
  * @property {boolean} isEstimated whether the numbers come from a sample of the steps
  * @property {{flame: string, rows: string, edges: string}} remarks what each leaves out
  */
 
 const pageData = /** @type {ScriptData & PageData} */ (data);
 
+const NOTICEABLE_SHARE = 1e-4;
+
 /* As for the margins of the command line. */
 const DEVIATIONS = 1.959964;
 const ENOUGH_SAMPLES = 10;
+
+async function unpackFlames() {
+    const numbers = await unpack(pageData.packedBoxes);
+    let at = 0;
+    for (const { flame, packedCount = 0 } of pageData.threads) {
+        const end = at + packedCount * (2 + data.metrics.length);
+        for (; at < end; at++)
+            flame.boxes.push(numbers[at]);
+    }
+}
 
 /** Sums costs by function, or by caller and callee. */
 class Totals {
@@ -118,6 +133,8 @@ function costsOfScope({ sources, key }, metric) {
         rows: sumFunctions(sources, metric),
         edges: sumEdges(sources, metric),
         isPruned: omittedShare > 0 || omitsDeep,
+        isCoarse: omittedShare > NOTICEABLE_SHARE ||
+            sources.some(({ functions, edges }) => functions.omitted + edges.omitted > 0),
         isEstimated: false,
         remarks: {
             flame: [

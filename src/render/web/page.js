@@ -108,28 +108,37 @@ class Page {
             this.timeline.showThreads(this.threads.filteredThreads());
     }
 
-    /**
-     * The costs of the selected range, if there is one.
-     * @param {number} metric
-     */
-    loadRange(metric) {
-        const { timeline } = this;
-        const range = timeline && parseRange(this.view.range);
+    /** @param {TimeRange | null} range */
+    showRange(range) {
         byId("range").hidden = !range;
         byId("time-fit").toggleAttribute("disabled", !range);
-        if (timeline)
-            timeline.showRange(range);
-        if (!timeline || !range)
-            return null;
-        byId("range-text").textContent = describeRange(range, timeline.source.unit);
-        return costsOfRange(timeline.stepsIn(this.scope), range, metric);
+        if (this.timeline)
+            this.timeline.showRange(range);
+        if (this.timeline && range)
+            byId("range-text").textContent = describeRange(range, this.timeline.source.unit);
+    }
+
+    /**
+     * A timeline that has every step also knows what the tables had no room for.
+     * @param {TimeRange | null} range
+     * @param {number} metric
+     */
+    findCosts(range, metric) {
+        const { timeline, scope } = this;
+        if (timeline && range)
+            return costsOfRange(timeline.stepsIn(scope), range, metric);
+        const costs = costsOfScope(scope, metric);
+        return timeline && costs.isCoarse && timeline.source.resolution === 0
+            ? costsOfRange(timeline.stepsIn(scope), timeline.extent, metric) : costs;
     }
 
     loadCosts() {
         const named = data.metrics.findIndex(({ name }) => name === this.view.metric);
         const metric = named < 0 ? data.metric : named;
         this.scope = scopeAt(this.view.thread);
-        this.costs = this.loadRange(metric) || costsOfScope(this.scope, metric);
+        const range = this.timeline && parseRange(this.view.range);
+        this.costs = this.findCosts(range, metric);
+        this.showRange(range);
         this.metrics.selectedIndex = metric;
         this.threads.show(this.scope, metric);
         const kinds = new Set(this.costs.rows.map(row => row.fn.kind));
@@ -151,22 +160,23 @@ class Page {
     }
 }
 
-/** The rest of the page works without it. */
 async function openTimeline() {
     const { timeline } = pageData;
-    const canUnpack = "DecompressionStream" in window;
-    if (timeline && canUnpack) {
-        byId("timeline").hidden = false;
-        return new Timeline(timeline, await readSteps(timeline), await readTracks(timeline));
-    }
-    byId("no-timeline").hidden = timeline === undefined;
-    byId("no-timeline").textContent = canUnpack
-        ? "Left out: the timeline, which is too large. Make a page of one --process or --thread."
-        : "This browser is too old to unpack the timeline.";
-    return null;
+    if (timeline === null)
+        byId("problem").textContent = "Left out: the timeline, which is too large. " +
+            "Make a page of one --process or --thread.";
+    byId("timeline").hidden = !timeline;
+    return timeline ? new Timeline(timeline, await readSteps(timeline), await readTracks(timeline))
+        : null;
 }
 
-openTimeline().then(timeline => {
-    new Page(timeline);
+async function openPage() {
+    await unpackFlames();
+    new Page(await openTimeline());
     document.querySelectorAll("main").forEach(main => main.removeAttribute("aria-busy"));
-});
+}
+
+if ("DecompressionStream" in window)
+    openPage();
+else
+    byId("problem").textContent = "This browser is too old to unpack the page's numbers.";

@@ -151,6 +151,7 @@ function costsOfRange(threads, range, metric) {
         rows: rows.list(),
         edges: edges.list().filter(edge => edge.caller !== ROOT_FUNCTION),
         isPruned: cut.length > 0,
+        isCoarse: false,
         isEstimated: tree.isEstimated,
         remarks: { flame: doubt + (cut.length > 0 ? " Left out: the deepest frames." : ""),
             rows: doubt, edges: "" },
