@@ -15,13 +15,6 @@ libcore_la_SOURCES =
 nodist_libcore_la_SOURCES =
 libcore_la_LIBADD = $(REQUIRED_LIBS) $(FREETYPE_LIBS) $(CAPSTONE_LIBS) $(LIBIBERTY_LIBS)
 
-lib_LTLIBRARIES = libtracemill.la
-libtracemill_la_SOURCES = src/api/tracemill.c
-libtracemill_la_LIBADD = libcore.la
-libtracemill_la_LDFLAGS = -version-info 1:0:0 -export-symbols-regex '^tmill_'
-include_HEADERS = include/tracemill.h
-pkgconfig_DATA = tracemill.pc
-
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/tracemill
 
@@ -38,11 +31,13 @@ CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy LICENSE NEWS README.md action.yml bootstrap contrib scripts \
 	testdata
 
+# A folder may include only folders before it. Its local.mk says what it is for, and which those are.
 include src/base/local.mk
 include src/model/local.mk
 include src/arch/local.mk
 include src/symbols/local.mk
 include src/inference/local.mk
+include src/import/local.mk
 include formats/local.mk
 include src/transform/local.mk
 include src/testrun/local.mk
@@ -51,6 +46,7 @@ include src/aggregate/local.mk
 include src/views/local.mk
 include src/compare/local.mk
 include src/render/local.mk
+include src/api/local.mk
 include src/cli/local.mk
 include src/classic/local.mk
 include man/local.mk

@@ -4,38 +4,9 @@
 
 #include <stdio.h>
 
-#include "base/input.h"
-#include "base/pattern.h"
+#include "import/read_options.h"
 #include "model/profile.h"
 #include "symbols/symbols.h"
-
-/* What a command wants beyond the call tree by function. Each costs time or memory. */
-enum need {
-    NEED_TIMELINE = 1 << 0,
-    NEED_LINES = 1 << 1, /* frames keep their file and line */
-    NEED_TIERS = 1 << 2, /* frames keep their tier */
-    NEED_PEERS = 1 << 3, /* frames keep their peer */
-    NEED_BLOCKS = 1 << 4,
-    NEED_INSTRUCTIONS = 1 << 5,
-    NEED_ALL_FUNCTIONS = 1 << 6,
-    NEED_TESTS = 1 << 7,  /* the log lines that tell when tests ran, and marks for the tests */
-    NEED_CONFIG = 1 << 8, /* profile->suggested_config */
-};
-
-enum source { SOURCE_DEFAULT, SOURCE_SAMPLES, SOURCE_SLICES, SOURCE_METHODS };
-enum frames_mode { FRAMES_MIXED, FRAMES_NATIVE, FRAMES_JAVA };
-
-struct read_options {
-    unsigned needs;
-    int source;               /* an enum source */
-    int frames;               /* an enum frames_mode */
-    bool is_raw;              /* the loader tidies; a reader may too, where that saves memory */
-    bool is_sampled;          /* a method trace was made by sampling, whatever it looks like */
-    bool is_instrumented;     /* or it was not */
-    struct quantity interval; /* between samples; the loader makes the metric `wall` from it */
-    struct pattern during;    /* a reader whose frames are not slices marks those that match */
-    struct progress progress;
-};
 
 /* One input on its way into a profile. */
 struct reading {

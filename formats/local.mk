@@ -1,3 +1,6 @@
+# A folder for each file format, with its reader and its writer. Start with format.h.
+# May include: base model arch symbols inference import
+
 libcore_la_SOURCES += \
 	formats/archive/contents.c \
 	formats/archive/contents.h \
@@ -60,7 +63,6 @@ libcore_la_SOURCES += \
 	formats/perfdata/tasks.h \
 	formats/perfetto/appended_symbols.c \
 	formats/perfetto/appended_symbols.h \
-	formats/perfetto/atrace.c \
 	formats/perfetto/bounds.c \
 	formats/perfetto/carried_losses.c \
 	formats/perfetto/carried_losses.h \
@@ -73,12 +75,11 @@ libcore_la_SOURCES += \
 	formats/perfetto/decompress.c \
 	formats/perfetto/decompress.h \
 	formats/perfetto/descriptors.c \
-	formats/perfetto/events.c \
-	formats/perfetto/events.h \
 	formats/perfetto/ftrace.c \
+	formats/perfetto/ftrace.h \
+	formats/perfetto/ftrace_sched.c \
+	formats/perfetto/ftrace_slices.c \
 	formats/perfetto/id_table.h \
-	formats/perfetto/labels.c \
-	formats/perfetto/labels.h \
 	formats/perfetto/losses.c \
 	formats/perfetto/losses.h \
 	formats/perfetto/packages.c \
@@ -89,8 +90,6 @@ libcore_la_SOURCES += \
 	formats/perfetto/producer_losses.c \
 	formats/perfetto/profiler_losses.c \
 	formats/perfetto/reader.c \
-	formats/perfetto/roster.c \
-	formats/perfetto/roster.h \
 	formats/perfetto/sample_log.c \
 	formats/perfetto/sample_templates.c \
 	formats/perfetto/sample_templates.h \
@@ -99,8 +98,6 @@ libcore_la_SOURCES += \
 	formats/perfetto/sequence.h \
 	formats/perfetto/service.c \
 	formats/perfetto/session.c \
-	formats/perfetto/slices.c \
-	formats/perfetto/slices.h \
 	formats/perfetto/stacks.c \
 	formats/perfetto/suggested_config.c \
 	formats/perfetto/suggested_settings.c \

@@ -4,18 +4,8 @@ set -eu
 cd "$(dirname "$0")/.."
 
 check_includes() {
-    grep -rn '^#include "[a-z]*/' src formats | awk -F: '
-        BEGIN { for (n = split("base model arch symbols inference formats transform testrun load aggregate views compare render api cli classic", names, " "); n; n--) rank[names[n]] = n }
-        {
-            split($1, from, "/"); split($3, to, "[\"/]")
-            layer = from[1] == "src" ? from[2] : from[1]
-            is_view_of_format = (layer == "render" || layer == "views") && to[2] == "formats"
-            if (!(layer in rank) || !(to[2] in rank) || rank[to[2]] > rank[layer] || is_view_of_format) {
-                print $1 ":" $2 ": this file may not include " to[2]
-                failed = 1
-            }
-        }
-        END { exit failed }'
+    # shellcheck disable=SC2046 # no name has a space
+    awk -f scripts/check-includes.awk Makefile.am formats/local.mk src/*/local.mk $(find src formats -name '*.[ch]' | sort)
 }
 
 check_listed() {

@@ -4,6 +4,7 @@ UNIT_TESTS = \
 	tests/unit/arch \
 	tests/unit/cuts \
 	tests/unit/external_sort \
+	tests/unit/import \
 	tests/unit/inference \
 	tests/unit/java \
 	tests/unit/latency \
@@ -63,6 +64,7 @@ CLI_TESTS = \
 	tests/cli/recorders.bats \
 	tests/cli/runaway.bats \
 	tests/cli/simpleperf.bats \
+	tests/cli/states.bats \
 	tests/cli/stored.bats \
 	tests/cli/stray-text.bats \
 	tests/cli/symbols.bats \

@@ -25,14 +25,14 @@ static bool mend_service_times(struct service_record *service)
 static void find_possible_times(struct trace_session *session)
 {
     struct service_record *service = &session->service;
-    session->latest = NEVER;
+    session->importer.latest = NEVER;
     if (session->clocks.all.count == 0 || session->losses[LOSS_CLOCK_UNKNOWN].count > 0)
         return;
     session->losses[LOSS_TIME_IMPOSSIBLE].count += mend_service_times(service);
     if (service->has_started)
-        session->earliest = service->started - MIN_OF(service->started, EARLY_NS);
+        session->importer.earliest = service->started - MIN_OF(service->started, EARLY_NS);
     if (service->has_disabled && service->disabled > service->started)
-        session->latest = MAX_OF(service->disabled, service->final_read) + LATE_NS;
+        session->importer.latest = MAX_OF(service->disabled, service->final_read) + LATE_NS;
 }
 
 static void add_bounds(struct trace_session *session, struct timed_count *bounds,
@@ -40,12 +40,12 @@ static void add_bounds(struct trace_session *session, struct timed_count *bounds
 {
     if (!part.has_time)
         return;
-    bool is_early = part.first < session->earliest;
-    bool is_late = part.last > session->latest;
+    bool is_early = part.first < session->importer.earliest;
+    bool is_late = part.last > session->importer.latest;
     session->losses[LOSS_TIME_IMPOSSIBLE].count += (uint64_t)is_early + is_late;
-    if (!is_early && part.first <= session->latest)
+    if (!is_early && part.first <= session->importer.latest)
         timed_count_add(bounds, part.first, 0);
-    if (!is_late && part.last >= session->earliest)
+    if (!is_late && part.last >= session->importer.earliest)
         timed_count_add(bounds, part.last, 0);
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/map.h"
-#include "base/span.h"
+#include "import/event.h"
 
 enum {
     TRACE_CLOCK = 0, /* whichever that is */
@@ -13,9 +13,6 @@ enum {
     MONOTONIC_RAW_CLOCK = 5,
     BOOTTIME_CLOCK = 6,
 };
-
-/* Later times are cut to this, so that a time and a length can always be added. */
-#define LATEST_TIME (UINT64_C(1) << 62)
 
 /* From `low` up to `high`, a reading plus `offset` is the time on the other clock. */
 struct conversion {

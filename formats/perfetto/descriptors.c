@@ -1,4 +1,4 @@
-/* Packets that describe processes, threads and tracks. */
+/* Packets that describe processes, threads and tracks, or rename slices. */
 #include "formats/perfetto/trace.h"
 
 enum { TREE_PROCESS = 1, TREE_THREAD = 2 };
@@ -16,6 +16,7 @@ enum {
     TRACK_STATIC_NAME = 10,
     TRACK_ATRACE_NAME = 13,
 };
+enum { TABLE_SLICE_NAMES = 4, SLICE_NAMES_ENTRY = 1, ENTRY_OLD = 1, ENTRY_NEW = 2 };
 enum { KERNEL_THREADS_PARENT = 2 };
 
 #define METHOD_TRACK_SUFFIX " (Method Trace)"
@@ -42,19 +43,19 @@ void read_process_tree(struct perfetto_trace *trace, struct span bytes)
         message_read(&fields, process);
         int32_t parent = message_id(&fields, PROCESS_PARENT);
         event.pid = message_id(&fields, PROCESS_PID);
-        event.name = label_of(&trace->labels, process_name(process, parent));
+        event.name = profile_string_id(trace->profile, process_name(process, parent));
         event.value = (uint32_t)parent;
         if (event.name != 0)
-            add_event(trace, EVENT_PROCESS, FROM_PACKET, event);
+            importer_add(&trace->session.importer, EVENT_PROCESS, FROM_PROGRAM, event);
     }
     in = cursor_over(bytes);
-    event.value = RANK_PROCESS_TREE;
+    event.value = RANK_PROCESS_LIST;
     for (struct span thread; next_bytes(&in, TREE_THREAD, &thread);) {
         message_read(&fields, thread);
         event.tid = message_id(&fields, THREAD_TID);
         event.pid = message_id(&fields, THREAD_PID);
-        event.name = label_of(&trace->labels, message_bytes(&fields, THREAD_NAME));
-        add_event(trace, EVENT_THREAD, FROM_PACKET, event);
+        event.name = profile_string_id(trace->profile, message_bytes(&fields, THREAD_NAME));
+        importer_add(&trace->session.importer, EVENT_THREAD, FROM_PROGRAM, event);
     }
 }
 
@@ -64,10 +65,10 @@ void read_process_descriptor(struct perfetto_trace *trace, struct span bytes)
     message_read(&fields, bytes);
     struct span name = message_bytes(&fields, DESCRIBED_PROCESS_NAME);
     name = name.size > 0 ? name : first_bytes(bytes, DESCRIBED_COMMAND);
-    add_event(trace, EVENT_PROCESS_HINT, FROM_PACKET,
-              (struct event){.time = trace->session.time,
-                             .pid = message_id(&fields, DESCRIBED_PID),
-                             .name = label_of(&trace->labels, name)});
+    importer_add(&trace->session.importer, EVENT_PROCESS_HINT, FROM_PROGRAM,
+                 (struct event){.time = trace->session.time,
+                                .pid = message_id(&fields, DESCRIBED_PID),
+                                .name = profile_string_id(trace->profile, name)});
 }
 
 void read_thread_descriptor(struct perfetto_trace *trace, struct span bytes)
@@ -79,9 +80,9 @@ void read_thread_descriptor(struct perfetto_trace *trace, struct span bytes)
         .time = trace->session.time,
         .pid = message_id(&fields, DESCRIBED_PID),
         .tid = message_id(&fields, DESCRIBED_TID),
-        .name = label_of(&trace->labels, message_bytes(&fields, DESCRIBED_THREAD_NAME)),
-        .value = RANK_DESCRIPTOR};
-    add_event(trace, EVENT_THREAD, FROM_PACKET, event);
+        .name = profile_string_id(trace->profile, message_bytes(&fields, DESCRIBED_THREAD_NAME)),
+        .value = RANK_PROGRAM};
+    importer_add(&trace->session.importer, EVENT_THREAD, FROM_PROGRAM, event);
     if (!sequence->is_valid)
         return;
     sequence->has_thread = true;
@@ -108,7 +109,7 @@ static struct track describe_track(struct perfetto_trace *trace, const struct pr
     track.is_methods = span_ends_with(name, METHOD_TRACK_SUFFIX);
     name.size -= track.is_methods ? strlen(METHOD_TRACK_SUFFIX) : 0;
     track.is_apart |= track.is_methods;
-    track.name = label_of(&trace->labels, name);
+    track.name = profile_string_id(trace->profile, name);
     return track;
 }
 
@@ -116,17 +117,26 @@ void read_track_descriptor(struct perfetto_trace *trace, struct span bytes)
 {
     struct proto_message fields;
     message_read(&fields, bytes);
-    uint32_t number = track_number(trace, message_number(&fields, TRACK_UUID));
+    uint32_t number =
+        track_tracker_number(&trace->session.importer.tracks, message_number(&fields, TRACK_UUID));
     if (number == 0)
         return;
-    struct track *track = &trace->session.tracks.items[number - 1];
+    struct track *track = track_at(&trace->session.importer.tracks, number);
     if (!track->is_described) {
         *track = describe_track(trace, &fields);
-        add_event(trace, EVENT_TRACK, FROM_PACKET,
-                  (struct event){.time = trace->session.time, .tid = (int32_t)number});
+        importer_add(&trace->session.importer, EVENT_TRACK, FROM_PROGRAM,
+                     (struct event){.time = trace->session.time, .tid = (int32_t)number});
     }
     if (message_has(&fields, TRACK_THREAD))
         read_thread_descriptor(trace, message_bytes(&fields, TRACK_THREAD));
     else if (message_has(&fields, TRACK_PROCESS))
         read_process_descriptor(trace, message_bytes(&fields, TRACK_PROCESS));
+}
+
+void read_translations(struct perfetto_trace *trace, struct span table)
+{
+    struct cursor in = cursor_over(first_bytes(table, TABLE_SLICE_NAMES));
+    for (struct span entry; next_bytes(&in, SLICE_NAMES_ENTRY, &entry);)
+        slice_names_translate(&trace->session.importer.names, first_bytes(entry, ENTRY_OLD),
+                              first_bytes(entry, ENTRY_NEW));
 }

@@ -34,7 +34,11 @@ void set_reach_of_losses(struct perfetto_trace *trace, unsigned content)
 static unsigned content_read(const struct perfetto_trace *trace)
 {
     const struct read_options *options = trace->reading->options;
-    unsigned content = options->during.source ? CONTENT_SLICES : 0;
+    unsigned content = 0;
+    if (options->needs & (NEED_SYSTEM_INTERVALS | NEED_STATE_TOTALS))
+        content = CONTENT_SLICES;
+    if (options->needs & NEED_NO_STACKS)
+        return CONTENT_SLICES;
     if (shows_samples(trace))
         return content | CONTENT_SAMPLES;
     if (options->source == SOURCE_METHODS)

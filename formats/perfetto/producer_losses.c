@@ -78,7 +78,7 @@ static void note_flushes(struct perfetto_trace *trace)
 
 void note_producer_losses(struct perfetto_trace *trace)
 {
-    if (trace->wants_slices) {
+    if (trace->session.importer.wants_slices || trace->session.importer.wants_scheduling) {
         note_ftrace(trace);
         set_reach_of_losses(trace, CONTENT_KERNEL_SLICES);
         note_events(trace);

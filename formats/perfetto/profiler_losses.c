@@ -69,7 +69,7 @@ static void note_stopped(struct perfetto_trace *trace, const struct sampler_conf
     struct timed_count span = session->losses[LOSS_PROFILER_STOPPED];
     if (span.count == 0)
         return;
-    timed_count_add(&span, session->end, 0);
+    timed_count_add(&span, session->importer.end, 0);
     span.count = 0;
     advise(trace, "Narrow the scope, or set unwind_state_clear_period_ms.");
     advise_change(trace, "max_daemon_memory_kb", session->config.sampler.memory_limit_kb,
@@ -125,7 +125,7 @@ static void note_never_started(struct perfetto_trace *trace)
     if (!has_started)
         text_printf(&trace->scratch, " (the config has %s and %" PRIu64 ").",
                     session->config.sampler.timebase.event, session->config.sampler.ring_pages);
-    struct timed_count all = {0, session->start, session->end, true};
+    struct timed_count all = {0, session->importer.start, session->importer.end, true};
     profile_note(trace->profile, loss_note(trace, "profiler-never-started", &all),
                  "The config asks for linux.perf, but %s.",
                  has_started ? "it took no sample" : "that data source never started");

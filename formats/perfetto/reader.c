@@ -126,9 +126,7 @@ static bool conclude_without_stacks(struct perfetto_trace *trace)
         return error_set(reading->error, ERROR_INPUT,
                          "this Perfetto trace holds only a heap profile (heapprofd or a Java heap "
                          "dump), which is not read; record CPU samples with linux.perf");
-    if (reading->options->source == SOURCE_SLICES)
-        add_slice_metrics(trace->profile);
-    else
+    if (trace->wants_samples)
         add_samples_metric(trace);
     if (trace->profile->notes.count == 0)
         profile_note(trace->profile,
@@ -139,6 +137,7 @@ static bool conclude_without_stacks(struct perfetto_trace *trace)
                      "The trace has no %s.",
                      reading->options->source == SOURCE_DEFAULT ? "stack samples and no slices"
                      : trace->wants_samples                     ? "stack samples"
+                     : reading->options->source == SOURCE_ASYNC ? "async slices"
                                                                 : "slices on threads");
     return true;
 }
@@ -161,24 +160,18 @@ static void note_untimed_samples(const struct perfetto_trace *trace)
 static bool conclude(struct perfetto_trace *trace)
 {
     struct profile *profile = trace->profile;
-    if (trace->reading->options->source == SOURCE_METHODS && !trace->has_methods)
+    if (trace->reading->options->source == SOURCE_METHODS && trace->counts.method_slices == 0)
         return error_set(
             trace->reading->error, ERROR_INPUT,
             "this Perfetto trace has no method trace in it; leave out --source methods");
     if (trace->has_samples)
         add_samples_metric(trace);
-    if (profile->metric_count == 0 && !conclude_without_stacks(trace))
+    bool wants_stacks = !(trace->reading->options->needs & NEED_NO_STACKS);
+    if (profile->metric_count == 0 && wants_stacks && !conclude_without_stacks(trace))
         return false;
-    profile->timeline.kind = profile->calls_metric == NO_METRIC ? TIMELINE_SAMPLED : TIMELINE_EXACT;
-    if (trace->unfinished_slices > 0)
-        profile_note(
-            profile,
-            (struct note){.kind = NOTE_CAVEAT,
-                          .code = "unfinished-slices",
-                          .count = trace->unfinished_slices},
-            "Slices that never end: %s. Their length is unknown, so only the slices inside "
-            "them count. They have \"(unfinished)\" after their names.",
-            format_count(trace->unfinished_slices).text);
+    importer_conclude(profile, &trace->counts);
+    if (profile->calls_metric == NO_METRIC)
+        profile->timeline.kind = TIMELINE_SAMPLED;
     note_untimed_samples(trace);
     mark_losses_elsewhere(trace);
     appended_symbols_apply(&trace->appended_symbols, profile);
@@ -193,9 +186,7 @@ static bool read_trace(const struct reading *reading)
     struct perfetto_trace trace = {
         .reading = reading,
         .profile = reading->profile,
-        .labels = {.profile = reading->profile, .options = options},
         .wants_samples = options->source == SOURCE_DEFAULT || options->source == SOURCE_SAMPLES,
-        .wants_slices = options->source != SOURCE_SAMPLES || options->during.source,
     };
     trace_session_begin(&trace);
     bool ok = read_packets(&trace) > 0 || refuse_empty(&trace);
@@ -204,7 +195,6 @@ static bool read_trace(const struct reading *reading)
     trace_session_free(&trace);
     ok = ok && !profile_failed(trace.profile) && conclude(&trace);
     text_free(&trace.preamble);
-    labels_free(&trace.labels);
     appended_symbols_free(&trace.appended_symbols);
     packages_free(&trace.packages);
     free(trace.sample_templates);

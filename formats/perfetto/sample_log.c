@@ -164,9 +164,9 @@ void announce_sampled_threads(struct perfetto_trace *trace)
             thread_at(trace->profile, samples->first_thread + (thread_id)i);
         struct event event = {.tid = (int32_t)thread->tid, .pid = (int32_t)thread->pid};
         event.time = samples->threads.items[i].times.first;
-        add_event(trace, EVENT_THREAD, FROM_PACKET, event);
+        importer_add(&trace->session.importer, EVENT_THREAD, FROM_PROGRAM, event);
         event.time = samples->threads.items[i].times.last;
-        add_event(trace, EVENT_THREAD, FROM_PACKET, event);
+        importer_add(&trace->session.importer, EVENT_THREAD, FROM_PROGRAM, event);
     }
 }
 
@@ -176,9 +176,11 @@ static void set_owner_thread(struct perfetto_trace *trace, struct sampled_thread
 {
     const struct thread *thread = thread_at(trace->profile, owner_thread);
     sampled->owner_thread = owner_thread;
-    name_profile_thread(trace, owner_thread,
-                        roster_thread_at(&trace->session.roster, (int32_t)thread->tid,
-                                         (int32_t)thread->pid, time, &sampled->until));
+    struct thread_tracker *threads = &trace->session.importer.threads;
+    thread_tracker_bind(threads,
+                        thread_tracker_thread_at(threads, (int32_t)thread->tid,
+                                                 (int32_t)thread->pid, time, &sampled->until),
+                        owner_thread);
 }
 
 static thread_id owner_thread_at(struct perfetto_trace *trace, thread_id id, uint64_t time)

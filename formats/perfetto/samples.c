@@ -35,7 +35,8 @@ static void forget_slices(struct perfetto_trace *trace)
     profile->metric_count = 0;
     profile->calls_metric = NO_METRIC;
     tree_restart(profile);
-    trace->unfinished_slices = 0;
+    interval_store_free(&profile->intervals);
+    trace->counts = (struct import_counts){0};
 }
 
 static NOINLINE void begin_samples(struct perfetto_trace *trace)
@@ -43,7 +44,7 @@ static NOINLINE void begin_samples(struct perfetto_trace *trace)
     if (trace->profile->metric_count > 0)
         forget_slices(trace);
     trace->has_samples = true;
-    trace->wants_slices = trace->reading->options->during.source != NULL;
+    importer_leave_tree_alone(&trace->session.importer);
 }
 
 /* Whether the sample in hand is to be read. Only one that has a stack, or that has lost it, makes

@@ -117,6 +117,16 @@ static void read_ftrace_stats(struct service_record *service, struct span bytes)
     }
 }
 
+/* From a release such as "5.10.43-android12". */
+static uint32_t parse_kernel_version(struct span release)
+{
+    uint64_t major = 0, minor = 0;
+    bool ok = span_to_decimal(span_take_field(&release, '.'), &major);
+    release = span_take_field(&release, '.');
+    ok = ok && span_to_decimal(span_take_field(&release, '-'), &minor);
+    return ok ? KERNEL_VERSION((uint32_t)(uint16_t)major, (uint32_t)(uint16_t)minor) : 0;
+}
+
 static void read_system_info(struct perfetto_trace *trace, struct span bytes)
 {
     struct span uname = first_bytes(bytes, SYSTEM_UNAME);
@@ -124,6 +134,7 @@ static void read_system_info(struct perfetto_trace *trace, struct span bytes)
     if (trace->session.service.has_system_info)
         return;
     trace->session.service.has_system_info = true;
+    trace->session.ftrace.kernel_version = parse_kernel_version(first_bytes(uname, UNAME_RELEASE));
     /* In place of a long brand/product/device, some versions store a complaint of bionic's. */
     if (span_find(fingerprint, "/") != SPAN_ABSENT)
         profile_add_fact(trace->profile, "Device", "%.*s", SPAN_ARGS(fingerprint));
@@ -189,7 +200,7 @@ void read_service_payload(struct perfetto_trace *trace, const struct payload *pa
         profile_check(trace->profile, !session->attributes.failed);
         break;
     case PAYLOAD_LOG:
-        if (trace->reading->options->needs & NEED_TESTS)
+        if (trace->reading->options->needs & NEED_INTERVALS(INTERVAL_TEST))
             read_log(trace, payload->bytes);
         break;
     default:

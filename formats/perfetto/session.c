@@ -4,10 +4,12 @@
 
 void trace_session_begin(struct perfetto_trace *trace)
 {
-    trace->session = (struct trace_session){.events = {.record_bytes = sizeof(struct event)},
-                                            .first_log_line = trace->profile->log.count};
+    trace->session = (struct trace_session){.first_log_line = trace->profile->log.count};
     trace_config_read(&trace->session.config, span_of(""));
-    roster_init(&trace->session.roster, trace->profile);
+    importer_init(&trace->session.importer, trace->profile, trace->reading->options,
+                  &trace->counts);
+    if (trace->has_samples)
+        importer_leave_tree_alone(&trace->session.importer);
 }
 
 static NOINLINE struct sequence *find_sequence(struct perfetto_trace *trace, uint32_t id)
@@ -92,7 +94,7 @@ static void take_other(struct perfetto_trace *trace, const struct payload *paylo
         packages_read_mapping(&trace->packages, trace->profile, payload->bytes);
         break;
     case PAYLOAD_TRANSLATIONS:
-        labels_read_translations(&trace->labels, payload->bytes);
+        read_translations(trace, payload->bytes);
         break;
     case PAYLOAD_HEAP_PROFILE:
     case PAYLOAD_HEAP_GRAPH:
@@ -148,20 +150,15 @@ void trace_session_take(struct perfetto_trace *trace, const struct packet *packe
         take_payload(trace, &packet->payloads[i], is_usable, has_time);
 }
 
-/* Sessions are laid end to end, since their clocks may have nothing to do with each other. */
 static void place_recording(struct perfetto_trace *trace)
 {
     struct trace_session *session = &trace->session;
     struct profile *profile = trace->profile;
     struct recording *recording = latest_recording(profile);
     struct timed_count bounds = find_bounds(session);
-    recording->start = profile->recordings.count == 1 ? bounds.first : recording->start + 1;
-    uint64_t room = LIMIT_WEIGHT - MIN_OF(recording->start - profile_start(profile), LIMIT_WEIGHT);
-    session->start = bounds.first;
-    session->end = MIN_OF(bounds.last, bounds.first + room);
-    recording->end = timeline_time(trace, session->end);
+    importer_place_recording(&session->importer, bounds.first, bounds.last);
     recording->sample_interval_ns = session->samples.timebase.interval_ns;
-    uint64_t unix_ns = session->start;
+    uint64_t unix_ns = bounds.first;
     recording->has_unix_time =
         bounds.has_time && clocks_convert_back(&session->clocks, REALTIME_CLOCK, &unix_ns);
     recording->unix_start_ns = recording->has_unix_time ? unix_ns : 0;
@@ -192,9 +189,24 @@ static void add_facts(struct perfetto_trace *trace)
         profile_add_fact(profile, "Not in scope",
                          "%s ticks in other processes or idle, which is no loss",
                          format_count(session->samples.out_of_scope).text);
-    if (session->method_count > 0 && trace->reading->options->source != SOURCE_METHODS &&
-        session->method_count < session->slice_count)
-        profile_add_fact(profile, "Also holds", "a method trace, for --source methods");
+}
+
+static void import_events(struct perfetto_trace *trace)
+{
+    struct trace_session *session = &trace->session;
+    struct importer *importer = &session->importer;
+    /* The kernel's buffers can hold events from before the session. */
+    importer->tasks_from = session->service.keeps_earlier_ftrace ? 0 : session->service.started;
+    importer_play(importer);
+    uint64_t *impossible_count = &session->losses[LOSS_TIME_IMPOSSIBLE].count;
+    *impossible_count = MAX_OF(*impossible_count, importer->impossible_time_count);
+    session->losses[LOSS_END_MISSING].count += importer->slices.missing_end_count;
+    if (trace->has_samples || !importer_has_tree(importer))
+        settle_samples(trace);
+    else
+        latest_recording(trace->profile)->sample_interval_ns = 0;
+    add_facts(trace);
+    importer_finish(importer);
 }
 
 void trace_session_end(struct perfetto_trace *trace)
@@ -204,12 +216,7 @@ void trace_session_end(struct perfetto_trace *trace)
     place_recording(trace);
     flush_ftrace_names(trace);
     announce_sampled_threads(trace);
-    play_events(trace);
-    if (trace->profile->calls_metric == NO_METRIC)
-        settle_samples(trace);
-    else
-        latest_recording(trace->profile)->sample_interval_ns = 0;
-    add_facts(trace);
+    import_events(trace);
     struct suggested_settings suggested = suggest_settings(trace);
     note_profiler_losses(trace, &suggested);
     note_producer_losses(trace);
@@ -236,8 +243,5 @@ void trace_session_free(struct perfetto_trace *trace)
     interner_free(&session->samples.counter_keys);
     ARRAY_FREE(&session->samples.counters);
     session_ftrace_free(&session->ftrace);
-    external_sort_close(&session->events, &trace->profile->failure);
-    map_free(&session->track_numbers);
-    ARRAY_FREE(&session->tracks);
-    roster_free(&session->roster);
+    importer_free(&session->importer);
 }

@@ -40,11 +40,11 @@ static uint64_t at_most(uint64_t period_ms, uint64_t limit_ms)
 /* From the start to the last data, which is sooner than the end if a buffer has filled. */
 static double active_seconds(const struct trace_session *session)
 {
-    uint64_t last = session->start;
+    uint64_t last = session->importer.start;
     for (size_t i = 0; i < session->sequences.count; i++)
         last = MAX_OF(last, session->sequences.items[i].used.last);
-    last = last > session->start ? last : session->end;
-    return MAX_OF((double)(last - session->start) / 1e9, 0.1);
+    last = last > session->importer.start ? last : session->importer.end;
+    return MAX_OF((double)(last - session->importer.start) / 1e9, 0.1);
 }
 
 static double samples_taken(const struct trace_session *session)

@@ -1,21 +1,19 @@
 /* The state of the Perfetto reader, and what its parts ask of each other.
  *
  * Packets are decoded in file order. Samples go straight into the call tree. Whatever depends on
- * the order of time becomes an event, and events are sorted and played when the session ends. */
+ * the order of time becomes an event for the importer, which plays them when the session ends. */
 #ifndef FORMATS_PERFETTO_TRACE_H
 #define FORMATS_PERFETTO_TRACE_H
 
-#include "base/external_sort.h"
+#include "formats/format.h"
 #include "formats/perfetto/appended_symbols.h"
 #include "formats/perfetto/clocks.h"
-#include "formats/perfetto/events.h"
-#include "formats/perfetto/labels.h"
 #include "formats/perfetto/packages.h"
-#include "formats/perfetto/roster.h"
 #include "formats/perfetto/sample_templates.h"
 #include "formats/perfetto/sequence.h"
+#include "import/importer.h"
 
-enum { NS_PER_US = 1000, MAX_CPUS = 4096 };
+enum { NS_PER_US = 1000 };
 
 /* What a session counts, beyond what its sequences do. */
 enum loss_kind {
@@ -85,20 +83,14 @@ struct session_samples {
     bool has_timebase, has_main_timebase, has_mixed_events, has_mixed_rates;
 };
 
-struct ftrace_cpu {
-    bool is_met;
-    bool is_damaged; /* its latest bundle was malformed */
-    uint64_t last_time, damaged_ranges_seen;
-    uint64_t last_reading; /* of the kernel's clock */
-    uint32_t sequence;     /* that gave it */
-};
+#define KERNEL_VERSION(major, minor) ((major) << 16 | (minor))
 
 struct session_ftrace {
-    ARRAY(struct ftrace_cpu) cpus; /* by the source of their events */
-    struct map name_numbers;
-    ARRAY(struct name_spell) names;
+    ARRAY(struct ftrace_cpu) cpus;
+    struct map period_numbers; /* by tid */
+    ARRAY(struct name_period) name_periods;
     struct timed_count times;
-    uint64_t complete_from;
+    uint32_t kernel_version; /* as KERNEL_VERSION() gives it, or 0 */
 };
 
 struct trace_session {
@@ -117,22 +109,15 @@ struct trace_session {
     struct session_samples samples;
     struct session_ftrace ftrace;
     struct timed_count track_times;
-    struct external_sort events;
-    uint64_t event_count, slice_count;
-    struct map track_numbers;
-    ARRAY(struct track) tracks;
-    uint64_t method_count; /* of the slices, those of an embedded method trace */
-    struct roster roster;
+    struct importer importer;
     size_t first_log_line;
     struct text attributes; /* all TraceAttributes messages, as one */
 
     struct timed_count losses[LOSS_KIND_COUNT];
     uint64_t damaged_range_count, damaged_bytes;
-    uint32_t damage_count;     /* tears, and track events that are malformed */
-    struct map damage_seen;    /* by the pid and tid of a track event: that count at the last one */
-    uint64_t earliest, latest; /* the times that are possible; known once the session has ended */
+    uint32_t damage_count;  /* tears, and track events that are malformed */
+    struct map damage_seen; /* by the pid and tid of a track event: that count at the last one */
     struct damaged_range first_damage, last_damage;
-    uint64_t start, end; /* on the trace clock; known once the session has ended */
 };
 
 /* What the loss in one of the profile's notes can have touched. */
@@ -146,7 +131,7 @@ struct perfetto_trace {
     struct profile *profile;
     struct trace_session session;
     struct text preamble; /* packets that may turn out to open another session */
-    struct labels labels;
+    struct import_counts counts;
     struct appended_symbols appended_symbols;
     struct packages packages;
     struct sample_templates *sample_templates; /* NULL until there is a sample */
@@ -154,11 +139,9 @@ struct perfetto_trace {
     frame_list frames;       /* of the stack in hand */
     struct map known_frames; /* by a hash of what they were defined as */
 
-    bool wants_samples, wants_slices;
-    bool has_samples, has_methods, has_heap_profile;
+    bool wants_samples, has_samples, has_heap_profile;
     size_t samples_metric;
     uint64_t sample_counts[LIMIT_METRICS + 1]; /* by the metric of their weight; last, the others */
-    uint64_t unfinished_slices;
     ARRAY(struct loss_reach) losses;
     bool has_config_for_loss; /* the suggested config is that of a session that lost data */
 };
@@ -166,9 +149,7 @@ struct perfetto_trace {
 /* Turns trace time into time on the profile's timeline, once the session has ended. */
 static inline uint64_t timeline_time(const struct perfetto_trace *trace, uint64_t time)
 {
-    const struct trace_session *session = &trace->session;
-    uint64_t inside = MIN_OF(MAX_OF(time, session->start), session->end);
-    return latest_recording(trace->profile)->start + (inside - session->start);
+    return importer_timeline_time(&trace->session.importer, time);
 }
 
 static inline void count_loss(struct perfetto_trace *trace, enum loss_kind loss_kind,
@@ -199,10 +180,11 @@ void read_process_tree(struct perfetto_trace *trace, struct span bytes);
 void read_process_descriptor(struct perfetto_trace *trace, struct span bytes);
 void read_thread_descriptor(struct perfetto_trace *trace, struct span bytes);
 void read_track_descriptor(struct perfetto_trace *trace, struct span bytes);
+void read_translations(struct perfetto_trace *trace, struct span table);
 void read_track_event(struct perfetto_trace *trace, struct span bytes, bool has_time);
 void read_service_payload(struct perfetto_trace *trace, const struct payload *payload);
 
-/* bounds.c: the span of a session that has ended. It sets `earliest` and `latest` too. */
+/* bounds.c: the span of a session that has ended. It sets the importer's possible times too. */
 struct timed_count find_bounds(struct trace_session *session);
 
 /* service.c: whether this payload shows that another session has begun. */
@@ -224,23 +206,8 @@ void take_plain_samples(struct perfetto_trace *trace, const struct packet *befor
 void announce_sampled_threads(struct perfetto_trace *trace);
 void settle_samples(struct perfetto_trace *trace);
 
-/* events.c */
-void add_event(struct perfetto_trace *trace, enum event_kind kind, uint32_t source,
-               struct event event);
-/* The number of the track with that uuid, from 1, or 0 when memory runs out. */
-uint32_t track_number(struct perfetto_trace *trace, uint64_t uuid);
-void play_events(struct perfetto_trace *trace);
-/* Gives a thread of the profile the names of one of the roster. */
-void name_profile_thread(struct perfetto_trace *trace, thread_id id, uint32_t thread);
-
-/* atrace.c: `event` has the time and the thread. */
-void add_atrace_text(struct perfetto_trace *trace, uint32_t source, struct event event,
-                     struct span text);
 /* ftrace.c */
 void flush_ftrace_names(struct perfetto_trace *trace);
 void session_ftrace_free(struct session_ftrace *ftrace);
-
-/* slices.c */
-void add_slice_metrics(struct profile *profile);
 
 #endif

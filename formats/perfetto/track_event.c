@@ -79,10 +79,12 @@ static uint32_t find_name(struct perfetto_trace *trace, const struct track_event
     uint64_t id = message_number(&event->fields, TRACK_EVENT_NAME_ID);
     id = id ? id : message_number(&event->legacy, LEGACY_NAME_ID);
     if (id == 0)
-        return slice_label(&trace->labels, message_bytes(&event->fields, TRACK_EVENT_NAME));
+        return slice_name(&trace->session.importer.names,
+                          message_bytes(&event->fields, TRACK_EVENT_NAME));
     struct definition *name = sequence_find(sequence, INTERNED_EVENT_NAMES, id);
     if (name && name->meaning == 0)
-        name->meaning = slice_label(&trace->labels, definition_string(sequence, name));
+        name->meaning =
+            slice_name(&trace->session.importer.names, definition_string(sequence, name));
     return name ? name->meaning : 0;
 }
 
@@ -108,13 +110,32 @@ static uint32_t find_category(struct perfetto_trace *trace, const struct track_e
     struct cursor in = cursor_over(event->bytes);
     while (next_bytes(&in, TRACK_EVENT_CATEGORIES, &category))
         add_category(list, category);
-    return label_of(&trace->labels, text_span(list));
+    return profile_string_id(trace->profile, text_span(list));
 }
 
 static void put_on_track(struct perfetto_trace *trace, uint64_t uuid, struct event *out)
 {
     out->pid = ON_TRACK;
-    out->tid = (int32_t)track_number(trace, uuid);
+    out->tid = (int32_t)track_tracker_number(&trace->session.importer.tracks, uuid);
+}
+
+static void add_async(struct perfetto_trace *trace, const struct track_event *event,
+                      struct event out)
+{
+    struct importer *importer = &trace->session.importer;
+    const struct proto_message *legacy = &event->legacy;
+    enum event_kind kind = event->kind == EVENT_BEGIN ? EVENT_ASYNC_BEGIN : EVENT_ASYNC_END;
+    bool is_global =
+        message_has(legacy, LEGACY_GLOBAL_ID) || message_has(legacy, LEGACY_UNSCOPED_ID);
+    out.pid = MAX_OF(trace->session.sequence->pid, 0);
+    const uint64_t key[] = {out.category, message_number(legacy, LEGACY_UNSCOPED_ID),
+                            message_number(legacy, LEGACY_LOCAL_ID),
+                            message_number(legacy, LEGACY_GLOBAL_ID),
+                            is_global ? 0 : (uint64_t)out.pid};
+    out.value = XXH3_64bits(key, sizeof key);
+    out.category = 0;
+    if (importer_accepts_async(importer, kind))
+        importer_add(importer, kind, FROM_PROGRAM, out);
 }
 
 /* False if it has no place that is of use. */
@@ -123,14 +144,6 @@ static bool find_place(struct perfetto_trace *trace, const struct track_event *e
 {
     const struct sequence *sequence = trace->session.sequence;
     const struct proto_message *legacy = &event->legacy;
-    if (event->is_async) {
-        const uint64_t key[] = {out->category, message_number(legacy, LEGACY_UNSCOPED_ID),
-                                message_number(legacy, LEGACY_LOCAL_ID),
-                                message_number(legacy, LEGACY_GLOBAL_ID)};
-        if (trace->reading->options->during.source)
-            put_on_track(trace, XXH3_64bits(key, sizeof key), out);
-        return out->pid == ON_TRACK;
-    }
     bool has_track = message_has(&event->fields, TRACK_EVENT_TRACK);
     uint64_t uuid =
         has_track ? message_number(&event->fields, TRACK_EVENT_TRACK) : sequence->defaults.track;
@@ -153,7 +166,7 @@ static void mark_gap(struct perfetto_trace *trace, struct event event)
     if (map_get(&session->damage_seen, key) == session->damage_count)
         return;
     profile_check(trace->profile, map_put(&session->damage_seen, key, session->damage_count));
-    add_event(trace, EVENT_TRACK_GAP, FROM_PACKET, event);
+    importer_add(&session->importer, EVENT_CUT, FROM_PROGRAM, event);
 }
 
 void read_track_event(struct perfetto_trace *trace, struct span bytes, bool has_time)
@@ -169,7 +182,7 @@ void read_track_event(struct perfetto_trace *trace, struct span bytes, bool has_
     sequence_mark_use(session->sequence, session->time);
     timed_count_add(&session->track_times, session->time, 1);
     message_read(&event.legacy, message_bytes(&event.fields, TRACK_EVENT_LEGACY));
-    if (!trace->wants_slices || !find_kind(&event))
+    if (!trace->session.importer.wants_slices || !find_kind(&event))
         return;
     struct event out = {.time = session->time,
                         .name = find_name(trace, &event),
@@ -178,9 +191,15 @@ void read_track_event(struct perfetto_trace *trace, struct span bytes, bool has_
         out.value = bounded_time(message_number(&event.legacy, LEGACY_LENGTH_US) * NS_PER_US);
         timed_count_add(&session->track_times, bounded_time(out.time + out.value), 0);
     }
+    if (event.is_async) {
+        add_async(trace, &event, out);
+        return;
+    }
     if (!find_place(trace, &event, &out))
         return;
     if (UNLIKELY(session->damage_count > 0))
         mark_gap(trace, out);
-    add_event(trace, event.kind, FROM_PACKET, out);
+    if (event.kind == EVENT_BEGIN)
+        out.value = (uint64_t)slice_name_number(message_bytes(&event.fields, TRACK_EVENT_NAME));
+    importer_add(&session->importer, event.kind, FROM_PROGRAM, out);
 }

@@ -23,7 +23,9 @@ struct damage {
 
 static bool matters(const struct perfetto_trace *trace, bool has_samples, bool has_slices)
 {
-    return (has_samples && shows_samples(trace)) || (has_slices && trace->wants_slices);
+    return (has_samples && shows_samples(trace)) ||
+           (has_slices &&
+            (trace->session.importer.wants_slices || trace->session.importer.wants_scheduling));
 }
 
 static void add_sequence(const struct perfetto_trace *trace, const struct sequence *sequence,
@@ -34,7 +36,8 @@ static void add_sequence(const struct perfetto_trace *trace, const struct sequen
     damage->causes |= sequence->loss_causes;
     for (enum outage outage = 0; outage < OUTAGE_COUNT; outage++) {
         struct loss_sum *loss_sum = &damage->loss_sums[outage];
-        uint64_t events = trace->wants_slices ? sequence->unusable_events[outage] : 0;
+        uint64_t events =
+            trace->session.importer.wants_slices ? sequence->unusable_events[outage] : 0;
         timed_count_merge(&loss_sum->stackless, &sequence->unusable[outage]);
         loss_sum->events += events;
         loss_sum->is_for_good |= sequence->unusable[outage].count + events > 0 &&
@@ -182,9 +185,9 @@ static void note_buffers(struct perfetto_trace *trace, const struct damage *dama
     if (at_start->stackless.count + at_start->events > 0 ||
         (is_overwritten(damage) && !damage->gaps.count)) {
         snprintf(cause, sizeof cause, "The trace buffer wrapped, and the start is gone%s.", amount);
-        uint64_t until = damage->used.has_time ? damage->used.first : session->end;
+        uint64_t until = damage->used.has_time ? damage->used.first : session->importer.end;
         note_outage(trace, at_start->is_for_good ? "buffer-wrapped-no-clear" : "buffer-wrapped",
-                    at_start, (struct timed_count){0, session->start, until, true}, cause);
+                    at_start, (struct timed_count){0, session->importer.start, until, true}, cause);
     }
     if (is_overrun(damage)) {
         snprintf(cause, sizeof cause,
@@ -194,7 +197,7 @@ static void note_buffers(struct perfetto_trace *trace, const struct damage *dama
                     in_gaps, damage->gaps, cause);
     }
     if (damage->stats.discarded_chunks > 0) {
-        struct timed_count rest = {0, damage->used.last, session->end, true};
+        struct timed_count rest = {0, damage->used.last, session->importer.end, true};
         profile_note(trace->profile, loss_note(trace, "buffer-full", &rest),
                      "The trace buffer filled up, and with fill_policy DISCARD it took nothing "
                      "more (%s discarded).",
@@ -269,7 +272,7 @@ static void note_ending(struct perfetto_trace *trace, const struct suggested_set
 {
     const struct trace_session *session = &trace->session;
     struct input *input = trace->reading->input;
-    struct timed_count rest = {0, damage->used.last, session->end, true};
+    struct timed_count rest = {0, damage->used.last, session->importer.end, true};
     advise(trace, "Copy the file again once perfetto has exited, and compare the sizes.");
     if (is_cut_off(session)) {
         bool is_last = input_peek(input, 1).size == 0 && *input->damage;

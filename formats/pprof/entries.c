@@ -52,6 +52,9 @@ static const struct key recording_keys[] = {
     {"interval-ns", VALUE_U64, AT(recording.sample_interval_ns), NULL},
     {"dated", VALUE_FLAG, AT(recording.has_unix_time), NULL},
     {"unix-ns", VALUE_U64, AT(recording.unix_start_ns), NULL},
+    {"switches", VALUE_FLAG, AT(recording.scheduling.has_switches), NULL},
+    {"wakeups", VALUE_FLAG, AT(recording.scheduling.has_wakeups), NULL},
+    {"blocked-reasons", VALUE_FLAG, AT(recording.scheduling.has_blocked_reasons), NULL},
     {0},
 };
 
@@ -62,6 +65,13 @@ static const struct key thread_keys[] = {
     {"name", VALUE_TEXT, AT(thread.name), NULL},
     {"recording", VALUE_U32, AT(thread.recording), NULL},
     {"lost", VALUE_U64, AT(thread.lost_samples), NULL},
+    {"running-ns", VALUE_U64, AT(thread.state_ns[STATE_RUNNING]), NULL},
+    {"runnable-ns", VALUE_U64, AT(thread.state_ns[STATE_RUNNABLE]), NULL},
+    {"preempted-ns", VALUE_U64, AT(thread.state_ns[STATE_PREEMPTED]), NULL},
+    {"sleeping-ns", VALUE_U64, AT(thread.state_ns[STATE_SLEEPING]), NULL},
+    {"uninterruptible-ns", VALUE_U64, AT(thread.state_ns[STATE_UNINTERRUPTIBLE]), NULL},
+    {"io-ns", VALUE_U64, AT(thread.state_ns[STATE_IO]), NULL},
+    {"other-ns", VALUE_U64, AT(thread.state_ns[STATE_OTHER]), NULL},
     {0},
 };
 
@@ -125,6 +135,22 @@ static const struct key fact_keys[] = {
     {0},
 };
 
+/* A negative number is written as its two's complement. */
+static const struct key interval_keys[] = {
+    {"kind", VALUE_TEXT, AT(interval.kind), NULL},
+    {"start", VALUE_U64, AT(interval.rest.start), NULL},
+    {"end", VALUE_U64, AT(interval.rest.end), NULL},
+    {"flags", VALUE_U32, AT(interval.rest.flags), NULL},
+    {"thread", VALUE_U32, AT(interval.rest.thread), NULL},
+    {"link", VALUE_U32, AT(interval.rest.link), NULL},
+    {"name", VALUE_TEXT, AT(interval.name), NULL},
+    {"detail", VALUE_TEXT, AT(interval.detail), NULL},
+    {"number", VALUE_U64, AT(interval.rest.number), NULL},
+    {"amount", VALUE_U64, AT(interval.rest.amount), NULL},
+    {"code", VALUE_U32, AT(interval.rest.code), NULL},
+    {0},
+};
+
 static const struct schema {
     const char *name;
     const struct key *keys;
@@ -139,6 +165,7 @@ static const struct schema {
     [ENTRY_INLINED] = {"#inlined", inlined_keys},
     [ENTRY_NOTE] = {"#note", note_keys},
     [ENTRY_FACT] = {"#fact", fact_keys},
+    [ENTRY_INTERVAL] = {"#interval", interval_keys},
 };
 
 _Static_assert(sizeof(enum tier) == sizeof(uint32_t), "a VALUE_WORD is stored as 32 bits");

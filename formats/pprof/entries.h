@@ -18,6 +18,12 @@ enum { OWN_VERSION = 1 };
 /* The label that holds the number of a sample's thread entry. */
 #define THREAD_ENTRY_LABEL "tracemill.thread"
 
+/* What a file keeps of a system trace. Single states and slices would be a copy of the trace. */
+#define STORED_INTERVALS \
+    (NEED_INTERVALS(INTERVAL_BINDER_CALL) | NEED_INTERVALS(INTERVAL_ACTUAL_FRAME) | \
+     NEED_INTERVALS(INTERVAL_FRAME) | NEED_INTERVALS(INTERVAL_STARTUP) | \
+     NEED_INTERVALS(INTERVAL_STARTUP_TIME) | NEED_INTERVALS(INTERVAL_LOCK_WAIT))
+
 enum entry_kind {
     ENTRY_PROFILE,
     ENTRY_METRIC,
@@ -29,6 +35,7 @@ enum entry_kind {
     ENTRY_INLINED,
     ENTRY_NOTE,
     ENTRY_FACT,
+    ENTRY_INTERVAL,
     ENTRY_UNKNOWN,
 };
 
@@ -45,6 +52,12 @@ struct inlined_entry {
     uint32_t frame;
 };
 
+/* An interval, with words in place of its kind and of the numbers of its strings. */
+struct interval_entry {
+    struct interval rest;
+    const char *kind, *name, *detail;
+};
+
 /* Threads, modules, functions and frames are numbered from 1 and recordings from 0, in the order
  * of their entries. A frame's number is also its location's id. */
 union entry {
@@ -58,6 +71,7 @@ union entry {
     struct inlined_entry inlined;
     struct note note;
     struct fact fact;
+    struct interval_entry interval;
 };
 
 /* Appends the comment. `value` points to the struct for that kind. */

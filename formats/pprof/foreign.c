@@ -32,14 +32,14 @@ static struct span span_at(struct translator *translator, uint64_t number)
     return pprof_string(translator->message, number);
 }
 
-static const char *string_at(struct translator *translator, uint64_t number)
+static const char *copy_string(struct translator *translator, uint64_t number)
 {
     return profile_string(translator->profile, span_at(translator, number));
 }
 
 static const char *string_in(struct translator *translator, struct span item, uint32_t field_number)
 {
-    return string_at(translator, first_number(item, field_number));
+    return copy_string(translator, first_number(item, field_number));
 }
 
 /* 0 unless the unit is one of time. */
@@ -89,7 +89,7 @@ static void add_type(struct translator *translator, size_t type, struct sample_r
 static void add_types(struct translator *translator, struct sample_rules *rules)
 {
     const span_list *types = &translator->message->tables[PPROF_SAMPLE_TYPE];
-    const char *wanted = string_at(translator, translator->message->numbers[PPROF_DEFAULT_TYPE]);
+    const char *wanted = copy_string(translator, translator->message->numbers[PPROF_DEFAULT_TYPE]);
     size_t first = types->count - 1;
     uint64_t scale;
     for (size_t i = 0; i < types->count; i++)
@@ -266,8 +266,8 @@ static thread_id take_thread(void *context)
     thread_id id = interner_add(&translator->tasks, INTERNER_KEY(translator->task));
     if (profile_check(profile, id != 0) && id == profile->threads.count) {
         id = profile_add_thread(profile, task_id(task[TASK_PID]), task_id(task[TASK_TID]));
-        thread_at(profile, id)->process = string_at(translator, task[TASK_PROCESS]);
-        thread_at(profile, id)->name = string_at(translator, task[TASK_THREAD]);
+        thread_at(profile, id)->process = copy_string(translator, task[TASK_PROCESS]);
+        thread_at(profile, id)->name = copy_string(translator, task[TASK_THREAD]);
     }
     memset(translator->task, 0, sizeof translator->task);
     return id;

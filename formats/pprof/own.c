@@ -66,6 +66,22 @@ static bool restore_module(struct restorer *restorer, struct module module)
     return remember(restorer, &restorer->modules, id);
 }
 
+/* A kind that a later release has added is passed over. */
+static bool restore_interval(struct profile *profile, struct interval_entry entry)
+{
+    struct interval *interval = &entry.rest;
+    if (interval->start > interval->end || interval->thread >= profile->threads.count ||
+        interval->link >= profile->threads.count)
+        return false;
+    interval->name = profile_string_id(profile, span_of(entry.name));
+    interval->detail = profile_string_id(profile, span_of(entry.detail));
+    for (interval->kind = 0; interval->kind < INTERVAL_KIND_COUNT; interval->kind++)
+        if ((STORED_INTERVALS & NEED_INTERVALS(interval->kind)) &&
+            strcmp(entry.kind, interval_kind_name(interval->kind)) == 0)
+            profile_add_interval(profile, interval);
+    return true;
+}
+
 static bool is_location(const struct restorer *restorer, uint64_t id)
 {
     return id > 0 && id <= restorer->frames.count + restorer->inlined.count;
@@ -111,6 +127,8 @@ static bool restore_entry(struct restorer *restorer, enum entry_kind kind, union
     case ENTRY_FACT:
         return entry->fact.recording < profile->recordings.count &&
                profile_check(profile, ARRAY_PUSH(&profile->facts, entry->fact));
+    case ENTRY_INTERVAL:
+        return restore_interval(profile, entry->interval);
     case ENTRY_UNKNOWN:
         break;
     }

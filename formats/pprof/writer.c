@@ -11,6 +11,7 @@
 #define MAX_LISTED_FRAMES (UINT64_C(1) << 31)
 
 struct pprof_output {
+    struct error *error;
     const struct profile *profile;
     struct encoder encoder;
     struct text message, inner, words;
@@ -125,6 +126,20 @@ static void put_recordings(struct pprof_output *writer)
         put_entry(writer, ENTRY_THREAD, thread_at(profile, id));
     for (size_t i = 0; i < profile->facts.count; i++)
         put_entry(writer, ENTRY_FACT, &profile->facts.items[i]);
+}
+
+static void put_intervals(struct pprof_output *writer, enum interval_kind kind)
+{
+    const struct profile *profile = writer->profile;
+    struct interval_entry entry = {.kind = interval_kind_name(kind)};
+    struct interval_reader reader;
+    intervals_open(&reader, &profile->intervals, kind);
+    while (intervals_next(&reader, &entry.rest)) {
+        entry.name = string_at(profile, entry.rest.name);
+        entry.detail = string_at(profile, entry.rest.detail);
+        put_entry(writer, ENTRY_INTERVAL, &entry);
+    }
+    writer->encoder.failed |= !intervals_close(&reader, writer->error);
 }
 
 /* Other tools show a loss above their reports. */
@@ -305,6 +320,9 @@ static bool put_profile(struct pprof_output *writer, size_t metric, FILE *stream
     put_entry(writer, ENTRY_PROFILE, &whole);
     put_metrics(writer, metric);
     put_recordings(writer);
+    for (enum interval_kind kind = 0; kind < INTERVAL_KIND_COUNT; kind++)
+        if (STORED_INTERVALS & NEED_INTERVALS(kind))
+            put_intervals(writer, kind);
     for (size_t i = 0; i < profile->notes.count; i++)
         put_note(writer, &profile->notes.items[i]);
     put_used(writer, writer->modules, profile->names.modules.count, put_module);
@@ -318,7 +336,7 @@ static bool put_profile(struct pprof_output *writer, size_t metric, FILE *stream
 static bool write_pprof(struct profile *profile, const struct write_options *options, FILE *stream,
                         struct error *error)
 {
-    struct pprof_output writer = {.profile = profile};
+    struct pprof_output writer = {.profile = profile, .error = error};
     size_t metric;
     bool ok = profile_choose_metric(profile, options->metric, &metric, error) &&
               (survey(&writer) || error_no_memory(error));
@@ -339,6 +357,7 @@ static bool write_pprof(struct profile *profile, const struct write_options *opt
 
 const struct writer pprof_writer = {.name = "pprof",
                                     .extensions = {".pprof", ".pprof.gz", ".pb.gz", ".prof"},
-                                    .needs = NEED_LINES | NEED_TIERS | NEED_PEERS,
+                                    .needs = NEED_LINES | NEED_TIERS | NEED_PEERS |
+                                             NEED_STATE_TOTALS | STORED_INTERVALS,
                                     .is_binary = true,
                                     .write = write_pprof};

@@ -1,3 +1,6 @@
+# Sums over the call tree, and the models of pictures. Start with compressed_tree.h.
+# May include: base model
+
 libcore_la_SOURCES += \
 	src/aggregate/call_graph.c \
 	src/aggregate/call_graph.h \

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "compare/comparison.h"
 #include "model/matcher.h"
+#include "model/sample_count.h"
 
 #define FINEST_RESOLUTION 0x1p20
 #define LARGEST_EXACT_DOUBLE 0x1p53

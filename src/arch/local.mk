@@ -1,3 +1,7 @@
+# What is particular to each instruction set: how a block ends, stubs, disassembly. Start with
+# arch.h.
+# May include: base model
+
 libcore_la_SOURCES += \
 	src/arch/aarch64.c \
 	src/arch/arch.c \

@@ -53,6 +53,18 @@ static inline uint8_t *store_varint(uint8_t *bytes, uint64_t value)
     return bytes;
 }
 
+/* Zigzag coding moves the sign of a two's complement number to its lowest bit, so that a small
+ * negative number makes a short varint. */
+static inline uint64_t zigzag_encode(uint64_t value)
+{
+    return value << 1 ^ (0 - (value >> 63));
+}
+
+static inline uint64_t zigzag_decode(uint64_t code)
+{
+    return code >> 1 ^ (0 - (code & 1));
+}
+
 static inline struct cursor cursor_over(struct span bytes)
 {
     const uint8_t *start = (const uint8_t *)(bytes.data ? bytes.data : "");

@@ -1,3 +1,6 @@
+# Plumbing that knows nothing of profiles: errors, containers, input and output, temporary files.
+# May include: nothing
+
 libcore_la_SOURCES += \
 	src/base/archive_file.c \
 	src/base/archive_file.h \

@@ -38,6 +38,24 @@ bool map_put(struct map *map, uint64_t key, uint32_t value)
     return true;
 }
 
+/* Later entries move back into the hole, unless that would put one before its own hash. */
+void map_remove(struct map *map, uint64_t key)
+{
+    if (map_get(map, key) == 0)
+        return;
+    size_t mask = map->capacity - 1;
+    size_t hole = (size_t)(map_find_slot(map, key) - map->slots);
+    for (size_t at = (hole + 1) & mask; map->slots[at].value != 0; at = (at + 1) & mask) {
+        size_t home = map_hash(map_pair(map->slots[at].key_high, map->slots[at].key_low));
+        if (((at - home) & mask) >= ((at - hole) & mask)) {
+            map->slots[hole] = map->slots[at];
+            hole = at;
+        }
+    }
+    map->slots[hole].value = 0;
+    map->count--;
+}
+
 void map_free(struct map *map)
 {
     free(map->slots);

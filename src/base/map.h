@@ -45,6 +45,7 @@ static inline uint32_t map_get(const struct map *map, uint64_t key)
 
 /* Adds or replaces. `value` is not 0. False when memory runs out. */
 bool map_put(struct map *map, uint64_t key, uint32_t value);
+void map_remove(struct map *map, uint64_t key);
 void map_free(struct map *map);
 
 #endif

@@ -7,14 +7,19 @@
 
 enum { MEMORY_BYTES = 1 << 20 };
 
+static bool refuse_write(struct error *error)
+{
+    return error_set(error, ERROR_OUTPUT,
+                     "cannot write a temporary file in %s: %s; set TMPDIR to another directory",
+                     temporary_directory(), strerror(errno));
+}
+
 static bool flush(struct spool *spool, struct error *error)
 {
     int descriptor =
         spool->file_bytes ? spool->descriptor : temporary_file_open(temporary_directory());
     if (descriptor < 0 || !write_fully(descriptor, spool->tail.items, spool->tail.count)) {
-        error_record(error, ERROR_OUTPUT,
-                     "cannot write a temporary file in %s: %s; set TMPDIR to another directory",
-                     temporary_directory(), strerror(errno));
+        refuse_write(error);
         if (descriptor >= 0 && spool->file_bytes == 0)
             close(descriptor);
         return false;
@@ -46,24 +51,37 @@ bool spool_append(struct spool *spool, const void *bytes, size_t size, struct er
     return room != NULL;
 }
 
+bool spool_copy(const struct spool *spool, uint64_t offset, void *bytes, size_t size,
+                struct error *error)
+{
+    if (offset >= spool->file_bytes) {
+        memcpy(bytes, spool->tail.items + (offset - spool->file_bytes), size);
+        return true;
+    }
+    return pread(spool->descriptor, bytes, size, (off_t)offset) == (ssize_t)size ||
+           error_set(error, ERROR_OUTPUT, "cannot read a temporary file back: %s", strerror(errno));
+}
+
+bool spool_overwrite(struct spool *spool, uint64_t offset, const void *bytes, size_t size,
+                     struct error *error)
+{
+    if (offset >= spool->file_bytes) {
+        memcpy(spool->tail.items + (offset - spool->file_bytes), bytes, size);
+        return true;
+    }
+    return pwrite(spool->descriptor, bytes, size, (off_t)offset) == (ssize_t)size ||
+           refuse_write(error);
+}
+
 static size_t read_back(struct input *input, char *buffer, size_t size)
 {
     const struct spool *spool = input->source.context;
     uint64_t offset = input->buffer_offset + input->end;
-    if (offset >= spool_size(spool))
+    uint64_t end = offset < spool->file_bytes ? spool->file_bytes : spool_size(spool);
+    if (offset >= end)
         return 0;
-    if (offset >= spool->file_bytes) {
-        size = (size_t)MIN_OF(size, spool_size(spool) - offset);
-        memcpy(buffer, spool->tail.items + (offset - spool->file_bytes), size);
-        return size;
-    }
-    size = (size_t)MIN_OF(size, spool->file_bytes - offset);
-    ssize_t count = pread(spool->descriptor, buffer, size, (off_t)offset);
-    if (count > 0)
-        return (size_t)count;
-    error_record(&input->failure, ERROR_OUTPUT, "cannot read a temporary file back: %s",
-                 strerror(errno));
-    return 0;
+    size = (size_t)MIN_OF(size, end - offset);
+    return spool_copy(spool, offset, buffer, size, &input->failure) ? size : 0;
 }
 
 void spool_read(const struct spool *spool, uint64_t offset, struct input *input)

@@ -34,6 +34,12 @@ static inline uint64_t spool_size(const struct spool *spool)
 
 bool spool_append(struct spool *spool, const void *bytes, size_t size, struct error *error);
 
+/* These two read and replace bytes that one call of spool_append() or spool_reserve() has added. */
+bool spool_copy(const struct spool *spool, uint64_t offset, void *bytes, size_t size,
+                struct error *error);
+bool spool_overwrite(struct spool *spool, uint64_t offset, const void *bytes, size_t size,
+                     struct error *error);
+
 /* Opens an input on the bytes from `offset` on. Any number may be open, but the spool must not
  * change meanwhile. Check input->failure after reading, and close the input. */
 void spool_read(const struct spool *spool, uint64_t offset, struct input *input);

@@ -8,8 +8,8 @@ enum { MAX_GROUPS = 8 };
 
 static const struct option_spec reading_specs[] = {
     {"metric", 0, OPTION_TEXT, FIELD(metric), "NAME", "what to measure; 'info' lists the metrics"},
-    {"source", 0, OPTION_CHOICE, FIELD(load.read.source), "auto|samples|slices|methods",
-     "which part of a Perfetto trace to read"},
+    {"source", 0, OPTION_CHOICE, FIELD(load.read.source), "auto|samples|slices|methods|async",
+     "which part of a system trace to read"},
     {"frames", 0, OPTION_CHOICE, FIELD(load.read.frames), "mixed|native|java",
      "which frames of a qtrace to show"},
     {"interval", 0, OPTION_QUANTITY, FIELD(load.read.interval), "TIME",
@@ -52,7 +52,7 @@ static const struct option_spec narrowing_specs[] = {
      "keep only this thread (repeats)"},
     {"since", 0, OPTION_QUANTITY, FIELD(load.since), "TIME", "start here, as in 1.5s or 900cycles"},
     {"until", 0, OPTION_QUANTITY, FIELD(load.until), "TIME", "stop just before this time"},
-    {"during", 0, OPTION_PATTERN, FIELD(load.read.during), "PATTERN",
+    {"during", 0, OPTION_PATTERN, FIELD(load.during), "PATTERN",
      "keep the time of matching slices or calls"},
     {"idle", 0, OPTION_CHOICE, FIELD(load.idle), "keep|drop",
      "threads that waited (dropped from HPROF reports)"},

@@ -60,7 +60,7 @@ static unsigned needs_of(const struct command *session, const struct info_option
     const struct testrun_options *run = &session->load.testrun;
     bool has_test_files = run->host_logs.count + run->logcats.count + run->results.count > 0;
     return (options->suggests_config ? NEED_CONFIG : 0U) |
-           (has_test_files ? NEED_TESTS | NEED_TIMELINE : 0U);
+           (has_test_files ? NEED_INTERVALS(INTERVAL_TEST) | NEED_TIMELINE : 0U);
 }
 
 /* Returns the profile if its notes are still to be printed. */

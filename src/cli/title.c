@@ -22,7 +22,7 @@ void name_filters(struct text *title, const struct load_options *load)
         {"show", patterns[FILTER_SHOW].source},
         {"since", load->since.source},
         {"until", load->until.source},
-        {"during", load->read.during.source},
+        {"during", load->during.source},
         {"test", load->testrun.test.source},
         {"idle", load->idle == IDLE_DROP ? "drop" : NULL},
     };

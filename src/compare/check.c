@@ -1,5 +1,7 @@
 #include "compare/check.h"
 
+#include <stdio.h>
+
 #include <inttypes.h>
 
 #include "compare/rules.h"

@@ -4,9 +4,6 @@
 
 #include "compare/losses.h"
 
-/* Sampling intervals that were worked out from the samples differ a little by chance. */
-#define INTERVAL_TOLERANCE 0.1
-
 struct survey {
     const struct run_group *run_group;
     const struct comparison_options *options;
@@ -51,21 +48,6 @@ static bool measure_run(struct survey *survey, size_t member)
     add_uncertainty(all, run_group, run, factor);
     free(costs);
     return true;
-}
-
-void note_unequal_sampling(struct profile *profile, uint64_t base_ns, uint64_t new_ns)
-{
-    const struct note note = {.kind = NOTE_CAVEAT,
-                              .code = "sampling-rates-differ",
-                              .advice =
-                                  "Compare times with --metric cpu, or shares with --normalize."};
-    if (base_ns > 0 && new_ns > 0 &&
-        fabs((double)new_ns / (double)base_ns - 1) > INTERVAL_TOLERANCE &&
-        !profile_find_note(profile, note.code))
-        profile_note(profile, note,
-                     "The base has a sample every %s and the new side every %s, so their counts "
-                     "differ anyway.",
-                     format_duration(base_ns).text, format_duration(new_ns).text);
 }
 
 static void note_assumed_spread(struct profile *shared)

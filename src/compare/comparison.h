@@ -27,9 +27,6 @@ void comparison_free(struct comparison *comparison);
 bool compare_measure(const struct run_group *run_group, const struct measure *measure,
                      double threshold, struct change *change, struct error *error);
 
-/* For counts of samples that are compared as they are. An interval is 0 when unknown. */
-void note_unequal_sampling(struct profile *profile, uint64_t base_ns, uint64_t new_ns);
-
 /* The factor by which `normalizes` scales a run. */
 static inline double normalizing_factor(const struct comparison *comparison, uint64_t run_total)
 {

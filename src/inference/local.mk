@@ -1,3 +1,6 @@
+# Works out calls and returns from the blocks of an instruction trace. Start with inference.h.
+# May include: base model arch symbols
+
 libcore_la_SOURCES += \
 	src/inference/block_contexts.c \
 	src/inference/block_contexts.h \

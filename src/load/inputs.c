@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "formats/archive/contents.h"
 #include "formats/registry.h"
 
 struct listing {
@@ -94,7 +95,7 @@ static bool expand_archive(struct input_list *list, size_t index, struct error *
 {
     string_list *paths = &list->paths;
     const char *path = paths->items[index];
-    size_t count = list->archive.recordings.count;
+    size_t count = list->archive->recordings.count;
     size_t later_count = paths->count - index - 1;
     if (!ARRAY_EXTEND(paths, paths->count + count - 1))
         return error_no_memory(error);
@@ -104,7 +105,7 @@ static bool expand_archive(struct input_list *list, size_t index, struct error *
     bool ok = true;
     for (size_t i = 0; i < count; i++) {
         text_clear(&name);
-        archive_name_recording(&list->archive, i, strcmp(path, "-") == 0 ? "standard input" : path,
+        archive_name_recording(list->archive, i, strcmp(path, "-") == 0 ? "standard input" : path,
                                &name);
         uint32_t number = interner_add(&list->strings, text_span(&name));
         paths->items[index + i] = interner_get(&list->strings, number).data;
@@ -118,7 +119,11 @@ struct profile *input_list_read(struct input_list *list, size_t index,
                                 const struct read_options *options, struct symbols *symbols,
                                 struct error *error)
 {
-    struct archive_contents *archive = &list->archive;
+    if (!list->archive && !(list->archive = calloc(1, sizeof *list->archive))) {
+        error_no_memory(error);
+        return NULL;
+    }
+    struct archive_contents *archive = list->archive;
     struct error cause = {0};
     struct profile *profile =
         format_read_next(list->paths.items[index], archive, options, symbols, &cause);
@@ -132,7 +137,9 @@ struct profile *input_list_read(struct input_list *list, size_t index,
 
 void input_list_free(struct input_list *list)
 {
-    archive_contents_close(&list->archive);
+    if (list->archive)
+        archive_contents_close(list->archive);
+    free(list->archive);
     ARRAY_FREE(&list->repeats);
     map_free(&list->placeholders);
     ARRAY_FREE(&list->paths);

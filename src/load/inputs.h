@@ -2,7 +2,9 @@
 #ifndef LOAD_INPUTS_H
 #define LOAD_INPUTS_H
 
-#include "formats/archive/contents.h"
+#include "import/read_options.h"
+#include "model/profile.h"
+#include "symbols/symbols.h"
 
 /* Starts as {0}. */
 struct input_list {
@@ -11,7 +13,8 @@ struct input_list {
     struct map placeholders; /* by address: those of `paths` that were found, and are only text */
     string_list repeats;     /* further names of recordings that are in `paths` */
     struct interner strings;
-    struct archive_contents archive; /* that of the latest recording to be read */
+    struct archive_contents
+        *archive; /* of the latest recording to be read; NULL before the first */
 };
 
 /* A directory that is not itself a recording stands for all those below it, in order of path.

@@ -1,8 +1,8 @@
 #include "load/loader.h"
 
 #include "model/merge.h"
+#include "model/sample_count.h"
 #include "transform/normalize.h"
-#include "views/summary.h"
 
 void load_options_free(struct load_options *options)
 {
@@ -13,7 +13,7 @@ void load_options_free(struct load_options *options)
     };
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         ARRAY_FREE(lists[i]);
-    pattern_free(&options->read.during);
+    pattern_free(&options->during);
     pattern_free(&options->testrun.test);
     filters_free(&options->filters);
 }
@@ -23,17 +23,16 @@ bool loader_open(struct loader *loader, const struct load_options *options, stru
     *loader = (struct loader){
         .options = options,
         .read = options->read,
-        .window = {options->since, options->until, &options->read.during, &options->testrun.test},
+        .window = {options->since, options->until, &options->during, &options->testrun.test},
     };
     const struct quantity *interval = &options->read.interval;
     if (interval->source && (interval->amount == 0 || strcmp(interval->unit, UNIT_NS) != 0))
         return error_set(error, ERROR_USAGE, "--interval is '%s', but must be a time, such as 10ms",
                          interval->source);
-    loader->read.needs |= options->testrun.test.source ? NEED_TESTS : 0;
-    loader->read.needs |= time_window_is_set(&loader->window) ? NEED_TIMELINE : 0;
+    loader->read.needs |= time_window_needs(&loader->window, options->read.needs);
     if (!symbols_open(&loader->symbols, &options->symbols, error))
         return false;
-    if (!(loader->read.needs & NEED_TESTS))
+    if (!(loader->read.needs & NEED_INTERVALS(INTERVAL_TEST)))
         return true;
     loader->testrun = testrun_open(&options->testrun, error);
     return loader->testrun != NULL;
@@ -57,6 +56,14 @@ static bool narrows(const struct loader *loader)
     const struct load_options *options = loader->options;
     return time_window_is_set(&loader->window) || !task_filter_is_empty(&options->tasks) ||
            options->idle == IDLE_DROP || filters_are_given(&options->filters);
+}
+
+/* Some kinds are read only to choose a time window, and a baseline brings all that it has. */
+static void drop_unwanted_intervals(struct profile *profile, unsigned needs)
+{
+    for (enum interval_kind kind = 0; kind < INTERVAL_KIND_COUNT; kind++)
+        if (!(needs & NEED_INTERVALS(kind)))
+            interval_store_drop(&profile->intervals, kind);
 }
 
 static bool narrow(struct loader *loader, struct profile *profile, struct error *error)
@@ -109,6 +116,7 @@ bool loader_load(struct loader *loader, struct input_list *inputs, size_t index,
     for (size_t i = 0; is_one_input && i < loaded->notes.count; i++)
         if (!*loaded->notes.items[i].source)
             loaded->notes.items[i].source = latest_recording(loaded)->path;
+    drop_unwanted_intervals(loaded, loader->options->read.needs);
     *profile = loaded;
     return true;
 }
@@ -140,9 +148,9 @@ static void note_unmatched(const struct loader *loader, struct profile *profile)
     struct note note = {.kind = NOTE_CAVEAT, .code = "pattern-matches-nothing"};
     filters_note_unmatched(&options->filters, loader->filter_matches, profile);
     note.advice = "List the slices with --source slices.";
-    if (options->read.during.source && !loader->window_matches.during)
+    if (options->during.source && !loader->window_matches.during)
         profile_note(profile, note, "--during '%s' matches no slice or call.",
-                     options->read.during.source);
+                     options->during.source);
     note.advice = "List the tests with --view tests.";
     if (options->testrun.test.source && !loader->window_matches.test)
         profile_note(profile, note, "--test '%s' matches no test.", options->testrun.test.source);

@@ -2,8 +2,9 @@
 #ifndef LOAD_LOADER_H
 #define LOAD_LOADER_H
 
-#include "formats/format.h"
+#include "import/read_options.h"
 #include "load/inputs.h"
+#include "symbols/symbols.h"
 #include "testrun/testrun.h"
 #include "transform/filters.h"
 #include "transform/idle.h"
@@ -18,6 +19,7 @@ struct load_options {
     struct filters filters;
     struct task_filter tasks;
     struct quantity since, until;
+    struct pattern during;
     int idle; /* an enum idle_choice */
     bool keep_going;
     /* The view chooses its rows with `filters` and `tasks` itself, and needs all the stacks. */

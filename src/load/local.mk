@@ -1,3 +1,6 @@
+# From the user's inputs to the profile that a command works on. Start with loader.h.
+# May include: base model arch symbols import formats transform testrun
+
 libcore_la_SOURCES += \
 	src/load/inputs.c \
 	src/load/inputs.h \

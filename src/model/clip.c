@@ -118,6 +118,57 @@ static void clip_losses(struct clip *clip)
     input_close(&losses);
 }
 
+/* Adds the part of `whole` that lies in each range, from the one at `index` on. */
+static void add_interval_parts(struct profile *profile, const struct interval *whole,
+                               const time_range_list *ranges, size_t index)
+{
+    for (;
+         index < ranges->count && ranges->items[index].start < MAX_OF(whole->end, whole->start + 1);
+         index++) {
+        struct interval part = *whole;
+        part.start = MAX_OF(whole->start, ranges->items[index].start);
+        part.end = MIN_OF(whole->end, ranges->items[index].end);
+        part.flags |= part.start > whole->start ? INTERVAL_IS_RESUMED : 0;
+        if (part.kind == INTERVAL_STATE)
+            thread_at(profile, part.thread)->state_ns[part.state] += interval_length(&part);
+        profile_add_interval(profile, &part);
+    }
+}
+
+/* The length of a frame or a startup is what is measured, so a part of one would mislead. */
+static void clip_interval(struct profile *profile, struct interval interval, void *context)
+{
+    const time_range_list *ranges = ((const struct clip *)context)->ranges;
+    size_t index = find_range(ranges, interval.start);
+    uint64_t entered = index < ranges->count ? ranges->items[index].start : UINT64_MAX;
+    switch (interval.kind) {
+    case INTERVAL_EXPECTED_FRAME:
+    case INTERVAL_ACTUAL_FRAME:
+    case INTERVAL_FRAME:
+        if (entered <= interval.start)
+            profile_add_interval(profile, &interval);
+        break;
+    case INTERVAL_STARTUP:
+    case INTERVAL_STARTUP_TIME:
+        if (entered < interval.end)
+            profile_add_interval(profile, &interval);
+        break;
+    case INTERVAL_TEST:
+        profile_add_interval(profile, &interval);
+        break;
+    default:
+        add_interval_parts(profile, &interval, ranges, index);
+    }
+}
+
+/* The threads' totals of states are counted anew from what is left. */
+static void clip_intervals(struct clip *clip)
+{
+    for (thread_id id = 0; id < clip->profile->threads.count; id++)
+        memset(thread_at(clip->profile, id)->state_ns, 0, sizeof(uint64_t[STATE_COUNT]));
+    intervals_rewrite(clip->profile, clip_interval, clip);
+}
+
 bool profile_clip(struct profile *profile, const time_range_list *ranges)
 {
     struct clip clip = {.profile = profile,
@@ -132,6 +183,7 @@ bool profile_clip(struct profile *profile, const time_range_list *ranges)
     if (tree_restart(profile) && profile_check(profile, clip.copies && clip.occupied)) {
         clip_steps(&clip);
         clip_losses(&clip);
+        clip_intervals(&clip);
     }
     tree_free(&clip.old.tree);
     timeline_free(&clip.old.timeline);

@@ -78,6 +78,8 @@ static void add_threads(struct addition *addition)
         copy->name = profile_copy(sum, thread->name);
         copy->recording = placed_recording(&addition->position, thread->recording);
         copy->lost_samples += thread->lost_samples;
+        for (enum thread_state state = 0; state < STATE_COUNT; state++)
+            copy->state_ns[state] += thread->state_ns[state];
     }
     interner_free(&namesakes);
     map_free(&ranks);
@@ -148,6 +150,18 @@ static void add_losses(struct addition *addition)
     input_close(&losses);
 }
 
+static void add_interval(struct profile *sum, struct interval interval, void *context)
+{
+    const struct addition *addition = context;
+    interval.start += addition->position.shift;
+    interval.end += addition->position.shift;
+    interval.thread = addition->threads[interval.thread];
+    interval.link = addition->threads[interval.link];
+    interval.name = profile_string_id(sum, span_of(string_at(addition->part, interval.name)));
+    interval.detail = profile_string_id(sum, span_of(string_at(addition->part, interval.detail)));
+    profile_add_interval(sum, &interval);
+}
+
 static void add_code(struct addition *addition)
 {
     const struct code *from = &addition->part->code;
@@ -173,6 +187,7 @@ static void add_stacks(struct addition *addition)
     add_threads(addition);
     add_tree(addition);
     add_code(addition);
+    intervals_copy(addition->sum, &addition->part->intervals, add_interval, addition);
     if (addition->sum->timeline.is_kept && !profile_failed(addition->sum)) {
         add_steps(addition);
         add_losses(addition);

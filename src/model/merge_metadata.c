@@ -14,6 +14,7 @@ static void add_recordings(struct profile *sum, const struct profile *part,
             pool->count += recording.count;
             pool->end = recording.end;
             pool->has_unix_time = false;
+            scheduling_data_join(&pool->scheduling, recording.scheduling);
             if (pool->format != recording.format)
                 pool->format = profile_copy(sum, "mixed");
             if (pool->sample_interval_ns != recording.sample_interval_ns)
@@ -74,20 +75,14 @@ static void add_facts(struct profile *sum, const struct profile *part,
     }
 }
 
-static void add_timed_text(struct profile *sum, const struct profile *part,
-                           const struct position *position)
+static void add_log(struct profile *sum, const struct profile *part,
+                    const struct position *position)
 {
     for (size_t i = 0; i < part->log.count; i++) {
         struct log_line line = part->log.items[i];
         line.time += position->shift;
         line.recording = placed_recording(position, line.recording);
         profile_add_log_line(sum, line);
-    }
-    for (size_t i = 0; i < part->marks.count; i++) {
-        struct mark mark = part->marks.items[i];
-        mark.start += position->shift;
-        mark.end += position->shift;
-        profile_add_mark(sum, mark);
     }
 }
 
@@ -105,7 +100,7 @@ struct position merge_metadata(struct profile *sum, const struct profile *part, 
         add_note(sum, part->notes.items[i], &position);
     if (!is_pooled)
         add_facts(sum, part, &position);
-    add_timed_text(sum, part, &position);
+    add_log(sum, part, &position);
     sum->narrowed_sample_count += part->narrowed_sample_count;
     if (!*sum->suggested_config)
         sum->suggested_config = profile_copy(sum, part->suggested_config);

@@ -1,4 +1,4 @@
-/* The part of merging that is not stacks: recordings, notes, facts, the log and marks. */
+/* The part of merging that is not stacks: recordings, notes, facts and the log. */
 #ifndef MODEL_MERGE_METADATA_H
 #define MODEL_MERGE_METADATA_H
 

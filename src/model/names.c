@@ -8,19 +8,27 @@
 
 static const char empty_string[] = "";
 
-const char *profile_string(struct profile *profile, struct span bytes)
+string_id profile_string_id(struct profile *profile, struct span bytes)
 {
     if (bytes.size > LIMIT_NAME_BYTES) {
         error_record(&profile->failure, ERROR_INPUT,
                      "a name is longer than %u bytes, which is the limit", LIMIT_NAME_BYTES);
-        return empty_string;
+        return 0;
     }
     bytes.size = bytes.size ? strnlen(bytes.data, bytes.size) : 0;
-    if (bytes.size == 0)
-        return empty_string;
-    uint32_t number = interner_add(&profile->names.strings, bytes);
-    return profile_check(profile, number != 0) ? interner_get(&profile->names.strings, number).data
-                                               : empty_string;
+    string_id id = bytes.size ? interner_add(&profile->names.strings, bytes) : 0;
+    profile_check(profile, id != 0 || bytes.size == 0);
+    return id;
+}
+
+const char *string_at(const struct profile *profile, string_id id)
+{
+    return id ? interner_get(&profile->names.strings, id).data : empty_string;
+}
+
+const char *profile_string(struct profile *profile, struct span bytes)
+{
+    return string_at(profile, profile_string_id(profile, bytes));
 }
 
 const char *profile_copy(struct profile *profile, const char *string)

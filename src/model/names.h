@@ -10,6 +10,7 @@
 
 struct profile;
 
+typedef uint32_t string_id;
 typedef uint32_t module_id;
 typedef uint32_t function_id;
 typedef uint32_t frame_id;
@@ -67,7 +68,10 @@ struct names {
 };
 
 const char *profile_string(struct profile *profile, struct span bytes);
+/* The number of that string, for where a pointer is too large. See string_at(). */
+string_id profile_string_id(struct profile *profile, struct span bytes);
 const char *profile_copy(struct profile *profile, const char *string);
+const char *string_at(const struct profile *profile, string_id id);
 module_id profile_module(struct profile *profile, const char *path, const char *build_id);
 function_id profile_function(struct profile *profile, struct function function);
 /* The function "libfoo.so+0x1a2c". */

@@ -36,7 +36,7 @@ void profile_free(struct profile *profile)
     free(profile->notes.items);
     free(profile->facts.items);
     free(profile->log.items);
-    free(profile->marks.items);
+    interval_store_free(&profile->intervals);
     free(profile);
 }
 
@@ -174,10 +174,10 @@ void profile_add_log_line(struct profile *profile, struct log_line line)
     profile_check(profile, ARRAY_PUSH(&profile->log, line));
 }
 
-void profile_add_mark(struct profile *profile, struct mark mark)
+struct scheduling_data profile_scheduling(const struct profile *profile)
 {
-    mark.name = profile_copy(profile, mark.name);
-    mark.module = profile_copy(profile, mark.module);
-    mark.outcome = profile_copy(profile, mark.outcome);
-    profile_check(profile, ARRAY_PUSH(&profile->marks, mark));
+    struct scheduling_data all = {0};
+    for (size_t i = 0; i < profile->recordings.count; i++)
+        scheduling_data_join(&all, profile->recordings.items[i].scheduling);
+    return all;
 }

@@ -10,8 +10,11 @@
 #include "base/map.h"
 #include "base/quantity.h"
 #include "model/code.h"
+#include "model/intervals.h"
 #include "model/names.h"
+#include "model/needs.h"
 #include "model/notes.h"
+#include "model/thread_states.h"
 #include "model/timeline.h"
 #include "model/tree.h"
 
@@ -20,6 +23,10 @@
 #define METRIC_SAMPLES "samples"
 #define METRIC_CPU "cpu"
 #define METRIC_WALL "wall"
+#define METRIC_RUNNABLE "runnable"
+#define METRIC_SLEEPING "sleeping"
+#define METRIC_UNINTERRUPTIBLE "uninterruptible"
+#define METRIC_IO "io"
 #define METRIC_CYCLES "cycles"
 #define METRIC_INSTRUCTIONS "instructions"
 #define METRIC_KERNEL "kernel"
@@ -46,7 +53,8 @@ struct thread {
     const char *process, *name;
     uint32_t recording;
     node_id root;
-    uint64_t lost_samples; /* whose stacks are missing */
+    uint64_t lost_samples;          /* whose stacks are missing */
+    uint64_t state_ns[STATE_COUNT]; /* with NEED_STATE_TOTALS */
 };
 
 /* An input, or one session of an input that holds several. They do not overlap in time. */
@@ -57,6 +65,7 @@ struct recording {
     uint64_t sample_interval_ns; /* 0 when unknown */
     bool has_unix_time;
     uint64_t unix_start_ns; /* the device's real-time clock at `start` */
+    struct scheduling_data scheduling;
 };
 
 /* Something that `info` tells about a recording, in words. */
@@ -72,19 +81,6 @@ struct log_line {
     const char *tag, *message;
 };
 
-enum mark_kind {
-    MARK_DURING, /* a slice that --during matches, where slices are not the frames */
-    MARK_TEST,
-};
-
-/* A named, half-open span of time. */
-struct mark {
-    enum mark_kind kind;
-    uint64_t start, end;
-    bool is_unfinished;
-    const char *name, *module, *outcome;
-};
-
 struct profile {
     struct error failure;
     struct names names;
@@ -95,11 +91,11 @@ struct profile {
     ARRAY(struct recording) recordings;
     struct call_tree tree;
     struct timeline timeline;
+    struct interval_store intervals;
     struct code code;
     ARRAY(struct note) notes;
     ARRAY(struct fact) facts;
     ARRAY(struct log_line) log;
-    ARRAY(struct mark) marks;
     /* Samples that narrowing has removed. Notes on losses are about those too. */
     uint64_t narrowed_sample_count;
     const char *suggested_config; /* for the recorder, with NEED_CONFIG */
@@ -130,9 +126,21 @@ uint64_t profile_recording_count(const struct profile *profile);
 /* A fact about the latest recording. */
 void profile_add_fact(struct profile *profile, const char *label, const char *format, ...)
     PRINTF_LIKE(3, 4);
-/* These two copy the strings. */
+/* Copies the strings. */
 void profile_add_log_line(struct profile *profile, struct log_line line);
-void profile_add_mark(struct profile *profile, struct mark mark);
+
+static inline void profile_add_interval(struct profile *profile, const struct interval *interval)
+{
+    interval_store_add(&profile->intervals, interval, &profile->failure);
+}
+
+static inline bool profile_has_intervals(const struct profile *profile, enum interval_kind kind)
+{
+    return profile->intervals.kinds[kind].count > 0;
+}
+
+/* Whether any recording has switches, and what all of those have beside them. */
+struct scheduling_data profile_scheduling(const struct profile *profile);
 
 static inline bool profile_failed(const struct profile *profile)
 {

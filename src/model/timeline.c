@@ -77,7 +77,7 @@ void timeline_append(struct profile *profile, node_id node, uint32_t fresh, uint
         return;
     uint64_t distance = time - timeline->last_time;
     timeline->last_time = time;
-    struct stored_step step = {node, fresh, called, distance << 1 ^ (0 - (distance >> 63))};
+    struct stored_step step = {node, fresh, called, zigzag_encode(distance)};
     spool_commit(&timeline->steps,
                  put_step(out, step, weights, weights ? profile->metric_count : 0));
 }
@@ -188,7 +188,7 @@ bool replay_next(struct replay *replay, struct step *step)
     if (ahead.size == 0 || replay->stored.failure.kind != ERROR_NONE)
         return false;
     struct stored_step stored = take_step(replay, ahead, step->weights);
-    step->time = replay->time += stored.distance >> 1 ^ (0 - (stored.distance & 1));
+    step->time = replay->time += zigzag_decode(stored.distance);
     place(profile, stored, step);
     if (stored.fresh > stored.called)
         extend_kept(&profile->tree, step, replay->latest[step->thread]);

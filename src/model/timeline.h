@@ -10,6 +10,13 @@
 #include "base/spool.h"
 #include "model/tree.h"
 
+/* Half-open, on the timeline's clock. */
+struct time_range {
+    uint64_t start, end;
+};
+
+typedef ARRAY(struct time_range) time_range_list;
+
 enum timeline_kind {
     TIMELINE_NONE,    /* the input is a table of stacks */
     TIMELINE_SAMPLED, /* a step is an instant */

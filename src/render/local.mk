@@ -1,3 +1,6 @@
+# Tables as text, CSV, JSON and Markdown; pictures; the HTML page; JUnit. Start with render.h.
+# May include: base model arch symbols import transform testrun load aggregate views compare
+
 libcore_la_SOURCES += \
 	src/render/delimited.c \
 	src/render/html/comparison_page.c \

@@ -1,3 +1,6 @@
+# From an address or an obfuscated name to a function and a line. Start with symbols.h.
+# May include: base model arch
+
 libcore_la_SOURCES += \
 	src/symbols/java/art_frames.c \
 	src/symbols/java/art_frames.h \

@@ -1,3 +1,6 @@
+# Which test ran when, from logs and files of results. Start with testrun.h.
+# May include: base model
+
 libcore_la_SOURCES += \
 	src/testrun/align.c \
 	src/testrun/align.h \

@@ -202,13 +202,18 @@ static void find_modules(struct marking *marking)
     spans_settle(&marking->modules);
 }
 
-static void add_mark(struct marking *marking, const struct test_span *span, struct mark mark)
+static void add_interval(struct marking *marking, const struct test_span *span, const char *name,
+                         const char *module, enum outcome outcome)
 {
-    mark.kind = MARK_TEST;
-    mark.start = marking->recording->start + (uint64_t)span->start_ns;
-    mark.end = marking->recording->start + (uint64_t)span->end_ns;
-    mark.is_unfinished = span->is_cut_off;
-    profile_add_mark(marking->profile, mark);
+    struct profile *profile = marking->profile;
+    const struct interval interval = {.kind = INTERVAL_TEST,
+                                      .flags = span->is_cut_off ? INTERVAL_IS_UNFINISHED : 0,
+                                      .start = marking->recording->start + (uint64_t)span->start_ns,
+                                      .end = marking->recording->start + (uint64_t)span->end_ns,
+                                      .name = profile_string_id(profile, span_of(name)),
+                                      .detail = profile_string_id(profile, span_of(module)),
+                                      .outcome = outcome};
+    profile_add_interval(profile, &interval);
 }
 
 static const char *choose_module(const struct marking *marking, const struct test_span *test,
@@ -226,25 +231,24 @@ static const char *choose_module(const struct marking *marking, const struct tes
     return listed ? "(several)" : "";
 }
 
-static void add_marks(struct marking *marking)
+static void add_intervals(struct marking *marking)
 {
     size_t started_count = 0;
     for (size_t i = 0; i < marking->modules.count; i++)
-        add_mark(marking, &marking->modules.items[i],
-                 (struct mark){.module = name_of(marking, marking->modules.items[i].name)});
+        add_interval(marking, &marking->modules.items[i], "",
+                     name_of(marking, marking->modules.items[i].name), OUTCOME_UNKNOWN);
     for (size_t i = 0; i < marking->tests.count; i++) {
         const struct test_span *test = &marking->tests.items[i];
         enum outcome listed =
             test_results_find(&marking->testrun->test_results, test->name).outcome;
         bool is_listed = listed != OUTCOME_UNKNOWN && listed != OUTCOME_MIXED;
-        struct mark mark = {.name = name_of(marking, test->name),
-                            .module = choose_module(marking, test, &started_count),
-                            .outcome = outcome_name(is_listed ? listed : test->outcome)};
-        add_mark(marking, test, mark);
+        const char *name = name_of(marking, test->name);
+        const char *module = choose_module(marking, test, &started_count);
+        add_interval(marking, test, name, module, is_listed ? listed : test->outcome);
         if (test->is_cut_off)
             profile_note(marking->profile, caveat("test-cut-off", NULL),
                          "%s%s%s was running when the recording ended, so its cost is incomplete.",
-                         mark.name, *mark.module ? " of " : "", mark.module);
+                         name, *module ? " of " : "", module);
     }
 }
 
@@ -274,7 +278,7 @@ bool testrun_mark(struct testrun *testrun, struct profile *profile, struct error
                                   .length_ns = recording_length_ns(recording)};
         find_tests(&marking);
         find_modules(&marking);
-        add_marks(&marking);
+        add_intervals(&marking);
         note_unlisted_tests(&marking);
         ARRAY_FREE(&marking.own.events);
         ARRAY_FREE(&marking.tests);

@@ -110,23 +110,11 @@ static uint64_t sum_of(const struct profile *profile, const bool *is_idle, size_
     return sum;
 }
 
-static uint64_t weigh_stacks(struct profile *profile, size_t metric)
+uint64_t idle_weight(struct profile *profile, size_t metric)
 {
     bool *is_idle = idle_find_stacks(profile);
     uint64_t sum = sum_of(profile, is_idle, metric);
     free(is_idle);
-    return sum;
-}
-
-uint64_t idle_weight(struct profile *profile, size_t metric, const struct cost *functions)
-{
-    uint64_t sum = 0;
-    for (function_id id = 1; id < profile->names.functions.count; id++) {
-        enum role role = functions[id].self > 0 ? role_of(function_at(profile, id)) : ROLE_WORKS;
-        if (role == ROLE_SERVES)
-            return weigh_stacks(profile, metric);
-        sum += role == ROLE_WAITS ? functions[id].self : 0;
-    }
     return sum;
 }
 

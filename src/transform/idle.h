@@ -2,7 +2,7 @@
 #ifndef TRANSFORM_IDLE_H
 #define TRANSFORM_IDLE_H
 
-#include "aggregate/costs.h"
+#include "model/profile.h"
 
 enum idle_choice {
     IDLE_KEEP,
@@ -32,8 +32,7 @@ bool *idle_find_stacks(struct profile *profile);
 /* Notes what was left out, if anything was. */
 void idle_note_samples(struct profile *profile, struct idle_count count);
 
-/* How much of a metric idle_drop() would drop, given sum_functions() of that metric.
- * 0, with profile->failure set, if that fails. */
-uint64_t idle_weight(struct profile *profile, size_t metric, const struct cost *functions);
+/* How much of a metric idle_drop() would drop. 0, with profile->failure set, if that fails. */
+uint64_t idle_weight(struct profile *profile, size_t metric);
 
 #endif

@@ -1,3 +1,6 @@
+# From one profile to another: names and tidying, filters, time windows.
+# May include: base model arch symbols import
+
 libcore_la_SOURCES += \
 	src/transform/filters.c \
 	src/transform/filters.h \

@@ -2,7 +2,9 @@
 #ifndef TRANSFORM_NORMALIZE_H
 #define TRANSFORM_NORMALIZE_H
 
-#include "formats/format.h"
+#include "import/read_options.h"
+#include "model/profile.h"
+#include "symbols/symbols.h"
 
 bool normalize_profile(struct profile *profile, const struct read_options *options,
                        struct symbols *symbols, struct error *error);

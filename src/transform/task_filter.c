@@ -65,6 +65,22 @@ static void narrow_losses(struct profile *profile, const bool *is_chosen)
             thread_at(profile, thread)->lost_samples = 0;
 }
 
+/* A test has no thread, and is about all of them. */
+static void keep_if_chosen(struct profile *profile, struct interval interval, void *is_chosen)
+{
+    if (interval.thread ? ((const bool *)is_chosen)[interval.thread]
+                        : interval.kind == INTERVAL_TEST)
+        profile_add_interval(profile, &interval);
+}
+
+static void narrow_intervals(struct profile *profile, bool *is_chosen)
+{
+    for (thread_id id = 1; id < profile->threads.count; id++)
+        if (!is_chosen[id])
+            memset(thread_at(profile, id)->state_ns, 0, sizeof(uint64_t[STATE_COUNT]));
+    intervals_rewrite(profile, keep_if_chosen, is_chosen);
+}
+
 bool task_filter_apply(const struct task_filter *choice, struct profile *profile)
 {
     if (task_filter_is_empty(choice))
@@ -79,6 +95,7 @@ bool task_filter_apply(const struct task_filter *choice, struct profile *profile
             is_dropped[node] = !is_chosen[node_at(profile, node)->thread];
         narrow_code(&profile->code, is_chosen);
         narrow_losses(profile, is_chosen);
+        narrow_intervals(profile, is_chosen);
         remap_drop(profile, is_dropped);
     }
     free(is_chosen);

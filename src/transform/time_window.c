@@ -9,6 +9,16 @@ bool time_window_is_set(const struct time_window *window)
            window->test->source;
 }
 
+unsigned time_window_needs(const struct time_window *window, unsigned needs)
+{
+    if (!time_window_is_set(window))
+        return 0;
+    unsigned slices = NEED_INTERVALS(INTERVAL_SLICE) | NEED_INTERVALS(INTERVAL_ASYNC_SLICE);
+    return NEED_TIMELINE | (window->during->source ? slices : 0) |
+           (window->test->source ? NEED_INTERVALS(INTERVAL_TEST) : 0) |
+           (needs & NEED_STATE_TOTALS ? NEED_INTERVALS(INTERVAL_STATE) : 0);
+}
+
 static void add_range(struct profile *profile, time_range_list *ranges, uint64_t start,
                       uint64_t end)
 {
@@ -27,15 +37,39 @@ static void add_bounds(const struct time_window *window, struct profile *profile
     }
 }
 
-/* The reader has matched those for --during already. */
-static void add_marks(struct profile *profile, enum mark_kind kind, const struct pattern *pattern,
-                      time_range_list *out)
+/* Intervals come in roughly the order of time, so most that touch can be joined at once. */
+static void add_or_extend(struct profile *profile, time_range_list *ranges, uint64_t start,
+                          uint64_t end)
 {
-    for (size_t i = 0; i < profile->marks.count; i++) {
-        const struct mark *mark = &profile->marks.items[i];
-        if (mark->kind == kind && (kind == MARK_DURING || pattern_matches(pattern, mark->name)))
-            add_range(profile, out, mark->start, mark->end);
+    struct time_range *last = ranges->count > 0 ? &ARRAY_LAST(ranges) : NULL;
+    if (last && start <= last->end && end >= last->start)
+        *last = (struct time_range){MIN_OF(start, last->start), MAX_OF(end, last->end)};
+    else
+        add_range(profile, ranges, start, end);
+}
+
+/* Adds the intervals of that kind whose name matches. One that never ends takes in the
+ * recording's last instant. */
+static void add_intervals(struct profile *profile, enum interval_kind kind,
+                          const struct pattern *pattern, time_range_list *out)
+{
+    enum { UNTRIED, MATCHES, DIFFERS };
+    uint8_t *outcomes = calloc(profile->names.strings.entries.count + 1, 1);
+    struct interval_reader reader;
+    struct interval interval;
+    intervals_open(&reader, &profile->intervals, kind);
+    while (profile_check(profile, outcomes != NULL) && intervals_next(&reader, &interval)) {
+        uint8_t *outcome = &outcomes[interval.name];
+        if (*outcome == UNTRIED)
+            *outcome =
+                pattern_matches(pattern, string_at(profile, interval.name)) ? MATCHES : DIFFERS;
+        bool is_open = (interval.flags & INTERVAL_IS_UNFINISHED) && kind != INTERVAL_TEST &&
+                       interval.end == profile_end(profile);
+        if (*outcome == MATCHES)
+            add_or_extend(profile, out, interval.start, interval.end + is_open);
     }
+    intervals_close(&reader, &profile->failure);
+    free(outcomes);
 }
 
 static void add_calls(struct profile *profile, const struct pattern *pattern, time_range_list *out)
@@ -45,13 +79,9 @@ static void add_calls(struct profile *profile, const struct pattern *pattern, ti
     struct step step;
     replay_open(&replay, profile);
     while (profile_check(profile, is_inside != NULL) && replay_next(&replay, &step)) {
-        uint64_t end = step.time + step.weights[profile->timeline.length_metric];
-        if (!is_inside[step.node])
-            continue;
-        if (out->count > 0 && ARRAY_LAST(out).end == step.time)
-            ARRAY_LAST(out).end = end;
-        else
-            add_range(profile, out, step.time, end);
+        if (is_inside[step.node])
+            add_or_extend(profile, out, step.time,
+                          step.time + step.weights[profile->timeline.length_metric]);
     }
     replay_close(&replay, &profile->failure);
     free(is_inside);
@@ -113,14 +143,15 @@ bool time_window_apply(const struct time_window *window, struct profile *profile
     add_bounds(window, profile, &kept);
     time_ranges_normalize(&kept);
     if (window->during->source) {
-        add_marks(profile, MARK_DURING, window->during, &other);
+        add_intervals(profile, INTERVAL_SLICE, window->during, &other);
+        add_intervals(profile, INTERVAL_ASYNC_SLICE, window->during, &other);
         if (profile->timeline.kind == TIMELINE_EXACT)
             add_calls(profile, window->during, &other);
         matches->during |= other.count > 0;
         intersect(profile, &kept, &other);
     }
     if (window->test->source) {
-        add_marks(profile, MARK_TEST, window->test, &other);
+        add_intervals(profile, INTERVAL_TEST, window->test, &other);
         matches->test |= other.count > 0;
         intersect(profile, &kept, &other);
     }

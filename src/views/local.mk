@@ -1,8 +1,13 @@
+# From a profile to a table, one file for each view. No view knows a format. Start with view.h.
+# May include: base model arch symbols import transform testrun load aggregate
+
 libcore_la_SOURCES += \
 	src/views/annotate.c \
 	src/views/blocks.c \
 	src/views/by_scope.c \
 	src/views/calls.c \
+	src/views/config_advice.c \
+	src/views/config_advice.h \
 	src/views/cost_columns.c \
 	src/views/cost_columns.h \
 	src/views/coverage.c \
@@ -22,6 +27,7 @@ libcore_la_SOURCES += \
 	src/views/registry.c \
 	src/views/source_files.c \
 	src/views/source_files.h \
+	src/views/states.c \
 	src/views/summary.c \
 	src/views/summary.h \
 	src/views/table.c \
@@ -35,4 +41,6 @@ libcore_la_SOURCES += \
 	src/views/trees.c \
 	src/views/view.h \
 	src/views/view_options.c \
-	src/views/view_options.h
+	src/views/view_options.h \
+	src/views/waiting_columns.c \
+	src/views/waiting_columns.h

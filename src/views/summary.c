@@ -15,24 +15,6 @@ enum {
     MAX_DIAGNOSIS_LINES = 5,
 };
 
-static void add_loss(struct sample_count *count, const struct note *note)
-{
-    count->lost += note->counts_samples ? note->count : 0;
-    count->has_loss_of_unknown_size |=
-        !note->counts_samples || note->count == 0 || note->is_at_least;
-}
-
-struct sample_count count_samples(const struct profile *profile)
-{
-    size_t samples = profile_find_metric(profile, METRIC_SAMPLES);
-    struct sample_count count = {.kept = samples == NO_METRIC ? 0 : profile_total(profile, samples),
-                                 .narrowed = profile->narrowed_sample_count};
-    for (size_t i = 0; i < profile->notes.count; i++)
-        if (profile->notes.items[i].kind == NOTE_LOSS)
-            add_loss(&count, &profile->notes.items[i]);
-    return count;
-}
-
 void tabulate_losses(const struct profile *profile, struct table *table)
 {
     static const struct column columns[] = {
@@ -49,7 +31,7 @@ void tabulate_losses(const struct profile *profile, struct table *table)
             continue;
         uint32_t number = interner_add(&codes, span_of(note->code));
         if (number != 0 && ARRAY_EXTEND(&sums, number))
-            add_loss(&sums.items[number - 1], note);
+            sample_count_add_loss(&sums.items[number - 1], note);
         else
             error_no_memory(&table->failure);
     }

@@ -21,7 +21,9 @@ struct test_costs {
 };
 
 struct test_interval {
-    const struct mark *mark;
+    uint64_t start, end;
+    size_t position; /* among the intervals, for ties */
+    bool is_module;
     uint32_t test;
 };
 
@@ -37,24 +39,26 @@ static uint32_t find_test(struct test_costs *test_costs, const char *module, con
     return test_costs->ok ? number - 1 : 0;
 }
 
-static uint32_t book(struct test_costs *test_costs, const struct mark *mark)
+static uint32_t count_run(struct test_costs *test_costs, const struct interval *run)
 {
-    uint32_t test = find_test(test_costs, mark->module, mark->name);
+    const struct profile *profile = test_costs->profile;
+    uint32_t test =
+        find_test(test_costs, string_at(profile, run->detail), string_at(profile, run->name));
     struct test_cost *cost = &test_costs->costs->items[test];
-    cost->is_cut_off |= mark->is_unfinished;
-    if (*mark->name) {
-        bool agrees = cost->runs++ == 0 || cost->outcome == mark->outcome;
-        cost->outcome = agrees ? mark->outcome : outcome_name(OUTCOME_MIXED);
-        cost->duration += mark->end - mark->start;
+    cost->is_cut_off |= (run->flags & INTERVAL_IS_UNFINISHED) != 0;
+    if (run->name != 0) {
+        const char *outcome = outcome_name(run->outcome);
+        bool agrees = cost->runs++ == 0 || strcmp(cost->outcome, outcome) == 0;
+        cost->outcome = agrees ? outcome : outcome_name(OUTCOME_MIXED);
+        cost->duration += interval_length(run);
     }
     return test;
 }
 
 static int compare_test_intervals(const void *left, const void *right)
 {
-    const struct mark *a = ((const struct test_interval *)left)->mark;
-    const struct mark *b = ((const struct test_interval *)right)->mark;
-    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a, b);
+    const struct test_interval *a = left, *b = right;
+    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->position, b->position);
 }
 
 static int compare_periods(const void *a, const void *b)
@@ -71,29 +75,31 @@ static void assign_periods(struct test_costs *test_costs,
     size_t next = 0;
     for (size_t i = 0; i < test_costs->periods.count; i++) {
         struct period *period = &test_costs->periods.items[i];
-        for (; next < count && test_intervals[next].mark->start <= period->start; next++)
-            *(*test_intervals[next].mark->name ? &test : &module) = &test_intervals[next];
-        if (test && period->start < test->mark->end)
+        for (; next < count && test_intervals[next].start <= period->start; next++)
+            *(test_intervals[next].is_module ? &module : &test) = &test_intervals[next];
+        if (test && period->start < test->end)
             period->test = test->test;
-        else if (module && period->start < module->mark->end)
+        else if (module && period->start < module->end)
             period->test = module->test;
     }
 }
 
-static void plan_periods(struct test_costs *test_costs)
+static void plan_periods(struct test_costs *test_costs, struct error *error)
 {
     ARRAY(struct test_interval) test_intervals = {0};
     find_test(test_costs, "", "");
     test_costs->ok &= ARRAY_PUSH(&test_costs->periods, (struct period){0});
-    for (size_t i = 0; test_costs->ok && i < test_costs->profile->marks.count; i++) {
-        const struct mark *mark = &test_costs->profile->marks.items[i];
-        if (mark->kind != MARK_TEST)
-            continue;
-        struct test_interval test_interval = {mark, book(test_costs, mark)};
+    struct interval_reader reader;
+    struct interval run;
+    intervals_open(&reader, &test_costs->profile->intervals, INTERVAL_TEST);
+    while (test_costs->ok && intervals_next(&reader, &run)) {
+        struct test_interval test_interval = {run.start, run.end, test_intervals.count,
+                                              run.name == 0, count_run(test_costs, &run)};
         test_costs->ok &= ARRAY_PUSH(&test_intervals, test_interval) &&
-                          ARRAY_PUSH(&test_costs->periods, (struct period){.start = mark->start}) &&
-                          ARRAY_PUSH(&test_costs->periods, (struct period){.start = mark->end});
+                          ARRAY_PUSH(&test_costs->periods, (struct period){.start = run.start}) &&
+                          ARRAY_PUSH(&test_costs->periods, (struct period){.start = run.end});
     }
+    test_costs->ok &= intervals_close(&reader, error);
     ARRAY_SORT(&test_intervals, compare_test_intervals);
     ARRAY_SORT(&test_costs->periods, compare_periods);
     assign_periods(test_costs, test_intervals.items, test_intervals.count);
@@ -180,7 +186,7 @@ bool test_costs_find(const struct profile *profile, size_t metric, test_cost_lis
 {
     struct test_costs test_costs = {profile, metric, profile_find_metric(profile, METRIC_SAMPLES),
                                     costs, .ok = true};
-    plan_periods(&test_costs);
+    plan_periods(&test_costs, error);
     bool ok = test_costs.ok && charge_timeline(&test_costs, error);
     ARRAY_FREE(&test_costs.periods);
     ARRAY_FREE(&test_costs.weights);

@@ -142,10 +142,8 @@ static bool check(const struct view_request *request, struct error *error)
         return error_set(error, ERROR_USAGE,
                          "this input has no timeline, so it cannot tell when a test ran; Perfetto "
                          "traces, method traces and simpleperf recordings can");
-    bool has_source = options->logcats.count + options->host_logs.count > 0;
-    for (size_t i = 0; i < profile->marks.count; i++)
-        has_source |= profile->marks.items[i].kind == MARK_TEST;
-    return has_source ||
+    return options->logcats.count + options->host_logs.count > 0 ||
+           profile_has_intervals(profile, INTERVAL_TEST) ||
            error_set(error, ERROR_USAGE,
                      "the recording has no log lines from TestRunner; record the data source "
                      "android.log too, or give the device's log with --logcat");
@@ -167,5 +165,5 @@ static bool build(const struct view_request *request, struct table *table, struc
 
 const struct view tests_view = {.name = "tests",
                                 .summary = "Tests, by what ran while they did",
-                                .needs = NEED_TESTS | NEED_TIMELINE,
+                                .needs = NEED_INTERVALS(INTERVAL_TEST) | NEED_TIMELINE,
                                 .build = build};

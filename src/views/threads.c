@@ -1,5 +1,6 @@
+/* The view `threads`: each thread's share of the metric, and the samples that it lost. */
 #include "aggregate/costs.h"
-#include "views/view.h"
+#include "views/waiting_columns.h"
 
 static bool has_losses(const struct profile *profile)
 {
@@ -9,10 +10,13 @@ static bool has_losses(const struct profile *profile)
     return false;
 }
 
-static bool build(const struct view_request *request, struct table *table, struct error *error)
+static uint32_t node_thread(const struct profile *profile, node_id node)
 {
-    const struct profile *profile = request->profile;
-    bool is_sampled = profile_find_metric(profile, METRIC_SAMPLES) != NO_METRIC;
+    return node_at(profile, node)->thread;
+}
+
+static void add_columns(struct table *table, const struct profile *profile)
+{
     const struct column columns[] = {
         {.key = "pid", .type = COLUMN_ID},
         {.key = "tid", .type = COLUMN_ID},
@@ -27,13 +31,25 @@ static bool build(const struct view_request *request, struct table *table, struc
          .type = COLUMN_ID,
          .audience = profile->recordings.count > 1 ? FOR_ALL : FOR_PROGRAMS},
     };
-    uint64_t *sums = sum_threads(profile, request->metric);
-    if (!sums)
-        return error_no_memory(error);
     table_add_columns(table, columns, COUNT_OF(columns));
-    for (thread_id id = 1; id < profile->threads.count; id++) {
+}
+
+static bool build(const struct view_request *request, struct table *table, struct error *error)
+{
+    const struct profile *profile = request->profile;
+    bool is_sampled = profile_find_metric(profile, METRIC_SAMPLES) != NO_METRIC;
+    uint64_t *sums = sum_threads(profile, request->metric);
+    struct waiting_split *splits =
+        shows_waiting(request) ? split_waiting(profile, node_thread, profile->threads.count) : NULL;
+    bool ok = (sums && (splits || !shows_waiting(request))) || error_no_memory(error);
+    add_columns(table, profile);
+    if (splits) {
+        add_waiting_columns(table);
+        table->title = "Threads, by wall time inside slices";
+    }
+    for (thread_id id = 1; ok && id < profile->threads.count; id++) {
         const struct thread *thread = thread_at(profile, id);
-        const struct cell row[] = {
+        struct cell row[TABLE_MAX_COLUMNS] = {
             task_id_cell(thread->pid),
             task_id_cell(thread->tid),
             text_cell(thread->process),
@@ -42,12 +58,15 @@ static bool build(const struct view_request *request, struct table *table, struc
             optional_cell(thread->lost_samples, is_sampled),
             number_cell(thread->recording + 1),
         };
+        if (splits)
+            waiting_cells(&row[table_find_column(table, "running")], splits[id]);
         if (sums[id] > 0 || thread->lost_samples > 0)
             table_add_row(table, row);
     }
     free(sums);
+    free(splits);
     table_sort_by(table, &(size_t){table_find_column(table, "self")}, 1);
-    return true;
+    return ok;
 }
 
 const struct view threads_view = {.name = "threads", .summary = "Threads", .build = build};

@@ -42,7 +42,7 @@ struct view {
 
 extern const struct view annotate_view, blocks_view, callers_view, calls_view, classes_view,
     coverage_view, edges_view, flat_view, latency_view, lines_view, modules_view, packages_view,
-    peek_view, tests_view, threads_view, tiers_view, timeline_view, tree_view;
+    peek_view, states_view, tests_view, threads_view, tiers_view, timeline_view, tree_view;
 
 /* The view with that index, or NULL past the last. */
 const struct view *view_at(size_t index);

@@ -38,5 +38,5 @@ bool is_narrowed_by_time(const struct view_request *request)
 {
     const struct load_options *load = request->load;
     return time_window_is_set(
-        &(struct time_window){load->since, load->until, &load->read.during, &load->testrun.test});
+        &(struct time_window){load->since, load->until, &load->during, &load->testrun.test});
 }

@@ -91,6 +91,15 @@ def atrace(time, tid, text):
     return kernel_event(time, tid, f3=message(f2=text + "\n"))
 
 
+def switch(time, old_tid, new_tid, state=0):
+    return kernel_event(time, old_tid, f4=message(f2=old_tid, f4=state, f6=new_tid))
+
+
+def waking(time, tid, waker=0, event=20):
+    """Event 20 is sched_waking, and 17 is sched_wakeup."""
+    return kernel_event(time, waker, **{f"f{event}": message(f2=tid)})
+
+
 def bundle(*events, cpu=0, **fields):
     return packet(sequence=4, f1=message(f1=cpu, f2=list(events), **fields))
 

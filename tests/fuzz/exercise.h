@@ -14,9 +14,10 @@ static inline struct read_options options_for(size_t size)
 {
     static const enum source sources[5] = {SOURCE_SLICES, SOURCE_METHODS};
     return (struct read_options){
-        .needs = NEED_TIMELINE | (size % 2 ? NEED_LINES | NEED_PEERS | NEED_TESTS | NEED_CONFIG |
-                                                 NEED_BLOCKS | NEED_INSTRUCTIONS
-                                           : 0),
+        .needs =
+            NEED_TIMELINE | (size % 2 ? NEED_LINES | NEED_PEERS | NEED_INTERVALS(INTERVAL_TEST) |
+                                            NEED_CONFIG | NEED_BLOCKS | NEED_INSTRUCTIONS
+                                      : 0),
         .source = (int)sources[size % COUNT_OF(sources)]};
 }
 

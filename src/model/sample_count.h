@@ -1,0 +1,26 @@
+/* How many samples a profile has, and how many its notes say are missing. */
+#ifndef MODEL_SAMPLE_COUNT_H
+#define MODEL_SAMPLE_COUNT_H
+
+#include "model/profile.h"
+
+struct sample_count {
+    uint64_t kept, lost;
+    uint64_t narrowed; /* kept by the recording, but left out by the user's options */
+    bool has_loss_of_unknown_size;
+};
+
+struct sample_count count_samples(const struct profile *profile);
+/* Counts one note of the kind NOTE_LOSS. */
+void sample_count_add_loss(struct sample_count *count, const struct note *note);
+
+/* For counts of samples that are compared as they are. An interval is 0 when unknown. */
+void note_unequal_sampling(struct profile *profile, uint64_t base_ns, uint64_t new_ns);
+
+/* Losses are those of the whole input, so this is what they are a share of. */
+static inline uint64_t samples_taken(const struct sample_count *count)
+{
+    return count->kept + count->narrowed + count->lost;
+}
+
+#endif

@@ -1,0 +1,35 @@
+#include "views/config_advice.h"
+
+#define IN_FTRACE_CONFIG "In the ftrace_config of the data source linux.ftrace, add: "
+
+static const struct {
+    const char *code, *lack, *advice;
+} descriptions[] = {
+    [TRACE_DATA_SCHEDULING] =
+        {"no-scheduling", "no scheduling events",
+         IN_FTRACE_CONFIG "ftrace_events: \"sched/sched_switch\" ftrace_events: "
+                          "\"sched/sched_waking\" ftrace_events: \"sched/sched_blocked_reason\""},
+    [TRACE_DATA_WAKEUPS] =
+        {"no-wakeups",
+         "no wakeup events, so the split of waiting into sleeping and runnable is unknown",
+         IN_FTRACE_CONFIG "ftrace_events: \"sched/sched_waking\""},
+    [TRACE_DATA_BLOCKED_REASONS] =
+        {"no-blocked-reasons",
+         "no blocked reasons, so it is unknown how much of the uninterruptible sleep is for I/O",
+         IN_FTRACE_CONFIG "ftrace_events: \"sched/sched_blocked_reason\""},
+};
+
+bool refuse_without(enum trace_data data, const struct profile *profile, struct error *error)
+{
+    return error_set(error, ERROR_USAGE, "%s has %s. A Perfetto trace can have them. %s",
+                     latest_recording(profile)->path, descriptions[data].lack,
+                     descriptions[data].advice);
+}
+
+void note_missing(enum trace_data data, struct profile *profile)
+{
+    const struct note note = {
+        .kind = NOTE_CAVEAT, .code = descriptions[data].code, .advice = descriptions[data].advice};
+    if (!profile_find_note(profile, note.code))
+        profile_note(profile, note, "The trace has %s.", descriptions[data].lack);
+}

@@ -1,0 +1,56 @@
+"""Usage: waits.py PART TRACE ANSWERS [TOLERANCE_NS].
+
+Compares tracemill's reports on TRACE with one part of ANSWERS, which are trace_processor's. Prints
+each difference, and fails if there is any, or if nothing was compared.
+"""
+
+import json
+import subprocess
+import sys
+from collections import Counter
+
+STATE_KEYS = {"cpu": "running", "runnable": "runnable", "sleeping": "sleeping",
+              "uninterruptible": "uninterruptible", "io": "io_wait"}
+
+
+def rows(trace, *options):
+    command = ["tracemill", "report", trace, "--format", "json", *options]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL).stdout)["rows"]
+
+
+def states(trace, answers):
+    """A trace with no blocked reasons has an unknown `io`, where trace_processor says 0."""
+    ours = rows(trace, "--view", "states")
+    for thread in answers["states"]:
+        holders = [row for row in ours if row["tid"] == thread["tid"]]
+        row = min(holders, key=lambda row: abs(row["cpu"] - thread["running"]))
+        yield f"pid of {thread['tid']}", row["pid"] or 0, thread["pid"] or 0
+        for key, theirs in {**STATE_KEYS, "preempted": "preempted", "other": "other"}.items():
+            yield f"{key} of {thread['tid']}", row[key] or 0, thread[theirs]
+
+
+def slices(trace, answers):
+    wanted = {"wall": "wall", "calls": "count"}
+    if answers["trace"]["switches"]:
+        wanted.update(STATE_KEYS)
+    elif any(named["thread_clock"] for named in answers["slices"]):
+        wanted["cpu"] = "thread_clock"
+    for metric, theirs in wanted.items():
+        ours = Counter()
+        for row in rows(trace, "--source", "slices", "--raw", "--metric", metric):
+            ours[row["function"]] += row["calls" if metric == "calls" else "total"]
+        for named in answers["slices"]:
+            yield f"{metric} of {named['name']}", ours[named["name"]], named[theirs] or 0
+
+
+def main(part, trace, answers_path, tolerance_ns=0):
+    with open(answers_path, encoding="utf-8") as answers:
+        compared = list({"states": states, "slices": slices}[part](trace, json.load(answers)))
+    wrong = [(what, ours, theirs) for what, ours, theirs in compared
+             if abs(ours - theirs) > (0 if what.startswith(("pid", "calls")) else int(tolerance_ns))]
+    for what, ours, theirs in wrong:
+        print(f"{trace}: {what} is {ours}, not {theirs}")
+    sys.exit(1 if wrong or not compared else 0)
+
+
+main(*sys.argv[1:])
