@@ -3,17 +3,46 @@
 #include "base/binary_search.h"
 #include "base/text.h"
 
+/* Gives its index plus one, or 0 when memory runs out. */
+static uint32_t add_binary(struct perf_binaries *binaries, const char *path, struct map *index,
+                           uint64_t key)
+{
+    struct perf_binary binary = {
+        .path = path, .type = BINARY_UNDESCRIBED, .code_offset = UINT64_MAX};
+    bool ok =
+        ARRAY_PUSH(&binaries->list, binary) && map_put(index, key, (uint32_t)binaries->list.count);
+    return profile_check(binaries->profile, ok) ? (uint32_t)binaries->list.count : 0;
+}
+
 struct perf_binary *perf_binary_named(struct perf_binaries *binaries, struct span path)
 {
-    struct perf_binary binary = {.path = profile_string(binaries->profile, path),
-                                 .type = BINARY_UNDESCRIBED,
-                                 .code_offset = UINT64_MAX};
-    uint32_t number = map_get(&binaries->by_path, (uintptr_t)binary.path);
-    if (number == 0 && ARRAY_PUSH(&binaries->list, binary) &&
-        map_put(&binaries->by_path, (uintptr_t)binary.path, (uint32_t)binaries->list.count))
-        number = (uint32_t)binaries->list.count;
-    profile_check(binaries->profile, number != 0);
+    const char *kept = profile_string(binaries->profile, path);
+    uint32_t number = map_get(&binaries->by_path, (uintptr_t)kept);
+    number = number ? number : add_binary(binaries, kept, &binaries->by_path, (uintptr_t)kept);
     return number ? &binaries->list.items[number - 1] : NULL;
+}
+
+struct perf_binary *perf_binary_identified(struct perf_binaries *binaries, struct span path,
+                                           struct span identity)
+{
+    struct perf_binary *first = perf_binary_named(binaries, path);
+    uint32_t identity_number = interner_add(&binaries->identities, identity);
+    if (!first || !profile_check(binaries->profile, identity_number != 0))
+        return NULL;
+    uint32_t first_number = (uint32_t)(first - binaries->list.items) + 1;
+    uint64_t key = map_pair(first_number, identity_number);
+    uint32_t number = map_get(&binaries->by_identity, key);
+    if (number)
+        return &binaries->list.items[number - 1];
+    if (first->mapping.bytes == 0) {
+        profile_check(binaries->profile, map_put(&binaries->by_identity, key, first_number));
+        return first;
+    }
+    first->has_namesake = true;
+    if (!add_binary(binaries, first->path, &binaries->by_identity, key))
+        return NULL;
+    ARRAY_LAST(&binaries->list).has_namesake = true;
+    return &ARRAY_LAST(&binaries->list);
 }
 
 void perf_binaries_free(struct perf_binaries *binaries)
@@ -22,6 +51,8 @@ void perf_binaries_free(struct perf_binaries *binaries)
         ARRAY_FREE(&binaries->list.items[i].symbols);
     ARRAY_FREE(&binaries->list);
     map_free(&binaries->by_path);
+    map_free(&binaries->by_identity);
+    interner_free(&binaries->identities);
     interner_free(&binaries->symbol_names);
 }
 
@@ -43,20 +74,6 @@ void perf_binary_set_build_id(struct perf_binaries *binaries, struct perf_binary
     if (strspn(text_string(&hex), "0") < hex.size)
         binary->build_id = profile_string(binaries->profile, text_span(&hex));
     text_free(&hex);
-}
-
-/* A line is "ADDRESS TYPE NAME". With no size, a function lasts until the next begins. */
-void perf_add_kernel_symbols(struct perf_binaries *binaries, struct span text)
-{
-    struct perf_binary *kernel = perf_binary_named(binaries, span_of(KERNEL_PATH));
-    while (kernel && text.size > 0) {
-        struct span line = span_take_field(&text, '\n');
-        uint64_t address;
-        bool has_address = span_to_hex(span_take_word(&line), &address) && address != 0;
-        struct span type = span_take_word(&line);
-        if (has_address && type.size == 1 && strchr("TtWw", type.data[0]))
-            perf_binary_add_symbol(binaries, kernel, address, UINT64_MAX, span_take_word(&line));
-    }
 }
 
 static int compare_symbols(const void *left, const void *right)

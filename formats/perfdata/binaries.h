@@ -3,8 +3,11 @@
 #define FORMATS_PERFDATA_BINARIES_H
 
 #include "model/profile.h"
+#include "symbols/native/elf_image.h"
 
 #define KERNEL_PATH "[kernel.kallsyms]"
+#define ANONYMOUS_PATH "//anon"
+#define UNKNOWN_PATH "[unknown]"
 
 /* simpleperf's numbers, and one for a file that it says nothing about. */
 enum binary_type {
@@ -28,23 +31,37 @@ struct perf_binary {
     uint64_t code_offset; /* where that address lies in the file; UINT64_MAX if it is not told */
     ARRAY(struct perf_symbol) symbols;
 
+    /* What its first mapping tells. */
+    uint64_t inode, generation; /* 0 if they are not told */
+    struct elf_mapping mapping;
+    bool is_in_kernel;
+
+    bool is_in_low_memory; /* in some process, as it would be in a 32-bit one */
+    bool has_namesake;     /* another file had its path during the recording */
+
     /* These are found when a frame first needs them. */
     module_id module;
     const struct elf_image *image; /* may be NULL */
-    bool is_on_host;               /* the image is the recorded file itself, at its own path */
+    uint64_t stopped_unwinds;      /* by the lack of that image */
 };
 
 /* Start it as {.profile = profile}. */
 struct perf_binaries {
     struct profile *profile;
     ARRAY(struct perf_binary) list;
-    struct map by_path;
+    struct map by_path;        /* to the first of that path */
+    struct interner identities;
+    struct map by_identity;
     struct interner symbol_names;
 };
 
 /* The entry of that path, made if it is new. It lasts until the next call.
  * NULL, with the profile's failure set, when memory runs out. */
 struct perf_binary *perf_binary_named(struct perf_binaries *binaries, struct span path);
+/* Likewise, but files that had one path are told apart. `identity` is what a mapping's record says
+ * of the file: its inode or its build id. */
+struct perf_binary *perf_binary_identified(struct perf_binaries *binaries, struct span path,
+                                           struct span identity);
 void perf_binaries_free(struct perf_binaries *binaries);
 
 void perf_binary_add_symbol(struct perf_binaries *binaries, struct perf_binary *binary,
@@ -52,8 +69,6 @@ void perf_binary_add_symbol(struct perf_binaries *binaries, struct perf_binary *
 /* Takes the raw bytes of a build id. */
 void perf_binary_set_build_id(struct perf_binaries *binaries, struct perf_binary *binary,
                               struct span id);
-/* Adds the functions in a copy of /proc/kallsyms. */
-void perf_add_kernel_symbols(struct perf_binaries *binaries, struct span text);
 
 /* Once all symbols are in. */
 void perf_binaries_sort(struct perf_binaries *binaries);

@@ -25,6 +25,7 @@ enum {
 
 enum { READ_TIMES = 1 << 0 | 1 << 1, READ_ID = 1 << 2, READ_GROUP = 1 << 3, READ_LOST = 1 << 4 };
 enum { BRANCH_HARDWARE_INDEX = 1 << 17, WORDS_PER_BRANCH = 3, WORD_BYTES = 8 };
+enum { REGISTERS_OF_64_BITS = 2, FLAG_INHERIT = 1 << 1 };
 enum { FLAG_FREQUENCY = 1 << 10, FLAG_SAMPLE_ID_ALL = 1 << 18, FLAG_USE_CLOCK_ID = 1 << 25 };
 enum { ATTRIBUTES_BRANCH_FIELDS = 72, MONOTONIC_CLOCK_ID = 1, NS_PER_SECOND = 1000000000 };
 enum { TYPE_HARDWARE, TYPE_SOFTWARE };
@@ -48,6 +49,7 @@ bool perf_events_add(struct perf_events *events, struct span attributes, struct 
     event.read_fields = cursor_le(&in, 8);
     uint64_t flags = cursor_le(&in, 8);
     event.is_frequency = flags & FLAG_FREQUENCY;
+    event.is_inherited = flags & FLAG_INHERIT;
     event.times_all_records = (flags & FLAG_SAMPLE_ID_ALL) && (event.sample_fields & SAMPLE_TIME);
     /* Older kernels end the struct before these, which then read as 0. */
     in = cursor_over(span_after(attributes, ATTRIBUTES_BRANCH_FIELDS));
@@ -65,6 +67,8 @@ void perf_events_free(struct perf_events *events)
 {
     ARRAY_FREE(&events->list);
     map_free(&events->by_id);
+    interner_free(&events->counters);
+    ARRAY_FREE(&events->counter_values);
 }
 
 static size_t count_bits(uint64_t bits)
@@ -101,27 +105,64 @@ static uint32_t event_of_sample(const struct perf_events *events, struct span bo
     return id ? map_get(&events->by_id, id) : 1;
 }
 
-static void skip_counters(struct cursor *in, uint64_t fields)
+/* A lone counter has the times between its value and its id; a group has them before all values. */
+static size_t words_per_counter(uint64_t fields)
+{
+    return 1 + count_bits(fields & (READ_ID | READ_LOST | (fields & READ_GROUP ? 0 : READ_TIMES)));
+}
+
+static void take_counters(struct cursor *in, uint64_t fields, struct perf_sample *sample)
 {
     uint64_t count = fields & READ_GROUP ? cursor_le(in, 8) : 1;
-    take_words(in, count_bits(fields & READ_TIMES), 1);
-    take_words(in, count, 1 + count_bits(fields & (READ_ID | READ_LOST)));
+    take_words(in, fields & READ_GROUP ? count_bits(fields & READ_TIMES) : 0, 1);
+    sample->counters = take_words(in, count, words_per_counter(fields));
+    sample->counter_count = sample->counters.size / WORD_BYTES / words_per_counter(fields);
+}
+
+bool perf_take_count(struct perf_events *events, const struct perf_sample *sample, size_t position,
+                     struct perf_count *count)
+{
+    const struct perf_event *leader = &events->list.items[sample->event];
+    uint64_t fields = leader->read_fields;
+    size_t at = position * words_per_counter(fields) * WORD_BYTES;
+    size_t id_word = 1 + (fields & READ_GROUP ? 0 : count_bits(fields & READ_TIMES));
+    uint64_t value = word_at(sample->counters, at);
+    uint64_t id = word_at(sample->counters, at + id_word * WORD_BYTES);
+    uint32_t event_number = fields & READ_ID ? map_get(&events->by_id, id) : 0;
+    *count = (struct perf_count){0};
+    if (event_number == 0)
+        return true;
+    const uint64_t key[] = {id, leader->is_inherited ? sample->tid : 0};
+    uint32_t number = interner_add(&events->counters, INTERNER_KEY(key));
+    if (number == 0 || !ARRAY_EXTEND(&events->counter_values, (size_t)number + 1))
+        return false;
+    uint64_t *latest = &events->counter_values.items[number];
+    /* A counter that has gone back is that of a new thread with an old one's number. */
+    *count = (struct perf_count){event_number - 1, value >= *latest ? value - *latest : value};
+    *latest = value;
+    events->list.items[count->event].is_read = true;
+    return true;
 }
 
 /* `in` stands after the call chain. */
-static bool has_raw_stack(const struct perf_event *event, struct cursor in)
+static void take_raw_stack(const struct perf_event *event, struct cursor in,
+                           struct perf_sample *sample)
 {
     if (!(event->sample_fields & SAMPLE_USER_STACK))
-        return false;
+        return;
     if (event->sample_fields & SAMPLE_RAW)
         cursor_take(&in, cursor_le32(&in));
     if (event->sample_fields & SAMPLE_BRANCHES) {
         take_words(&in, cursor_le(&in, 8), WORDS_PER_BRANCH);
         take_words(&in, count_bits(event->branch_fields & BRANCH_HARDWARE_INDEX), 1);
     }
-    if ((event->sample_fields & SAMPLE_USER_REGISTERS) && cursor_le(&in, 8) != 0)
-        take_words(&in, count_bits(event->user_registers), 1);
-    return cursor_le(&in, 8) != 0;
+    uint64_t width = event->sample_fields & SAMPLE_USER_REGISTERS ? cursor_le(&in, 8) : 0;
+    struct span registers = take_words(&in, width ? count_bits(event->user_registers) : 0, 1);
+    struct span room = cursor_take(&in, cursor_le(&in, 8));
+    uint64_t used_bytes = cursor_le(&in, 8);
+    sample->has_raw_stack = room.size > 0;
+    if (width == REGISTERS_OF_64_BITS && sample->has_raw_stack)
+        sample->raw = (struct raw_stack){registers, span_first(room, MIN_OF(used_bytes, room.size))};
 }
 
 static bool is_clock(const struct perf_event *event)
@@ -170,10 +211,10 @@ bool perf_parse_sample(const struct perf_events *events, struct span body,
     if (fields & SAMPLE_PERIOD)
         sample->period = cursor_le(&in, 8);
     if (fields & SAMPLE_READ)
-        skip_counters(&in, event->read_fields);
+        take_counters(&in, event->read_fields, sample);
     if (fields & SAMPLE_CHAIN)
         sample->chain = take_words(&in, cursor_le(&in, 8), 1);
-    sample->has_raw_stack = has_raw_stack(event, in);
+    take_raw_stack(event, in, sample);
     return !in.overrun && !has_surplus(event, &in) && is_possible_period(event, sample->period);
 }
 
@@ -227,8 +268,11 @@ static void add_metric(struct profile *profile, struct perf_event *event,
     spell_event(event, &name);
     profile_check(profile, !name.failed);
     struct metric metric = {text_string(&name), "events", ACCURACY_ESTIMATED};
-    profile_add_fact(profile, "Event", "%s, %s", metric.name,
+    if (event->sample_count > 0)
+        profile_add_fact(profile, "Event", "%s, %s", metric.name,
                      format_amount(event->sample_count, UNIT_SAMPLES).text);
+    else
+        profile_add_fact(profile, "Event", "%s, read at each sample", metric.name);
     if (is_switch(event))
         metric = (struct metric){METRIC_SWITCHES, METRIC_SWITCHES, ACCURACY_SAMPLED};
     if (event->type == TYPE_HARDWARE && (uint32_t)event->config <= 1)
@@ -258,10 +302,11 @@ void perf_add_metrics(struct perf_events *events, struct profile *profile)
     profile_add_metric(profile, (struct metric){METRIC_SAMPLES, UNIT_SAMPLES, ACCURACY_SAMPLED});
     for (size_t i = 0; i < events->list.count; i++) {
         struct perf_event *event = &events->list.items[i];
-        if (event->sample_count == 0)
+        if (event->sample_count == 0 && !event->is_read)
             continue;
         clock = !clock && is_clock(event) ? event : clock;
-        primary = !primary || (is_switch(primary) && !is_switch(event)) ? event : primary;
+        if (event->sample_count > 0 && (!primary || (is_switch(primary) && !is_switch(event))))
+            primary = event;
         add_metric(profile, event, clock);
     }
     for (size_t i = 0; primary && i < events->list.count; i++)

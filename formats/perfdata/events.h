@@ -11,6 +11,8 @@ struct perf_event {
     uint64_t sample_fields, read_fields, branch_fields, user_registers;
     bool is_frequency; /* `period` is a number of samples each second */
     bool times_all_records, is_monotonic;
+    bool is_inherited; /* each thread has a counter of its own under one id */
+    bool is_read;      /* its count comes with the samples of another event */
     const char *name; /* as the recorder spelled it, or NULL */
     uint64_t sample_count;
     size_t metric;   /* that adds up its periods, or NO_METRIC */
@@ -20,13 +22,29 @@ struct perf_event {
 struct perf_events {
     ARRAY(struct perf_event) list;
     struct map by_id; /* an index plus one */
+    /* The latest value of each counter that is read with samples. */
+    struct interner counters;
+    ARRAY(uint64_t) counter_values; /* by number of counter */
+};
+
+/* How often an event happened since the previous sample. */
+struct perf_count {
+    uint64_t event, amount;
+};
+
+struct raw_stack {
+    struct span registers; /* 64-bit words, for the bits of `user_registers` */
+    struct span bytes;     /* from the stack pointer up */
 };
 
 struct perf_sample {
     uint64_t address, time, period;
     uint32_t pid, tid, event;
     struct span chain;  /* 64-bit addresses and marks, the leaf first */
-    bool has_raw_stack; /* a copy of the stack's bytes */
+    struct span counters; /* the values that were read, laid out as `read_fields` says */
+    size_t counter_count;
+    bool has_raw_stack;
+    struct raw_stack raw; /* empty if the process is not a 64-bit one */
 };
 
 /* `attributes` is a perf_event_attr, and `ids` are the 64-bit ids of its records.
@@ -38,6 +56,10 @@ void perf_events_free(struct perf_events *events);
 /* False if the record is too short for its event, or is of none. */
 bool perf_parse_sample(const struct perf_events *events, struct span body,
                        struct perf_sample *sample);
+/* The growth of one of the sample's counters. Call it once for each, and for samples in the order of
+ * the file. The amount is 0 if its event is unknown. False when memory runs out. */
+bool perf_take_count(struct perf_events *events, const struct perf_sample *sample, size_t position,
+                     struct perf_count *count);
 /* The time at the end of any other record, or 0. */
 uint64_t perf_record_time(const struct perf_events *events, struct span body);
 bool perf_times_all_records(const struct perf_events *events);

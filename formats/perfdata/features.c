@@ -6,6 +6,7 @@
 
 enum {
     FEATURE_BUILD_IDS = 2,
+    FEATURE_HOST_NAME = 3,
     FEATURE_KERNEL_RELEASE = 4,
     FEATURE_PROCESSOR = 6,
     FEATURE_COMMAND = 11,
@@ -40,7 +41,8 @@ void perf_take_build_id(struct perfdata *perf, uint16_t flags, struct span body)
     cursor_le32(&in); /* the machine */
     struct span id = cursor_take(&in, ID_FIELD_BYTES), path = cursor_string(&in);
     struct perf_binary *binary = in.overrun ? NULL : perf_binary_named(&perf->binaries, path);
-    if (!binary)
+    /* An id is given for a path, which does not say which of several files is meant. */
+    if (!binary || binary->has_namesake)
         return;
     size_t size =
         flags & FLAG_HAS_ID_SIZE ? (unsigned char)id.data[LONGEST_ID_BYTES] : unpadded_size(id);
@@ -71,15 +73,23 @@ static void add_fact(struct perfdata *perf, const char *label, struct span value
                          SPAN_ARGS(span_first(value, LIMIT_NAME_BYTES)));
 }
 
+static bool read_host_name(struct perfdata *perf, struct cursor in)
+{
+    perf->machine.name = profile_string(perf->profile, take_string(&in));
+    return !in.overrun;
+}
+
 static bool read_kernel_release(struct perfdata *perf, struct cursor in)
 {
-    add_fact(perf, "Kernel", take_string(&in));
+    perf->machine.release = profile_string(perf->profile, take_string(&in));
+    add_fact(perf, "Kernel", span_of(perf->machine.release));
     return !in.overrun;
 }
 
 static bool read_processor(struct perfdata *perf, struct cursor in)
 {
-    add_fact(perf, "Processor", take_string(&in));
+    perf->machine.processor = profile_string(perf->profile, take_string(&in));
+    add_fact(perf, "Processor", span_of(perf->machine.processor));
     return !in.overrun;
 }
 
@@ -262,7 +272,7 @@ static bool read_protobuf_files(struct perfdata *perf, struct cursor in)
 }
 
 static feature_reader *const readers[] = {
-    [FEATURE_BUILD_IDS] = read_build_ids,     [FEATURE_KERNEL_RELEASE] = read_kernel_release,
+    [FEATURE_BUILD_IDS] = read_build_ids, [FEATURE_HOST_NAME] = read_host_name,     [FEATURE_KERNEL_RELEASE] = read_kernel_release,
     [FEATURE_PROCESSOR] = read_processor,     [FEATURE_COMMAND] = read_command,
     [FEATURE_EVENT_NAMES] = read_event_names, [FEATURE_FILES] = read_files,
     [FEATURE_META_INFO] = read_meta_info,     [FEATURE_PROTOBUF_FILES] = read_protobuf_files,

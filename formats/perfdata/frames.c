@@ -1,69 +1,7 @@
 /* From an address in a process to a module, an address in its file, and a name. */
-#include "base/path.h"
 #include "formats/perfdata/perfdata.h"
 #include "symbols/java/java_symbols.h"
 #include "symbols/java/managed_code.h"
-#include "symbols/native/elf_store.h"
-
-#define UNKNOWN_PATH "[unknown]"
-
-/* simpleperf keeps the symbols of each batch of JIT code in a file of its own. */
-static const char *module_path(const char *path)
-{
-    if (strstr(path, "_jit_app_cache"))
-        return "[JIT app cache]";
-    if (strstr(path, "_jit_zygote_cache"))
-        return "[JIT zygote cache]";
-    return span_starts_with(span_of(path_base_name(path)), "TemporaryFile-") ? JIT_MODULE_PATH
-                                                                             : path;
-}
-
-static const struct elf_image *find_image(struct perfdata *perf, const char *path,
-                                          const char *build_id)
-{
-    struct elf_query query = {.device_path = path, .build_id = build_id};
-    elf_image_list found = {0};
-    struct text diagnosis = {0};
-    profile_check(perf->profile, elf_store_find(perf->symbols->elf, &query, &found, &diagnosis));
-    const struct elf_image *image = found.count > 0 ? found.items[0] : NULL;
-    ARRAY_FREE(&found);
-    text_free(&diagnosis);
-    return image;
-}
-
-/* Linux perf keeps no symbols, and reads them from the very files that ran. */
-static const struct elf_image *open_on_host(struct perfdata *perf, const char *path,
-                                            const char *build_id)
-{
-    struct error refusal = {0};
-    const struct elf_image *image = *build_id && *path == '/' && path_is_file(path)
-                                        ? elf_store_open(perf->symbols->elf, path, &refusal)
-                                        : NULL;
-    profile_check(perf->profile, refusal.kind != ERROR_MEMORY);
-    return image && strcmp(image->build_id, build_id) == 0 ? image : NULL;
-}
-
-static void prepare(struct perfdata *perf, struct perf_binary *binary)
-{
-    struct profile *profile = perf->profile;
-    const char *kernel = perf->symbols->options->kernel;
-    binary->module = profile_module(
-        profile, *binary->path ? module_path(binary->path) : UNKNOWN_PATH, binary->build_id);
-    const char *build_id = module_at(profile, binary->module)->build_id;
-    if (strcmp(binary->path, KERNEL_PATH) == 0) {
-        binary->type = BINARY_KERNEL;
-        binary->image = kernel ? elf_store_open(perf->symbols->elf, kernel, &profile->failure)
-                               : find_image(perf, "/vmlinux", build_id);
-    } else if (binary->type == BINARY_UNDESCRIBED) {
-        binary->image = find_image(perf, binary->path, build_id);
-        if (!binary->image && !perf->is_simpleperf) {
-            binary->image = open_on_host(perf, binary->path, build_id);
-            binary->is_on_host = binary->image != NULL;
-        }
-    }
-    if (binary->is_on_host)
-        module_at(profile, binary->module)->symbol_file = binary->path;
-}
 
 /* How far the kernel ran from where it was linked. _text begins its code, and _stext .text. */
 static uint64_t kernel_slide(const struct perfdata *perf, const struct elf_image *image)
@@ -95,20 +33,16 @@ static uint64_t translate(const struct perf_region *region, const struct perf_bi
            binary->code_address;
 }
 
-/* Fills in the name and the start of the function that holds `address`, if they are known. */
-static void name_function(const struct perfdata *perf, const struct perf_binary *binary,
-                          uint64_t address, struct function *function)
+struct code_place perf_code_place(struct perfdata *perf, const struct perf_region *region,
+                                  uint64_t address)
 {
-    const struct perf_symbol *recorded = perf_symbol_at(binary, address);
-    const struct elf_symbol *found =
-        binary->is_on_host ? elf_function_at(binary->image, address) : NULL;
-    if (recorded) {
-        function->name = interner_get(&perf->binaries.symbol_names, recorded->name).data;
-        function->address = recorded->address;
-    } else if (found) {
-        function->name = found->name;
-        function->address = found->address;
-    }
+    struct perf_binary *binary = &perf->binaries.list.items[region->binary];
+    if (!binary->module)
+        perf_find_file(perf, binary);
+    /* Android's runtime keeps no frame pointers, so its generated code cannot be passed. */
+    if (region->is_absolute)
+        return (struct code_place){.origin = perf->is_simpleperf ? CODE_OF_FILE : CODE_GENERATED};
+    return (struct code_place){CODE_OF_FILE, binary->image, translate(region, binary, address)};
 }
 
 static frame_id make_frame(struct perfdata *perf, const struct perf_region *region,
@@ -116,14 +50,17 @@ static frame_id make_frame(struct perfdata *perf, const struct perf_region *regi
 {
     struct profile *profile = perf->profile;
     if (!binary->module)
-        prepare(perf, binary);
+        perf_find_file(perf, binary);
     uint64_t slide = binary->type == BINARY_KERNEL ? kernel_slide(perf, binary->image) : 0;
     bool is_generated = binary->type == BINARY_SYMBOL_MAP || (region && region->is_absolute);
     address = translate(region, binary, address);
     struct function function = {.module = binary->module, .kind = kind};
     struct frame frame = {.address = address - slide};
-    name_function(perf, binary, address, &function);
-    function.address -= slide;
+    const struct perf_symbol *symbol = perf_symbol_at(binary, address);
+    if (symbol) {
+        function.name = interner_get(&perf->binaries.symbol_names, symbol->name).data;
+        function.address = symbol->address - slide;
+    }
     if (binary->type == BINARY_DEX) {
         function.kind = FUNCTION_JAVA;
         function.address = 0; /* overloads have no signatures here, so none could be told apart */
@@ -179,7 +116,8 @@ frame_id perf_jit_frame(struct perfdata *perf, const struct spooled_sample *samp
 {
     struct profile *profile = perf->profile;
     const struct function *function = function_at(profile, frame_at(profile, frame)->function);
-    if (!function->is_unnamed || *module_at(profile, function->module)->build_id)
+    const struct module *module = module_at(profile, function->module);
+    if (!function->is_unnamed || *module->build_id || *module->symbol_file)
         return frame;
     uint32_t copied = map_get(&perf->symbol_maps, sample->pid);
     struct perf_binary *copy = copied ? &perf->binaries.list.items[copied - 1] : NULL;

@@ -1,4 +1,5 @@
 /* Notes on what a perf.data file lacks. */
+#include "base/path.h"
 #include "formats/perfdata/perfdata.h"
 #include "model/builder.h"
 
@@ -51,25 +52,72 @@ static void note_full_buffer(struct perfdata *perf)
                      format_count(note.count).text, format_count(perf->sample_count).text);
 }
 
+static const char *most_missed_file(const struct perf_binaries *binaries)
+{
+    const struct perf_binary *most = binaries->list.items;
+    for (size_t i = 1; i < binaries->list.count; i++)
+        if (binaries->list.items[i].stopped_unwinds > most->stopped_unwinds)
+            most = &binaries->list.items[i];
+    return path_base_name(most->path);
+}
+
+static void explain_failed_unwinds(const struct perfdata *perf, struct text *causes,
+                                   struct text *advice)
+{
+    const uint64_t *unwound = perf->losses.unwound;
+    if (unwound[UNWIND_COPY_ENDS] > 0) {
+        text_printf(causes, " Deeper than the copy of the stack: %s.",
+                    format_count(unwound[UNWIND_COPY_ENDS]).text);
+        text_add(advice, " Copy more, with --call-graph dwarf,65528, or use --call-graph fp.");
+    }
+    if (unwound[UNWIND_NO_FILE] > 0) {
+        text_printf(causes, " Stopped by a file that is not at hand, most often %s: %s.",
+                    most_missed_file(&perf->binaries), format_count(unwound[UNWIND_NO_FILE]).text);
+        text_add(advice, perf->is_simpleperf ? " Give --symbols the device's files, or record "
+                                               "without --no-unwind."
+                                             : " Give --symbols the files that ran.");
+    }
+    if (unwound[UNWIND_NO_RULE] > 0)
+        text_printf(causes, " Stopped by code without usable unwind information: %s.",
+                    format_count(unwound[UNWIND_NO_RULE]).text);
+    if (perf->losses.foreign_stacks > 0) {
+        text_printf(causes, " Of neither x86-64 nor AArch64 code: %s.",
+                    format_count(perf->losses.foreign_stacks).text);
+        text_add(advice, perf->is_simpleperf ? " For 32-bit code, record without --no-unwind."
+                                             : " For other code, give the output of perf script.");
+    }
+}
+
+/* Nearly every recording has a few stacks that cannot be followed, as during an exec. */
+static void note_failed_unwinds(struct perfdata *perf)
+{
+    enum { SAMPLES_PER_HARMLESS_FAILURE = 100 };
+    const struct perf_losses *losses = &perf->losses;
+    uint64_t count = losses->foreign_stacks + losses->unwound[UNWIND_COPY_ENDS] +
+                     losses->unwound[UNWIND_NO_FILE] + losses->unwound[UNWIND_NO_RULE];
+    if (count == 0)
+        return;
+    struct text causes = {0}, advice = {0};
+    explain_failed_unwinds(perf, &causes, &advice);
+    bool is_harmless = count <= perf->sample_count / SAMPLES_PER_HARMLESS_FAILURE;
+    if (profile_check(perf->profile, !causes.failed && !advice.failed))
+        profile_note(perf->profile,
+                     (struct note){.kind = is_harmless ? NOTE_CAVEAT : NOTE_LOSS,
+                                   .code = is_harmless ? "unwind-failed" : "perf-stacks-not-unwound",
+                                   .count = count,
+                                   .advice = text_string(&advice) + (advice.size > 0)},
+                     "Stacks that could not be unwound to their end lack their outer callers: %s "
+                     "of %s.%s",
+                     format_count(count).text, format_count(perf->sample_count).text,
+                     text_string(&causes));
+    text_free(&causes);
+    text_free(&advice);
+}
+
 static void note_missing_stacks(struct perfdata *perf)
 {
-    const char *advice =
-        perf->is_simpleperf
-            ? "Record again with 'simpleperf record -g' and without --no-unwind, so that the "
-              "device unwinds them, or with --call-graph fp."
-            : "Record again with 'perf record --call-graph fp', or have perf unwind them and give "
-              "the folded stacks: perf script | stackcollapse-perf.pl";
-    if (perf->losses.raw_stacks > 0)
-        profile_note(perf->profile,
-                     (struct note){.kind = NOTE_LOSS,
-                                   .code = "perf-stacks-not-unwound",
-                                   .count = perf->losses.raw_stacks,
-                                   .advice = advice},
-                     "Samples that hold a raw copy of the stack, not yet unwound, lack their "
-                     "callers: %s of %s.",
-                     format_count(perf->losses.raw_stacks).text,
-                     format_count(perf->sample_count).text);
-    else if (perf->chain_count == 0)
+    note_failed_unwinds(perf);
+    if (perf->chain_count == 0)
         profile_note(perf->profile,
                      (struct note){.kind = NOTE_CAVEAT,
                                    .code = "perf-no-call-chains",

@@ -3,17 +3,29 @@
 #ifndef FORMATS_PERFDATA_PERFDATA_H
 #define FORMATS_PERFDATA_PERFDATA_H
 
+#include <time.h>
+
 #include "formats/format.h"
 #include "formats/perfdata/binaries.h"
 #include "formats/perfdata/events.h"
 #include "formats/perfdata/tasks.h"
 #include "formats/time_bounds.h"
+#include "symbols/unwind/unwind.h"
 
-/* In the spool, its addresses follow it: the leaf first, and so the kernel's before the rest. */
+/* In the spool, it is followed by its addresses, its counts, its registers and its copy of the stack.
+ * The addresses have the leaf first, and so the kernel's before the rest. */
 struct spooled_sample {
     uint64_t time, moment, period;
     uint32_t pid, tid, event;
     uint16_t address_count, kernel_count;
+    uint32_t stack_bytes;
+    uint16_t register_bytes; /* 0 unless it has a stack to unwind */
+    uint16_t other_events;   /* how many perf_counts it has */
+};
+
+/* What the recording says of the machine that made it. Each is NULL if it does not. */
+struct perf_machine {
+    const char *name, *release, *processor;
 };
 
 /* What went wrong in recording or since. */
@@ -23,7 +35,9 @@ struct perf_losses {
     uint64_t lost_in_recorder; /* by simpleperf itself */
     uint64_t lost_other_records, cut_stacks; /* by simpleperf too */
     uint64_t impossible_times;
-    uint64_t throttles, raw_stacks;
+    uint64_t throttles;
+    uint64_t unwound[UNWIND_OUTCOMES]; /* raw stacks, by how far they could be followed */
+    uint64_t foreign_stacks;           /* raw stacks of other processors */
     uint64_t bad_records, first_bad_offset;
     bool has_stopped;     /* the records were cut off or could not be followed, */
     uint64_t stop_offset; /* here */
@@ -35,6 +49,8 @@ struct perfdata {
     struct profile *profile;
     struct symbols *symbols;
     bool is_simpleperf, has_processor_trace;
+    struct perf_machine machine;
+    struct timespec recording_time; /* when the file was last written; 0 for a pipe */
     struct perf_events events;
     struct perf_binaries binaries;
     struct perf_tasks tasks;
@@ -42,8 +58,10 @@ struct perfdata {
     /* The symbol at which the kernel's mapping starts, such as "_text", and where it was. */
     const char *kernel_anchor;
     uint64_t kernel_anchor_address;
+    struct frame_rules frame_rules;
 
     struct spool samples;
+    bool has_raw_stacks, has_kernel_samples;
     uint64_t record_count, sample_count, chain_count, period_sum;
     struct time_bounds times;
     struct perf_losses losses;
@@ -62,7 +80,24 @@ bool perf_wants_feature(uint64_t feature);
 void perf_take_feature(struct perfdata *perf, uint64_t feature, struct span bytes);
 void perf_take_build_id(struct perfdata *perf, uint16_t flags, struct span body);
 
-/* frames.c: the frame for an address in a process. `region` is NULL if nothing was mapped there. */
+/* kallsyms.c: adds the functions in a copy of /proc/kallsyms that the recording holds. */
+void perf_add_kernel_symbols(struct perf_binaries *binaries, struct span list);
+/* Adds those of this machine's lists instead, if one is of the recorded kernel. The tasks must have
+ * been sealed. */
+void perf_find_kernel_symbols(struct perfdata *perf);
+
+/* files.c: gives a binary its module and, if it can be found, its image. */
+void perf_find_file(struct perfdata *perf, struct perf_binary *binary);
+
+/* raw_stacks.c: replaces `frames` with the addresses of user code, leaf first, and counts how far
+ * they could be followed. */
+void perf_unwind(struct perfdata *perf, const struct spooled_sample *sample, struct raw_stack raw,
+                 address_list *frames);
+
+/* frames.c: the file and the address in it, for the unwinder. */
+struct code_place perf_code_place(struct perfdata *perf, const struct perf_region *region,
+                                  uint64_t address);
+/* The frame for an address in a process. `region` is NULL if nothing was mapped there. */
 frame_id perf_frame(struct perfdata *perf, struct perf_region *region, uint64_t address,
                     bool is_kernel);
 /* The frame that a JIT map has in place of an unnamed one, or else that frame. */

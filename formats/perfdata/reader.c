@@ -1,5 +1,6 @@
 /* perf.data, from Linux perf or simpleperf: a header, the events, the records, then features. */
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "formats/perfdata/perfdata.h"
 #include "formats/registry.h"
@@ -189,9 +190,21 @@ static void build_profile(struct perfdata *perf)
     latest_recording(profile)->end = perf->times.most;
     perf_add_metrics(&perf->events, profile);
     perf_binaries_sort(&perf->binaries);
-    if (perf_tasks_seal(&perf->tasks))
-        perf_add_samples(perf);
+    if (!perf_tasks_seal(&perf->tasks))
+        return;
+    if (perf->has_kernel_samples && !perf->is_simpleperf)
+        perf_find_kernel_symbols(perf);
+    perf_add_samples(perf);
     perf_note_losses(perf);
+}
+
+static struct timespec time_of_writing(const struct input *input)
+{
+    while (input->inner)
+        input = input->inner;
+    struct stat status;
+    return input->file_bytes > 0 && fstat(input->descriptor, &status) == 0 ? status.st_mtim
+                                                                           : (struct timespec){0};
 }
 
 static bool read_perfdata(const struct reading *reading)
@@ -199,6 +212,7 @@ static bool read_perfdata(const struct reading *reading)
     struct profile *profile = reading->profile;
     struct perfdata perf = {.profile = profile,
                             .symbols = reading->symbols,
+                            .recording_time = time_of_writing(reading->input),
                             .binaries = {.profile = profile},
                             .tasks = {.profile = profile}};
     bool ok = read_input(&perf, reading->input, reading->error) && !profile_failed(profile) &&
@@ -209,6 +223,7 @@ static bool read_perfdata(const struct reading *reading)
     perf_binaries_free(&perf.binaries);
     perf_tasks_free(&perf.tasks);
     map_free(&perf.symbol_maps);
+    frame_rules_free(&perf.frame_rules);
     spool_free(&perf.samples);
     return ok;
 }

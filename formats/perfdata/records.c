@@ -27,13 +27,14 @@ enum {
     MODE_KERNEL = 1,
     MODE_USER = 2,
     FLAG_EXEC = 1 << 13,
+    FLAG_MMAP_DATA = 1 << 13,
     FLAG_MMAP_BUILD_ID = 1 << 14,
     FLAG_FILTERED = 1 << 15, /* the samples were not lost, but dropped on purpose */
 };
 
 /* simpleperf's bit among a mapping's permissions. */
 enum { PERMISSION_JIT_SYMBOLS = 0x4000 };
-enum { FILE_IDENTITY_BYTES = 24, BUILD_ID_AT = 4, ADDRESS_BYTES = 8 };
+enum { FILE_IDENTITY_BYTES = 24, BUILD_ID_AT = 4, INODE_AT = 8, ADDRESS_BYTES = 8 };
 
 /* In a call chain, values from here up say whose addresses follow. */
 #define FIRST_CONTEXT_MARK ((uint64_t)-4095)
@@ -85,6 +86,44 @@ static size_t put_chain(const struct perfdata *perf, const struct perf_sample *s
     return user_count;
 }
 
+/* As in perf's own reports, a counter that is read stands in for the period of its samples. */
+static uint8_t *put_counts(struct perfdata *perf, const struct perf_sample *sample,
+                           struct spooled_sample *spooled, uint8_t *end)
+{
+    for (size_t i = 0; i < MIN_OF(sample->counter_count, UINT16_MAX); i++) {
+        struct perf_count count;
+        profile_check(perf->profile, perf_take_count(&perf->events, sample, i, &count));
+        bool is_own = count.event == sample->event;
+        if (count.amount == 0 || (is_own && perf->is_simpleperf) ||
+            count.amount > MIN_OF(LIMIT_WEIGHT, INT64_MAX - perf->period_sum))
+            continue;
+        perf->period_sum += count.amount;
+        if (is_own) {
+            spooled->period = count.amount;
+            continue;
+        }
+        memcpy(end, &count, sizeof count);
+        end += sizeof count;
+        spooled->other_events++;
+    }
+    return end;
+}
+
+static uint8_t *put_raw_stack(struct perfdata *perf, struct raw_stack raw,
+                              struct spooled_sample *spooled, uint8_t *end)
+{
+    if (raw.registers.size == 0) {
+        perf->losses.foreign_stacks++;
+        return end;
+    }
+    perf->has_raw_stacks = true;
+    spooled->register_bytes = (uint16_t)raw.registers.size;
+    spooled->stack_bytes = (uint32_t)raw.bytes.size;
+    memcpy(end, raw.registers.data, raw.registers.size);
+    memcpy(end + raw.registers.size, raw.bytes.data, raw.bytes.size);
+    return end + raw.registers.size + raw.bytes.size;
+}
+
 static bool take_sample(struct perfdata *perf, uint16_t flags, struct span body)
 {
     struct perf_sample sample;
@@ -94,22 +133,26 @@ static bool take_sample(struct perfdata *perf, uint16_t flags, struct span body)
     struct spooled_sample spooled = {sample.time,   moment_of(perf, sample.time),
                                      sample.period, sample.pid,
                                      sample.tid,    .event = sample.event};
-    uint8_t *room =
-        spool_reserve(&perf->samples, sizeof spooled + sample.chain.size + ADDRESS_BYTES,
-                      &perf->profile->failure);
+    size_t most_bytes = sizeof spooled + sample.chain.size + ADDRESS_BYTES +
+                        sample.counter_count * sizeof(struct perf_count) +
+                        sample.raw.registers.size + sample.raw.bytes.size;
+    uint8_t *room = spool_reserve(&perf->samples, most_bytes, &perf->profile->failure);
     if (!room)
         return true;
     size_t user_count =
         put_chain(perf, &sample, (flags & MODE_MASK) != MODE_USER, &spooled, room + sizeof spooled);
+    uint8_t *end = room + sizeof spooled + (size_t)spooled.address_count * ADDRESS_BYTES;
+    perf->period_sum += sample.period;
+    end = put_counts(perf, &sample, &spooled, end);
+    if (sample.has_raw_stack && user_count == 0)
+        end = put_raw_stack(perf, sample.raw, &spooled, end);
     memcpy(room, &spooled, sizeof spooled);
-    spool_commit(&perf->samples,
-                 room + sizeof spooled + (size_t)spooled.address_count * ADDRESS_BYTES);
-    perf->losses.raw_stacks += sample.has_raw_stack && user_count == 0;
+    spool_commit(&perf->samples, end);
     perf->events.list.items[sample.event].sample_count++;
     perf->sample_count++;
     time_bounds_add(&perf->times, sample.time);
-    perf->chain_count += sample.chain.size > 0;
-    perf->period_sum += sample.period;
+    perf->chain_count += sample.chain.size > 0 || sample.has_raw_stack;
+    perf->has_kernel_samples |= spooled.kernel_count > 0;
     return true;
 }
 
@@ -121,6 +164,36 @@ static struct span kernel_path(struct perfdata *perf, struct span path, uint64_t
     perf->kernel_anchor = profile_string(perf->profile, path);
     perf->kernel_anchor_address = start;
     return span_of(KERNEL_PATH);
+}
+
+/* `identity` is a build id, or a device, an inode and its generation, or nothing. */
+static struct perf_binary *find_binary(struct perfdata *perf, struct span path, struct span identity,
+                                       uint16_t flags)
+{
+    struct perf_binaries *binaries = &perf->binaries;
+    if (identity.size > 0 && (flags & FLAG_MMAP_BUILD_ID)) {
+        struct span id =
+            span_first(span_after(identity, BUILD_ID_AT), (unsigned char)identity.data[0]);
+        struct perf_binary *binary = perf_binary_identified(binaries, path, id);
+        if (binary)
+            perf_binary_set_build_id(binaries, binary, id);
+        return binary;
+    }
+    struct span inode_and_generation = span_after(identity, INODE_AT);
+    struct cursor in = cursor_over(inode_and_generation);
+    uint64_t inode = cursor_le(&in, 8), generation = cursor_le(&in, 8);
+    if (inode == 0 || perf->is_simpleperf)
+        return perf_binary_named(binaries, path);
+    /* perf gives no generation for what was mapped before it started. */
+    struct perf_binary *binary =
+        perf_binary_identified(binaries, path, span_first(inode_and_generation, sizeof inode));
+    if (binary && generation && binary->generation && binary->generation != generation)
+        binary = perf_binary_identified(binaries, path, inode_and_generation);
+    if (binary) {
+        binary->inode = inode;
+        binary->generation = generation ? generation : binary->generation;
+    }
+    return binary;
 }
 
 static bool take_mapping(struct perfdata *perf, bool is_extended, uint16_t flags, struct span body)
@@ -137,18 +210,20 @@ static bool take_mapping(struct perfdata *perf, bool is_extended, uint16_t flags
     struct span path = cursor_string(&in);
     if (in.overrun)
         return false;
-    region.is_absolute |= span_is(path, "//anon");
+    region.is_absolute |= span_is(path, ANONYMOUS_PATH);
+    region.is_data = flags & FLAG_MMAP_DATA;
     if ((flags & MODE_MASK) == MODE_KERNEL) {
         region.pid = KERNEL_PID;
         path = kernel_path(perf, path, region.start);
     }
-    struct perf_binary *binary = perf_binary_named(&perf->binaries, path);
+    struct perf_binary *binary = find_binary(perf, path, identity, flags);
     if (!binary)
         return true;
-    if (is_extended && (flags & FLAG_MMAP_BUILD_ID))
-        perf_binary_set_build_id(
-            &perf->binaries, binary,
-            span_first(span_after(identity, BUILD_ID_AT), (unsigned char)identity.data[0]));
+    if (binary->mapping.bytes == 0 && !region.is_data) {
+        binary->mapping = (struct elf_mapping){region.file_offset, region.size};
+        binary->is_in_kernel = region.pid == KERNEL_PID;
+    }
+    binary->is_in_low_memory |= region.start <= UINT32_MAX;
     region.binary = (size_t)(binary - perf->binaries.list.items);
     profile_check(perf->profile, ARRAY_PUSH(&perf->tasks.regions, region));
     return true;

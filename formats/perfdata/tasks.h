@@ -25,6 +25,7 @@ struct perf_region {
     uint64_t start, size, file_offset, moment;
     uint32_t pid;      /* or KERNEL_PID */
     size_t binary;     /* an index */
+    bool is_data;      /* it cannot be executed */
     bool is_absolute;  /* its symbols have the addresses of the process */
     struct map frames; /* those made so far, by address */
 };

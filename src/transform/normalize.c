@@ -57,7 +57,7 @@ bool normalize_profile(struct profile *profile, const struct read_options *optio
 {
     if (options->interval.source)
         apply_interval(profile, &options->interval);
-    bool ok = !profile_failed(profile) && symbolize_native(profile, symbols) &&
+    bool ok = !profile_failed(profile) && symbolize_native(profile, symbols, options->is_raw) &&
               symbolize_java(profile, symbols->java) && note_missing_names(profile) &&
               (options->is_raw || (demangle_functions(profile) && tidy_java(profile))) &&
               drop_detail(profile, options->needs);

@@ -3,6 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <link.h>
+#include <sys/auxv.h>
+#endif
 
 #include "base/archive_file.h"
 #include "base/path.h"
@@ -70,10 +74,27 @@ static bool read_member(struct archive_file *archive, const char *name, struct e
     return ok;
 }
 
+static bool copy_vdso(struct elf_handle *handle, struct error *error)
+{
+#ifdef __linux__
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as a number
+    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+    if (header) {
+        size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+        if (!(handle->bytes = malloc(size)))
+            return error_no_memory(error);
+        handle->elf = elf_memory(memcpy(handle->bytes, header, size), size);
+    }
+#endif
+    return handle->bytes || error_set(error, ERROR_INPUT, "this process has no vDSO");
+}
+
 static bool get_handle(const struct elf_cache *files, const char *path, struct elf_handle *handle,
                        struct error *error)
 {
     elf_version(EV_CURRENT);
+    if (strcmp(path, VDSO_PATH) == 0)
+        return copy_vdso(handle, error);
     size_t split = span_find(span_of(path), MEMBER_SEPARATOR);
     struct archive_file *archive = recall(files, span_first(span_of(path), split))->archive;
     if (split == SPAN_ABSENT || !archive)

@@ -6,6 +6,9 @@
 #include "base/file_index.h"
 #include "symbols/native/elf_image.h"
 
+/* This path stands for the vDSO that the kernel has given this process. */
+#define VDSO_PATH "[vdso]"
+
 struct opened_file {
     struct elf_image *image;
     struct archive_file *archive;

@@ -135,6 +135,7 @@ static bool read_layout(struct elf_image *image, const char *host_path, struct e
     if (header.e_type == ET_REL)
         return error_set(error, ERROR_INPUT, "it is not linked, so its code has no addresses");
     image->details->machine = header.e_machine;
+    image->entry = header.e_entry;
     image->is_arm32 = header.e_machine == EM_ARM;
     image->has_fixed_address = header.e_type == ET_EXEC;
     return (read_identity(image, host_path) && read_sections(image) && read_segments(image)) ||
@@ -194,14 +195,23 @@ struct span elf_code_at(const struct elf_image *image, uint64_t address)
     return section ? span_after(section->code, (size_t)(address - section->address)) : span_of("");
 }
 
-/* The size of a page if the mapping is exactly the pages of the segment, or else 0. */
-static uint64_t page_bytes_that_fit(const struct elf_segment *segment, struct elf_mapping mapping)
+/* The size of a page if the mapping is exactly the pages of the segment, or else 0. A loader maps
+ * the first segment with the length of all of them, and then replaces the others. */
+static uint64_t page_bytes_that_fit(const struct elf_image *image, size_t position,
+                                    struct elf_mapping mapping)
 {
     static const uint64_t page_sizes[] = {4 << 10, 16 << 10, 64 << 10};
+    const struct elf_segment *segment = &image->segments.items[position];
+    const struct elf_segment *last = position == 0 ? &ARRAY_LAST(&image->segments) : segment;
     for (size_t i = 0; segment->is_executable && i < COUNT_OF(page_sizes); i++) {
         uint64_t page = page_sizes[i];
-        uint64_t page_count = (segment->address % page + segment->memory_bytes + page - 1) / page;
-        if (mapping.offset % page == 0 && mapping.bytes == page_count * page)
+        uint64_t end = segment->address - segment->address % page + mapping.bytes;
+        bool ends_alike = end - (segment->address + segment->memory_bytes) < page ||
+                          end - (last->address + last->memory_bytes) < page;
+        bool starts_alike = image->details->has_lost_offsets
+                                ? mapping.offset % page == 0
+                                : mapping.offset == segment->offset - segment->offset % page;
+        if (mapping.bytes > 0 && mapping.bytes % page == 0 && starts_alike && ends_alike)
             return page;
     }
     return 0;
@@ -209,13 +219,9 @@ static uint64_t page_bytes_that_fit(const struct elf_segment *segment, struct el
 
 bool elf_fits_mapping(const struct elf_image *image, struct elf_mapping mapping)
 {
-    for (size_t i = 0; i < image->segments.count; i++) {
-        const struct elf_segment *segment = &image->segments.items[i];
-        uint64_t page = page_bytes_that_fit(segment, mapping);
-        if (page && (image->details->has_lost_offsets ||
-                     mapping.offset == segment->offset - segment->offset % page))
+    for (size_t i = 0; i < image->segments.count; i++)
+        if (page_bytes_that_fit(image, i, mapping))
             return true;
-    }
     return false;
 }
 
@@ -224,12 +230,11 @@ uint64_t elf_load_bias(const struct elf_image *image, struct elf_mapping mapping
     const struct elf_segment *found = NULL;
     for (size_t i = 0; i < image->segments.count; i++) {
         const struct elf_segment *segment = &image->segments.items[i];
-        uint64_t page = page_bytes_that_fit(segment, mapping);
-        if (page && image->details->has_lost_offsets)
+        uint64_t page = page_bytes_that_fit(image, i, mapping);
+        if (page)
             return segment->address - segment->address % page - mapping.offset;
-        bool overlaps = mapping.offset < segment->offset + segment->memory_bytes &&
-                        segment->offset < mapping.offset + mapping.bytes;
-        if (segment->is_executable && (!found || overlaps))
+        if (segment->is_executable &&
+            (!found || found->offset + found->memory_bytes <= mapping.offset))
             found = segment;
     }
     return found ? found->address - found->offset : 0;

@@ -32,6 +32,7 @@ struct elf_section {
 struct elf_image {
     const char *host_path;
     const char *build_id; /* in lower-case hex, or "" */
+    uint64_t entry;       /* the address at which a program starts, or 0 */
     bool is_arm32;
     bool has_fixed_address; /* it is an executable that is not position-independent */
     ARRAY(struct elf_segment) segments;

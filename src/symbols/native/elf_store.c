@@ -7,9 +7,6 @@
 #include "symbols/native/elf_details.h"
 #include "symbols/native/symbol_dir.h"
 
-/* In a .build-id tree, the first digits of an id are the name of a directory. */
-enum { DIRECTORY_DIGITS = 2 };
-
 struct elf_store {
     const string_list *directories;
     struct elf_cache files;
@@ -144,8 +141,8 @@ static void search_names(struct search *search, enum symbol_dir_part part)
         const struct file_index *index = symbol_dir_paths(symbol_dir, part);
         if (!is_archive_name(search->name))
             consider_named(search, index, search->name);
-        if (strlen(build_id) > DIRECTORY_DIGITS)
-            consider_named(search, index, build_id + DIRECTORY_DIGITS);
+        if (strlen(build_id) > BUILD_ID_DIRECTORY_DIGITS)
+            consider_named(search, index, build_id + BUILD_ID_DIRECTORY_DIGITS);
     }
 }
 
@@ -213,6 +210,35 @@ static void offer_named(struct search *search, struct elf_image *image, const ch
     }
 }
 
+/* Most of these places hold nothing, which is not worth a line of the diagnosis. */
+static void offer_path(struct search *search, struct elf_image *image, GElf_Word checksum)
+{
+    const char *path = text_string(&search->path);
+    struct elf_image *other = !elf_has_lines(image) && path_is_file(path)
+                                  ? open_build(search, path, image->build_id)
+                                  : NULL;
+    if (other && other != image && (*image->build_id || has_checksum(search, other, checksum)))
+        offer_debug_file(image, other);
+}
+
+/* The places in which gdb and perf look. `link` may be NULL. */
+static void offer_usual_places(struct search *search, struct elf_image *image, const char *link,
+                               GElf_Word checksum)
+{
+    static const struct {
+        const char *before, *after; /* the file's own directory */
+    } places[] = {{"", ""}, {"", ".debug/"}, {SYSTEM_DEBUG_DIRECTORY "/", ""}};
+    const char *own = image->host_path;
+    for (size_t i = 0; link && i < COUNT_OF(places); i++) {
+        text_clear(&search->path);
+        text_printf(&search->path, "%s%.*s%s%s", places[i].before, (int)(path_base_name(own) - own),
+                    own, places[i].after, path_base_name(link));
+        offer_path(search, image, checksum);
+    }
+    for (size_t i = 0; host_build_path(&search->path, image->build_id, i); i++)
+        offer_path(search, image, checksum);
+}
+
 static void find_debug_file(struct search *search, struct elf_image *image)
 {
     if (image->details->is_loaded || elf_has_lines(image))
@@ -226,7 +252,8 @@ static void find_debug_file(struct search *search, struct elf_image *image)
         offer_named(search, image, path_base_name(link), checksum);
     if (*image->build_id)
         offer_named(search, image,
-                    compose_name(search, image->build_id + DIRECTORY_DIGITS, ".debug"), checksum);
+                    compose_name(search, image->build_id + BUILD_ID_DIRECTORY_DIGITS, ".debug"), checksum);
+    offer_usual_places(search, image, link, checksum);
 }
 
 /* Pairs what was accepted with its debug files. Returns whether any is more than stripped. */
@@ -284,6 +311,8 @@ bool elf_store_find(struct elf_store *store, const struct elf_query *query, elf_
 {
     struct search search = {
         .store = store, .query = query, .name = library_name(query->device_path)};
+    if (query->host_path)
+        consider(&search, query->host_path);
     search_device_paths(&search);
     if (!*query->build_id || search.accepted.count == 0 || !elf_has_lines(search.accepted.items[0]))
         search_names(&search, SYMBOL_DIR_FILES);
@@ -296,10 +325,17 @@ bool elf_store_find(struct elf_store *store, const struct elf_query *query, elf_
     return deliver(&search, found, diagnosis);
 }
 
+bool elf_store_find_on_host(struct elf_store *store, const struct recorded_file *recorded,
+                            const struct elf_image **image, struct text *diagnosis)
+{
+    *image = host_file_find(&store->files, recorded, diagnosis);
+    return !store->files.is_out_of_memory;
+}
+
 const struct elf_image *elf_store_open(struct elf_store *store, const char *host_path,
                                        struct error *error)
 {
-    struct search search = {.store = store, .query = &(struct elf_query){host_path, "", NULL}};
+    struct search search = {.store = store, .query = &(struct elf_query){.device_path = host_path, .build_id = ""}};
     const char *refusal;
     struct elf_image *image = elf_cache_open(&store->files, host_path, &refusal);
     if (image)
@@ -314,7 +350,8 @@ const struct elf_image *elf_store_open(struct elf_store *store, const char *host
 
 bool elf_store_list(struct elf_store *store, const char *directory, elf_image_list *found)
 {
-    struct search search = {.store = store, .query = &(struct elf_query){"", "", directory}};
+    struct elf_query query = {.device_path = "", .build_id = "", .extra_directory = directory};
+    struct search search = {.store = store, .query = &query};
     struct symbol_dir *symbol_dir = symbol_dir_of(store, directory);
     if (symbol_dir)
         accept_builds(&search, symbol_dir_images(symbol_dir, SYMBOL_DIR_FILES));

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "symbols/native/elf_image.h"
+#include "symbols/native/host_files.h"
 
 struct elf_store;
 
@@ -15,6 +15,7 @@ struct elf_query {
     const char *device_path;
     const char *build_id;        /* "" when the recording has none */
     const char *extra_directory; /* searched after the store's own, or NULL */
+    const char *host_path;       /* a file that is known to be the module, or NULL */
 };
 
 /* Borrows `directories`. NULL when memory runs out. */
@@ -24,6 +25,11 @@ void elf_store_free(struct elf_store *store);
 /* One file by its path on the host. */
 const struct elf_image *elf_store_open(struct elf_store *store, const char *host_path,
                                        struct error *error);
+
+/* Looks on this machine, as host_file_find() does. `image` is good only for its path and its build
+ * id, until another call has returned it. False only when memory runs out. */
+bool elf_store_find_on_host(struct elf_store *store, const struct recorded_file *recorded,
+                            const struct elf_image **image, struct text *diagnosis);
 
 /* Appends the files that may be the module, best first, and never one with another build id.
  * `diagnosis` gets a line for each place that was tried in vain, with the reason.

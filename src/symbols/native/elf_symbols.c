@@ -34,7 +34,9 @@ static bool add_table(struct elf_image *image, Elf *elf, Elf_Scn *table)
                                     .is_label = !is_function,
                                     .is_local = GELF_ST_BIND(entry.st_info) == STB_LOCAL};
         bool is_named = symbol.name && *symbol.name && (is_function || *symbol.name != '$');
-        if (is_named && !ARRAY_PUSH(&image->symbols, symbol))
+        /* .symtab spells some exported names with their version, and .dynsym has them without. */
+        bool is_versioned = is_named && image->details->dynsym && strchr(symbol.name, '@');
+        if (is_named && !is_versioned && !ARRAY_PUSH(&image->symbols, symbol))
             return false;
     }
     return true;

@@ -171,7 +171,7 @@ bool forget_missing_names(struct profile *profile)
     for (module_id id = 1; id < profile->names.modules.count; id++) {
         struct module *module = module_at(profile, id);
         if (profile->timeline.kind == TIMELINE_NONE && *module->diagnosis) {
-            module->diagnosis = profile_copy(profile, NULL);
+            module->diagnosis = module->symbol_file = profile_copy(profile, NULL);
             is_stored = true;
         }
     }

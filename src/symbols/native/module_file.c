@@ -34,6 +34,7 @@ struct choice {
     const struct symbol_options *options;
     const struct module *module;
     const frame_list *frames;
+    struct module_evidence evidence;
     struct text *diagnosis;
     struct text recorded, found; /* names under comparison */
 };
@@ -140,6 +141,36 @@ static void judge_place(const struct choice *choice, struct candidate *candidate
     merits[MERIT_ABI] = has_abi_of_path(image, choice->module->path);
 }
 
+/* A kernel that has its data holds the banner that it prints as it boots. */
+static bool is_other_release(const struct elf_image *image, const char *release)
+{
+    static const char banner[] = "Linux version ";
+    struct span rest = {0};
+    rest.data = elf_rawfile(image->details->file.elf, &rest.size);
+    bool has_banner = false;
+    for (size_t at; rest.data && (at = span_find(rest, banner)) != SPAN_ABSENT;) {
+        rest = span_after(rest, at + strlen(banner));
+        if (span_take_prefix(&rest, release) && span_starts_with(rest, " "))
+            return false;
+        has_banner = true;
+    }
+    return has_banner;
+}
+
+/* Why a file that no build id vouches for cannot be the module, or NULL. */
+static const char *objection_to(struct choice *choice, struct candidate *candidate)
+{
+    const struct module_evidence *evidence = &choice->evidence;
+    const struct elf_image *image = candidate->file.image;
+    if (evidence->mapping.bytes > 0 && !elf_fits_mapping(image, evidence->mapping))
+        return DOES_NOT_FIT_MAPPING;
+    if (evidence->kernel_release && is_other_release(image, evidence->kernel_release))
+        return "it is another release than the kernel that was recorded";
+    return compare_with_frames(choice, candidate)
+               ? NULL
+               : "its symbols contradict the names in the recording";
+}
+
 /* Its image is NULL if it is refused. */
 static struct candidate judge(struct choice *choice, const struct elf_image *image)
 {
@@ -150,10 +181,10 @@ static struct candidate judge(struct choice *choice, const struct elf_image *ima
     if (*choice->module->build_id)
         return candidate;
     judge_place(choice, &candidate);
-    if (compare_with_frames(choice, &candidate))
+    const char *objection = objection_to(choice, &candidate);
+    if (!objection)
         return candidate;
-    text_printf(choice->diagnosis, "%s: its symbols contradict the names in the recording\n",
-                image->host_path);
+    text_printf(choice->diagnosis, "%s: %s\n", image->host_path, objection);
     return (struct candidate){0};
 }
 
@@ -244,17 +275,30 @@ static void list_images(const struct choice *choice, struct elf_store *store,
     const struct module *module = choice->module;
     enum module_kind kind = module_kind(module);
     bool is_kernel = kind == MODULE_KERNEL;
+    bool has_places = choice->options->directories.count > 0 || choice->evidence.host_path;
     if (is_kernel && choice->options->kernel) {
         const struct elf_image *image =
             elf_store_open(store, choice->options->kernel, &profile->failure);
         if (image && elf_check_build(image, module->build_id, choice->diagnosis))
             profile_check(profile, ARRAY_PUSH(images, image));
-    } else if (choice->options->directories.count > 0 && kind != MODULE_JIT &&
-               kind != MODULE_MEMORY) {
+    } else if (has_places && kind != MODULE_JIT && kind != MODULE_MEMORY) {
         struct elf_query query = {.device_path = is_kernel ? "/vmlinux" : module->path,
-                                  .build_id = module->build_id};
+                                  .build_id = module->build_id,
+                                  .host_path = choice->evidence.host_path};
         profile_check(profile, elf_store_find(store, &query, images, choice->diagnosis));
     }
+}
+
+static struct module_file choose(struct choice *choice, struct elf_store *store)
+{
+    elf_image_list images = {0};
+    list_images(choice, store, &images);
+    struct module_file file = choose_among(choice, &images);
+    profile_check(choice->profile, !choice->recorded.failed && !choice->found.failed);
+    text_free(&choice->recorded);
+    text_free(&choice->found);
+    ARRAY_FREE(&images);
+    return file;
 }
 
 struct module_file choose_module_file(struct profile *profile, struct symbols *symbols,
@@ -266,16 +310,23 @@ struct module_file choose_module_file(struct profile *profile, struct symbols *s
                             .module = module_at(profile, module),
                             .frames = frames,
                             .diagnosis = diagnosis};
-    if (*choice.module->symbol_file) {
-        const char *path = choice.module->symbol_file;
-        return (struct module_file){elf_store_open(symbols->elf, path, &profile->failure), 0};
-    }
-    elf_image_list images = {0};
-    list_images(&choice, symbols->elf, &images);
-    struct module_file file = choose_among(&choice, &images);
-    profile_check(profile, !choice.recorded.failed && !choice.found.failed);
-    text_free(&choice.recorded);
-    text_free(&choice.found);
-    ARRAY_FREE(&images);
-    return file;
+    const char *known = choice.module->symbol_file;
+    if (*known)
+        return (struct module_file){elf_store_open(symbols->elf, known, &profile->failure), 0};
+    return choose(&choice, symbols->elf);
+}
+
+const struct elf_image *choose_file_by_evidence(struct profile *profile, struct symbols *symbols,
+                                                module_id module, struct module_evidence evidence,
+                                                struct text *diagnosis)
+{
+    struct choice choice = {.profile = profile,
+                            .options = symbols->options,
+                            .module = module_at(profile, module),
+                            .frames = &(frame_list){0},
+                            .evidence = evidence,
+                            .diagnosis = diagnosis};
+    if (evidence.host_path && !*choice.module->build_id)
+        return elf_store_open(symbols->elf, evidence.host_path, &profile->failure);
+    return choose(&choice, symbols->elf).image;
 }

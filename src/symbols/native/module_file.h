@@ -18,4 +18,16 @@ struct module_file choose_module_file(struct profile *profile, struct symbols *s
                                       module_id module, const frame_list *frames,
                                       struct text *diagnosis);
 
+/* What a reader knows of a module before it has made any frames. */
+struct module_evidence {
+    const char *host_path;      /* a file that is known to be the module, or NULL */
+    struct elf_mapping mapping; /* a file without a build id has to fit it, unless it is {0} */
+    const char *kernel_release; /* a kernel without a build id has to be of it, unless it is NULL */
+};
+
+/* The same choice, for a reader that needs the file to make its frames. It may be NULL. */
+const struct elf_image *choose_file_by_evidence(struct profile *profile, struct symbols *symbols,
+                                                module_id module, struct module_evidence evidence,
+                                                struct text *diagnosis);
+
 #endif

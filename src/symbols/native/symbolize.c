@@ -5,6 +5,8 @@
 #include "symbols/native/module_file.h"
 #include "symbols/native/module_functions.h"
 #include "symbols/native/module_kind.h"
+#include "symbols/native/plt_stubs.h"
+#include "symbols/native/unwind_table.h"
 
 /* One module's share of the work. */
 struct job {
@@ -21,6 +23,7 @@ struct symbolizer {
     struct job *jobs; /* by module */
     size_t job_count;
     source_stack stack;
+    bool keeps_addresses;
 };
 
 static bool has_native_address(const struct profile *profile, const struct frame *frame)
@@ -106,27 +109,57 @@ static void count_unnamed(struct job *job, uint64_t address)
     const struct elf_section *section = elf_section_at(job->file.image, address);
     if (!section)
         job->outside_code++;
-    else if (strstr(section->name, "plt"))
+    else if (elf_is_plt(section))
         job->in_stubs++;
     else
         job->without_symbol++;
+}
+
+/* A stub is named as perf names it, "memcpy@plt". 0 if the address is in none. */
+static function_id stub_function(struct profile *profile, const struct job *job, uint64_t address)
+{
+    const char *target;
+    if (!profile_check(profile, elf_plt_target(job->file.image, address, &target)) || !target)
+        return 0;
+    struct text name = {0};
+    text_printf(&name, "%s@plt", target);
+    profile_check(profile, !name.failed);
+    struct function stub = {
+        .name = text_string(&name), .module = job->functions.module, .kind = job->functions.kind};
+    function_id function = profile_function(profile, stub);
+    text_free(&name);
+    return function;
+}
+
+/* Code without a name goes by the address at which the unwind table says its function starts. */
+static function_id unnamed_function(struct symbolizer *symbolizer, struct job *job,
+                                    const struct frame *frame)
+{
+    struct profile *profile = symbolizer->profile;
+    struct elf_extent extent = {0};
+    count_unnamed(job, frame->address);
+    if (!symbolizer->keeps_addresses)
+        profile_check(profile, elf_function_extent(job->file.image, frame->address, &extent));
+    return profile_unnamed_function(profile, job->functions.module,
+                                    extent.end ? extent.start : frame->address,
+                                    function_at(profile, frame->function)->kind);
 }
 
 static function_id outermost_function(struct symbolizer *symbolizer, struct job *job,
                                       const struct frame *frame)
 {
     struct profile *profile = symbolizer->profile;
-    const struct function *recorded = function_at(profile, frame->function);
     const struct source_frame *source = &ARRAY_LAST(&symbolizer->stack);
-    if (!recorded->is_unnamed || *module_at(profile, recorded->module)->symbol_file) {
+    /* An instruction trace has seen where each of its functions begins. */
+    if (!function_at(profile, frame->function)->is_unnamed ||
+        profile->timeline.kind == TIMELINE_EXACT) {
         define_function(profile, frame->function, source->definition);
         return frame->function;
     }
     const struct elf_symbol *symbol = elf_function_at(job->file.image, frame->address);
-    function_id function = module_functions_get(&job->functions, symbol, source);
-    if (function == 0)
-        count_unnamed(job, frame->address);
-    return function ? function : frame->function;
+    function_id function = stub_function(profile, job, frame->address);
+    function = function ? function : module_functions_get(&job->functions, symbol, source);
+    return function ? function : unnamed_function(symbolizer, job, frame);
 }
 
 static void resolve_frame(struct profile *profile, frame_id id, frame_list *out, void *context)
@@ -171,7 +204,7 @@ static void explain_leftovers(struct job *job)
     if (!is_stripped && job->outside_code == 0)
         text_clear(&job->diagnosis); /* no other file would have done better */
     explain_count(job, job->outside_code, "outside its code");
-    explain_count(job, job->in_stubs, "in its PLT, whose stubs have no names");
+    explain_count(job, job->in_stubs, "in its PLT, outside the stubs that can be named");
     explain_count(job, job->without_symbol,
                   is_stripped ? "in functions whose symbols were stripped from it"
                               : "between its symbols");
@@ -193,6 +226,7 @@ static void conclude(struct profile *profile, module_id id, struct job *job)
                      image->host_path, dwarf_trouble(image));
     if (image) {
         explain_leftovers(job);
+        module->has_load_bias = false; /* its addresses have been corrected */
         module->symbol_file = profile_copy(profile, image->host_path);
     }
     if (!*module->diagnosis && profile_check(profile, !job->diagnosis.failed))
@@ -221,14 +255,14 @@ static bool has_any_file(const struct profile *profile)
     return false;
 }
 
-bool symbolize_native(struct profile *profile, struct symbols *symbols)
+bool symbolize_native(struct profile *profile, struct symbols *symbols, bool keeps_addresses)
 {
     bool is_asked = symbols->options->directories.count > 0 || symbols->options->kernel;
     if (!is_asked && !has_any_file(profile))
         return true;
     if (is_asked && forget_missing_names(profile) && !remap_frames(profile, restore_address, NULL))
         return false;
-    struct symbolizer symbolizer = {.profile = profile, .job_count = profile->names.modules.count};
+    struct symbolizer symbolizer = {.profile = profile, .job_count = profile->names.modules.count, .keeps_addresses = keeps_addresses};
     symbolizer.jobs = calloc(symbolizer.job_count, sizeof *symbolizer.jobs);
     if (!symbolizer.jobs)
         return error_no_memory(&profile->failure);
