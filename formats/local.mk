@@ -52,9 +52,12 @@ libcore_la_SOURCES += \
 	formats/perfdata/events.c \
 	formats/perfdata/events.h \
 	formats/perfdata/features.c \
+	formats/perfdata/files.c \
 	formats/perfdata/frames.c \
+	formats/perfdata/kallsyms.c \
 	formats/perfdata/notes.c \
 	formats/perfdata/perfdata.h \
+	formats/perfdata/raw_stacks.c \
 	formats/perfdata/reader.c \
 	formats/perfdata/records.c \
 	formats/perfdata/samples.c \

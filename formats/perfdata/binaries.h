@@ -49,7 +49,7 @@ struct perf_binary {
 struct perf_binaries {
     struct profile *profile;
     ARRAY(struct perf_binary) list;
-    struct map by_path;        /* to the first of that path */
+    struct map by_path; /* to the first of that path */
     struct interner identities;
     struct map by_identity;
     struct interner symbol_names;

@@ -162,7 +162,8 @@ static void take_raw_stack(const struct perf_event *event, struct cursor in,
     uint64_t used_bytes = cursor_le(&in, 8);
     sample->has_raw_stack = room.size > 0;
     if (width == REGISTERS_OF_64_BITS && sample->has_raw_stack)
-        sample->raw = (struct raw_stack){registers, span_first(room, MIN_OF(used_bytes, room.size))};
+        sample->raw =
+            (struct raw_stack){registers, span_first(room, MIN_OF(used_bytes, room.size))};
 }
 
 static bool is_clock(const struct perf_event *event)
@@ -270,7 +271,7 @@ static void add_metric(struct profile *profile, struct perf_event *event,
     struct metric metric = {text_string(&name), "events", ACCURACY_ESTIMATED};
     if (event->sample_count > 0)
         profile_add_fact(profile, "Event", "%s, %s", metric.name,
-                     format_amount(event->sample_count, UNIT_SAMPLES).text);
+                         format_amount(event->sample_count, UNIT_SAMPLES).text);
     else
         profile_add_fact(profile, "Event", "%s, read at each sample", metric.name);
     if (is_switch(event))

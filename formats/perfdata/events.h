@@ -13,7 +13,7 @@ struct perf_event {
     bool times_all_records, is_monotonic;
     bool is_inherited; /* each thread has a counter of its own under one id */
     bool is_read;      /* its count comes with the samples of another event */
-    const char *name; /* as the recorder spelled it, or NULL */
+    const char *name;  /* as the recorder spelled it, or NULL */
     uint64_t sample_count;
     size_t metric;   /* that adds up its periods, or NO_METRIC */
     bool is_primary; /* the metric `samples` counts it */
@@ -40,7 +40,7 @@ struct raw_stack {
 struct perf_sample {
     uint64_t address, time, period;
     uint32_t pid, tid, event;
-    struct span chain;  /* 64-bit addresses and marks, the leaf first */
+    struct span chain;    /* 64-bit addresses and marks, the leaf first */
     struct span counters; /* the values that were read, laid out as `read_fields` says */
     size_t counter_count;
     bool has_raw_stack;
@@ -56,8 +56,8 @@ void perf_events_free(struct perf_events *events);
 /* False if the record is too short for its event, or is of none. */
 bool perf_parse_sample(const struct perf_events *events, struct span body,
                        struct perf_sample *sample);
-/* The growth of one of the sample's counters. Call it once for each, and for samples in the order of
- * the file. The amount is 0 if its event is unknown. False when memory runs out. */
+/* The growth of one of the sample's counters. Call it once for each, and for samples in the order
+ * of the file. The amount is 0 if its event is unknown. False when memory runs out. */
 bool perf_take_count(struct perf_events *events, const struct perf_sample *sample, size_t position,
                      struct perf_count *count);
 /* The time at the end of any other record, or 0. */

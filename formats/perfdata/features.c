@@ -272,10 +272,15 @@ static bool read_protobuf_files(struct perfdata *perf, struct cursor in)
 }
 
 static feature_reader *const readers[] = {
-    [FEATURE_BUILD_IDS] = read_build_ids, [FEATURE_HOST_NAME] = read_host_name,     [FEATURE_KERNEL_RELEASE] = read_kernel_release,
-    [FEATURE_PROCESSOR] = read_processor,     [FEATURE_COMMAND] = read_command,
-    [FEATURE_EVENT_NAMES] = read_event_names, [FEATURE_FILES] = read_files,
-    [FEATURE_META_INFO] = read_meta_info,     [FEATURE_PROTOBUF_FILES] = read_protobuf_files,
+    [FEATURE_BUILD_IDS] = read_build_ids,
+    [FEATURE_HOST_NAME] = read_host_name,
+    [FEATURE_KERNEL_RELEASE] = read_kernel_release,
+    [FEATURE_PROCESSOR] = read_processor,
+    [FEATURE_COMMAND] = read_command,
+    [FEATURE_EVENT_NAMES] = read_event_names,
+    [FEATURE_FILES] = read_files,
+    [FEATURE_META_INFO] = read_meta_info,
+    [FEATURE_PROTOBUF_FILES] = read_protobuf_files,
 };
 
 bool perf_wants_feature(uint64_t feature)

@@ -53,7 +53,8 @@ static bool has_file(const struct perf_binary *binary)
            strcmp(binary->path, VDSO_PATH) == 0;
 }
 
-/* Of several files that had one path, only the one that is still there can be told from the rest. */
+/* Of several files that had one path, only the one that is still there can be told from the rest.
+ */
 static module_id add_module(struct perfdata *perf, const struct perf_binary *binary, bool is_found)
 {
     struct text path = {0};

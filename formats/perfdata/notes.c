@@ -101,15 +101,15 @@ static void note_failed_unwinds(struct perfdata *perf)
     explain_failed_unwinds(perf, &causes, &advice);
     bool is_harmless = count <= perf->sample_count / SAMPLES_PER_HARMLESS_FAILURE;
     if (profile_check(perf->profile, !causes.failed && !advice.failed))
-        profile_note(perf->profile,
-                     (struct note){.kind = is_harmless ? NOTE_CAVEAT : NOTE_LOSS,
-                                   .code = is_harmless ? "unwind-failed" : "perf-stacks-not-unwound",
-                                   .count = count,
-                                   .advice = text_string(&advice) + (advice.size > 0)},
-                     "Stacks that could not be unwound to their end lack their outer callers: %s "
-                     "of %s.%s",
-                     format_count(count).text, format_count(perf->sample_count).text,
-                     text_string(&causes));
+        profile_note(
+            perf->profile,
+            (struct note){.kind = is_harmless ? NOTE_CAVEAT : NOTE_LOSS,
+                          .code = is_harmless ? "unwind-failed" : "perf-stacks-not-unwound",
+                          .count = count,
+                          .advice = text_string(&advice) + (advice.size > 0)},
+            "Stacks that could not be unwound to their end lack their outer callers: %s "
+            "of %s.%s",
+            format_count(count).text, format_count(perf->sample_count).text, text_string(&causes));
     text_free(&causes);
     text_free(&advice);
 }

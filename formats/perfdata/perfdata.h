@@ -12,8 +12,8 @@
 #include "formats/time_bounds.h"
 #include "symbols/unwind/unwind.h"
 
-/* In the spool, it is followed by its addresses, its counts, its registers and its copy of the stack.
- * The addresses have the leaf first, and so the kernel's before the rest. */
+/* In the spool, it is followed by its addresses, its counts, its registers and its copy of the
+ * stack. The addresses have the leaf first, and so the kernel's before the rest. */
 struct spooled_sample {
     uint64_t time, moment, period;
     uint32_t pid, tid, event;

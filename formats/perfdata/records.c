@@ -167,8 +167,8 @@ static struct span kernel_path(struct perfdata *perf, struct span path, uint64_t
 }
 
 /* `identity` is a build id, or a device, an inode and its generation, or nothing. */
-static struct perf_binary *find_binary(struct perfdata *perf, struct span path, struct span identity,
-                                       uint16_t flags)
+static struct perf_binary *find_binary(struct perfdata *perf, struct span path,
+                                       struct span identity, uint16_t flags)
 {
     struct perf_binaries *binaries = &perf->binaries;
     if (identity.size > 0 && (flags & FLAG_MMAP_BUILD_ID)) {

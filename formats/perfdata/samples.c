@@ -56,13 +56,13 @@ static node_id find_node(struct placer *placer, const struct spooled_sample *sam
     struct perfdata *perf = placer->perf;
     struct perf_tasks *tasks = &perf->tasks;
     thread_id thread = perf_thread_at(tasks, sample->pid, sample->tid, sample->moment);
-    struct descent descent = {
-        .perf = perf,
-        .sample = sample,
-        .process = perf_space_at(tasks, sample->pid, sample->moment),
-        .kernel = perf_space_at(tasks, KERNEL_PID, sample->moment),
-        .has_jit_maps = java_has_jit_maps(perf->symbols->java) || perf->symbol_maps.count > 0,
-        .node = thread_at(perf->profile, thread)->root};
+    struct descent descent = {.perf = perf,
+                              .sample = sample,
+                              .process = perf_space_at(tasks, sample->pid, sample->moment),
+                              .kernel = perf_space_at(tasks, KERNEL_PID, sample->moment),
+                              .has_jit_maps = java_has_jit_maps(perf->symbols->java) ||
+                                              perf->symbol_maps.count > 0,
+                              .node = thread_at(perf->profile, thread)->root};
     if (sample->register_bytes > 0) {
         perf_unwind(perf, sample, parts->raw, &placer->unwound);
         /* A sample of user code has its own, more precise, address for the leaf. */

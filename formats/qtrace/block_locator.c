@@ -144,7 +144,9 @@ static uint32_t bias_without_image(const struct guest_mapping *mapping)
 static struct block_location place_by_path(struct block_locator *locator, const struct block *block,
                                            const struct guest_mapping *mapping, const char *path)
 {
-    const struct elf_query query = {.device_path = path, .build_id = "", .extra_directory = text_string(&locator->own_directory)};
+    const struct elf_query query = {.device_path = path,
+                                    .build_id = "",
+                                    .extra_directory = text_string(&locator->own_directory)};
     elf_image_list found = {0};
     struct text diagnosis = {0};
     check(locator, elf_store_find(locator->symbols->elf, &query, &found, &diagnosis));

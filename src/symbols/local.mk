@@ -51,6 +51,8 @@ libcore_la_SOURCES += \
 	src/symbols/native/elf_store.c \
 	src/symbols/native/elf_store.h \
 	src/symbols/native/elf_symbols.c \
+	src/symbols/native/host_files.c \
+	src/symbols/native/host_files.h \
 	src/symbols/native/line_table.c \
 	src/symbols/native/line_table.h \
 	src/symbols/native/missing_names.c \
@@ -71,4 +73,10 @@ libcore_la_SOURCES += \
 	src/symbols/native/unwind_table.c \
 	src/symbols/native/unwind_table.h \
 	src/symbols/symbols.c \
-	src/symbols/symbols.h
+	src/symbols/symbols.h \
+	src/symbols/unwind/expression.c \
+	src/symbols/unwind/expression.h \
+	src/symbols/unwind/frame_rules.c \
+	src/symbols/unwind/frame_rules.h \
+	src/symbols/unwind/unwind.c \
+	src/symbols/unwind/unwind.h

@@ -62,19 +62,12 @@ agrees_with_perf() {
 
 @test "a recording to a pipe is read" {
     record -g -o -
-    agrees_with_perf piped --symbols .
+    agrees_with_perf piped
 }
 
 @test "a compressed recording is read" {
     record -g -z
-    agrees_with_perf perf.data --symbols .
-}
-
-@test "raw stacks are a loss, with advice" {
-    record --call-graph dwarf,512
-    run -1 tracemill report perf.data --strict
-    contains "$output" 'perf-stacks-not-unwound'
-    contains "$output" '--call-graph fp'
+    agrees_with_perf perf.data
 }
 
 # The two demanglers differ in brackets and in how they show a clone.

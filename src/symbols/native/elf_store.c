@@ -252,7 +252,8 @@ static void find_debug_file(struct search *search, struct elf_image *image)
         offer_named(search, image, path_base_name(link), checksum);
     if (*image->build_id)
         offer_named(search, image,
-                    compose_name(search, image->build_id + BUILD_ID_DIRECTORY_DIGITS, ".debug"), checksum);
+                    compose_name(search, image->build_id + BUILD_ID_DIRECTORY_DIGITS, ".debug"),
+                    checksum);
     offer_usual_places(search, image, link, checksum);
 }
 
@@ -335,7 +336,8 @@ bool elf_store_find_on_host(struct elf_store *store, const struct recorded_file 
 const struct elf_image *elf_store_open(struct elf_store *store, const char *host_path,
                                        struct error *error)
 {
-    struct search search = {.store = store, .query = &(struct elf_query){.device_path = host_path, .build_id = ""}};
+    struct search search = {.store = store,
+                            .query = &(struct elf_query){.device_path = host_path, .build_id = ""}};
     const char *refusal;
     struct elf_image *image = elf_cache_open(&store->files, host_path, &refusal);
     if (image)

@@ -101,8 +101,8 @@ static const struct elf_image *open_recorded_path(struct elf_cache *files,
     return NULL;
 }
 
-const struct elf_image *host_file_find(struct elf_cache *files, const struct recorded_file *recorded,
-                                       struct text *diagnosis)
+const struct elf_image *host_file_find(struct elf_cache *files,
+                                       const struct recorded_file *recorded, struct text *diagnosis)
 {
     const struct elf_image *image = open_recorded_path(files, recorded, diagnosis);
     struct text path = {0};

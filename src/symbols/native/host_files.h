@@ -22,7 +22,8 @@ struct recorded_file {
 /* A file with the recorded build id: at the recorded path, in perf's cache or among the system's
  * debug files. With no build id, the file at the recorded path if it is the very one that ran.
  * Otherwise NULL, with a line in `diagnosis`. Its symbols are not yet loaded. */
-const struct elf_image *host_file_find(struct elf_cache *files, const struct recorded_file *recorded,
+const struct elf_image *host_file_find(struct elf_cache *files,
+                                       const struct recorded_file *recorded,
                                        struct text *diagnosis);
 
 /* Sets `path` to one after another of the places where a file of that build may be kept, from

@@ -262,7 +262,9 @@ bool symbolize_native(struct profile *profile, struct symbols *symbols, bool kee
         return true;
     if (is_asked && forget_missing_names(profile) && !remap_frames(profile, restore_address, NULL))
         return false;
-    struct symbolizer symbolizer = {.profile = profile, .job_count = profile->names.modules.count, .keeps_addresses = keeps_addresses};
+    struct symbolizer symbolizer = {.profile = profile,
+                                    .job_count = profile->names.modules.count,
+                                    .keeps_addresses = keeps_addresses};
     symbolizer.jobs = calloc(symbolizer.job_count, sizeof *symbolizer.jobs);
     if (!symbolizer.jobs)
         return error_no_memory(&profile->failure);

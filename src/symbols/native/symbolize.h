@@ -6,7 +6,8 @@
 #include "symbols/symbols.h"
 
 /* Gives frames that have an address their function, line and inlined frames. A name that the
- * recording holds is kept. Code with no name is grouped into functions, unless `keeps_addresses`. */
+ * recording holds is kept. Code with no name is grouped into functions, unless `keeps_addresses`.
+ */
 bool symbolize_native(struct profile *profile, struct symbols *symbols, bool keeps_addresses);
 
 /* For when every source of names has had its turn: leaves a diagnosis on just those modules that

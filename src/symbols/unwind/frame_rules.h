@@ -34,7 +34,7 @@ struct frame_rule {
 
 /* It starts as {0}. */
 struct frame_rules {
-    struct map by_image;         /* from its pointer to a position in `by_address`, plus one */
+    struct map by_image;          /* from its pointer to a position in `by_address`, plus one */
     ARRAY(struct map) by_address; /* to a position in `rules`, plus one */
     ARRAY(struct frame_rule) rules;
     ARRAY(struct recipe) recipes;
