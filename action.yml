@@ -24,6 +24,9 @@ inputs:
   markdown:
     description: Where to write them as Markdown. They go to the job's summary too.
     default: tracemill.md
+  html:
+    description: Where to write them as a page with a flame graph, to keep as an artifact.
+    default: tracemill.html
 
 outputs:
   status:
@@ -44,4 +47,5 @@ runs:
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_JUNIT: ${{ inputs.junit }}
         INPUT_MARKDOWN: ${{ inputs.markdown }}
+        INPUT_HTML: ${{ inputs.html }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh"

@@ -34,6 +34,7 @@ jobs:
             recordings
             tracemill-junit.xml
             tracemill.md
+            tracemill.html
       # What is on main is the next base, even if it was let through in spite of a budget.
       - id: rotate
         if: ${{ !cancelled() && github.event_name == 'push' && contains(fromJSON('["0", "1"]'), steps.gate.outputs.status) }}

@@ -39,7 +39,8 @@ workflow:
     - |
       status=0
       tracemill check --budgets "$TRACEMILL_BUDGETS" --allow-missing-base --base tracemill-base \
-        --new "$TRACEMILL_NEW" --junit tracemill-junit.xml --markdown tracemill.md || status=$?
+        --new "$TRACEMILL_NEW" --junit tracemill-junit.xml --markdown tracemill.md \
+        --html tracemill.html || status=$?
       if [ "$status" -le 1 ] && [ "$TRACEMILL_CACHE_POLICY" = pull-push ]; then
         rm -rf tracemill-base && mkdir tracemill-base && cp -R "$TRACEMILL_NEW" tracemill-base/
       fi
@@ -47,6 +48,6 @@ workflow:
   artifacts:
     when: always
     expose_as: performance
-    paths: [tracemill.md]
+    paths: [tracemill.html, tracemill.md]
     reports:
       junit: tracemill-junit.xml

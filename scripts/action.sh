@@ -23,6 +23,10 @@ add_lines --base= "$INPUT_BASE"
 add_lines --new= "$INPUT_NEW"
 [ "$INPUT_ALLOW_MISSING_BASE" != true ] || arguments+=(--allow-missing-base)
 mkdir -p -- "$(dirname -- "$INPUT_JUNIT")" "$(dirname -- "$INPUT_MARKDOWN")"
+if [ -n "${INPUT_HTML:-}" ]; then
+    arguments+=("--html=$INPUT_HTML")
+    mkdir -p -- "$(dirname -- "$INPUT_HTML")"
+fi
 
 # The output holds names from the recordings, which the runner must not take for its own commands.
 token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')

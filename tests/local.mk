@@ -48,6 +48,7 @@ CLI_TESTS = \
 	tests/cli/limits.bats \
 	tests/cli/manual.bats \
 	tests/cli/outputs.bats \
+	tests/cli/page-comparison.bats \
 	tests/cli/page-timeline.bats \
 	tests/cli/page-use.bats \
 	tests/cli/page.bats \
@@ -71,6 +72,7 @@ CLI_TESTS = \
 	tests/cli/tables.bats \
 	tests/cli/tests.bats \
 	tests/cli/views.bats \
+	tests/cli/wide-text.bats \
 	tests/cli/wrong-kernel.bats \
 	tests/cli/zip.bats
 

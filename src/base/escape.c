@@ -74,11 +74,3 @@ void escape_xml(struct text *out, const char *string)
 {
     escape(out, string, LEVEL_XML);
 }
-
-size_t utf8_length(struct span text)
-{
-    size_t length = 0;
-    for (size_t i = 0; i < text.size; i++)
-        length += ((unsigned char)text.data[i] & 0xC0) != 0x80;
-    return length;
-}

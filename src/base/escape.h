@@ -12,7 +12,4 @@ void escape_printable(struct text *out, const char *string);
 /* Printable, with entities for < > & " ': for XML, SVG and HTML text and attributes. */
 void escape_xml(struct text *out, const char *string);
 
-/* The number of characters in valid UTF-8, as a stand-in for its width. */
-size_t utf8_length(struct span text);
-
 #endif

@@ -13,7 +13,7 @@ static size_t take_character(struct span *rest)
     utf8proc_ssize_t size =
         utf8proc_iterate((const utf8proc_uint8_t *)rest->data, (utf8proc_ssize_t)rest->size, &code);
     *rest = span_after(*rest, size > 0 ? (size_t)size : 1);
-    return (size_t)utf8proc_charwidth(code);
+    return size > 0 ? (size_t)utf8proc_charwidth(code) : 1;
 }
 
 size_t text_width(struct span text)

@@ -1,5 +1,5 @@
 /* The width of text in the columns of a terminal or a fixed-width font. A Chinese character or an
- * emoji takes two columns, and a combining accent none. The text must be valid UTF-8. */
+ * emoji takes two columns, and a combining accent none. A byte that is not UTF-8 takes one. */
 #ifndef BASE_TEXT_WIDTH_H
 #define BASE_TEXT_WIDTH_H
 

@@ -10,7 +10,7 @@
 #include "compare/initial_budgets.h"
 #include "render/junit.h"
 
-enum destination { TO_MAIN, TO_JUNIT, TO_MARKDOWN, DESTINATION_COUNT };
+enum destination { TO_MAIN, TO_JUNIT, TO_MARKDOWN, TO_HTML, DESTINATION_COUNT };
 
 struct check_options {
     const char *budgets, *paths[DESTINATION_COUNT];
@@ -24,6 +24,7 @@ static const struct option_spec specs[] = {
     {"junit", 0, OPTION_TEXT, FIELD(paths[TO_JUNIT]), "FILE",
      "also write the results as JUnit XML"},
     {"markdown", 0, OPTION_TEXT, FIELD(paths[TO_MARKDOWN]), "FILE", "also write them as Markdown"},
+    {"html", 0, OPTION_TEXT, FIELD(paths[TO_HTML]), "FILE", "also write a page with a flame graph"},
     {"allow-missing-base", 0, OPTION_FLAG, FIELD(allows_missing_base), NULL,
      "skip max-growth if there is no base yet"},
     {"init", 0, OPTION_FLAG, FIELD(initializes), NULL,
@@ -130,9 +131,9 @@ static bool write_findings(struct compare_common *compare_common, const struct f
                                        session->has_met_loss};
     if (to == TO_JUNIT)
         return render_junit(&junit, stream, &session->error);
-    if (to == TO_MARKDOWN)
-        return compare_common_render(compare_common, &findings->table, FORMAT_MARKDOWN, NULL,
-                                     stream);
+    if (to != TO_MAIN)
+        return compare_common_render(compare_common, &findings->table,
+                                     to == TO_HTML ? FORMAT_HTML : FORMAT_MARKDOWN, NULL, stream);
     return compare_common_render(
         compare_common, &findings->table, (enum table_format)compare_common->format,
         json_pack("{s:b}", "passed", session->status == EXIT_DONE), stream);

@@ -1,5 +1,9 @@
 #include "cli/compare_common.h"
 
+#include "cli/title.h"
+#include "compare/run_overlay.h"
+#include "render/html/comparison_page.h"
+
 #define FIELD(name) offsetof(struct compare_common, name)
 
 static const struct option_spec specs[] = {
@@ -7,7 +11,7 @@ static const struct option_spec specs[] = {
     {"new", 0, OPTION_INPUTS, FIELD(sides[SIDE_NEW]), "INPUT...", "the runs after it"},
     {"normalize", 0, OPTION_FLAG, FIELD(normalizes), NULL,
      "compare shares, for runs of any length"},
-    {"format", 0, OPTION_CHOICE, FIELD(format), "text|tsv|csv|json|markdown",
+    {"format", 0, OPTION_CHOICE, FIELD(format), "text|tsv|csv|json|markdown|html",
      "by default FILE's extension decides, else text"},
     {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "write here, and not to standard output"},
     {"limit", 'n', OPTION_COUNT, FIELD(row_limit), "ROWS",
@@ -28,8 +32,6 @@ bool compare_common_begin(struct compare_common *compare_common, struct command_
         return false;
     if (compare_common->format == UNCHOSEN_FORMAT)
         compare_common->format = (int)format_of_path(compare_common->path);
-    if (compare_common->format == FORMAT_HTML)
-        compare_common->format = FORMAT_TEXT;
     return true;
 }
 
@@ -52,6 +54,28 @@ bool compare_common_load(struct compare_common *compare_common)
     return ok;
 }
 
+static bool write_page(struct compare_common *compare_common, const struct rendering *verdicts)
+{
+    struct error *error = &compare_common->session.error;
+    struct text title = {0};
+    name_inputs(&title, &compare_common->sides[SIDE_NEW]);
+    if (compare_common->sides[SIDE_BASE].count > 0) {
+        text_add(&title, " against ");
+        name_inputs(&title, &compare_common->sides[SIDE_BASE]);
+    }
+    name_filters(&title, &compare_common->session.load);
+    const struct run_overlay_request request = {&compare_common->runs, verdicts->table->metric,
+                                                compare_common->benchmark,
+                                                compare_common->normalizes};
+    struct subject subject;
+    bool ok = run_overlay_build(&request, &subject, error) &&
+              (!title.failed || error_no_memory(error)) &&
+              render_comparison_page(verdicts, &subject, text_string(&title), error);
+    profile_free(subject.profile);
+    text_free(&title);
+    return ok;
+}
+
 bool compare_common_render(struct compare_common *compare_common, const struct table *table,
                            enum table_format format, json_t *extra, FILE *stream)
 {
@@ -64,6 +88,8 @@ bool compare_common_render(struct compare_common *compare_common, const struct t
     if (format == FORMAT_JSON)
         return render_json_with(&rendering, extra, &compare_common->session.error);
     json_decref(extra);
+    if (format == FORMAT_HTML)
+        return write_page(compare_common, &rendering);
     return render_table(format, &rendering, &compare_common->session.error);
 }
 

@@ -14,6 +14,7 @@ struct compare_common {
     int format;
     const char *path;
     uint64_t row_limit;
+    const struct pattern *benchmark; /* those that a page draws; NULL for all */
     struct runs runs;
 };
 

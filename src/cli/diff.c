@@ -77,7 +77,9 @@ static void compare(struct compare_common *compare_common, const struct diff_opt
         &options->benchmark,
         {(enum weight_choice)options->of, compare_common->normalizes,
          options->threshold_percent / 100},
-        format_is_for_people((enum table_format)compare_common->format)};
+        format_is_for_people((enum table_format)compare_common->format) ||
+            compare_common->format == FORMAT_HTML};
+    compare_common->benchmark = &options->benchmark;
     struct diff diff = {0};
     bool ok = compare_common_load(compare_common) && diff_build(&request, &diff, &session->error) &&
               compare_common_render(compare_common, &diff.table,

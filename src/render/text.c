@@ -1,4 +1,5 @@
 #include "base/escape.h"
+#include "base/text_width.h"
 #include "render/layout.h"
 
 enum {
@@ -39,7 +40,7 @@ static size_t spell_cell(struct page *page, const struct field *field, const str
         layout_spell(&page->layout, field, row, &page->cell);
     else
         text_add(&page->cell, field->title);
-    return utf8_length(text_span(&page->cell));
+    return text_width(text_span(&page->cell));
 }
 
 static void measure_row(struct page *page, const struct cell *row)

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/lines.h"
 #include "base/path.h"
+#include "base/text_width.h"
 
 enum { TAB_COLUMNS = 4 };
 
@@ -24,7 +25,7 @@ static void expand_tabs(struct span line, struct text *out)
     text_clear(out);
     for (size_t column = 0; line.size > 0;) {
         struct span piece = span_take_field(&line, '\t');
-        column += utf8_length(piece);
+        column += text_width(piece);
         int padding = line.size > 0 ? TAB_COLUMNS - (int)(column % TAB_COLUMNS) : 0;
         text_append(out, piece);
         text_printf(out, "%*s", padding, "");

@@ -17,7 +17,7 @@ action() {
     GITHUB_ACTION_PATH=$ROOT GITHUB_OUTPUT=output GITHUB_STEP_SUMMARY=summary \
         INPUT_BUDGETS=budgets.xml INPUT_BASE=$1 INPUT_NEW=$2 INPUT_ARGUMENTS=${3:-} \
         INPUT_ALLOW_MISSING_BASE=true INPUT_JUNIT=out/junit.xml INPUT_MARKDOWN=out/result.md \
-        bash -c "$(sed -n 's/^ *run: //p' "$ROOT/action.yml")"
+        INPUT_HTML=page/result.html bash -c "$(sed -n 's/^ *run: //p' "$ROOT/action.yml")"
 }
 
 # job CACHE_POLICY: runs the script of the GitLab job.
@@ -53,6 +53,7 @@ job() {
     same "$(cat output)" status=1
     contains "$(cat summary)" 'blur\_rows'
     grep -q '<failure' out/junit.xml
+    grep -q '>FAILED<' page/result.html
     [ ! -e ran ]
     run -0 action recordings "$odd" --ignore=blur
     run -3 action recordings absent
@@ -84,6 +85,7 @@ job() {
     cp "$DARKROOM-slower.pftrace" recordings/darkroom.pftrace
     run -1 job pull
     grep -q '<failure' tracemill-junit.xml
+    grep -q '>FAILED<' tracemill.html
     grep -q FAILED tracemill.md
     run -1 job pull-push
     run -0 job pull
