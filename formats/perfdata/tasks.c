@@ -10,29 +10,35 @@ static int compare_changes(const void *left, const void *right)
                                   : COMPARE(a->position, b->position);
 }
 
-static struct task_life *life_numbered(const struct perf_tasks *tasks, uint32_t number)
+/* A new thread has its parent's name until it takes one of its own. */
+static void change_thread(struct thread_tracker *threads, const struct task_change *change)
 {
-    return number ? &tasks->lives.items[number - 1] : NULL;
+    struct event event = {
+        .kind = EVENT_RENAME, .tid = (int32_t)change->tid, .pid = (int32_t)change->pid};
+    threads->now = change->moment;
+    if (change->kind == TASK_FORKED) {
+        uint64_t until;
+        uint32_t parent =
+            thread_tracker_thread_at(threads, (int32_t)change->parent_tid, 0, threads->now, &until);
+        event.name = tracked_thread(threads, parent)->name;
+        if (change->tid == change->pid)
+            thread_tracker_start_process(threads, event.pid);
+        else
+            thread_tracker_start_thread(threads, event.tid, 0);
+    } else {
+        event.name = profile_string_id(threads->profile, span_of(change->name));
+    }
+    thread_tracker_take(threads, &event);
 }
 
-/* `living` gives the number of each tid's latest life so far. */
-static bool change_life(struct perf_tasks *tasks, const struct task_change *change,
-                        struct map *living)
+/* No record tells of the idle task. */
+static bool begin_threads(struct perf_tasks *tasks)
 {
-    struct task_life *life = life_numbered(tasks, map_get(living, change->tid));
-    if (change->kind == TASK_RENAMED && life && life->pid == change->pid) {
-        life->name = change->name;
-        return true;
-    }
-    const struct task_life *parent = life_numbered(tasks, map_get(living, change->parent_tid));
-    struct task_life born = {.pid = change->pid, .name = change->name};
-    if (change->kind == TASK_FORKED && parent)
-        born.name = parent->name;
-    struct timed_range timed_range = {change->tid, 1, life ? change->moment : 0,
-                                      (uint32_t)tasks->lives.count + 1};
-    return ARRAY_PUSH(&tasks->lives, born) &&
-           timed_range_map_add(&tasks->lives_by_tid, timed_range) &&
-           map_put(living, change->tid, timed_range.value);
+    if (!thread_tracker_init(&tasks->threads, tasks->profile))
+        return false;
+    thread_tracker_find_process(&tasks->threads, 0);
+    change_thread(&tasks->threads, &(struct task_change){.kind = TASK_RENAMED, .name = "swapper"});
+    return true;
 }
 
 static bool change_space(struct perf_tasks *tasks, const struct task_change *change)
@@ -71,20 +77,18 @@ static bool place_region(struct perf_tasks *tasks, size_t index)
 
 bool perf_tasks_seal(struct perf_tasks *tasks)
 {
-    struct map living = {0};
-    bool ok = true;
+    bool ok = begin_threads(tasks);
     ARRAY_SORT(&tasks->changes, compare_changes);
-    for (size_t i = 0; ok && i < tasks->changes.count; i++)
-        ok = change_life(tasks, &tasks->changes.items[i], &living) &&
-             change_space(tasks, &tasks->changes.items[i]);
-    map_free(&living);
-    ok = ok && timed_range_map_seal(&tasks->lives_by_tid) &&
-         timed_range_map_seal(&tasks->spaces_by_pid);
+    for (size_t i = 0; ok && i < tasks->changes.count; i++) {
+        change_thread(&tasks->threads, &tasks->changes.items[i]);
+        ok = change_space(tasks, &tasks->changes.items[i]);
+    }
+    ok = ok && timed_range_map_seal(&tasks->spaces_by_pid);
     for (size_t i = 0; ok && i < tasks->regions.count; i++)
         ok = place_region(tasks, i);
     for (size_t i = 0; ok && i < tasks->spaces.count; i++)
         ok = timed_range_map_seal(&tasks->spaces.items[i].regions);
-    return profile_check(tasks->profile, ok);
+    return profile_check(tasks->profile, ok) && !profile_failed(tasks->profile);
 }
 
 void perf_tasks_free(struct perf_tasks *tasks)
@@ -95,50 +99,20 @@ void perf_tasks_free(struct perf_tasks *tasks)
         timed_range_map_free(&tasks->spaces.items[i].regions);
     ARRAY_FREE(&tasks->changes);
     ARRAY_FREE(&tasks->regions);
-    ARRAY_FREE(&tasks->lives);
+    thread_tracker_free(&tasks->threads);
     ARRAY_FREE(&tasks->spaces);
-    timed_range_map_free(&tasks->lives_by_tid);
     timed_range_map_free(&tasks->spaces_by_pid);
     map_free(&tasks->first_spaces);
-    map_free(&tasks->strangers);
-}
-
-static struct task_life *life_at(const struct perf_tasks *tasks, uint32_t pid, uint32_t tid,
-                                 uint64_t moment)
-{
-    struct task_life *life =
-        life_numbered(tasks, timed_range_map_at(&tasks->lives_by_tid, tid, moment));
-    return life && life->pid == pid ? life : NULL;
-}
-
-static const char *name_at(const struct perf_tasks *tasks, uint32_t pid, uint32_t tid,
-                           uint64_t moment)
-{
-    const struct task_life *life = life_at(tasks, pid, tid, moment);
-    return profile_copy(tasks->profile, life ? life->name : tid == 0 ? "swapper" : NULL);
-}
-
-static thread_id add_thread(struct perf_tasks *tasks, uint32_t pid, uint32_t tid, uint64_t moment)
-{
-    thread_id id = profile_add_thread(tasks->profile, pid <= INT32_MAX ? (int64_t)pid : NO_TASK_ID,
-                                      tid <= INT32_MAX ? (int64_t)tid : NO_TASK_ID);
-    thread_at(tasks->profile, id)->process = name_at(tasks, pid, pid, moment);
-    thread_at(tasks->profile, id)->name = name_at(tasks, pid, tid, moment);
-    return id;
 }
 
 thread_id perf_thread_at(struct perf_tasks *tasks, uint32_t pid, uint32_t tid, uint64_t moment)
 {
-    struct task_life *life = life_at(tasks, pid, tid, moment);
-    thread_id id = life ? life->thread : map_get(&tasks->strangers, map_pair(pid, tid));
-    if (id)
-        return id;
-    id = add_thread(tasks, pid, tid, moment);
-    if (life)
-        life->thread = id;
-    else if (id)
-        profile_check(tasks->profile, map_put(&tasks->strangers, map_pair(pid, tid), id));
-    return id;
+    struct thread_tracker *threads = &tasks->threads;
+    uint64_t until;
+    uint32_t thread = thread_tracker_thread_at(threads, (int32_t)tid, (int32_t)pid, moment, &until);
+    if (thread == 0)
+        thread = thread_tracker_find_thread(threads, (int32_t)tid, (int32_t)pid);
+    return thread_tracker_in_profile(threads, thread);
 }
 
 const struct perf_address_space *perf_space_at(const struct perf_tasks *tasks, uint32_t pid,

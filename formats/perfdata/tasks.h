@@ -6,7 +6,7 @@
 #define FORMATS_PERFDATA_TASKS_H
 
 #include "base/timed_range_map.h"
-#include "model/profile.h"
+#include "import/thread_tracker.h"
 
 #define KERNEL_PID UINT32_MAX
 
@@ -30,13 +30,6 @@ struct perf_region {
     struct map frames; /* those made so far, by address */
 };
 
-/* One thread, from its birth until its number is used again. */
-struct task_life {
-    uint32_t pid;
-    const char *name; /* its last, or NULL */
-    thread_id thread; /* 0 until it has a sample */
-};
-
 struct perf_address_space {
     struct timed_range_map regions;
     bool is_forked; /* it began as a copy of its parent's */
@@ -49,11 +42,10 @@ struct perf_tasks {
     ARRAY(struct task_change) changes;
     ARRAY(struct perf_region) regions;
 
-    ARRAY(struct task_life) lives;
+    struct thread_tracker threads;
     ARRAY(struct perf_address_space) spaces;
-    struct timed_range_map lives_by_tid, spaces_by_pid;
+    struct timed_range_map spaces_by_pid;
     struct map first_spaces; /* by pid: from before any fork or exec that was recorded */
-    struct map strangers;    /* the threads that only samples tell of, by pid and tid */
 };
 
 /* False, with the profile's failure set, when memory runs out. */
