@@ -40,6 +40,7 @@ include src/inference/local.mk
 include src/import/local.mk
 include formats/local.mk
 include src/transform/local.mk
+include src/android/local.mk
 include src/testrun/local.mk
 include src/load/local.mk
 include src/aggregate/local.mk

@@ -1,5 +1,5 @@
 # The public interface, include/tracemill.h.
-# May include: base model arch symbols import formats transform testrun load aggregate views
+# May include: base model arch symbols import formats transform android testrun load aggregate views
 
 lib_LTLIBRARIES = libtracemill.la
 libtracemill_la_SOURCES = src/api/tracemill.c

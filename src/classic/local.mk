@@ -1,6 +1,6 @@
 # Android's old qtools: one small main for each, and the code that only they use. Start with
 # program.h.
-# May include: base model arch symbols inference import formats transform testrun load aggregate views render cli
+# May include: base model arch symbols inference import formats transform android testrun load aggregate views render cli
 
 noinst_LTLIBRARIES += libclassic.la
 libclassic_la_SOURCES = \

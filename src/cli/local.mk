@@ -1,5 +1,5 @@
 # The program tracemill: one file for each subcommand, and what they share. Start with command.h.
-# May include: base model arch symbols import formats transform testrun load aggregate views compare render
+# May include: base model arch symbols import formats transform android testrun load aggregate views compare render
 
 # What tracemill shares with the classic programs.
 noinst_LTLIBRARIES += libcli.la

@@ -1,5 +1,5 @@
 # Verdicts, measures and budgets, for diff and check. Start with verdict.h.
-# May include: base model arch symbols import transform testrun load aggregate views
+# May include: base model arch symbols import transform android testrun load aggregate views
 
 libcore_la_SOURCES += \
 	src/compare/benchmark_name.c \

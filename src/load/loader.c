@@ -1,5 +1,6 @@
 #include "load/loader.h"
 
+#include "android/android.h"
 #include "model/merge.h"
 #include "model/sample_count.h"
 #include "transform/normalize.h"
@@ -30,6 +31,8 @@ bool loader_open(struct loader *loader, const struct load_options *options, stru
         return error_set(error, ERROR_USAGE, "--interval is '%s', but must be a time, such as 10ms",
                          interval->source);
     loader->read.needs |= time_window_needs(&loader->window, options->read.needs);
+    loader->narrowing_needs = loader->read.needs;
+    loader->read.needs |= android_source_needs(loader->read.needs);
     if (!symbols_open(&loader->symbols, &options->symbols, error))
         return false;
     if (!(loader->read.needs & NEED_INTERVALS(INTERVAL_TEST)))
@@ -58,12 +61,20 @@ static bool narrows(const struct loader *loader)
            options->idle == IDLE_DROP || filters_are_given(&options->filters);
 }
 
-/* Some kinds are read only to choose a time window, and a baseline brings all that it has. */
+/* Some kinds are read only to derive others or to choose a time window, and a baseline brings all
+ * that it has. */
 static void drop_unwanted_intervals(struct profile *profile, unsigned needs)
 {
     for (enum interval_kind kind = 0; kind < INTERVAL_KIND_COUNT; kind++)
         if (!(needs & NEED_INTERVALS(kind)))
             interval_store_drop(&profile->intervals, kind);
+}
+
+static bool derive(const struct loader *loader, struct profile *profile, struct error *error)
+{
+    bool ok = android_derive(profile, loader->narrowing_needs, error);
+    drop_unwanted_intervals(profile, loader->narrowing_needs);
+    return ok;
 }
 
 static bool narrow(struct loader *loader, struct profile *profile, struct error *error)
@@ -105,6 +116,7 @@ bool loader_load(struct loader *loader, struct input_list *inputs, size_t index,
     if (!loaded)
         return error_forward(error, &cause);
     if (!normalize_profile(loaded, &loader->read, &loader->symbols, error) ||
+        !derive(loader, loaded, error) ||
         (loader->testrun && !testrun_mark(loader->testrun, loaded, error)) ||
         !narrow(loader, loaded, error)) {
         profile_free(loaded);

@@ -34,6 +34,7 @@ bool load_options_leave_idle_out(const struct load_options *options, const struc
 struct loader {
     const struct load_options *options;
     struct read_options read;
+    unsigned narrowing_needs; /* those of `read`, less what only src/android needs */
     struct time_window window;
     struct symbols symbols;
     struct testrun *testrun;

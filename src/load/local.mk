@@ -1,5 +1,5 @@
 # From the user's inputs to the profile that a command works on. Start with loader.h.
-# May include: base model arch symbols import formats transform testrun
+# May include: base model arch symbols import formats transform android testrun
 
 libcore_la_SOURCES += \
 	src/load/inputs.c \

@@ -38,8 +38,17 @@ enum interval_kind {
     INTERVAL_ACTUAL_FRAME,
 
     /* src/android derives the next four from those before. */
+
+    /* A frame of an app, from the start of its slice on the main `thread` to the end of its slice
+     * on the render thread, `link`. `number` is its token. With INTERVAL_HAS_DEADLINE, `amount` is
+     * by how many ns it was late, or early if negative, and `jank_types` and `detail` are those of
+     * its actual frame. */
     INTERVAL_FRAME,
+    /* The launch of the package `name`, as the system timed it. `detail` is "cold", "warm", "hot"
+     * or "". `thread` is the app's main thread, or 0 if the app's process is unknown. */
     INTERVAL_STARTUP,
+    /* `amount` ns that belong to the startup with the same span and thread. `startup_part` says
+     * what they are, and so what `name` means. */
     INTERVAL_STARTUP_TIME,
     INTERVAL_LOCK_WAIT,
 
@@ -56,6 +65,15 @@ enum interval_flag {
     INTERVAL_WAITS_FOR_IO = 1 << 2,
     INTERVAL_ENDS_BY_INTERRUPT = 1 << 3,   /* a wait that an interrupt ended, and no thread */
     INTERVAL_STARTS_BY_INTERRUPT = 1 << 4, /* a runnable state that Perfetto marks "irq" */
+    INTERVAL_HAS_DEADLINE = 1 << 5,        /* a frame that the frame timeline knows */
+};
+
+/* Baselines store these too. */
+enum startup_part {
+    STARTUP_DISPLAY, /* the time to display "ttid" or "ttfd", which ends `number` ns after `start`
+                      */
+    STARTUP_REASON,  /* the main thread's time for a reason, such as "bind_application" */
+    STARTUP_STATE,   /* the main thread's time in the thread_state `number` */
 };
 
 struct interval {
@@ -67,7 +85,7 @@ struct interval {
     int64_t number, amount; /* 0 where there is none */
     union {
         uint32_t code; /* whichever of the following the kind has */
-        uint32_t depth, state, jank_types, outcome;
+        uint32_t depth, state, jank_types, startup_part, outcome;
     };
 };
 

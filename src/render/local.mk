@@ -1,5 +1,5 @@
 # Tables as text, CSV, JSON and Markdown; pictures; the HTML page; JUnit. Start with render.h.
-# May include: base model arch symbols import transform testrun load aggregate views compare
+# May include: base model arch symbols import transform android testrun load aggregate views compare
 
 libcore_la_SOURCES += \
 	src/render/delimited.c \

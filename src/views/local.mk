@@ -1,5 +1,5 @@
 # From a profile to a table, one file for each view. No view knows a format. Start with view.h.
-# May include: base model arch symbols import transform testrun load aggregate
+# May include: base model arch symbols import transform android testrun load aggregate
 
 libcore_la_SOURCES += \
 	src/views/annotate.c \

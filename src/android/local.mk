@@ -1,0 +1,13 @@
+# Startups, frames and lock waits, derived from a trace's slices. No file here knows a format.
+# Start with android.h.
+# May include: base model import transform
+
+libcore_la_SOURCES += \
+	src/android/android.c \
+	src/android/android.h \
+	src/android/frames.c \
+	src/android/frames.h \
+	src/android/interval_list.c \
+	src/android/interval_list.h \
+	src/android/processes.c \
+	src/android/processes.h
