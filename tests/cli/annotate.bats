@@ -117,7 +117,7 @@ write_dump() {
     rows=$(query '.rows[] | select(.self > 0 and .text) | "\(.line)\t\(.text)"' \
         "$DATA/hprof/gallery-text.hprof.txt" --view annotate --source-dir "$DATA/hprof" --function Gallery)
     [ -n "$rows" ]
-    same "$(sort -u <<<"$rows" | comm -23 - <(awk '{ print NR "\t" $0 }' "$DATA/hprof/Gallery.java" | sort))" ''
+    prints_nothing comm -23 <(sort -u <<<"$rows") <(awk '{ print NR "\t" $0 }' "$DATA/hprof/Gallery.java" | sort)
 }
 
 @test "a qtrace's instructions add up to its totals, and to a function's own cost" {

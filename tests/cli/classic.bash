@@ -30,8 +30,8 @@ use_corpus() {
 # classic PROGRAM OPTION...: runs it with the operands that it takes.
 classic() {
     case $1 in
-    bbprof | exc_dump | post_trace | profile_pid | read_pid) "$@" "$TRACE" ;;
-    *) "$1" -r "$SYMBOLS" "${@:2}" "$TRACE" "$KERNEL" ;;
+    bbprof | exc_dump | post_trace | profile_pid | read_pid) watched "$@" "$TRACE" ;;
+    *) watched "$1" -r "$SYMBOLS" "${@:2}" "$TRACE" "$KERNEL" ;;
     esac
 }
 

@@ -15,7 +15,8 @@ load classic
     done
     same "$(classic bb_dump | sha256sum | cut -d ' ' -f 1)" "$(cut -d ' ' -f 1 "$OLD/bb_dump.sha256")"
     same "$(classic read_trace | wc -l)" "$(cut -d ' ' -f 2 "$OLD/read_trace.sha256")"
-    same "$(classic check_trace 2>&1)" ""
+    run -0 classic check_trace
+    [ -z "$output" ]
 }
 
 @test "instructions are spelled, and calls with their targets" {

@@ -8,7 +8,7 @@ load qtrace
 agrees() {
     tracemill convert "${@:3}" --clock "${CLOCK:-both}" -o out.trace 2>/dev/null
     tracemill report "${@:3}" --metric "$2" --format json 2>/dev/null >report.json
-    same "$(python3 "$BATS_TEST_DIRNAME/dmtracedump.py" out.trace "$1" <report.json)" "" || {
+    prints_nothing python3 "$BATS_TEST_DIRNAME/dmtracedump.py" out.trace "$1" <report.json || {
         echo "in $3" >&2
         return 1
     }

@@ -11,7 +11,7 @@ verdicts() {
 
 # ask JQ_FILTER DIFF_ARGUMENT...
 ask() {
-    tracemill diff --format json "${@:2}" >diff.json 2>/dev/null && jq -r "$1" diff.json
+    query_json . diff "${@:2}" >diff.json && jq -r "$1" diff.json
 }
 
 # runs PREFIX HOT...: a folded file for each cost of `hot`, beside a steady function.
@@ -67,7 +67,7 @@ runs() {
     runs base 20000 20100 19900 20050 19950
     runs warm 21100 21200 21000 21150 21050
     runs slow 22000 22100 21900 22050 21950
-    same "$(verdicts --base base?.folded --new warm?.folded)" ""
+    prints_nothing verdicts --base base?.folded --new warm?.folded
     same "$(verdicts --threshold 2 --base base?.folded --new warm?.folded)" "hot slower"
     same "$(verdicts --base base?.folded --new slow?.folded)" "hot slower"
 }
@@ -76,7 +76,7 @@ runs() {
     runs base 10000 10100 9900 10050 90000
     runs new 13000 13100 12900 13050 12950
     runs calm 10000 10100 9900 10050 9950
-    same "$(verdicts --base calm?.folded --new base?.folded)" ""
+    prints_nothing verdicts --base calm?.folded --new base?.folded
     same "$(verdicts --base base?.folded --new new?.folded)" "hot slower"
 }
 
@@ -92,7 +92,7 @@ runs() {
     runs base 10000
     runs new 13000
     same "$(verdicts --threshold 29 --base base0.folded --new new0.folded)" "hot slower"
-    same "$(verdicts --threshold 31% --base base0.folded --new new0.folded)" ""
+    prints_nothing verdicts --threshold 31% --base base0.folded --new new0.folded
 }
 
 @test "a function that is new has grown from zero" {

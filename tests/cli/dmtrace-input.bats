@@ -41,7 +41,7 @@ packets() {
         same "$(methods --raw --instrumented "${metric[@]}" "${trace%.wall}.trace")" \
             "$(perl -ne 's{^[^ \t]*}{$& =~ tr,/,.,r}e; print unless /^#/' "$answer" | sort)"
     done
-    same "$(loss_codes "$CORPUS"/dmtrace/pub-{burroak,firefox,studio-[ad],vroom-[aem]}*.trace)" ""
+    no_losses "$CORPUS"/dmtrace/pub-{burroak,firefox,studio-[ad],vroom-[aem]}*.trace
     same "$(loss_codes "$CORPUS/dmtrace/made-f3-no-summary.trace")" dmtrace-truncated
 }
 
@@ -56,7 +56,7 @@ packets() {
     contains "$(methods "$file")" "org.example.orders.Orders.fib (I)I"
     same "$(note_count dmtrace-exit-without-entry "$file")" 1
     contains "$(query '.notes[] | select(.code == "dmtrace-instrumented") | .message' "$file")" "7309 ns"
-    same "$(loss_codes "$file")" ""
+    no_losses "$file"
     same "$(loss_codes "$DATA/dalvik/orders-overflow.trace")" dmtrace-overflow
 }
 
@@ -133,7 +133,7 @@ packets() {
     packets 245 1000000 'map { sleb($_) } 4, 0, 4, 4, 10, 4, 9, 20, 16, 40' >in
     same "$(stacks --metric wall in)" "$expected"
     same "$(stacks in)" "$(join_lines 'A.a 50' 'A.a;A.b 20')"
-    same "$(loss_codes in)" ""
+    no_losses in
     head -c -5 in >short
     same "$(loss_codes short)" dmtrace-truncated
 }

@@ -69,7 +69,7 @@ hostile_names() {
     tracemill convert "$CALLS" -o out.pftrace 2>/dev/null
     same "$(stacks out.pftrace)" "$(stacks "$CALLS")"
     same "$(stacks --metric calls out.pftrace)" "$(stacks --metric calls "$CALLS")"
-    same "$(loss_codes out.pftrace)" ""
+    no_losses out.pftrace
 }
 
 @test "threads with the same id in two recordings stay apart" {

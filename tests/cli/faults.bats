@@ -25,7 +25,7 @@ setup() {
 }
 
 nothing_is_left() {
-    same "$(find out tmp -mindepth 1)" ""
+    prints_nothing find out tmp -mindepth 1
     same "$(ls -A trace)" "$(cd "$BARE" && ls -d qtrace.* symbols)"
 }
 
@@ -105,7 +105,7 @@ survives_failed_allocations() {
     exec 5<>pipe 6>pipe 5<&-
     for writer in "${WRITERS[@]}"; do
         run "-$((128 + $(kill -l PIPE)))" bash -c "trap '' PIPE; exec $writer - >&6"
-        same "$output" ""
+        [ -z "$output" ]
     done
     nothing_is_left
 }

@@ -15,7 +15,7 @@ gate() {
 
 # ask JQ_FILTER DIFF_ARGUMENT...
 ask() {
-    tracemill diff --format json "${@:2}" >diff.json 2>/dev/null && jq -r "$1" diff.json
+    query_json "$1" diff "${@:2}"
 }
 
 # lossy FILE HOT COLD LOST: an HPROF dump whose table counts LOST more samples than it lists.

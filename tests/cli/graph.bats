@@ -77,7 +77,7 @@ link200 -> right: 30 samples (30.0%)"
     gvpr 'E { print(tooltip, label) }' ours.dot |
         sed 's/ calls / -> /; s/ leads to / ... /; s/  \([0-9]*\) sample.*/ (\1)/' | sort >ours
     (($(wc -l <theirs) > 15))
-    same "$(comm -23 theirs ours)" ""
+    prints_nothing comm -23 theirs ours
 }
 
 @test "a comparison draws growth red and savings blue, and keeps what vanished" {

@@ -14,7 +14,7 @@ dump() {
 @test "text and binary dumps give their answers" {
     stacks --raw "$DATA/hprof/gallery-text.hprof.txt" | cmp - "$DATA/hprof/gallery-text.folded"
     stacks --raw "$DATA/hprof/gallery-binary.hprof" | cmp - "$DATA/hprof/gallery-binary.folded"
-    same "$(loss_codes "$DATA"/hprof/gallery-*.hprof*)" ""
+    no_losses "$DATA"/hprof/gallery-*.hprof*
 }
 
 @test "every dump in the corpus gives its answer" {
@@ -36,7 +36,7 @@ dump() {
     same "$(note_count hprof-cutoff jdk8-cutoff.hprof.txt)" $((253 - 132))
     same "$(note_count hprof-table-cut android-gingerbread-cut.hprof.txt)" $((600 - 570))
     same "$(loss_codes jdk8-killed.hprof.txt.gz jdk8-killed-bin.hprof)" hprof-truncated
-    same "$(loss_codes jdk8-multi*.hprof* jdk8-heap*.hprof* android-{ar,germ,ga}*.hprof* pub-[bdhs]*.hprof*)" ""
+    no_losses jdk8-multi*.hprof* jdk8-heap*.hprof* android-{ar,germ,ga}*.hprof* pub-[bdhs]*.hprof*
     same "$(stacks jdk8-times.hprof.txt | awk '{ $NF /= 572 * 100 } 1' | sort)" \
         "$(grep -v ' 0$' jdk8-times.self.folded)"
 }
@@ -58,13 +58,13 @@ dump() {
     same "$(query '.rows[] | select(.self > 0) | "\(.file):\(.line) \(.self)"' --view lines in)" \
         "$(join_lines 'B.java:12 3' 'B.java:3 2')"
     same "$(query '.rows[0].thread' --view threads in)" 'a", group="b'
-    same "$(note_count hprof-depth-limit in)" ""
+    prints_nothing note_count hprof-depth-limit in
 }
 
 @test "numbers are read in any locale" {
     dump १५ '١ ٦٠٫٠٠% ٦٠٫٠٠% ١٢ ١ a.B.leaf' '2 40,00 % 100,00 % ۳ ๒ a.B.main' >in
     same "$(stacks in)" "$(join_lines 'a.B.main 3' 'a.B.main;a.B.leaf 12')"
-    same "$(loss_codes in)" ""
+    no_losses in
 }
 
 @test "each way for a sample to go missing has its own note" {
@@ -107,7 +107,7 @@ dump() {
 @test "a dump as people save it gives the same stacks" {
     { printf '\xef\xbb\xbf\n' && expand "$DATA/hprof/gallery-text.hprof.txt" | sed 's/$/ \r\n\r/'; } >in
     stacks --raw in | cmp - "$DATA/hprof/gallery-text.folded"
-    same "$(loss_codes in)" ""
+    no_losses in
 }
 
 @test "a binary dump that is cut in its table keeps the rows before" {

@@ -69,7 +69,7 @@ agrees_with_dexdump() {
     mkdir build
     cp "$JAVA/obfuscated.dex" classes.dex && zip -q build/app-release.apk classes.dex
     write_trace '/data/app/shop/base.apk!classes.dex' '' 0 230=com.example.Cart.add
-    same "$(query '.rows[].signature' trace --symbols build)" ''
+    prints_nothing query '.rows[].signature' trace --symbols build
     contains "$(query '.notes[].message' trace --dex build/app-release.apk)" 'it is another build'
     cp "$JAVA/cart.dex" classes.dex && zip -q build/shop-debug.apk classes.dex
     same "$(query '.rows[].file' trace --symbols build --view lines)" Cart.java

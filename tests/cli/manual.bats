@@ -32,7 +32,7 @@ fenced() {
     for command in info convert report graph flame diff check; do
         text=$(cat "$ROOT/man/tracemill.1.md" "$ROOT/man/tracemill-$command.1.md")
         for option in $(tracemill "$command" --help | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p'); do
-            [[ $text == *"$option"* ]] || same "tracemill-$command(1) lacks $option" ""
+            [[ $text == *"$option"* ]] || fail "tracemill-$command(1) lacks $option"
         done
     done
     for view in $(tracemill report --help | sed -n '/^Views:/,$s/^  \([a-z]*\) .*/\1/p'); do
@@ -43,9 +43,9 @@ fenced() {
 @test "the manual has every note code, and every page that it refers to" {
     codes=$(grep -rho '\.code = "[a-z-]*"' "$ROOT/src" "$ROOT/formats" | cut -d'"' -f2 | sort -u)
     for code in $codes; do
-        grep -rqF -- "$code" "$ROOT/man" || same "no page has the note $code" ""
+        grep -rqF -- "$code" "$ROOT/man" || fail "no page has the note $code"
     done
     for page in $(cat "$ROOT/README.md" "$ROOT"/man/*.md | grep -o 'tracemill-[a-z-]*([0-9])' | sort -u | tr '(' . | tr -d ')'); do
-        [ -f "$ROOT/man/$page.md" ] || same "there is no page $page" ""
+        [ -f "$ROOT/man/$page.md" ] || fail "there is no page $page"
     done
 }

@@ -23,7 +23,7 @@ load perfetto
     same "$(stacks t)" "a 2000|b 2000|c 2000"
     same "$(rows '.tid, .self' --view threads t)" "100:3000 200:3000"
     same "$(stacks --since 3us --until 8us t)" "a 2|b 2|c 1"
-    same "$(loss_codes t)" ""
+    no_losses t
 }
 
 @test "deflate and Zstandard packets read as plain ones" {
@@ -170,7 +170,7 @@ load perfetto
     cat "$DATA"/perfetto/darkroom{,-slower,}.pftrace >joined
     same "$(query '.rows | group_by(.recording) | map(map(.self) | add) | join(" ")' \
         --view threads joined)" "1906 2341 1906"
-    same "$(loss_codes joined)" ""
+    no_losses joined
     build_trace slices 'snapshot({BOOTTIME: 10**15}), bundle(atrace(1, 1, "B|1|x"), atrace(9, 1, "E"))'
     same "$(cat slices joined | query .total -)" 6153
 }

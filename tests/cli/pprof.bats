@@ -144,7 +144,7 @@ gperftools() {
     same "$(query .total --metric samples in)" 3
     same "$(query '.rows[0] | "\(.tid) \(.thread)"' --view threads in)" "77 ui"
     same "$(query '.rows[0] | "\(.file):\(.line)"' --view lines in)" a.c:12
-    same "$(loss_codes in)" ""
+    no_losses in
 }
 
 @test "its unusable samples are counted, and without its strings it is refused" {

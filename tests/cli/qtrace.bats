@@ -100,7 +100,7 @@ blank_paths() {
     mv trace/symbols/bin/client trace/symbols/bin/lookalike
     dd if=/dev/zero of=trace/symbols/bin/lookalike bs=1 seek=136 count=96 conv=notrunc status=none
     same "$(query '.rows[] | select(.calls == 3176) | .function' trace)" client+0x8014
-    same "$(note wrong-build trace)" ""
+    prints_nothing note wrong-build trace
 }
 
 @test "without paths, methods that fit two lists get no names" {
@@ -194,7 +194,7 @@ blank_paths() {
         corpus_trace "$name"
         run -0 truth "$CORPUS/qtrace/$name/truth.tsv" "${TRACE[@]}"
         [[ $output =~ ^[0-9]+\ functions\ and\ [0-9]+\ edges$ ]]
-        same "$(loss_codes "${TRACE[@]}")" ""
+        no_losses "${TRACE[@]}"
     done
     contains "$(note paths-recovered "$CORPUS/qtrace/nopaths")" /system/lib/libcalc.so
 }

@@ -23,7 +23,7 @@ BARE=$DATA/qtrace-bare
     for option in --focus=^compute_ --show=remotely --ignore=^receive$ --hide=^sys_ --process=client --thread=1; do
         same "$(query "$pick" "$BARE" --view latency "$option")" "$expected"
     done
-    same "$(query "$pick" "$BARE" --view latency --process server)" ''
+    prints_nothing query "$pick" "$BARE" --view latency --process server
     same "$(query '.rows | length' "$BARE" --view latency --focus ^compute_)" 2
 }
 

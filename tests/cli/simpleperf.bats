@@ -25,7 +25,7 @@ report() {
     for file in "$CORPUS"/simpleperf/*.simpleperf; do
         stacks --raw "$file" | cmp - <(gzip -dcf "${file%.*}".folded*)
         stacks --raw --metric switches "$file" | cmp - <(gzip -dcf "${file%.*}".event1.folded*)
-        same "$(loss_codes "$file")" ""
+        no_losses "$file"
     done
 }
 

@@ -61,7 +61,7 @@ through_terminal() { perl -0777 -pe "s/\n/$1\n/g"; }
         for view in flat lines; do
             same "$(TMPDIR=scratch table --view $view $archive)" "$(table --view $view q)"
         done
-        same "$(ls -A scratch)" ""
+        prints_nothing ls -A scratch
     done
     xz q/qtrace.*
     same "$(table q)" "$(table "$BARE")"

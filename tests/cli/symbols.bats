@@ -128,7 +128,7 @@ name_stub() { sed 's/bakery+0x2200/dough_knead@plt/'; }
 
 @test "a few frames with no name get no note, but info lists them, and a stored profile too" {
     printf 'main 96\nmain;libfoo.so+0x10 4\n' >few && printf 'main 95\nmain;libfoo.so+0x10 5\n' >many
-    same "$(query '[.notes[].code] | join(" ")' few)" ''
+    prints_nothing query '[.notes[].code] | join(" ")' few
     same "$(query '[.notes[].code] | join(" ")' many)" missing-names
     contains "$(info few)" '4.0% libfoo.so no --symbols was given'
     record

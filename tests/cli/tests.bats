@@ -129,7 +129,7 @@ END
         --host-log-start '06-15 10:00:09')" "CtsListTestCases 30 false, CtsViewTestCases 20 true"
     sed '1{p;s/5554/5556/}' "$RUN/host_log.txt" >sharded
     contains "$(note host-log-sharded log --host-log sharded)" "several devices"
-    same "$(ask '[.rows[].module] | unique | join("")' log --host-log sharded)" ""
+    prints_nothing ask '[.rows[].module] | unique | join("")' log --host-log sharded
 }
 
 @test "older and quieter host logs tell of modules, their end, and shards" {
@@ -150,7 +150,7 @@ END
 @test "results of another run get a note" {
     echo '<testsuite><testcase classname="Other" name="test"/></testsuite>' >other.xml
     contains "$(note results-not-joined log --results other.xml)" "$SORTS"
-    same "$(note results-not-joined log --results "$RUN/test_result.xml")" ""
+    prints_nothing note results-not-joined log --results "$RUN/test_result.xml"
 }
 
 @test "in a method trace, time and calls are shared out exactly" {

@@ -12,7 +12,7 @@ wrong_build() { query '.notes[] | select(.code == "wrong-build") | .message' "$@
     need python3
     cp -r "$DATA/qtrace-bare" trace
     [ "$(kernel_names trace)" -gt 0 ]
-    same "$(wrong_build trace)" ''
+    prints_nothing wrong_build trace
     python3 - <<'END'
 import struct
 elf = bytearray(open("trace/symbols/kernel", "rb").read())
@@ -33,7 +33,7 @@ END
     trace=$CORPUS/qtrace/armv7
     contains "$(wrong_build "$trace" --kernel "$KERNELS/vmlinux-qemu")" 'recorded calls arrive at no symbol'
     same "$(kernel_names "$trace" --kernel "$KERNELS/vmlinux-qemu")" 0
-    same "$(wrong_build "$trace" --kernel "$KERNELS/vmlinux-qemu-armv7")" ''
+    prints_nothing wrong_build "$trace" --kernel "$KERNELS/vmlinux-qemu-armv7"
     run -0 profile_trace -r "$trace/symbols" "$trace" "$KERNELS/vmlinux-qemu"
     [[ $output != *cfq_fifo* ]]
     contains "$output" 'is not the kernel that ran'
