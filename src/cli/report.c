@@ -143,7 +143,7 @@ static struct profile *report(struct command *session, struct report_options *op
     bool is_page = options->format == FORMAT_HTML;
     session->load.leaves_choosing_to_view = view->chooses_rows;
     struct profile *profile =
-        command_load(session, &session->inputs, is_page ? NEED_TIMELINE : view->needs);
+        command_load(session, &session->inputs, is_page ? PAGE_NEEDS : view->needs);
     struct view_request request = {profile, 0, &options->view_options, &session->load};
     bool ok = profile && choose_metric(session, view, &request) &&
               (is_page ? write_page(&request, output.stream, error)

@@ -19,6 +19,8 @@ libcore_la_SOURCES += \
 	src/render/html/timeline_steps.h \
 	src/render/html/timeline_tracks.c \
 	src/render/html/timeline_tracks.h \
+	src/render/html/track_writer.c \
+	src/render/html/track_writer.h \
 	src/render/json.c \
 	src/render/json.h \
 	src/render/junit.c \

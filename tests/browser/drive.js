@@ -61,6 +61,12 @@ class Browser {
         return reply.result;
     }
 
+    /* The whole group goes, or its helpers would still be writing to the profile. */
+    stop() {
+        if (this.child.exitCode === null && this.child.signalCode === null)
+            process.kill(-this.child.pid, "SIGKILL");
+    }
+
     async openTab() {
         const { targetId } = await this.send("Target.createTarget", { url: "about:blank" });
         const session = await this.send("Target.attachToTarget", { targetId, flatten: true });
@@ -210,9 +216,7 @@ async function main(file, ...script) {
         drive(browser, [`open ${file}`, ...script]),
         closed.then(() => Promise.reject(new Error("Chromium stopped"))),
     ]).catch(error => complaints.push(error.message));
-    /* The whole group goes, or its helpers would still be writing to the profile. */
-    if (browser.child.exitCode === null && browser.child.signalCode === null)
-        process.kill(-browser.child.pid, "SIGKILL");
+    browser.stop();
     await closed;
     fs.rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
     complaints.forEach(complaint => console.error(complaint));

@@ -94,6 +94,25 @@ Losses"
     same "${lines[3]}" 12,4,4
 }
 
+# time_in TRACK LABEL: prints the summed length of such bars in the first track with that title.
+time_in() {
+    echo "print readTracks(pageData.timeline).then(tracks => sumOf(tracks
+        .find(track => track.title === '$1' && track.thread === processes[0].whole.threads[0].id)
+        .bars.filter(bar => bar.label.startsWith('$2')).map(bar => bar.until - bar.since)))"
+}
+
+@test "a system trace has the thread states that trace_processor finds" {
+    need_browser
+    need jq
+    local trace=$DATA/waits/made-android14
+    tracemill report "$trace.pftrace.gz" -o page.html
+    run -0 browse page.html "$(time_in States Running)" "$(time_in States I/O)" \
+        'read #timeline-legend .legend span'
+    same "${lines[0]} ${lines[1]}" \
+        "$(jq -r '.states[] | select(.tid == 4000) | "\(.running) \(.io_wait)"' "$trace.waits.json")"
+    same "${lines[2]}" "Running|Runnable|Sleeping|Uninterruptible|I/O"
+}
+
 @test "an input without times has no timeline" {
     need jq
     write_small

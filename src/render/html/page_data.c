@@ -214,15 +214,28 @@ static bool write_data(struct survey *survey, size_t metric, size_t rows)
     return script_data_finish(survey->data);
 }
 
+/* It may take two thirds of the room, and the tables have whatever it leaves. */
+static bool pack_timeline(struct survey *survey, size_t metric, size_t max_bytes,
+                          struct error *error)
+{
+    bool *is_listed = calloc(survey->profile->threads.count, sizeof *is_listed);
+    for (size_t i = 0; is_listed && i < MIN_OF(survey->threads.count, (size_t)MOST_THREADS); i++)
+        is_listed[survey->threads.items[i].id] = true;
+    bool ok = is_listed && timeline_data_build(&survey->timeline, survey->profile, metric,
+                                               is_listed, max_bytes / 3 * 2, error);
+    free(is_listed);
+    return ok;
+}
+
 bool page_data_build(struct script_data *data, const struct profile *profile, size_t metric,
                      size_t max_bytes, struct error *error)
 {
     struct survey survey = {.profile = profile, .data = data};
     size_t rows = MOST_ROWS * 2 / (profile->metric_count + 1);
-    bool ok = timeline_data_build(&survey.timeline, profile, metric, max_bytes / 3 * 2, error) &&
-              merged_paths_open(&survey.paths, profile, NO_METRIC, TOWARD_CALLEES) &&
+    bool ok = merged_paths_open(&survey.paths, profile, NO_METRIC, TOWARD_CALLEES) &&
               thread_costs_build(survey.tables, &survey.paths.compressed) &&
-              list_threads(&survey, metric) && write_data(&survey, metric, rows);
+              list_threads(&survey, metric) && pack_timeline(&survey, metric, max_bytes, error) &&
+              write_data(&survey, metric, rows);
     while (ok && data->text.size > max_bytes && rows > LEAST_ROWS) {
         double fitting = (double)max_bytes / (double)data->text.size;
         rows = (size_t)((double)rows * 0.8 * fitting);

@@ -10,10 +10,11 @@ static bool has_timeline(const struct profile *profile)
 }
 
 bool timeline_data_build(struct timeline_data *timeline, const struct profile *profile,
-                         size_t metric, size_t max_bytes, struct error *error)
+                         size_t metric, const bool *is_listed, size_t max_bytes,
+                         struct error *error)
 {
     return !has_timeline(profile) ||
-           (timeline_tracks_pack(&timeline->tracks, profile, error) &&
+           (timeline_tracks_pack(&timeline->tracks, profile, is_listed, error) &&
             timeline_steps_pack(&timeline->steps, profile, metric,
                                 max_bytes - MIN_OF(max_bytes, timeline->tracks.text.size), error));
 }

@@ -10,9 +10,11 @@ struct timeline_data {
     struct script_data tracks;
 };
 
-/* Leaves it empty if the profile has no timeline. Free it whether or not this succeeds. */
+/* Leaves it empty if the profile has no timeline. `is_listed` says, by thread, which have a lane.
+ * Free it whether or not this succeeds. */
 bool timeline_data_build(struct timeline_data *timeline, const struct profile *profile,
-                         size_t metric, size_t max_bytes, struct error *error);
+                         size_t metric, const bool *is_listed, size_t max_bytes,
+                         struct error *error);
 /* Adds the member `timeline`, if there is one. */
 void timeline_data_add(struct script_data *data, const struct timeline_data *timeline);
 void timeline_data_free(struct timeline_data *timeline);

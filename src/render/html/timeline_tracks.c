@@ -1,92 +1,48 @@
 #include "render/html/timeline_tracks.h"
 
-#include "render/picture/palette.h"
-#include "render/web/packed.h"
+#include "render/html/track_writer.h"
 
-enum { LOSS_CELLS = 4096, MOST_LABELS = 500 };
+enum {
+    LOSS_CELLS = 4096,
+    MOST_STATES = 100000,
+    LENGTH_CLASSES = 65, /* by the number of bits in a length */
+};
 
-enum track_kind { TRACK_LOSSES, TRACK_KIND_COUNT };
-
-/* `owner` says where the page puts it: over all lanes, over those of a process, or in one. */
 static const struct {
-    const char *title, *owner;
-} track_kinds[TRACK_KIND_COUNT] = {
-    [TRACK_LOSSES] = {"Losses", "recording"},
-};
-
-/* Its times are on the timeline's clock. */
-struct bar {
-    enum track_kind kind;
-    thread_id thread;
-    uint64_t start, end;
-    const char *label;
+    const char *name;
     colour fill;
-    uint64_t number; /* shown after the label, unless it is 0 */
+} state_looks[STATE_COUNT] = {
+    [STATE_RUNNING] = {"Running", 0x3FB56B},
+    [STATE_RUNNABLE] = {"Runnable", 0x5B9CF2},
+    [STATE_PREEMPTED] = {"Runnable", 0x5B9CF2},
+    [STATE_SLEEPING] = {"Sleeping", 0xC4C9D0},
+    [STATE_UNINTERRUPTIBLE] = {"Uninterruptible", 0xE0844F},
+    [STATE_IO] = {"I/O", 0xF5C13D},
+    [STATE_OTHER] = {"Other", 0xB9A5D6},
 };
 
-struct tracks {
-    const struct profile *profile;
-    struct script_data list, labels; /* the contents of two arrays */
-    uint32_t *numbers;               /* by thread and kind, from 1 */
-    uint32_t count;
-    struct interner known_labels;
-    uint32_t label_count;
-    struct text bars, key;
-    uint64_t last_start;
+/* What decides which intervals become bars, and where that is said. */
+struct choice {
+    struct track_writer writer;
+    const bool *is_listed;
+    struct text omissions;
 };
 
-static uint32_t number_track(struct tracks *tracks, const struct bar *bar)
-{
-    uint32_t *number = &tracks->numbers[(size_t)bar->thread * TRACK_KIND_COUNT + bar->kind];
-    if (*number == 0) {
-        *number = ++tracks->count;
-        script_data_open(&tracks->list, "{");
-        text_printf(&tracks->list.text, "\"title\":\"%s\",\"owner\":\"%s\",\"thread\":%u}",
-                    track_kinds[bar->kind].title, track_kinds[bar->kind].owner, bar->thread);
-    }
-    return *number - 1;
-}
+/* False if the interval gets no bar. Its times and its thread are already in `bar`. */
+typedef bool bar_maker(const struct choice *choice, const struct interval *interval,
+                       struct bar *bar);
 
-/* Past the limit, a bar has only its colour and the title of its track. */
-static uint32_t number_label(struct tracks *tracks, const struct bar *bar)
-{
-    const char *text =
-        tracks->label_count < MOST_LABELS ? bar->label : track_kinds[bar->kind].title;
-    text_clear(&tracks->key);
-    text_append(&tracks->key, (struct span){(const char *)&bar->fill, sizeof bar->fill});
-    text_add(&tracks->key, text);
-    uint32_t number = interner_add(&tracks->known_labels, text_span(&tracks->key));
-    tracks->bars.failed |= number == 0 || tracks->key.failed;
-    if (number > tracks->label_count) {
-        tracks->label_count = number;
-        script_data_open(&tracks->labels, "{\"name\":");
-        script_data_add_text(&tracks->labels, text);
-        text_printf(&tracks->labels.text, ",\"colour\":%u}", bar->fill);
-    }
-    return number - 1;
-}
-
-/* The fields are those that web/tracks.js lists. */
-static void add_bar(struct tracks *tracks, struct bar bar)
-{
-    uint64_t origin = profile_start(tracks->profile);
-    uint64_t start = MAX_OF(bar.start, origin) - origin;
-    uint64_t last = tracks->last_start;
-    const uint64_t fields[] = {
-        number_track(tracks, &bar),
-        start >= last ? 2 * (start - last) : 2 * (last - start) - 1,
-        MAX_OF(bar.end, origin + start) - origin - start,
-        number_label(tracks, &bar),
-        bar.number,
-    };
-    varints_add(&tracks->bars, fields, COUNT_OF(fields));
-    tracks->last_start = start;
-}
+struct interval_track {
+    enum interval_kind kind;
+    bar_maker *make_bar;
+    size_t most_bars;
+    const char *noun;
+};
 
 /* Samples can be lost by the million, so those that lie close together make one bar. */
-static bool add_lost_samples(struct tracks *tracks, bool *has_any, struct error *error)
+static bool add_lost_samples(struct track_writer *writer, bool *has_any, struct error *error)
 {
-    const struct profile *profile = tracks->profile;
+    const struct profile *profile = writer->profile;
     uint64_t origin = profile_start(profile);
     uint64_t cell_length = (MAX_OF(profile_end(profile), origin) - origin) / LOSS_CELLS + 1;
     struct bar *cells = calloc(LOSS_CELLS, sizeof *cells);
@@ -106,45 +62,124 @@ static bool add_lost_samples(struct tracks *tracks, bool *has_any, struct error 
     }
     for (size_t i = 0; i < LOSS_CELLS; i++)
         if (cells[i].number > 0)
-            add_bar(tracks, cells[i]);
+            track_writer_add(writer, &cells[i]);
     free(cells);
     bool ok = error_forward(error, &losses.failure);
     input_close(&losses);
     return ok;
 }
 
-static bool add_losses(struct tracks *tracks, struct error *error)
+static bool add_losses(struct track_writer *writer, struct error *error)
 {
     bool has_lost_samples = false;
-    if (!add_lost_samples(tracks, &has_lost_samples, error))
+    if (!add_lost_samples(writer, &has_lost_samples, error))
         return false;
-    for (size_t i = 0; i < MIN_OF(tracks->profile->notes.count, (size_t)LOSS_CELLS); i++) {
-        const struct note *note = &tracks->profile->notes.items[i];
+    for (size_t i = 0; i < MIN_OF(writer->profile->notes.count, (size_t)LOSS_CELLS); i++) {
+        const struct note *note = &writer->profile->notes.items[i];
         if (note->kind == NOTE_LOSS && note->has_time &&
             !(note->counts_samples && has_lost_samples))
-            add_bar(tracks, (struct bar){TRACK_LOSSES, 0, note->start, note->end, note->code,
-                                         COLOUR_BAD, 0});
+            track_writer_add(writer, &(struct bar){TRACK_LOSSES, 0, note->start, note->end, "Lost",
+                                                   note->code, COLOUR_BAD, 0});
     }
     return true;
 }
 
-bool timeline_tracks_pack(struct script_data *data, const struct profile *profile,
+static const char *state_name(const struct profile *profile, enum thread_state state)
+{
+    bool may_be_runnable = state == STATE_SLEEPING && !profile_scheduling(profile).has_wakeups;
+    return may_be_runnable ? "Sleeping or runnable" : state_looks[state].name;
+}
+
+static bool make_state_bar(const struct choice *choice, const struct interval *interval,
+                           struct bar *bar)
+{
+    const struct profile *profile = choice->writer.profile;
+    if (!choice->is_listed[interval->thread] || interval->state >= STATE_COUNT)
+        return false;
+    bar->kind = TRACK_STATES;
+    bar->label = state_name(profile, (enum thread_state)interval->state);
+    bar->detail = string_at(profile, interval->detail);
+    bar->fill = state_looks[interval->state].fill;
+    return true;
+}
+
+static bool next_bar(const struct choice *choice, const struct interval_track *track,
+                     struct interval_reader *reader, struct bar *bar)
+{
+    for (struct interval interval; intervals_next(reader, &interval);) {
+        *bar =
+            (struct bar){.thread = interval.thread, .start = interval.start, .end = interval.end};
+        if (track->make_bar(choice, &interval, bar))
+            return true;
+    }
+    return false;
+}
+
+/* The least power of two, or 0, such that no more than the track's limit are as long. */
+static bool find_least_length(const struct choice *choice, const struct interval_track *track,
+                              uint64_t *least, struct error *error)
+{
+    size_t counts[LENGTH_CLASSES] = {0};
+    size_t left = 0;
+    struct interval_reader reader;
+    intervals_open(&reader, &choice->writer.profile->intervals, track->kind);
+    for (struct bar bar; next_bar(choice, track, &reader, &bar); left++)
+        counts[bar.end > bar.start ? 64 - __builtin_clzll(bar.end - bar.start) : 0]++;
+    *least = 0;
+    for (size_t bits = 0; left > track->most_bars && bits + 1 < LENGTH_CLASSES; bits++) {
+        left -= counts[bits];
+        *least = UINT64_C(1) << bits;
+    }
+    return intervals_close(&reader, error);
+}
+
+static bool add_intervals(struct choice *choice, const struct interval_track *track,
                           struct error *error)
 {
-    struct tracks tracks = {
-        .profile = profile,
-        .numbers = calloc(profile->threads.count * TRACK_KIND_COUNT, sizeof *tracks.numbers)};
-    bool ok = tracks.numbers ? add_losses(&tracks, error) : error_no_memory(error);
-    text_printf(&data->text,
-                "\"tracks\":[%s],\"labels\":[%s],\"bars\":", text_string(&tracks.list.text),
-                text_string(&tracks.labels.text));
-    add_packed(&data->text, &tracks.bars);
-    data->text.failed |= tracks.list.text.failed || tracks.labels.text.failed;
-    script_data_free(&tracks.list);
-    script_data_free(&tracks.labels);
-    free(tracks.numbers);
-    interner_free(&tracks.known_labels);
-    text_free(&tracks.bars);
-    text_free(&tracks.key);
+    const struct profile *profile = choice->writer.profile;
+    uint64_t least;
+    if (!find_least_length(choice, track, &least, error))
+        return false;
+    if (least > 0)
+        text_printf(&choice->omissions, "Left out: %s shorter than %s. ", track->noun,
+                    format_amount(least, profile->timeline.unit).text);
+    struct interval_reader reader;
+    intervals_open(&reader, &profile->intervals, track->kind);
+    for (struct bar bar; next_bar(choice, track, &reader, &bar);)
+        if (bar.end - bar.start >= least)
+            track_writer_add(&choice->writer, &bar);
+    return intervals_close(&reader, error);
+}
+
+static void add_legend(struct script_data *json, const struct profile *profile)
+{
+    script_data_open(json, "\"legend\":[");
+    for (enum thread_state state = 0; state < STATE_OTHER; state++) {
+        if (state == STATE_PREEMPTED || !profile_has_intervals(profile, INTERVAL_STATE))
+            continue;
+        script_data_open(json, "{\"name\":");
+        script_data_add_text(json, state_name(profile, state));
+        text_printf(&json->text, ",\"colour\":%u}", state_looks[state].fill);
+    }
+    text_add_char(&json->text, ']');
+}
+
+bool timeline_tracks_pack(struct script_data *json, const struct profile *profile,
+                          const bool *is_listed, struct error *error)
+{
+    static const struct interval_track tracks[] = {
+        {INTERVAL_STATE, make_state_bar, MOST_STATES, "thread states"},
+    };
+    struct choice choice = {.is_listed = is_listed};
+    bool ok = track_writer_open(&choice.writer, profile) ? add_losses(&choice.writer, error)
+                                                         : error_no_memory(error);
+    for (size_t i = 0; ok && i < COUNT_OF(tracks); i++)
+        ok = add_intervals(&choice, &tracks[i], error);
+    track_writer_close(&choice.writer, json);
+    add_legend(json, profile);
+    script_data_open(json, "\"omissions\":");
+    script_data_add_text(json, text_string(&choice.omissions));
+    json->text.failed |= choice.omissions.failed;
+    text_free(&choice.omissions);
     return ok;
 }

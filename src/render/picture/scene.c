@@ -92,9 +92,9 @@ void scene_spell_caption(const struct scene *scene, struct text *text)
     if (scene->options->is_inverted)
         text_add(text, "Inverted: the first row is self cost, and callers hang below.\n");
     if (scene->flame.omits_narrow)
-        text_printf(text, "Left out: boxes under %.2g%%; their cost is in the box they %s.\n",
-                    100 * scene->flame.min_share,
-                    scene->options->is_inverted ? "hang from" : "stand on");
+        text_printf(
+            text, "Left out: boxes under %.2g%%; their cost is in the next box toward the root.\n",
+            100 * scene->flame.min_share);
     if (scene->flame.omits_deep)
         text_printf(text, "Left out: frames beyond a depth of %u (--max-depth).\n",
                     scene->options->max_depth);

@@ -2,11 +2,11 @@
 "use strict";
 
 {
-    const viewer = flameViewer();
+    const viewer = flameViewer(true);
     const hint = "comparison" in data
         ? "The colours make no allowance for noise; the verdicts do." : "The new runs are summed.";
     byId("stacks").append(...viewer.parts,
-        html("p", { class: "faint" }, `Each box stands on its caller. Click one to zoom. ${hint}`));
+        html("p", { class: "faint" }, `Boxes hang from their callers. Click one to zoom. ${hint}`));
     viewer.show();
     const names = [...document.querySelectorAll("td.function")].filter(cell => cell.textContent)
         .map(cell => {

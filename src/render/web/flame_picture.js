@@ -2,7 +2,7 @@
 "use strict";
 
 {
-    const viewer = flameViewer();
+    const viewer = flameViewer(false);
     byId("still").remove();
     fillWindow(...viewer.parts);
     viewer.show();

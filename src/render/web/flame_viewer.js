@@ -17,13 +17,14 @@
  * @property {Comparison} [comparison]
  */
 
-function flameViewer() {
+/** @param {boolean} alwaysHangs whether the root is at the top even if the scene has it below */
+function flameViewer(alwaysHangs) {
     const scene = /** @type {ScriptData & SceneData} */ (data);
     const { metric, comparison } = scene;
     const { unit } = scene.metrics[metric];
     const root = mergeFlames([scene.flame]);
     const flame = new Flame({
-        hangs: scene.hangs,
+        hangs: scene.hangs || alwaysHangs,
         describeCost: weights => comparison
             ? spellChange(weights[comparison.base] / comparison.resolution,
                 weights[comparison.new] / comparison.resolution, unit)

@@ -72,17 +72,17 @@ class Painter {
 
     /** @param {Bar[]} bars by start @param {number} rowHeight */
     bars(bars, rowHeight) {
-        /** @type {{x: number, fill: string}[]} where each row's latest bar ended */
+        /** @type {number[]} where each row's latest bar ended */
         const painted = [];
         for (const { since, until, row, fill, label } of bars) {
             if (since > this.look.window.until)
                 break;
-            const [left, right] = [this.x(since), this.x(until)];
-            const last = painted[row];
-            if (right < 0 || (last && right < last.x && fill === last.fill))
+            /* A short bar keeps its pixels: the next one starts after them. */
+            const [left, right] = [Math.max(this.x(since), painted[row] || -1), this.x(until)];
+            if (right < Math.max(left, 0))
                 continue;
             const width = this.box(left, right, row * rowHeight, rowHeight, fill);
-            painted[row] = { x: left + width, fill };
+            painted[row] = Math.round(left) + width - 0.5;
             const room = Math.floor((width - 2 * TEXT_INSET) / COLUMN_WIDTH);
             if (rowHeight >= LANE_ROW && room >= LEAST_LABEL_COLUMNS)
                 this.label(cutEnd(label, room), left, row * rowHeight);
@@ -109,6 +109,10 @@ class TrackLane {
     constructor(track) {
         this.track = track;
         this.title = track.process ? `${track.title} of ${track.process}` : track.title;
+        /* The rarest colour is painted last, so that a janky frame shows at any zoom. */
+        this.layers = [...new Set(track.bars.map(bar => bar.fill))]
+            .map(fill => track.bars.filter(bar => bar.fill === fill))
+            .sort((a, b) => b.length - a.length);
         this.canFold = false;
         this.isOpen = true;
     }
@@ -119,7 +123,7 @@ class TrackLane {
 
     /** @param {Painter} painter */
     paint(painter) {
-        painter.bars(this.track.bars, LANE_ROW);
+        this.layers.forEach(bars => painter.bars(bars, LANE_ROW));
     }
 
     /** @param {number} time @param {number} y @param {number} slack */

@@ -10,6 +10,8 @@
  * @property {string} steps packed: see the fields of a step
  * @property {TrackData[]} tracks
  * @property {Kind[]} labels
+ * @property {Kind[]} legend
+ * @property {string} omissions what the tracks leave out
  * @property {string} bars packed: see the fields of a bar
  *
  * @typedef {object} CallNode One call path of one thread. A root has depth 0.

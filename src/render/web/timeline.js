@@ -35,6 +35,7 @@ class Timeline {
         new ResizeObserver(() => this.paintSoon()).observe(this.frame);
         matchMedia("(prefers-color-scheme: dark)").addEventListener("change",
             () => this.paintSoon());
+        byId("timeline-legend").append(legendOf(source.legend));
         byId("timeline-omissions").textContent = this.describeOmissions();
     }
 
@@ -58,6 +59,7 @@ class Timeline {
         return [
             resolution > 0 ? `Left out: ${what} ${spellAmount(resolution, unit)}, but for a ` +
                 "sample of them, which is drawn pale." : "",
+            this.source.omissions,
             isDeep ? `Left out: frames beyond a depth of ${DEEPEST_BOX}.` : "",
         ].join(" ");
     }

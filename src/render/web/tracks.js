@@ -1,4 +1,4 @@
-/* The tracks of labelled intervals that html/timeline_tracks.c writes. */
+/* The tracks of labelled intervals that html/track_writer.c writes. */
 "use strict";
 
 /**
