@@ -82,6 +82,8 @@ libcore_la_SOURCES += \
 	formats/perfetto/ftrace.h \
 	formats/perfetto/ftrace_sched.c \
 	formats/perfetto/ftrace_slices.c \
+	formats/perfetto/heap_profile.c \
+	formats/perfetto/heap_profile.h \
 	formats/perfetto/id_table.h \
 	formats/perfetto/losses.c \
 	formats/perfetto/losses.h \

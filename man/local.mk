@@ -39,6 +39,7 @@ MANUAL = \
 	man/tracemill-qtrace.5 \
 	man/tracemill-report.1 \
 	man/tracemill-simpleperf.5 \
+	man/tracemill-slices.7 \
 	man/tracemill-speedscope.5 \
 	man/tracemill-symbols.7 \
 	man/tracemill-tests.7 \

@@ -41,6 +41,7 @@ CLI_TESTS = \
 	tests/cli/folded.bats \
 	tests/cli/gate.bats \
 	tests/cli/graph.bats \
+	tests/cli/heap.bats \
 	tests/cli/hprof.bats \
 	tests/cli/idle.bats \
 	tests/cli/info.bats \

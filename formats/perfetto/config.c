@@ -12,7 +12,7 @@ enum {
     TIMEBASE_NAME = 10,
     TIMEBASE_CLOCK = 11,
 };
-enum { TRACEPOINT_NAME = 1 };
+enum { FOLLOWER_COUNTER = 1, FOLLOWER_TRACEPOINT = 2, FOLLOWER_NAME = 4, TRACEPOINT_NAME = 1 };
 enum {
     COUNTER_CPU_CLOCK = 1,
     COUNTER_TASK_CLOCK = 3,
@@ -37,7 +37,8 @@ static uint64_t setting(const struct proto_message *fields, unsigned field, uint
     return value ? value : fallback;
 }
 
-static struct span name_event(const struct proto_message *timebase, uint64_t counter)
+/* An event is a tracepoint, a counter, or for 0 a raw one. The user may have given it a name. */
+static struct span name_event(struct span name, struct span tracepoint, uint64_t counter)
 {
     static const char *const counters[] = {
         "a raw event",
@@ -61,11 +62,19 @@ static struct span name_event(const struct proto_message *timebase, uint64_t cou
         "stalled-cycles-backend",
         "ref-cycles",
     };
-    if (message_bytes(timebase, TIMEBASE_NAME).size > 0)
-        return message_bytes(timebase, TIMEBASE_NAME);
-    if (message_has(timebase, TIMEBASE_TRACEPOINT))
-        return first_bytes(message_bytes(timebase, TIMEBASE_TRACEPOINT), TRACEPOINT_NAME);
+    if (name.size > 0)
+        return name;
+    if (tracepoint.size > 0)
+        return first_bytes(tracepoint, TRACEPOINT_NAME);
     return span_of(counter < COUNT_OF(counters) ? counters[counter] : "a counter");
+}
+
+struct span follower_event(struct span follower, bool *is_clock)
+{
+    uint64_t counter = first_number(follower, FOLLOWER_COUNTER);
+    *is_clock = counter == COUNTER_CPU_CLOCK || counter == COUNTER_TASK_CLOCK;
+    return name_event(first_bytes(follower, FOLLOWER_NAME),
+                      first_bytes(follower, FOLLOWER_TRACEPOINT), counter);
 }
 
 static void set_frequency(struct timebase *timebase, uint64_t frequency)
@@ -87,7 +96,8 @@ struct timebase timebase_read(struct span bytes)
     struct timebase timebase = {.clock = clocks[clock < COUNT_OF(clocks) ? clock : 0],
                                 .period = message_number(&fields, TIMEBASE_PERIOD)};
     snprintf(timebase.event, sizeof timebase.event, "%.*s",
-             SPAN_ARGS(name_event(&fields, counter)));
+             SPAN_ARGS(name_event(message_bytes(&fields, TIMEBASE_NAME),
+                                  message_bytes(&fields, TIMEBASE_TRACEPOINT), counter)));
     bool is_clock = counter == COUNTER_CPU_CLOCK || counter == COUNTER_TASK_CLOCK;
     uint64_t frequency = setting(&fields, TIMEBASE_FREQUENCY, DEFAULT_FREQUENCY);
     /* Cycles pass whenever a CPU runs, so a frequency on them spreads samples evenly over time. */

@@ -43,6 +43,8 @@ struct timebase {
 };
 
 struct timebase timebase_read(struct span bytes);
+/* The name of a counter that is read along with the timebase, from its FollowerEvent message. */
+struct span follower_event(struct span follower, bool *is_clock);
 
 /* Flags for what a data source writes, and so for what a loss can touch. */
 enum {

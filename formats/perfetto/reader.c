@@ -122,10 +122,15 @@ static bool refuse_empty(const struct perfetto_trace *trace)
 static bool conclude_without_stacks(struct perfetto_trace *trace)
 {
     const struct reading *reading = trace->reading;
-    if (trace->has_heap_profile)
+    if (trace->has_heap_graph)
         return error_set(reading->error, ERROR_INPUT,
-                         "this Perfetto trace holds only a heap profile (heapprofd or a Java heap "
-                         "dump), which is not read; record CPU samples with linux.perf");
+                         "this Perfetto trace holds a Java heap dump, which has no stacks; record "
+                         "allocations with android.heapprofd, or CPU samples with linux.perf");
+    if (reading->options->source == SOURCE_HEAP)
+        return error_set(
+            reading->error, ERROR_INPUT,
+            "this Perfetto trace has no heap profile in it; record one with the data "
+            "source android.heapprofd and heapprofd_config { process_cmdline: \"PACKAGE\" }");
     if (trace->wants_samples)
         add_samples_metric(trace);
     if (trace->profile->notes.count == 0)
@@ -170,12 +175,12 @@ static bool conclude(struct perfetto_trace *trace)
     if (profile->metric_count == 0 && wants_stacks && !conclude_without_stacks(trace))
         return false;
     importer_conclude(profile, &trace->counts);
-    if (profile->calls_metric == NO_METRIC)
+    if (profile->calls_metric == NO_METRIC && !trace->shows_heap)
         profile->timeline.kind = TIMELINE_SAMPLED;
     note_untimed_samples(trace);
     mark_losses_elsewhere(trace);
     appended_symbols_apply(&trace->appended_symbols, profile);
-    if (trace->has_samples && !profile_failed(profile))
+    if ((trace->has_samples || trace->shows_heap) && !profile_failed(profile))
         packages_deobfuscate(&trace->packages, profile);
     return profile_check(profile, !trace->scratch.failed && !trace->preamble.failed);
 }

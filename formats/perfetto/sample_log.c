@@ -53,7 +53,7 @@ static inline void append(struct perfetto_trace *trace, node_id node, unsigned f
     if (weight.amount != samples->logged_amount || weight.target != samples->logged_target)
         flags |= ENTRY_HAS_WEIGHT;
     out = store_varint(out, (uint64_t)node << FLAG_BITS | flags);
-    out = store_varint(out, step << 1 ^ (0 - (step >> 63)));
+    out = store_varint(out, zigzag_encode(step));
     if (flags & ENTRY_HAS_WEIGHT) {
         out = store_varint(store_varint(out, weight.amount), weight.target);
         samples->logged_amount = weight.amount;
@@ -147,7 +147,7 @@ void take_plain_samples(struct perfetto_trace *trace, const struct packet *befor
     while (cursor_left(&in) >= TEMPLATE_LOOKAHEAD_BYTES) {
         const struct sample_template *sample_template =
             templates_find(trace->sample_templates, in.at);
-        if (!sample_template || sample_template->has_loss ||
+        if (!sample_template || sample_template->needs_full_read ||
             !take_plain_sample(trace, sample_template, in.at))
             break;
         in.at += sample_template->size;
@@ -246,8 +246,7 @@ static void sort_log(struct perfetto_trace *trace, struct external_sort *sorter)
     for (struct span ahead; (ahead = input_peek(&log, ENTRY_MAX_BYTES)).size > 0;) {
         struct cursor in = cursor_over(ahead);
         sample.place = cursor_varint(&in);
-        uint64_t zigzag = cursor_varint(&in);
-        sample.time += zigzag >> 1 ^ (0 - (zigzag & 1));
+        sample.time += zigzag_decode(cursor_varint(&in));
         if (sample.place & ENTRY_HAS_WEIGHT) {
             sample.amount = cursor_varint(&in);
             target = cursor_varint(&in);

@@ -41,13 +41,14 @@ static bool draft_sample(struct draft *draft, struct span sample)
         bool is_needed = field.number >= PERF_CPU && field.number <= PERF_CALLSTACK;
         bool is_out_of_scope = field.number == PERF_SKIP_REASON && field.value == SKIP_NOT_IN_SCOPE;
         draft->sample_template.is_out_of_scope |= is_out_of_scope;
-        draft->sample_template.has_loss |= field.number >= PERF_UNWIND_ERROR && !is_out_of_scope;
+        draft->sample_template.needs_full_read |=
+            field.number >= PERF_FOLLOWER_COUNTS && !is_out_of_scope;
         if (field.number != PERF_SKIP_REASON &&
             !let_vary(draft, &in, &field, is_needed ? values[field.number] : TEMPLATE_VALUES))
             return false;
     }
     return !in.overrun &&
-           (draft->sample_template.is_out_of_scope || draft->sample_template.has_loss ||
+           (draft->sample_template.is_out_of_scope || draft->sample_template.needs_full_read ||
             draft->sample_template.masks[TEMPLATE_CALLSTACK]);
 }
 

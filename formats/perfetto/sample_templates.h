@@ -23,7 +23,7 @@ struct sample_template {
     uint32_t size, word_count; /* 0 if there is no shape here */
     uint32_t sequence, clock;
     bool is_out_of_scope;
-    bool has_loss; /* it must be read in full; the shape only saves learning that again */
+    bool needs_full_read; /* it tells of a loss or of further counters */
     struct template_word {
         uint64_t mask, bits;
     } words[TEMPLATE_MAX_WORDS];

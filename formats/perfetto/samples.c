@@ -23,8 +23,8 @@ enum { DEFAULT_COUNTER = 2, DEFAULT_FOLLOWER = 3 };
 enum { CALLSTACK_FRAMES = 2 };
 enum { TASK_PID = 2, TASK_TID = 3 };
 
-/* Sessions before this one had no samples, so their slices stood in for them. */
-static void forget_slices(struct perfetto_trace *trace)
+/* Sessions before this one had no samples, so their slices or heaps stood in for them. */
+static void forget_stand_ins(struct perfetto_trace *trace)
 {
     struct profile *profile = trace->profile;
     bool is_kept = profile->timeline.is_kept;
@@ -42,8 +42,9 @@ static void forget_slices(struct perfetto_trace *trace)
 static NOINLINE void begin_samples(struct perfetto_trace *trace)
 {
     if (trace->profile->metric_count > 0)
-        forget_slices(trace);
+        forget_stand_ins(trace);
     trace->has_samples = true;
+    trace->shows_heap = false;
     importer_leave_tree_alone(&trace->session.importer);
 }
 
@@ -199,6 +200,8 @@ void read_perf_sample(struct perfetto_trace *trace, struct span bytes, bool is_u
         node = read_perf_stack(trace, &fields, is_usable);
     if (is_whole)
         log_perf_sample(trace, &fields, node);
+    if (UNLIKELY(message_has(&fields, PERF_FOLLOWER_COUNTS)) && is_whole)
+        log_follower_counters(trace, bytes, &fields, node);
 }
 
 /* A message that is either in the sample or interned. */

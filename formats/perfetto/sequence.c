@@ -17,9 +17,9 @@ static const uint8_t tables[] = {
     [26] = INTERNED_KERNEL_SYMBOLS, [48] = INTERNED_SAMPLE_TASKS, [50] = INTERNED_SAMPLE_COUNTERS,
 };
 
-/* The first definition of an id stays. */
-static bool define(struct interned_data *data, enum interned_table table, struct span entry)
+bool sequence_define(struct sequence *sequence, enum interned_table table, struct span entry)
 {
+    struct interned_data *data = &sequence->interned;
     uint64_t id = first_number(entry, ENTRY_ID);
     if (id_table_get(&data->numbers[table], id) != 0)
         return true;
@@ -93,7 +93,7 @@ static bool define_all(struct sequence *sequence, struct span interned)
     for (struct proto_field field; sequence->is_valid && proto_next(&in, &field);) {
         has_zeros |= field.number == 0;
         if (field.number < COUNT_OF(tables) && tables[field.number] != INTERNED_UNUSED &&
-            !define(&sequence->interned, tables[field.number], field.bytes))
+            !sequence_define(sequence, tables[field.number], field.bytes))
             return false;
     }
     sequence->malformed_count += has_zeros || in.overrun;
@@ -118,14 +118,18 @@ bool sequence_update(struct sequence *sequence, const struct packet *packet)
         sequence->is_valid = true;
         sequence->has_reference_time = false;
     }
-    if (packet->clears_state || packet->defaults.data)
+    if (packet->clears_state || packet->defaults.data) {
         text_clear(&sequence->stack_defaults);
+        text_clear(&sequence->perf_defaults);
+    }
     if (packet->defaults.data) {
         sequence->defaults = read_defaults(packet->defaults);
         text_append(&sequence->stack_defaults,
                     first_bytes(packet->defaults, DEFAULTS_STACK_SAMPLE));
+        text_append(&sequence->perf_defaults, first_bytes(packet->defaults, DEFAULTS_PERF_SAMPLE));
     }
-    return !sequence->stack_defaults.failed && define_all(sequence, packet->interned);
+    return !sequence->stack_defaults.failed && !sequence->perf_defaults.failed &&
+           define_all(sequence, packet->interned);
 }
 
 void sequence_free(struct sequence *sequence)
@@ -136,5 +140,6 @@ void sequence_free(struct sequence *sequence)
     ARRAY_FREE(&data->definitions);
     text_free(&data->bytes);
     text_free(&sequence->stack_defaults);
+    text_free(&sequence->perf_defaults);
     map_free(&data->nodes);
 }

@@ -61,6 +61,7 @@ struct sequence {
     bool is_valid, has_begun;
     /* A clear throws these three away. */
     struct text stack_defaults; /* a StackSampleDefaults message */
+    struct text perf_defaults;  /* likewise, its PerfSampleDefaults */
     struct interned_data interned;
     struct packet_defaults defaults;
     bool has_thread, has_reference_time;
@@ -81,6 +82,8 @@ struct sequence {
 
 /* Applies a packet's flags, defaults and interned data. False when memory runs out. */
 bool sequence_update(struct sequence *sequence, const struct packet *packet);
+/* The first definition of an id stays. False when memory runs out. */
+bool sequence_define(struct sequence *sequence, enum interned_table table, struct span entry);
 void sequence_interrupt(struct sequence *sequence, enum outage outage);
 
 static inline void sequence_mark_use(struct sequence *sequence, uint64_t time)

@@ -8,7 +8,7 @@ void trace_session_begin(struct perfetto_trace *trace)
     trace_config_read(&trace->session.config, span_of(""));
     importer_init(&trace->session.importer, trace->profile, trace->reading->options,
                   &trace->counts);
-    if (trace->has_samples)
+    if (trace->has_samples || trace->shows_heap)
         importer_leave_tree_alone(&trace->session.importer);
 }
 
@@ -97,8 +97,10 @@ static void take_other(struct perfetto_trace *trace, const struct payload *paylo
         read_translations(trace, payload->bytes);
         break;
     case PAYLOAD_HEAP_PROFILE:
+        read_heap_profile(trace, payload->bytes);
+        break;
     case PAYLOAD_HEAP_GRAPH:
-        trace->has_heap_profile = true;
+        trace->has_heap_graph = true;
         break;
     default:
         read_service_payload(trace, payload);
@@ -191,6 +193,17 @@ static void add_facts(struct perfetto_trace *trace)
                          format_count(session->samples.out_of_scope).text);
 }
 
+/* A heap profile is the default only where there are neither samples nor slices. */
+static void add_or_mention_heap_profile(struct perfetto_trace *trace)
+{
+    const struct heap_profile *heap_profile = &trace->session.heap_profile;
+    bool is_free = trace->shows_heap || (trace->profile->metric_count == 0 && !trace->has_samples);
+    if (heap_profile->heaps.count > 0 && is_free)
+        add_heap_profile(trace);
+    else if (heap_profile->dump_count > 0 && trace->reading->options->source != SOURCE_HEAP)
+        profile_add_fact(trace->profile, "Also holds", "a heap profile, for --source heap");
+}
+
 static void import_events(struct perfetto_trace *trace)
 {
     struct trace_session *session = &trace->session;
@@ -207,6 +220,7 @@ static void import_events(struct perfetto_trace *trace)
         latest_recording(trace->profile)->sample_interval_ns = 0;
     add_facts(trace);
     importer_finish(importer);
+    add_or_mention_heap_profile(trace);
 }
 
 void trace_session_end(struct perfetto_trace *trace)
@@ -243,5 +257,6 @@ void trace_session_free(struct perfetto_trace *trace)
     interner_free(&session->samples.counter_keys);
     ARRAY_FREE(&session->samples.counters);
     session_ftrace_free(&session->ftrace);
+    heap_profile_free(&session->heap_profile);
     importer_free(&session->importer);
 }

@@ -31,7 +31,7 @@ enum { INLINE_FRAME = 1, INLINE_FUNCTION = 1, INLINE_FILE = 2, INLINE_LINE = 3 }
 struct stack_query {
     struct perfetto_trace *trace;
     struct sequence *sequence;
-    thread_id thread;
+    int64_t pid;
     bool depends_on_time; /* a JIT map was asked, so the answer holds for this sample only */
 };
 
@@ -111,7 +111,7 @@ static frame_id ask_jit_maps(struct stack_query *query, const struct definition 
     message_read(&fields, definition_bytes(query->sequence, mapping));
     uint64_t start = message_number(&fields, MAPPING_START);
     bool is_absolute = address >= start && address < message_number(&fields, MAPPING_END);
-    struct jit_query jit = {.pid = thread_at(trace->profile, query->thread)->pid,
+    struct jit_query jit = {.pid = query->pid,
                             .address = is_absolute ? address : start + address,
                             .monotonic_ns = trace->session.time,
                             .module = module};
@@ -242,7 +242,8 @@ static bool find_frames(struct stack_query *query, struct span callstack)
 static NOINLINE node_id resolve_stack(struct perfetto_trace *trace, thread_id thread,
                                       const struct definition *callstack, uint64_t key)
 {
-    struct stack_query query = {trace, trace->session.sequence, thread, false};
+    struct stack_query query = {trace, trace->session.sequence,
+                                thread_at(trace->profile, thread)->pid, false};
     if (!find_frames(&query, definition_bytes(query.sequence, callstack)))
         return 0;
     node_id node = thread_at(trace->profile, thread)->root;
@@ -262,6 +263,14 @@ node_id interned_stack_node(struct perfetto_trace *trace, thread_id thread, uint
         return node;
     const struct definition *callstack = sequence_find(sequence, INTERNED_CALLSTACKS, callstack_id);
     return callstack ? resolve_stack(trace, thread, callstack, key) : 0;
+}
+
+bool interned_stack_frames(struct perfetto_trace *trace, int64_t pid, uint64_t callstack_id)
+{
+    struct stack_query query = {trace, trace->session.sequence, pid, false};
+    const struct definition *callstack =
+        sequence_find(query.sequence, INTERNED_CALLSTACKS, callstack_id);
+    return callstack && find_frames(&query, definition_bytes(query.sequence, callstack));
 }
 
 node_id inline_stack_node(struct perfetto_trace *trace, thread_id thread, struct span stack)

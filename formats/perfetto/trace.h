@@ -8,6 +8,7 @@
 #include "formats/format.h"
 #include "formats/perfetto/appended_symbols.h"
 #include "formats/perfetto/clocks.h"
+#include "formats/perfetto/heap_profile.h"
 #include "formats/perfetto/packages.h"
 #include "formats/perfetto/sample_templates.h"
 #include "formats/perfetto/sequence.h"
@@ -109,6 +110,7 @@ struct trace_session {
     struct session_samples samples;
     struct session_ftrace ftrace;
     struct timed_count track_times;
+    struct heap_profile heap_profile;
     struct importer importer;
     size_t first_log_line;
     struct text attributes; /* all TraceAttributes messages, as one */
@@ -139,7 +141,7 @@ struct perfetto_trace {
     frame_list frames;       /* of the stack in hand */
     struct map known_frames; /* by a hash of what they were defined as */
 
-    bool wants_samples, has_samples, has_heap_profile;
+    bool wants_samples, has_samples, has_heap_graph, shows_heap;
     size_t samples_metric;
     uint64_t sample_counts[LIMIT_METRICS + 1]; /* by the metric of their weight; last, the others */
     ARRAY(struct loss_reach) losses;
@@ -194,6 +196,9 @@ bool service_starts_again(const struct service_record *service, const struct pay
  * is not wholly defined. */
 node_id interned_stack_node(struct perfetto_trace *trace, thread_id thread, uint64_t callstack_id);
 node_id inline_stack_node(struct perfetto_trace *trace, thread_id thread, struct span stack);
+/* Puts the frames of a stack into trace->frames, the outermost first. False if it is not wholly
+ * defined. */
+bool interned_stack_frames(struct perfetto_trace *trace, int64_t pid, uint64_t callstack_id);
 
 /* sample_log.c */
 thread_id sampled_thread(struct perfetto_trace *trace, int64_t pid, int64_t tid);

@@ -6,7 +6,7 @@
 #include "formats/perfetto/perf_sample.h"
 
 enum { COUNTER_NAME = 2, COUNTER_UNIT = 3, COUNTER_UNIT_TEXT = 4, COUNTER_MULTIPLIER = 5 };
-enum { DEFAULTS_SOURCE = 1 };
+enum { DEFAULTS_SOURCE = 1, PERF_DEFAULTS_FOLLOWER = 4 };
 enum { METRIC_NAME_BYTES = 64 };
 
 #define UNIT_EVENTS "events"
@@ -108,16 +108,18 @@ void weigh_timebase(struct perfetto_trace *trace, const struct proto_message *sa
         add_samples_metric(trace);
 }
 
-struct sample_weight read_counter(struct perfetto_trace *trace, const struct proto_message *sample)
+/* Counter 0 is the timebase's, and the followers come after it. `metric` is NO_METRIC while
+ * unknown. The target is 0 when memory runs out. */
+static struct sample_weight take_reading(struct perfetto_trace *trace,
+                                         const struct proto_message *sample, size_t index,
+                                         size_t metric, struct sample_weight reading)
 {
     struct session_samples *samples = &trace->session.samples;
     const struct sequence *sequence = trace->session.sequence;
-    if (!sequence->is_valid || !message_has(sample, PERF_TIMEBASE_COUNT))
-        return (struct sample_weight){0};
     /* What a counter gained across a loss is not the next sample's, so there it begins anew. */
     uint64_t losses = sequence->gaps.count + sequence->damaged_ranges_seen +
                       trace->session.losses[LOSS_KERNEL_RING].count;
-    const uint64_t key[] = {sequence->id, message_number(sample, PERF_CPU), losses};
+    const uint64_t key[] = {sequence->id, message_number(sample, PERF_CPU), losses, index};
     uint32_t number = interner_add(&samples->counter_keys, INTERNER_KEY(key));
     if (number > samples->counters.count) {
         struct counter counter = {.metric = NO_METRIC, .has_reading = losses == 0};
@@ -125,10 +127,53 @@ struct sample_weight read_counter(struct perfetto_trace *trace, const struct pro
     }
     if (!profile_check(trace->profile, number != 0))
         return (struct sample_weight){0};
-    if (sequence->defaults.has_weight)
-        samples->counters.items[number - 1].metric = sequence->defaults.weight.target;
-    return (struct sample_weight){message_number(sample, PERF_TIMEBASE_COUNT),
-                                  LIMIT_METRICS + number - 1, sequence->defaults.weight.is_extra};
+    if (metric != NO_METRIC)
+        samples->counters.items[number - 1].metric = metric;
+    reading.target = LIMIT_METRICS + number - 1;
+    return reading;
+}
+
+struct sample_weight read_counter(struct perfetto_trace *trace, const struct proto_message *sample)
+{
+    const struct sequence *sequence = trace->session.sequence;
+    const struct packet_defaults *defaults = &sequence->defaults;
+    if (!sequence->is_valid || !message_has(sample, PERF_TIMEBASE_COUNT))
+        return (struct sample_weight){0};
+    return take_reading(
+        trace, sample, 0, defaults->has_weight ? defaults->weight.target : NO_METRIC,
+        (struct sample_weight){.amount = message_number(sample, PERF_TIMEBASE_COUNT),
+                               .is_extra = defaults->weight.is_extra});
+}
+
+/* A follower that counts what the timebase does would count twice in one metric. */
+static size_t follower_metric(struct perfetto_trace *trace, struct span follower)
+{
+    bool is_clock;
+    char name[METRIC_NAME_BYTES];
+    struct span event = follower_event(follower, &is_clock);
+    const struct timebase *timebase = timebase_in_hand(&trace->session);
+    if (timebase->interval_ns == 0 && span_is(event, timebase->event))
+        return NO_METRIC;
+    spell_name(name, span_is(event, METRIC_CYCLES) ? span_of("cpu-cycles") : event);
+    return find_metric(trace, name, is_clock ? UNIT_NS : UNIT_EVENTS, false);
+}
+
+void log_follower_counters(struct perfetto_trace *trace, struct span bytes,
+                           const struct proto_message *sample, node_id node)
+{
+    const struct sequence *sequence = trace->session.sequence;
+    struct cursor followers = cursor_over(text_span(&sequence->perf_defaults));
+    struct numbers counts = numbers_in(bytes, PERF_FOLLOWER_COUNTS);
+    struct sample_weight reading = {.is_extra = true};
+    struct span follower;
+    for (size_t index = 1; sequence->is_valid && next_number(&counts, &reading.amount) &&
+                           next_bytes(&followers, PERF_DEFAULTS_FOLLOWER, &follower);
+         index++) {
+        size_t metric = node != 0 ? follower_metric(trace, follower) : NO_METRIC;
+        struct sample_weight logged = take_reading(trace, sample, index, metric, reading);
+        if (logged.target != 0)
+            log_sample(trace, node, logged);
+    }
 }
 
 static bool has_lost_start(const struct trace_session *session)

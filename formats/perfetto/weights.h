@@ -14,6 +14,9 @@ void weigh_timebase(struct perfetto_trace *trace, const struct proto_message *sa
  * counter has gained. This gives the reading of that counter, with a target of 0 if there is none.
  */
 struct sample_weight read_counter(struct perfetto_trace *trace, const struct proto_message *sample);
+/* Logs the readings of the counters that follow the timebase. `node` is 0 if there is no stack. */
+void log_follower_counters(struct perfetto_trace *trace, struct span bytes,
+                           const struct proto_message *sample, node_id node);
 /* Turns a reading into the gain since the one before. Call it in the order of time. */
 struct sample_weight counter_gain(struct perfetto_trace *trace, struct sample_weight reading);
 

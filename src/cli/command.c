@@ -8,7 +8,7 @@ enum { MAX_GROUPS = 8 };
 
 static const struct option_spec reading_specs[] = {
     {"metric", 0, OPTION_TEXT, FIELD(metric), "NAME", "what to measure; 'info' lists the metrics"},
-    {"source", 0, OPTION_CHOICE, FIELD(load.read.source), "auto|samples|slices|methods|async",
+    {"source", 0, OPTION_CHOICE, FIELD(load.read.source), "auto|samples|slices|methods|async|heap",
      "which part of a system trace to read"},
     {"frames", 0, OPTION_CHOICE, FIELD(load.read.frames), "mixed|native|java",
      "which frames of a qtrace to show"},

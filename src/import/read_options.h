@@ -13,6 +13,7 @@ enum source {
     SOURCE_SLICES,
     SOURCE_METHODS,
     SOURCE_ASYNC,
+    SOURCE_HEAP,
     SOURCE_COUNT
 };
 enum frames_mode { FRAMES_MIXED, FRAMES_NATIVE, FRAMES_JAVA };

@@ -8,6 +8,8 @@ libcore_la_SOURCES += \
 	src/transform/idle.h \
 	src/transform/normalize.c \
 	src/transform/normalize.h \
+	src/transform/switch_frames.c \
+	src/transform/switch_frames.h \
 	src/transform/task_filter.c \
 	src/transform/task_filter.h \
 	src/transform/time_window.c \

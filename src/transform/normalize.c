@@ -3,6 +3,7 @@
 #include "model/remap.h"
 #include "symbols/java/java_symbols.h"
 #include "symbols/native/symbolize.h"
+#include "transform/switch_frames.h"
 
 /* A table of samples does not say how far apart they were; the user can. */
 static void apply_interval(struct profile *profile, const struct quantity *interval)
@@ -59,7 +60,8 @@ bool normalize_profile(struct profile *profile, const struct read_options *optio
         apply_interval(profile, &options->interval);
     bool ok = !profile_failed(profile) && symbolize_native(profile, symbols, options->is_raw) &&
               symbolize_java(profile, symbols->java) && note_missing_names(profile) &&
-              (options->is_raw || (demangle_functions(profile) && tidy_java(profile))) &&
+              (options->is_raw || (demangle_functions(profile) && tidy_java(profile) &&
+                                   hide_switch_frames(profile))) &&
               drop_detail(profile, options->needs);
     return error_forward(error, &profile->failure) && ok;
 }

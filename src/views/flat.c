@@ -24,8 +24,10 @@ static void footnote_on_waiting(const struct view_request *request, struct table
 static void choose_title(const struct view_request *request, struct table *table)
 {
     const struct profile *profile = request->profile;
-    bool has_slices =
-        profile->names.functions.count > 1 && function_at(profile, 1)->kind == FUNCTION_SLICE;
+    bool has_slices = false;
+    for (function_id id = 1; id < profile->names.functions.count; id++)
+        has_slices |= function_at(profile, id)->kind == FUNCTION_SLICE;
+    has_slices &= profile->calls_metric != NO_METRIC;
     const char *rows = has_slices ? "Slices" : "Functions";
     if (request->metric == profile_find_metric(profile, METRIC_WALL))
         table->title = table_printf(table, "%s, by their own wall time, waiting included", rows);

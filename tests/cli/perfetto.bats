@@ -176,9 +176,9 @@ load perfetto
 }
 
 @test "what cannot be read is named" {
-    build_trace heap 'packet(1, f37=message(f5=message(f1=10)))'
+    build_trace heap 'packet(1, f56=message(f1=10))'
     run -3 tracemill report heap
-    contains "$output" heapprofd
+    contains "$output" "Java heap dump"
     run -3 tracemill report --source methods "$DATA/perfetto/darkroom.pftrace"
     contains "$output" "no method trace"
     printf '\n\xff\xff\xff\xff\x07\x08\x01' >huge

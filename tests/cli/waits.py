@@ -43,9 +43,20 @@ def slices(trace, answers):
             yield f"{metric} of {named['name']}", ours[named["name"]], named[theirs] or 0
 
 
+def heap(trace, answers):
+    for theirs in answers["heap"]:
+        name = theirs["heap"].replace("unknown", "libc.malloc")
+        for metric, key in {"live": "live_bytes", "allocated": "allocated_bytes", "allocations": "allocations"}.items():
+            ours = rows(trace, "--raw", "--metric", metric, "--process", str(theirs["pid"]), "--thread", name)
+            yield f"{metric} of {name}", sum(row["self"] for row in ours), theirs[key]
+            for function in theirs["functions"] if metric != "allocations" else []:
+                total = max((row["total"] for row in ours if row["function"] == function["name"]), default=0)
+                yield f"{metric} under {function['name']}", total, function[key]
+
+
 def main(part, trace, answers_path, tolerance_ns=0):
     with open(answers_path, encoding="utf-8") as answers:
-        compared = list({"states": states, "slices": slices}[part](trace, json.load(answers)))
+        compared = list({"states": states, "slices": slices, "heap": heap}[part](trace, json.load(answers)))
     wrong = [(what, ours, theirs) for what, ours, theirs in compared
              if abs(ours - theirs) > (0 if what.startswith(("pid", "calls")) else int(tolerance_ns))]
     for what, ours, theirs in wrong:
