@@ -5,10 +5,6 @@
 
 #include "base/span.h"
 
-/* As the first line, this comment settles it. The writer starts with it where the stacks alone
- * would not do. */
-#define FOLDED_HEADING "# folded stacks"
-
 enum folded_evidence {
     FOLDED_NO,
     FOLDED_PHRASES,    /* any text and a count on each line: enough in a file named *.folded */

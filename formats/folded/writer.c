@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/escape.h"
-#include "formats/folded/evidence.h"
 #include "formats/registry.h"
 
 struct prefix {
@@ -162,41 +161,17 @@ static const struct branch *take_branch(struct trie *trie, uint32_t prefix)
     return &trie->branches.items[(*next)++ - 1];
 }
 
-/* Lines such as "draw frame 12" could be any text, so they get a heading that says what they are.
- */
-static void write_head(struct span head, FILE *stream)
-{
-    enum folded_evidence evidence = folded_weigh(span_first(head, PROBE_BYTES));
-    if (evidence != FOLDED_WORDS && evidence != FOLDED_STACKS)
-        fputs(FOLDED_HEADING "\n", stream);
-    fwrite(head.data, 1, head.size, stream);
-}
-
-/* The first lines are held back in `head`, until there is as much as a reader judges by. */
-static void write_line(struct span start, const char *end, struct text *head, FILE *stream)
-{
-    if (head->size >= PROBE_BYTES) {
-        fwrite(start.data, 1, start.size, stream);
-        fprintf(stream, "%s\n", end);
-        return;
-    }
-    text_append(head, start);
-    text_printf(head, "%s\n", end);
-    if (head->size >= PROBE_BYTES)
-        write_head(text_span(head), stream);
-}
-
 static bool write_lines(struct trie *trie, FILE *stream)
 {
     struct text *line = &trie->scratch;
-    struct text head = {0};
-    for (uint32_t at = 0; !line->failed && !head.failed && !ferror(stream);) {
+    for (uint32_t at = 0; !line->failed && !ferror(stream);) {
         const struct branch *branch = take_branch(trie, at);
         if (branch && branch->child) {
             text_add(line, branch->text);
             at = branch->child;
         } else if (branch) {
-            write_line((struct span){text_string(line), line->size}, branch->text, &head, stream);
+            fwrite(text_string(line), 1, line->size, stream);
+            fprintf(stream, "%s\n", branch->text);
         } else if (at != 0) {
             const struct prefix *done = &trie->prefixes.items[at];
             text_cut(line, line->size - interner_get(&trie->texts, done->name).size - 1);
@@ -205,11 +180,7 @@ static bool write_lines(struct trie *trie, FILE *stream)
             break;
         }
     }
-    if (head.size > 0 && head.size < PROBE_BYTES)
-        write_head(text_span(&head), stream);
-    bool ok = !line->failed && !head.failed;
-    text_free(&head);
-    return ok;
+    return !line->failed;
 }
 
 static bool write_folded(struct profile *profile, const struct write_options *options, FILE *stream,

@@ -69,12 +69,11 @@ names() {
     done
 }
 
-@test "whatever is written as folded stacks is read back" {
+@test "a heading makes any lines stacks, and is not written, since other tools do not expect it" {
     for stack in main 'draw frame' 'Build number' 'adb: error' version 'main;load 10' '10:00:01 a;b'; do
         join_lines '# folded stacks' "$stack 42" >in
         stacks in >out
-        same "$(tail -n 1 out)" "$stack 42"
-        same "$(query .total - <out)" 42
+        same "$(cat out)" "$stack 42"
     done
     same "$(echo 'main 5' | stacks -)" 'main 5'
 }
