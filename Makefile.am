@@ -2,18 +2,21 @@ ACLOCAL_AMFLAGS = -I m4
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wvla -Wwrite-strings -Wcast-qual -Wundef
-LIBRARY_CFLAGS = $(REQUIRED_CFLAGS) $(FREETYPE_CFLAGS) $(CAPSTONE_CFLAGS) $(CHECK_CFLAGS)
+LIBRARY_CFLAGS = $(REQUIRED_CFLAGS) $(REPORT_CFLAGS) $(FREETYPE_CFLAGS) $(CAPSTONE_CFLAGS) $(CHECK_CFLAGS)
 # Other people's headers are not held to our warnings.
 AM_CPPFLAGS = -include config.h -iquote $(srcdir)/src -iquote $(srcdir) -I$(srcdir)/include \
 	$(LIBRARY_CFLAGS:-I%=-isystem%)
 AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNINGS) $(WERROR_CFLAGS) $(TUNING_CFLAGS)
 
-# All of the library. The programs and the tests link it whole; libtracemill exports only the
-# public interface.
-noinst_LTLIBRARIES = libcore.la
+# libcore reads, changes and writes profiles. libtracemill is that, and exports only the public
+# interface. libreport is what only the programs need: views, comparisons and pictures, with the
+# libraries for those.
+noinst_LTLIBRARIES = libcore.la libreport.la
 libcore_la_SOURCES =
-nodist_libcore_la_SOURCES =
-libcore_la_LIBADD = $(REQUIRED_LIBS) $(FREETYPE_LIBS) $(CAPSTONE_LIBS) $(LIBIBERTY_LIBS)
+libcore_la_LIBADD = $(REQUIRED_LIBS) $(LIBIBERTY_LIBS)
+libreport_la_SOURCES =
+nodist_libreport_la_SOURCES =
+libreport_la_LIBADD = $(REPORT_LIBS) $(FREETYPE_LIBS) $(CAPSTONE_LIBS)
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/tracemill

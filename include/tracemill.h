@@ -29,7 +29,7 @@ typedef enum tmill_status {
     TMILL_NO_MEMORY
 } tmill_status;
 
-/* Only the library makes the three structs below, and later versions can add members at their ends.
+/* Only the library makes the structs below, and later versions can add members at their ends.
  * Their strings are never NULL, need not be UTF-8, and last as long as the profile. */
 
 typedef struct tmill_metric {
@@ -42,6 +42,18 @@ typedef struct tmill_function {
     uint64_t self, total;
     int64_t calls; /* -1 if calls were not counted */
 } tmill_function;
+
+typedef struct tmill_frame {
+    const char *name, *signature, *module;
+} tmill_frame;
+
+typedef struct tmill_stack {
+    int64_t pid, tid; /* -1 if unknown */
+    const char *process, *thread;
+    size_t depth;
+    const tmill_frame *const *frames; /* the outermost first */
+    uint64_t weight;                  /* of exactly this stack, without its callees */
+} tmill_stack;
 
 typedef struct tmill_note {
     const char *kind; /* "loss", "repair" or "caveat" */
@@ -62,10 +74,16 @@ TMILL_API const char *tmill_error(const tmill_profile *profile);
 TMILL_API tmill_status tmill_add_symbols(tmill_profile *profile, const char *directory);
 TMILL_API tmill_status tmill_set_kernel(tmill_profile *profile, const char *path);
 
+/* Before loading: sets an option of tracemill(1) for reading, names, narrowing or tests, such as
+ * ("focus", "draw") or ("since", "1.5s"). `name` may have its "--". `value` is copied, and is NULL
+ * for an option that takes none. An option that repeats may be set again. */
+TMILL_API tmill_status tmill_set_option(tmill_profile *profile, const char *name,
+                                        const char *value);
+
 /* Reads a file, a qtrace directory or a directory of recordings into an empty profile. */
 TMILL_API tmill_status tmill_load(tmill_profile *profile, const char *path);
 
-/* These three are for a loaded profile. They call `visit` for each item, which lasts for that call,
+/* These four are for a loaded profile. They call `visit` for each item, which lasts for that call,
  * until it returns something other than 0. */
 
 /* The default metric comes first. */
@@ -77,6 +95,10 @@ TMILL_API tmill_status tmill_each_function(tmill_profile *profile, const char *m
                                            int (*visit)(const tmill_function *function,
                                                         void *context),
                                            void *context);
+/* Each distinct stack of each thread that has weight in `metric`, which is as before. */
+TMILL_API tmill_status tmill_each_stack(tmill_profile *profile, const char *metric,
+                                        int (*visit)(const tmill_stack *stack, void *context),
+                                        void *context);
 TMILL_API tmill_status tmill_each_note(tmill_profile *profile,
                                        int (*visit)(const tmill_note *note, void *context),
                                        void *context);

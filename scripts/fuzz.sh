@@ -16,7 +16,7 @@ link_target() {
     # shellcheck disable=SC2086 # one word for each flag
     build-fuzz/libtool --silent --tag=CC --mode=link clang -std=c11 $SANITIZE_CFLAGS -Xcompiler -fsanitize=fuzzer \
         -include build-fuzz/config.h -iquote src -iquote . -DREADER="$1_reader" \
-        -o "$OUT/$1" "$source" build-fuzz/libcore.la
+        -o "$OUT/$1" "$source" build-fuzz/libreport.la build-fuzz/libcore.la
 }
 
 # With the entropic schedule, clang 14 spends half of the time on its own books.

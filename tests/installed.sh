@@ -23,6 +23,10 @@ LD_LIBRARY_PATH=$DESTDIR$libdir "$work/hot" "$work/trace" | grep -qx '66626 fib'
 grep -o 'tmill_[a-z_]*(' "$srcdir/include/tracemill.h" | tr -d '(' | sort -u >"$work/declared"
 nm -D --defined-only "$DESTDIR$libdir/libtracemill.so" | awk '{ print $3 }' | sort | diff "$work/declared" -
 
+# Pictures and disassembly are the programs' own, so the library needs nothing for them.
+readelf -d "$DESTDIR$libdir/libtracemill.so" | grep NEEDED >"$work/needed"
+if grep -E 'freetype|fontconfig|capstone|png' "$work/needed"; then exit 1; fi
+
 test -f "$DESTDIR$completiondir/tracemill"
 test -f "$DESTDIR$completiondir/tracedmdump"
 for page in $MANUAL; do

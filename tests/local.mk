@@ -98,7 +98,7 @@ libtest_la_SOURCES = tests/unit/support/main.c tests/unit/support/profiles.c \
 	tests/unit/support/scratch_trace.h tests/unit/support/test.h
 libtest_la_LIBADD = $(CHECK_LIBS)
 # For every program that names no libraries of its own: the unit tests.
-LDADD = libtest.la libcore.la
+LDADD = libtest.la libreport.la libcore.la
 
 tests_unit_api_LDADD = libtest.la libtracemill.la libcore.la
 check_PROGRAMS = $(UNIT_TESTS)

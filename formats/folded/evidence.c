@@ -9,9 +9,6 @@
 #include "formats/format.h"
 #include "symbols/java/jit_frames.h"
 
-/* As the first line, this comment settles it, for stacks that could be any text. */
-#define FOLDED_HEADING "# folded stacks"
-
 /* Numbers of lines. Each good one is text and a count. */
 struct census {
     size_t good, bad;

@@ -5,6 +5,9 @@
 
 #include "base/span.h"
 
+/* As the first line, this comment settles it, for stacks that could be any text. */
+#define FOLDED_HEADING "# folded stacks"
+
 enum folded_evidence {
     FOLDED_NO,
     FOLDED_PHRASES,    /* any text and a count on each line: enough in a file named *.folded */

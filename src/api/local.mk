@@ -4,6 +4,6 @@
 lib_LTLIBRARIES = libtracemill.la
 libtracemill_la_SOURCES = src/api/tracemill.c
 libtracemill_la_LIBADD = libcore.la
-libtracemill_la_LDFLAGS = -version-info 1:0:0 -export-symbols-regex '^tmill_'
+libtracemill_la_LDFLAGS = -version-info 2:0:1 -export-symbols-regex '^tmill_'
 include_HEADERS = include/tracemill.h
 pkgconfig_DATA = tracemill.pc

@@ -8,7 +8,7 @@
 
 struct tmill_profile {
     struct load_options options;
-    struct interner paths;
+    struct interner strings;
     const char *input; /* what has been loaded */
     struct profile *loaded;
     struct error error;
@@ -33,11 +33,11 @@ static bool begin(tmill_profile *handle, bool must_be_loaded)
                      must_be_loaded ? "has not been loaded" : "has been loaded already");
 }
 
-static const char *keep_path(tmill_profile *handle, const char *path)
+static const char *keep_string(tmill_profile *handle, const char *string)
 {
-    uint32_t number = interner_add(&handle->paths, span_of(path));
+    uint32_t number = interner_add(&handle->strings, span_of(string));
     if (number != 0)
-        return interner_get(&handle->paths, number).data;
+        return interner_get(&handle->strings, number).data;
     error_no_memory(&handle->error);
     return NULL;
 }
@@ -58,7 +58,7 @@ void tmill_free(tmill_profile *profile)
         return;
     profile_free(profile->loaded);
     load_options_free(&profile->options);
-    interner_free(&profile->paths);
+    interner_free(&profile->strings);
     free(profile);
 }
 
@@ -67,20 +67,22 @@ const char *tmill_error(const tmill_profile *profile)
     return profile->error.message;
 }
 
+tmill_status tmill_set_option(tmill_profile *profile, const char *name, const char *value)
+{
+    name += span_starts_with(span_of(name), "--") ? strlen("--") : 0;
+    if (begin(profile, false) && (!value || (value = keep_string(profile, value))))
+        load_options_set(&profile->options, name, value, &profile->error);
+    return status_of(profile);
+}
+
 tmill_status tmill_add_symbols(tmill_profile *profile, const char *directory)
 {
-    const char *copy = begin(profile, false) ? keep_path(profile, directory) : NULL;
-    if (copy && !ARRAY_PUSH(&profile->options.symbols.directories, copy))
-        error_no_memory(&profile->error);
-    return status_of(profile);
+    return tmill_set_option(profile, "symbols", directory);
 }
 
 tmill_status tmill_set_kernel(tmill_profile *profile, const char *path)
 {
-    const char *copy = begin(profile, false) ? keep_path(profile, path) : NULL;
-    if (copy)
-        profile->options.symbols.kernel = copy;
-    return status_of(profile);
+    return tmill_set_option(profile, "kernel", path);
 }
 
 tmill_status tmill_load(tmill_profile *profile, const char *path)
@@ -88,7 +90,7 @@ tmill_status tmill_load(tmill_profile *profile, const char *path)
     const string_list inputs = {&path, 1, 1};
     /* Any format may be written later. */
     profile->options.read.needs = NEED_TIMELINE;
-    if (begin(profile, false) && (profile->input = keep_path(profile, path)))
+    if (begin(profile, false) && (profile->input = keep_string(profile, path)))
         profile->loaded = load_profile(&profile->options, &inputs, NULL, &profile->error);
     return status_of(profile);
 }
@@ -134,6 +136,56 @@ tmill_status tmill_each_function(tmill_profile *profile, const char *metric,
             break;
     }
     free(costs);
+    return status_of(profile);
+}
+
+/* The frames from the root of a walk down to its present node. */
+struct frame_path {
+    tmill_frame *by_function;
+    ARRAY(const tmill_frame *) frames;
+};
+
+static bool enter_node(struct frame_path *path, const struct profile *loaded, node_id node)
+{
+    const struct function *function = function_at(loaded, node_function(loaded, node));
+    tmill_frame *frame = &path->by_function[node_function(loaded, node)];
+    *frame = (tmill_frame){function->name, function->signature,
+                           module_at(loaded, function->module)->path};
+    path->frames.count = node_at(loaded, node)->depth - 1;
+    return ARRAY_PUSH(&path->frames, frame);
+}
+
+tmill_status tmill_each_stack(tmill_profile *profile, const char *metric,
+                              int (*visit)(const tmill_stack *stack, void *context), void *context)
+{
+    const struct profile *loaded = profile->loaded;
+    size_t index;
+    if (!begin(profile, true) || !profile_choose_metric(loaded, metric, &index, &profile->error))
+        return status_of(profile);
+    struct frame_path path = {.by_function =
+                                  calloc(loaded->names.functions.count, sizeof(tmill_frame))};
+    struct tree_walk walk;
+    bool ok = tree_walk_begin(&walk, &loaded->tree) && path.by_function;
+    while (ok && tree_walk_next(&walk)) {
+        if (walk.is_leaving)
+            continue;
+        ok = enter_node(&path, loaded, walk.node);
+        const struct thread *thread = thread_at(loaded, node_at(loaded, walk.node)->thread);
+        const tmill_stack stack = {thread->pid,
+                                   thread->tid,
+                                   thread->process,
+                                   thread->name,
+                                   path.frames.count,
+                                   path.frames.items,
+                                   node_weights(loaded, walk.node)[index]};
+        if (ok && stack.weight > 0 && visit(&stack, context) != 0)
+            break;
+    }
+    if (!ok)
+        error_no_memory(&profile->error);
+    tree_walk_free(&walk);
+    free(path.by_function);
+    ARRAY_FREE(&path.frames);
     return status_of(profile);
 }
 

@@ -10,6 +10,6 @@ libcore_la_SOURCES += \
 	src/arch/arm_linux.c \
 	src/arch/arm_linux.h \
 	src/arch/bits.h \
-	src/arch/disassembler.c \
-	src/arch/disassembler.h \
 	src/arch/x86_64.c
+
+libreport_la_SOURCES += src/arch/disassembler.c src/arch/disassembler.h

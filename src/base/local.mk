@@ -39,6 +39,8 @@ libcore_la_SOURCES += \
 	src/base/map.h \
 	src/base/modified_utf8.c \
 	src/base/modified_utf8.h \
+	src/base/option.c \
+	src/base/option.h \
 	src/base/output.c \
 	src/base/output.h \
 	src/base/path.c \

@@ -30,7 +30,7 @@ libclassic_la_SOURCES = \
 	src/classic/symbol_setup.c \
 	src/classic/symbol_setup.h \
 	src/classic/trace_walk.h
-CLASSIC_LIBS = libclassic.la libcli.la libcore.la
+CLASSIC_LIBS = libclassic.la libcli.la libreport.la libcore.la
 
 bin_PROGRAMS += bb2sym
 bb2sym_SOURCES = src/classic/bb2sym.c

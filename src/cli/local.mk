@@ -11,9 +11,7 @@ libcli_la_SOURCES = \
 	src/cli/quoting.c \
 	src/cli/quoting.h \
 	src/cli/terminal.c \
-	src/cli/terminal.h \
-	src/cli/testrun_options.c \
-	src/cli/testrun_options.h
+	src/cli/terminal.h
 
 bin_PROGRAMS += tracemill
 tracemill_SOURCES = \
@@ -34,4 +32,4 @@ tracemill_SOURCES = \
 	src/cli/output_defaults.h \
 	src/cli/title.c \
 	src/cli/title.h
-tracemill_LDADD = libcli.la libcore.la
+tracemill_LDADD = libcli.la libreport.la libcore.la

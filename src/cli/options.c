@@ -3,8 +3,6 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "base/pattern.h"
-#include "base/quantity.h"
 #include "base/text.h"
 
 enum { MAX_OPTIONS = 96, FIRST_LONG_CODE = 256, HELP_COLUMN = 28, OPERAND_CODE = 1 };
@@ -12,7 +10,7 @@ enum { MAX_OPTIONS = 96, FIRST_LONG_CODE = 256, HELP_COLUMN = 28, OPERAND_CODE =
 /* All groups in the form that getopt_long takes. */
 struct parser {
     const struct option_spec *specs[MAX_OPTIONS];
-    void *fields[MAX_OPTIONS];
+    void *values[MAX_OPTIONS]; /* the struct that each sets a field of */
     size_t count;
     struct option longs[MAX_OPTIONS + 1];
     size_t long_count;
@@ -43,7 +41,7 @@ static void add_group(struct parser *parser, const struct option_group *group)
                 (struct option){spec->name, takes_value ? required_argument : no_argument, NULL,
                                 FIRST_LONG_CODE + (int)parser->count};
         parser->specs[parser->count] = spec;
-        parser->fields[parser->count++] = (char *)group->values + spec->offset;
+        parser->values[parser->count++] = group->values;
     }
 }
 
@@ -75,57 +73,9 @@ static void print_help(const struct command_line *line)
         line->print_epilogue();
 }
 
-static bool set_choice(int *field, const char *choices, const char *value, struct error *error)
-{
-    struct span rest = span_of(choices);
-    for (*field = 0; rest.size > 0; ++*field)
-        if (span_is(span_take_field(&rest, '|'), value))
-            return true;
-    return error_set(error, ERROR_USAGE, "'%s' is not one of %s", value, choices);
-}
-
-static bool set_percent(double *field, const char *value, struct error *error)
-{
-    char *end;
-    *field = strtod(value, &end);
-    bool is_valid =
-        end != value && (!*end || strcmp(end, "%") == 0) && *field >= 0 && *field <= 100;
-    return is_valid || error_set(error, ERROR_USAGE, "'%s' is not a percentage", value);
-}
-
 static bool append(string_list *list, const char *value, struct error *error)
 {
     return ARRAY_PUSH(list, value) || error_no_memory(error);
-}
-
-static bool set_field(struct parser *parser, size_t index, const char *value, struct error *error)
-{
-    void *field = parser->fields[index];
-    switch (parser->specs[index]->type) {
-    case OPTION_FLAG:
-        *(bool *)field = true;
-        return true;
-    case OPTION_TEXT:
-        *(const char **)field = value;
-        return true;
-    case OPTION_INPUTS:
-        parser->operands = field;
-        return append(field, value, error);
-    case OPTION_LIST:
-        return append(field, value, error);
-    case OPTION_COUNT:
-        return span_to_decimal(span_of(value), field) ||
-               error_set(error, ERROR_USAGE, "'%s' is not a whole number", value);
-    case OPTION_PERCENT:
-        return set_percent(field, value, error);
-    case OPTION_CHOICE:
-        return set_choice(field, parser->specs[index]->value, value, error);
-    case OPTION_QUANTITY:
-        return quantity_parse(field, value, error);
-    default:
-        ((struct pattern *)field)->failure = error;
-        return pattern_add(field, value, error);
-    }
 }
 
 /* `word` is the argument in which getopt_long found the option that it calls `code`. */
@@ -141,7 +91,9 @@ static bool take_option(struct parser *parser, int code, const char *word, struc
             code == FIRST_LONG_CODE + (int)i && span_is(span_after(typed, 2), spec->name);
         if (code != spec->letter && !is_spelled_out)
             continue;
-        if (set_field(parser, i, optarg, error))
+        if (spec->type == OPTION_INPUTS)
+            parser->operands = (string_list *)((char *)parser->values[i] + spec->offset);
+        if (option_set(spec, parser->values[i], optarg, error))
             return true;
         char name[64] = {'-', spec->letter};
         if (is_spelled_out)

@@ -2,38 +2,8 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include <stddef.h>
-
 #include "base/array.h"
-#include "base/error.h"
-
-/* The type of the field that an option sets. */
-enum option_type {
-    OPTION_FLAG,     /* bool */
-    OPTION_TEXT,     /* const char * */
-    OPTION_LIST,     /* string_list; the option repeats */
-    OPTION_INPUTS,   /* string_list; it also takes the operands that follow */
-    OPTION_COUNT,    /* uint64_t */
-    OPTION_PERCENT,  /* double, from 0 to 100; the user may add "%" */
-    OPTION_CHOICE,   /* int: the position of the word among those of `value`, "a|b|c" */
-    OPTION_QUANTITY, /* struct quantity */
-    OPTION_PATTERN,  /* struct pattern */
-};
-
-struct option_spec {
-    const char *name; /* without "--"; NULL if there is only a letter */
-    char letter;      /* or 0 */
-    enum option_type type;
-    size_t offset;     /* of the field, in its group's struct */
-    const char *value; /* what it takes, as --help shows it */
-    const char *help;
-};
-
-struct option_group {
-    const char *title;
-    const struct option_spec *specs; /* up to one with no help */
-    void *values;
-};
+#include "base/option.h"
 
 struct command_line {
     const char *program; /* "tracemill report" */

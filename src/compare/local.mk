@@ -1,7 +1,7 @@
 # Verdicts, measures and budgets, for diff and check. Start with verdict.h.
 # May include: base model arch symbols import transform android testrun load aggregate views
 
-libcore_la_SOURCES += \
+libreport_la_SOURCES += \
 	src/compare/benchmark_name.c \
 	src/compare/benchmark_name.h \
 	src/compare/budgets.c \

@@ -5,20 +5,6 @@
 #include "model/sample_count.h"
 #include "transform/normalize.h"
 
-void load_options_free(struct load_options *options)
-{
-    string_list *lists[] = {
-        &options->symbols.directories, &options->symbols.mappings, &options->symbols.jit_maps,
-        &options->symbols.dex_files,   &options->testrun.logcats,  &options->testrun.results,
-        &options->testrun.host_logs,   &options->tasks.processes,  &options->tasks.threads,
-    };
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        ARRAY_FREE(lists[i]);
-    pattern_free(&options->during);
-    pattern_free(&options->testrun.test);
-    filters_free(&options->filters);
-}
-
 bool loader_open(struct loader *loader, const struct load_options *options, struct error *error)
 {
     *loader = (struct loader){

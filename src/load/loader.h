@@ -2,31 +2,8 @@
 #ifndef LOAD_LOADER_H
 #define LOAD_LOADER_H
 
-#include "import/read_options.h"
 #include "load/inputs.h"
-#include "symbols/symbols.h"
-#include "testrun/testrun.h"
-#include "transform/filters.h"
-#include "transform/idle.h"
-#include "transform/task_filter.h"
-#include "transform/time_window.h"
-
-/* Starts as {0}, which gives every default. Its strings are borrowed. */
-struct load_options {
-    struct read_options read;
-    struct symbol_options symbols;
-    struct testrun_options testrun;
-    struct filters filters;
-    struct task_filter tasks;
-    struct quantity since, until;
-    struct pattern during;
-    int idle; /* an enum idle_choice */
-    bool keep_going;
-    /* The view chooses its rows with `filters` and `tasks` itself, and needs all the stacks. */
-    bool leaves_choosing_to_view;
-};
-
-void load_options_free(struct load_options *options);
+#include "load/load_options.h"
 
 /* Whether this profile loses its idle samples without --idle. So must what it is compared with. */
 bool load_options_leave_idle_out(const struct load_options *options, const struct profile *profile);

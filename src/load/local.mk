@@ -4,6 +4,8 @@
 libcore_la_SOURCES += \
 	src/load/inputs.c \
 	src/load/inputs.h \
+	src/load/load_options.c \
+	src/load/load_options.h \
 	src/load/loader.c \
 	src/load/loader.h \
 	src/load/overwrite.c \

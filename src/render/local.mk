@@ -1,7 +1,7 @@
 # Tables as text, CSV, JSON and Markdown; pictures; the HTML page; JUnit. Start with render.h.
 # May include: base model arch symbols import transform android testrun load aggregate views compare
 
-libcore_la_SOURCES += \
+libreport_la_SOURCES += \
 	src/render/delimited.c \
 	src/render/html/comparison_page.c \
 	src/render/html/comparison_page.h \
@@ -100,7 +100,7 @@ WEB_ASSETS = \
 	$(srcdir)/src/render/web/timeline_input.js \
 	$(srcdir)/src/render/web/tracks.js
 EXTRA_DIST += $(WEB_ASSETS)
-nodist_libcore_la_SOURCES += web_assets.c
+nodist_libreport_la_SOURCES += web_assets.c
 CLEANFILES += web_assets.c web_assets.c.part
 
 web_assets.c: $(srcdir)/scripts/embed.sh $(WEB_ASSETS)

@@ -1,7 +1,7 @@
 # From a profile to a table, one file for each view. No view knows a format. Start with view.h.
 # May include: base model arch symbols import transform android testrun load aggregate
 
-libcore_la_SOURCES += \
+libreport_la_SOURCES += \
 	src/views/annotate.c \
 	src/views/blocks.c \
 	src/views/by_scope.c \

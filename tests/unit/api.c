@@ -67,8 +67,61 @@ START_TEST(failures_are_explained_and_can_be_followed_by_success)
 }
 END_TEST
 
+struct stack_sums {
+    uint64_t all, in_fib, deepest_fib_count;
+};
+
+static int sum_stacks(const tmill_stack *stack, void *context)
+{
+    struct stack_sums *sums = context;
+    uint64_t fib_count = 0;
+    for (size_t i = 0; i < stack->depth; i++)
+        fib_count += strcmp(stack->frames[i]->name, "fib") == 0;
+    sums->all += stack->weight;
+    sums->in_fib += strcmp(stack->frames[stack->depth - 1]->name, "fib") == 0 ? stack->weight : 0;
+    sums->deepest_fib_count =
+        fib_count > sums->deepest_fib_count ? fib_count : sums->deepest_fib_count;
+    return 0;
+}
+
+/* The figures are those of truth.tsv. */
+START_TEST(stacks_add_up_and_options_narrow_them)
+{
+    tmill_profile *whole = tmill_new(), *narrowed = tmill_new();
+    struct stack_sums sums = {0}, narrowed_sums = {0};
+    ck_assert_int_eq(load(whole, "qtrace-bare"), TMILL_OK);
+    ck_assert_int_eq(tmill_each_stack(whole, NULL, sum_stacks, &sums), TMILL_OK);
+    ck_assert(sums.all == 92456 && sums.in_fib == 66626 && sums.deepest_fib_count > 1);
+    ck_assert_int_eq(tmill_set_option(narrowed, "--focus", "^fib$"), TMILL_OK);
+    ck_assert_int_eq(tmill_set_option(narrowed, "raw", NULL), TMILL_OK);
+    ck_assert_int_eq(load(narrowed, "qtrace-bare"), TMILL_OK);
+    ck_assert_int_eq(tmill_each_stack(narrowed, "cycles", sum_stacks, &narrowed_sums), TMILL_OK);
+    ck_assert(narrowed_sums.all == 69918 && narrowed_sums.in_fib == 66626);
+    tmill_free(whole);
+    tmill_free(narrowed);
+}
+END_TEST
+
+START_TEST(a_bad_option_is_explained)
+{
+    static const char *const bad[][3] = {{"colour", "red", "no option 'colour'"},
+                                         {"raw", "yes", "takes no value"},
+                                         {"focus", NULL, "needs a value"},
+                                         {"source", "x", "source: 'x' is not one of"}};
+    tmill_profile *profile = tmill_new();
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        ck_assert_int_eq(tmill_set_option(profile, bad[i][0], bad[i][1]), TMILL_BAD_REQUEST);
+        ck_assert_ptr_nonnull(strstr(tmill_error(profile), bad[i][2]));
+    }
+    ck_assert_int_eq(load(profile, "perfetto/darkroom.pftrace"), TMILL_OK);
+    tmill_free(profile);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_profile_gives_its_metrics_and_functions);
     tcase_add_test(tests, failures_are_explained_and_can_be_followed_by_success);
+    tcase_add_test(tests, stacks_add_up_and_options_narrow_them);
+    tcase_add_test(tests, a_bad_option_is_explained);
 }
