@@ -51,6 +51,7 @@ include src/views/local.mk
 include src/compare/local.mk
 include src/render/local.mk
 include src/api/local.mk
+include src/record/local.mk
 include src/cli/local.mk
 include src/classic/local.mk
 include man/local.mk

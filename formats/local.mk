@@ -161,8 +161,16 @@ libcore_la_SOURCES += \
 	formats/qtrace/timed_lines.h \
 	formats/qtrace/trace.c \
 	formats/qtrace/trace.h \
+	formats/recording/chunks.c \
+	formats/recording/chunks.h \
+	formats/recording/decoder.c \
 	formats/recording/decoder.h \
+	formats/recording/encoder.c \
+	formats/recording/encoder.h \
+	formats/recording/layout.h \
 	formats/recording/recording.h \
+	formats/recording/tables.c \
+	formats/recording/tables.h \
 	formats/registry.c \
 	formats/registry.h \
 	formats/simpleperf/framing.c \

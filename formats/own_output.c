@@ -1,6 +1,7 @@
 #include "formats/own_output.h"
 
 #include "formats/pprof/entries.h"
+#include "formats/recording/decoder.h"
 
 /* Our Perfetto traces open with a packet that clears sequence 1 and has nothing else. In a recorded
  * trace, that sequence is the service's, whose packets all have a user id too. */
@@ -11,7 +12,7 @@ enum { MARK_WITHIN_BYTES = 4096 };
 bool is_own_output(struct span head)
 {
     head = span_first(head, MARK_WITHIN_BYTES);
-    return span_starts_with(head, PERFETTO_START) ||
+    return span_starts_with(head, PERFETTO_START) || recording_has_magic(head) ||
            (span_starts_with(head, "*version\n") &&
             span_find(head, "\nvm=tracemill\n") != SPAN_ABSENT) ||
            (span_starts_with(head, "{") &&

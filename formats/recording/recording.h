@@ -28,7 +28,7 @@ struct recorded_module {
     /* It has host_path, build_id, is_arm32, has_fixed_address, the symbols, and the sections
      * without their code. It has no details, so it cannot give lines. */
     struct elf_image image;
-    ARRAY(struct elf_extent) unwind_ranges; /* of functions, in order of address */
+    elf_extent_list unwind_ranges; /* of functions, in order of address */
 };
 
 /* A basic block. Code that is loaded at another address, or rewritten, is another block. */
@@ -41,6 +41,23 @@ struct recorded_block {
     const uint8_t *sizes;                   /* of each instruction */
     const uint8_t *bytes;
 };
+
+enum { RECORDED_BLOCK_MAX_INSTRUCTIONS = 4096 };
+
+/* Whether a block of `byte_count` bytes can have instructions of these sizes. */
+static inline bool recorded_sizes_fit(enum instruction_set set, struct span sizes,
+                                      size_t byte_count)
+{
+    size_t sum = 0;
+    for (size_t i = 0; i < sizes.size; i++) {
+        size_t size = (uint8_t)sizes.data[i];
+        if (set == ISA_X86_64 ? size == 0 || size > INSTRUCTION_MAX_BYTES
+                              : size != 4 && (size != 2 || set != ISA_THUMB))
+            return false;
+        sum += size;
+    }
+    return sizes.size > 0 && sizes.size <= RECORDED_BLOCK_MAX_INSTRUCTIONS && sum == byte_count;
+}
 
 /* How the run ended. */
 struct recording_ending {

@@ -1,5 +1,5 @@
 # The program tracemill: one file for each subcommand, and what they share. Start with command.h.
-# May include: base model arch symbols import formats transform android testrun load aggregate views compare render
+# May include: base model arch symbols import formats transform android testrun load aggregate views compare render record
 
 # What tracemill shares with the classic programs.
 noinst_LTLIBRARIES += libcli.la
@@ -27,9 +27,10 @@ tracemill_SOURCES = \
 	src/cli/main.c \
 	src/cli/picture.c \
 	src/cli/picture.h \
+	src/cli/record.c \
 	src/cli/report.c \
 	src/cli/output_defaults.c \
 	src/cli/output_defaults.h \
 	src/cli/title.c \
 	src/cli/title.h
-tracemill_LDADD = libcli.la libreport.la libcore.la
+tracemill_LDADD = libcli.la librecord.la libreport.la libcore.la

@@ -6,6 +6,7 @@ static const struct subcommand {
     int (*run)(int argc, char **argv);
     const char *summary;
 } subcommands[] = {
+    {"record", command_record, "run a program under QEMU, and record every instruction"},
     {"info", command_info, "what a recording holds, what was lost, and what to do about it"},
     {"report", command_report, "tables: hot spots, callers, lines, threads, latency and more"},
     {"convert", command_convert, "write dmtrace, folded stacks, pprof, Perfetto or speedscope"},

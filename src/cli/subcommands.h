@@ -8,6 +8,7 @@ int command_diff(int argc, char **argv);
 int command_flame(int argc, char **argv);
 int command_graph(int argc, char **argv);
 int command_info(int argc, char **argv);
+int command_record(int argc, char **argv);
 int command_report(int argc, char **argv);
 
 #endif

@@ -140,6 +140,45 @@ bool elf_function_extent(const struct elf_image *image, uint64_t address,
     return true;
 }
 
+/* An entry is the distance to its function in 31 bits, and then how to unwind it. The function ends
+ * where the next starts. */
+static bool list_arm_functions(const struct elf_image *image, const GElf_Shdr *header,
+                               const Elf_Data *data, elf_extent_list *extents)
+{
+    enum { ENTRY_BYTES = 8, CANNOT_UNWIND = 1 };
+    struct elf_extent open = {0};
+    for (size_t at = 0; data && data->d_buf && at + ENTRY_BYTES <= data->d_size;
+         at += ENTRY_BYTES) {
+        const uint8_t *entry = (const uint8_t *)data->d_buf + at;
+        uint32_t distance = load_le32(entry) | (load_le32(entry) << 1 & 0x80000000);
+        uint32_t start = ((uint32_t)(header->sh_addr + at) + distance) & ~UINT32_C(1);
+        open.end = MIN_OF(open.end, start);
+        if (open.start < open.end && !ARRAY_PUSH(extents, open))
+            return false;
+        const struct elf_section *section = elf_section_at(image, start);
+        bool is_function = section && load_le32(entry + 4) != CANNOT_UNWIND;
+        open = (struct elf_extent){start, is_function ? section->address + section->size : 0};
+    }
+    return open.start >= open.end || ARRAY_PUSH(extents, open);
+}
+
+bool elf_list_function_extents(const struct elf_image *image, elf_extent_list *extents)
+{
+    struct elf_extent unused;
+    bool ok = elf_function_extent(image, 0, &unused);
+    const struct unwind_table *table = image->details->unwind_table;
+    for (size_t i = 0; ok && i < table->functions.count; i++)
+        ok = ARRAY_PUSH(extents, table->functions.items[i]);
+    Elf *elf = image->details->file.elf;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL;
+         ok && image->is_arm32 && gelf_getshdr(section = elf_nextscn(elf, section), &header);)
+        if (header.sh_type == SHT_ARM_EXIDX)
+            ok = list_arm_functions(image, &header, elf_rawdata(section, NULL), extents);
+    ARRAY_SORT(extents, compare_extents);
+    return ok;
+}
+
 static bool open_source(struct unwind_table *table, const struct elf_details *details,
                         enum frame_source source)
 {
