@@ -1,6 +1,7 @@
 #include "android/android.h"
 
 #include "android/frames.h"
+#include "android/lock_waits.h"
 
 static const struct {
     unsigned results, sources;
@@ -10,6 +11,7 @@ static const struct {
      NEED_INTERVALS(INTERVAL_SLICE) | NEED_INTERVALS(INTERVAL_EXPECTED_FRAME) |
          NEED_INTERVALS(INTERVAL_ACTUAL_FRAME),
      derive_frames},
+    {NEED_INTERVALS(INTERVAL_LOCK_WAIT), NEED_INTERVALS(INTERVAL_SLICE), derive_lock_waits},
 };
 
 unsigned android_source_needs(unsigned needs)

@@ -4,6 +4,7 @@
  *
  *     slices, frame timeline        --> INTERVAL_FRAME
  *     slices, async slices, states  --> INTERVAL_STARTUP, INTERVAL_STARTUP_TIME
+ *     slices                        --> INTERVAL_LOCK_WAIT
  *
  * The loader does so for each input before it narrows it, since a launch is told by system_server
  * and a frame by two threads. A baseline has no slices, and brings the derived kinds itself. */

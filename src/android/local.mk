@@ -9,5 +9,9 @@ libcore_la_SOURCES += \
 	src/android/frames.h \
 	src/android/interval_list.c \
 	src/android/interval_list.h \
+	src/android/lock_waits.c \
+	src/android/lock_waits.h \
 	src/android/processes.c \
-	src/android/processes.h
+	src/android/processes.h \
+	src/android/wait_chains.c \
+	src/android/wait_chains.h

@@ -30,6 +30,8 @@ static const struct option_spec specs[] = {
      "timeline: the length of a row"},
     {"by-task", 0, OPTION_FLAG, FIELD(view_options.by_task), NULL,
      "latency: list where the other time went"},
+    {"by-method", 0, OPTION_FLAG, FIELD(view_options.by_method), NULL,
+     "binder: give each method a row"},
     {0},
 };
 
@@ -63,12 +65,12 @@ static bool takes_function_option(const struct view *view)
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (view == others[i])
             return false;
-    return true;
+    return !(view->needs & NEED_NO_STACKS) || view == &binder_view || view == &locks_view;
 }
 
 /* An option that would change nothing is a mistake. */
 static bool check_options(const struct report_options *options, const struct view *view,
-                          struct error *error)
+                          const struct filters *filters, struct error *error)
 {
     const struct view_options *given = &options->view_options;
     const struct {
@@ -77,6 +79,7 @@ static bool check_options(const struct report_options *options, const struct vie
         const struct view *view;
     } particular[] = {
         {given->by_task, "--by-task", &latency_view},
+        {given->by_method, "--by-method", &binder_view},
         {given->bucket.source != NULL, "--bucket", &timeline_view},
         {given->source_directories.count > 0, "--source-dir", &annotate_view},
     };
@@ -84,6 +87,12 @@ static bool check_options(const struct report_options *options, const struct vie
         if (particular[i].is_given && view != particular[i].view)
             return error_set(error, ERROR_USAGE, "%s is for --view %s", particular[i].name,
                              particular[i].view->name);
+    if ((view->needs & NEED_NO_STACKS) && filters_are_given(filters))
+        return error_set(
+            error, ERROR_USAGE,
+            "--view %s shows no stacks, so --focus, --ignore, --hide and --show do not "
+            "apply; --during keeps the time of a slice",
+            view->name);
     if (given->function.source && (!takes_function_option(view) || options->format == FORMAT_HTML))
         return error_set(error, ERROR_USAGE,
                          "--function does not choose the rows of this report; use --focus to keep "
@@ -137,7 +146,7 @@ static struct profile *report(struct command *session, struct report_options *op
         return NULL;
     choose_defaults(options, view);
     struct output output;
-    if (!check_options(options, view, error) ||
+    if (!check_options(options, view, &session->load.filters, error) ||
         !command_open_output(session, &session->inputs, options->path, &output))
         return NULL;
     bool is_page = options->format == FORMAT_HTML;

@@ -23,6 +23,8 @@ void name_filters(struct text *title, const struct load_options *load)
         {"since", load->since.source},
         {"until", load->until.source},
         {"during", load->during.source},
+        {"startup", load->startup.source},
+        {"frame", load->frame.source},
         {"test", load->testrun.test.source},
         {"idle", load->idle == IDLE_DROP ? "drop" : NULL},
     };

@@ -46,6 +46,8 @@ static const struct option_spec narrowing_specs[] = {
     {"until", 0, OPTION_QUANTITY, FIELD(until), "TIME", "stop just before this time"},
     {"during", 0, OPTION_PATTERN, FIELD(during), "PATTERN",
      "keep the time of matching slices or calls"},
+    {"startup", 0, OPTION_QUANTITY, FIELD(startup), "N", "keep the time of the Nth app startup"},
+    {"frame", 0, OPTION_QUANTITY, FIELD(frame), "TOKEN", "keep the time of this frame of an app"},
     {"idle", 0, OPTION_CHOICE, FIELD(idle), "keep|drop",
      "threads that waited (dropped from HPROF reports)"},
     {0},
@@ -101,6 +103,12 @@ bool load_options_set(struct load_options *options, const char *name, const char
         return true;
     error_add_context(error, name);
     return false;
+}
+
+struct time_window load_options_window(const struct load_options *options)
+{
+    return (struct time_window){options->since, options->until,   options->startup,
+                                options->frame, &options->during, &options->testrun.test};
 }
 
 void load_options_free(struct load_options *options)

@@ -21,6 +21,7 @@ struct load_options {
     struct task_filter tasks;
     struct quantity since, until;
     struct pattern during;
+    struct quantity startup, frame;
     int idle; /* an enum idle_choice */
     bool keep_going;
     /* The view chooses its rows with `filters` and `tasks` itself, and needs all the stacks. */
@@ -28,6 +29,9 @@ struct load_options {
 };
 
 void load_options_free(struct load_options *options);
+
+/* The window borrows from the options. */
+struct time_window load_options_window(const struct load_options *options);
 
 enum { LOAD_OPTION_GROUPS = 4 };
 

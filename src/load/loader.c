@@ -10,7 +10,7 @@ bool loader_open(struct loader *loader, const struct load_options *options, stru
     *loader = (struct loader){
         .options = options,
         .read = options->read,
-        .window = {options->since, options->until, &options->during, &options->testrun.test},
+        .window = load_options_window(options),
     };
     const struct quantity *interval = &options->read.interval;
     if (interval->source && (interval->amount == 0 || strcmp(interval->unit, UNIT_NS) != 0))
@@ -149,6 +149,13 @@ static void note_unmatched(const struct loader *loader, struct profile *profile)
     if (options->during.source && !loader->window_matches.during)
         profile_note(profile, note, "--during '%s' matches no slice or call.",
                      options->during.source);
+    note.advice = "--view startups lists them. The first of each recording is number 1.";
+    if (options->startup.source && !loader->window_matches.startup)
+        profile_note(profile, note, "--startup %s matches no startup.", options->startup.source);
+    note.advice =
+        "--view jank lists frames. Before Android 12 they have no tokens; use --since and --until.";
+    if (options->frame.source && !loader->window_matches.frame)
+        profile_note(profile, note, "--frame %s matches no frame.", options->frame.source);
     note.advice = "List the tests with --view tests.";
     if (options->testrun.test.source && !loader->window_matches.test)
         profile_note(profile, note, "--test '%s' matches no test.", options->testrun.test.source);

@@ -50,6 +50,8 @@ enum interval_kind {
     /* `amount` ns that belong to the startup with the same span and thread. `startup_part` says
      * what they are, and so what `name` means. */
     INTERVAL_STARTUP_TIME,
+    /* `thread` waited for a Java monitor in the method `name`. `link` held it, if that thread can
+     * be told. `detail` is the whole name of the slice, which contention_parse() takes apart. */
     INTERVAL_LOCK_WAIT,
 
     /* The test `name` of the module `detail`, with its `outcome`. With no name, the module. */
@@ -66,6 +68,8 @@ enum interval_flag {
     INTERVAL_ENDS_BY_INTERRUPT = 1 << 3,   /* a wait that an interrupt ended, and no thread */
     INTERVAL_STARTS_BY_INTERRUPT = 1 << 4, /* a runnable state that Perfetto marks "irq" */
     INTERVAL_HAS_DEADLINE = 1 << 5,        /* a frame that the frame timeline knows */
+    /* A wait that was ended on an idle CPU, and so by an interrupt that the trace does not mark. */
+    INTERVAL_ENDS_ON_IDLE_CPU = 1 << 8,
 };
 
 /* Baselines store these too. */

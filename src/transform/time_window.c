@@ -1,12 +1,13 @@
 #include "transform/time_window.h"
 
+#include "base/binary_search.h"
 #include "model/clip.h"
 #include "transform/filters.h"
 
 bool time_window_is_set(const struct time_window *window)
 {
     return window->since.source || window->until.source || window->during->source ||
-           window->test->source;
+           window->startup.source || window->frame.source || window->test->source;
 }
 
 unsigned time_window_needs(const struct time_window *window, unsigned needs)
@@ -14,7 +15,10 @@ unsigned time_window_needs(const struct time_window *window, unsigned needs)
     if (!time_window_is_set(window))
         return 0;
     unsigned slices = NEED_INTERVALS(INTERVAL_SLICE) | NEED_INTERVALS(INTERVAL_ASYNC_SLICE);
+    unsigned frames = NEED_INTERVALS(INTERVAL_FRAME) | NEED_INTERVALS(INTERVAL_ACTUAL_FRAME);
     return NEED_TIMELINE | (window->during->source ? slices : 0) |
+           (window->startup.source ? NEED_INTERVALS(INTERVAL_STARTUP) : 0) |
+           (window->frame.source ? frames : 0) |
            (window->test->source ? NEED_INTERVALS(INTERVAL_TEST) : 0) |
            (needs & NEED_STATE_TOTALS ? NEED_INTERVALS(INTERVAL_STATE) : 0);
 }
@@ -87,6 +91,58 @@ static void add_calls(struct profile *profile, const struct pattern *pattern, ti
     free(is_inside);
 }
 
+static int compare_starts(const void *left, const void *right)
+{
+    const struct time_range *a = left;
+    const struct time_range *b = right;
+    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->end, b->end);
+}
+
+/* Adds the startup with that number of each recording. */
+static void add_startups(struct profile *profile, uint64_t number, time_range_list *out)
+{
+    time_range_list startups = {0};
+    struct interval_reader reader;
+    struct interval interval;
+    intervals_open(&reader, &profile->intervals, INTERVAL_STARTUP);
+    while (intervals_next(&reader, &interval))
+        add_range(profile, &startups, interval.start, interval.end);
+    intervals_close(&reader, &profile->failure);
+    ARRAY_SORT(&startups, compare_starts);
+    size_t recording = 0;
+    uint64_t place = 0;
+    for (size_t i = 0; i < startups.count; i++) {
+        const struct time_range *startup = &startups.items[i];
+        size_t own = COUNT_AT_OR_BEFORE(&profile->recordings, start, startup->start);
+        place = own == recording ? place + 1 : 1;
+        recording = own;
+        if (place == number)
+            add_range(profile, out, startup->start, startup->end);
+    }
+    ARRAY_FREE(&startups);
+}
+
+/* Clipping keeps every startup that overlaps the window, but only the chosen ones are wanted. */
+static void drop_other_startups(struct profile *profile, struct interval interval, void *context)
+{
+    const struct time_range *chosen = LAST_AT_OR_BEFORE((time_range_list *)context, interval.start);
+    if ((interval.kind != INTERVAL_STARTUP && interval.kind != INTERVAL_STARTUP_TIME) ||
+        (chosen && chosen->start == interval.start && chosen->end == interval.end))
+        profile_add_interval(profile, &interval);
+}
+
+static void add_frames(struct profile *profile, enum interval_kind kind, uint64_t token,
+                       time_range_list *out)
+{
+    struct interval_reader reader;
+    struct interval frame;
+    intervals_open(&reader, &profile->intervals, kind);
+    while (intervals_next(&reader, &frame))
+        if (frame.number > 0 && (uint64_t)frame.number == token)
+            add_range(profile, out, frame.start, frame.end);
+    intervals_close(&reader, &profile->failure);
+}
+
 /* Narrows `kept` to what is also in `other`, which it uses up. */
 static void intersect(struct profile *profile, time_range_list *kept, time_range_list *other)
 {
@@ -115,6 +171,13 @@ static bool check_bound(const struct quantity *bound, const char *option,
     return quantity_check_unit(bound, profile->timeline.unit, option, error);
 }
 
+static bool check_number(const struct quantity *number, const char *option, struct error *error)
+{
+    return !number->source || !*number->unit ||
+           error_set(error, ERROR_USAGE, "%s takes a plain number, and not '%s'", option,
+                     number->source);
+}
+
 static bool check(const struct time_window *window, const struct profile *profile,
                   struct error *error)
 {
@@ -124,7 +187,9 @@ static bool check(const struct time_window *window, const struct profile *profil
                          "much was spent in each stack",
                          latest_recording(profile)->path);
     if (!check_bound(&window->since, "--since", profile, error) ||
-        !check_bound(&window->until, "--until", profile, error))
+        !check_bound(&window->until, "--until", profile, error) ||
+        !check_number(&window->startup, "--startup", error) ||
+        !check_number(&window->frame, "--frame", error))
         return false;
     return !window->until.source || window->since.amount <= window->until.amount ||
            error_set(error, ERROR_USAGE, "--since %s is after --until %s", window->since.source,
@@ -148,6 +213,20 @@ bool time_window_apply(const struct time_window *window, struct profile *profile
         if (profile->timeline.kind == TIMELINE_EXACT)
             add_calls(profile, window->during, &other);
         matches->during |= other.count > 0;
+        intersect(profile, &kept, &other);
+    }
+    if (window->startup.source) {
+        add_startups(profile, window->startup.amount, &other);
+        matches->startup |= other.count > 0;
+        intervals_rewrite(profile, drop_other_startups, &other);
+        intersect(profile, &kept, &other);
+    }
+    if (window->frame.source) {
+        /* A frame that was not drawn by a render thread is only in the frame timeline. */
+        add_frames(profile, INTERVAL_FRAME, window->frame.amount, &other);
+        if (other.count == 0)
+            add_frames(profile, INTERVAL_ACTUAL_FRAME, window->frame.amount, &other);
+        matches->frame |= other.count > 0;
         intersect(profile, &kept, &other);
     }
     if (window->test->source) {

@@ -1,4 +1,4 @@
-/* Narrows a profile in time: --since, --until, --during and --test. */
+/* Narrows a profile in time: --since, --until, --during, --startup, --frame and --test. */
 #ifndef TRANSFORM_TIME_WINDOW_H
 #define TRANSFORM_TIME_WINDOW_H
 
@@ -7,13 +7,15 @@
 
 struct time_window {
     struct quantity since, until; /* from the start of each recording */
+    struct quantity startup;      /* its place in its recording, from 1 */
+    struct quantity frame;        /* its token */
     const struct pattern *during; /* slices or functions */
     const struct pattern *test;
 };
 
-/* Whether each pattern has matched in any profile so far. */
+/* Whether each choice has matched in any profile so far. */
 struct window_matches {
-    bool during, test;
+    bool during, startup, frame, test;
 };
 
 bool time_window_is_set(const struct time_window *window);

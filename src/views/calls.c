@@ -1,12 +1,18 @@
 /* The sequence of calls. A row is placed at its entry, but its length is known only at its exit.
- * So rows wait in a batch, and the few that outlast theirs are mended when all are read back. */
+ * So rows wait in a batch, and the few that outlast theirs are mended when all are read back.
+ * With --sort, each call goes to an external sort at its exit instead. */
+#include "base/external_sort.h"
 #include "model/playback.h"
 #include "views/view_options.h"
 
 enum { SPENT_METRIC, SPENT_WALL };
 enum { BATCH_CALLS = 1 << 14, ROWS_FOR_PEOPLE = 60 };
 
+enum order { BY_ENTRY, BY_DURATION, BY_TOTAL, BY_SELF, ORDER_COUNT };
+
+/* It is also a record of the external sort. */
 struct call {
+    uint64_t rank;   /* with --sort; the longest call has the least */
     uint64_t number; /* in order of entry, from 1 */
     uint64_t start, self, total, wall;
     node_id node;
@@ -17,6 +23,7 @@ struct call {
 struct sequence {
     const struct view_request *request;
     size_t wall_metric;
+    enum order order;
     bool *is_shown; /* by node */
     /* By node, since it has one call at a time. Until the exit, lengths hold their clock's reading
      * at the entry, and `self` what the callees took. */
@@ -26,6 +33,7 @@ struct sequence {
 
     ARRAY(struct call) batch, late;
     struct spool finished;
+    struct external_sort sorted;
     struct error *error;
 };
 
@@ -56,6 +64,10 @@ static bool enter(struct sequence *sequence, const struct call_event *event)
                       .is_resumed = event->edge == CALL_RESUME};
     if (call->is_resumed && never_ends(request->profile, event->node))
         return true;
+    if (sequence->order != BY_ENTRY) {
+        call->number = ++sequence->call_count;
+        return true;
+    }
     sequence->has_more =
         request->options->row_limit > 0 && sequence->call_count == request->options->row_limit;
     if (sequence->has_more)
@@ -64,6 +76,17 @@ static bool enter(struct sequence *sequence, const struct call_event *event)
     sequence->open_count++;
     return (ARRAY_PUSH(&sequence->batch, *call) || error_no_memory(sequence->error)) &&
            (sequence->batch.count < BATCH_CALLS || spool_batch(sequence));
+}
+
+/* A call of unknown length comes last. */
+static bool add_to_sort(struct sequence *sequence, struct call *call)
+{
+    const uint64_t lengths[ORDER_COUNT] = {
+        [BY_DURATION] = call->wall, [BY_TOTAL] = call->total, [BY_SELF] = call->self};
+    bool is_known = !never_ends(sequence->request->profile, call->node);
+    call->rank = UINT64_MAX - (is_known ? lengths[sequence->order] + 1 : 0);
+    external_sort_add(&sequence->sorted, call);
+    return error_forward(sequence->error, &sequence->sorted.failure);
 }
 
 static bool leave(struct sequence *sequence, const struct call_event *event)
@@ -77,6 +100,8 @@ static bool leave(struct sequence *sequence, const struct call_event *event)
     call->self = call->total - call->self;
     call->wall = event->spent[SPENT_WALL] - call->wall;
     call->is_unfinished = event->edge == CALL_CUT;
+    if (sequence->order != BY_ENTRY)
+        return add_to_sort(sequence, call);
     sequence->open_count--;
     uint64_t spooled_count = sequence->call_count - sequence->batch.count;
     if (call->number <= spooled_count)
@@ -98,13 +123,15 @@ static void add_columns(const struct sequence *sequence, struct table *table)
     const struct profile *profile = sequence->request->profile;
     const struct metric *wall = &profile->metrics[sequence->wall_metric];
     bool is_repeated = sequence->wall_metric == sequence->request->metric;
+    /* Gaps and indentation would mislead once calls have left their order. */
+    bool is_outline = sequence->order == BY_ENTRY;
     const struct column task[] = {
         {.key = "start", .type = COLUMN_INSTANT, .unit = profile->timeline.unit},
         {.key = "pid", .type = COLUMN_ID, .audience = FOR_PROGRAMS},
         {.key = "tid", .type = COLUMN_ID},
         {.key = "thread", .is_optional = true},
         {.key = "group", .type = COLUMN_GROUP, .audience = FOR_PEOPLE},
-        {.key = "depth", .type = COLUMN_DEPTH},
+        {.key = "depth", .type = COLUMN_DEPTH, .audience = is_outline ? FOR_ALL : FOR_PROGRAMS},
     };
     const struct column lengths[] = {
         {.key = "self", .type = COLUMN_AMOUNT},
@@ -129,8 +156,9 @@ static void add_columns(const struct sequence *sequence, struct table *table)
     table_add_columns(table, lengths, COUNT_OF(lengths));
 }
 
-static void add_row(struct table *table, const struct profile *profile, const struct call *call)
+static void add_row(const struct sequence *sequence, struct table *table, const struct call *call)
 {
+    const struct profile *profile = sequence->request->profile;
     thread_id id = node_at(profile, call->node)->thread;
     const struct thread *thread = thread_at(profile, id);
     struct cell row[TABLE_MAX_COLUMNS];
@@ -139,7 +167,7 @@ static void add_row(struct table *table, const struct profile *profile, const st
     *cell++ = task_id_cell(thread->pid);
     *cell++ = task_id_cell(thread->tid);
     *cell++ = text_cell(thread->name);
-    *cell++ = number_cell(id);
+    *cell++ = optional_cell(id, sequence->order == BY_ENTRY);
     *cell++ = number_cell(call->depth);
     cell = function_cells(cell, profile, node_function(profile, call->node));
     bool is_unknown = never_ends(profile, call->node);
@@ -168,7 +196,7 @@ static bool add_rows(struct sequence *sequence, struct table *table)
         if (mended_count < sequence->late.count &&
             sequence->late.items[mended_count].number == call.number)
             call = sequence->late.items[mended_count++];
-        add_row(table, sequence->request->profile, &call);
+        add_row(sequence, table, &call);
     }
     table->has_more_rows = sequence->has_more;
     bool ok = error_forward(sequence->error, &finished.failure);
@@ -176,14 +204,42 @@ static bool add_rows(struct sequence *sequence, struct table *table)
     return ok;
 }
 
+static bool add_sorted_rows(struct sequence *sequence, struct table *table)
+{
+    uint64_t limit = sequence->request->options->row_limit;
+    struct call call;
+    while ((limit == 0 || table->row_count < limit) && external_sort_next(&sequence->sorted, &call))
+        add_row(sequence, table, &call);
+    table->title = "Calls, the longest first";
+    table->has_more_rows = table->row_count < sequence->call_count;
+    return true;
+}
+
+static bool choose_order(const char *key, enum order *order, struct error *error)
+{
+    static const char *const keys[ORDER_COUNT] = {
+        [BY_DURATION] = "duration", [BY_TOTAL] = "total", [BY_SELF] = "self"};
+    *order = BY_ENTRY;
+    for (enum order other = BY_DURATION; key && other < ORDER_COUNT; other++)
+        *order = strcmp(key, keys[other]) == 0 ? other : *order;
+    return !key || *order != BY_ENTRY ||
+           error_set(error, ERROR_USAGE,
+                     "the view calls cannot be sorted by '%s'; choose from duration, total, self",
+                     key);
+}
+
 static bool build(const struct view_request *request, struct table *table, struct error *error)
 {
     const struct profile *profile = request->profile;
-    if (!require_timed_calls(request, error))
+    enum order order;
+    if (!require_timed_calls(request, error) ||
+        !choose_order(request->options->sort, &order, error))
         return false;
     bool *is_chosen = choose_functions(request);
     struct sequence sequence = {.request = request,
                                 .wall_metric = profile->timeline.length_metric,
+                                .order = order,
+                                .sorted = {.record_bytes = sizeof(struct call)},
                                 .is_shown = is_chosen ? choose_stacks(profile, is_chosen) : NULL,
                                 .open = calloc(profile->tree.nodes.count, sizeof *sequence.open),
                                 .error = error};
@@ -195,7 +251,9 @@ static bool build(const struct view_request *request, struct table *table, struc
     add_columns(&sequence, table);
     bool ok = ((sequence.is_shown && sequence.open) || error_no_memory(error)) &&
               playback_run(profile, &playback, error) && error->kind == ERROR_NONE &&
-              spool_batch(&sequence) && add_rows(&sequence, table);
+              (order == BY_ENTRY ? spool_batch(&sequence) && add_rows(&sequence, table)
+                                 : add_sorted_rows(&sequence, table));
+    ok = external_sort_close(&sequence.sorted, error) && ok;
     free(is_chosen);
     free(sequence.is_shown);
     free(sequence.open);
@@ -208,5 +266,6 @@ static bool build(const struct view_request *request, struct table *table, struc
 const struct view calls_view = {.name = "calls",
                                 .summary = "Every call, in order",
                                 .needs = NEED_TIMELINE,
+                                .sorts_itself = true,
                                 .rows_for_people = ROWS_FOR_PEOPLE,
                                 .build = build};

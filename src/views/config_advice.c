@@ -17,6 +17,15 @@ static const struct {
         {"no-blocked-reasons",
          "no blocked reasons, so it is unknown how much of the uninterruptible sleep is for I/O",
          IN_FTRACE_CONFIG "ftrace_events: \"sched/sched_blocked_reason\""},
+    [TRACE_DATA_BINDER] = {"no-binder-calls", "no binder calls",
+                           IN_FTRACE_CONFIG
+                           "ftrace_events: \"binder/binder_transaction\" ftrace_events: "
+                           "\"binder/binder_transaction_received\""},
+    [TRACE_DATA_BINDER_METHODS] = {"no-binder-methods", "no names of binder methods",
+                                   IN_FTRACE_CONFIG
+                                   "atrace_categories: \"aidl\" atrace_categories: \"hal\""},
+    [TRACE_DATA_CONTENTION] = {"no-contention", "no slices of monitor contention",
+                               IN_FTRACE_CONFIG "atrace_categories: \"dalvik\""},
 };
 
 bool refuse_without(enum trace_data data, const struct profile *profile, struct error *error)
@@ -26,10 +35,20 @@ bool refuse_without(enum trace_data data, const struct profile *profile, struct 
                      descriptions[data].advice);
 }
 
-void note_missing(enum trace_data data, struct profile *profile)
+static void add_note(enum trace_data data, const char *place, struct profile *profile)
 {
     const struct note note = {
         .kind = NOTE_CAVEAT, .code = descriptions[data].code, .advice = descriptions[data].advice};
     if (!profile_find_note(profile, note.code))
-        profile_note(profile, note, "The trace has %s.", descriptions[data].lack);
+        profile_note(profile, note, "The %s has %s.", place, descriptions[data].lack);
+}
+
+void note_missing(enum trace_data data, struct profile *profile)
+{
+    add_note(data, "trace", profile);
+}
+
+void note_missing_in_window(enum trace_data data, struct profile *profile)
+{
+    add_note(data, "time window", profile);
 }

@@ -9,11 +9,16 @@ enum trace_data {
     TRACE_DATA_SCHEDULING,
     TRACE_DATA_WAKEUPS,
     TRACE_DATA_BLOCKED_REASONS,
+    TRACE_DATA_BINDER,
+    TRACE_DATA_BINDER_METHODS,
+    TRACE_DATA_CONTENTION,
 };
 
 /* Sets an ERROR_USAGE, for data without which the view has no meaning. Returns false. */
 bool refuse_without(enum trace_data data, const struct profile *profile, struct error *error);
 /* Adds a caveat, unless the profile has it already. */
 void note_missing(enum trace_data data, struct profile *profile);
+/* The same where a time window has been applied, so that the rest of the trace may have it. */
+void note_missing_in_window(enum trace_data data, struct profile *profile);
 
 #endif

@@ -3,6 +3,7 @@
 
 libreport_la_SOURCES += \
 	src/views/annotate.c \
+	src/views/binder.c \
 	src/views/blocks.c \
 	src/views/by_scope.c \
 	src/views/calls.c \
@@ -15,6 +16,7 @@ libreport_la_SOURCES += \
 	src/views/flat.c \
 	src/views/latency.c \
 	src/views/lines.c \
+	src/views/locks.c \
 	src/views/merged_tree.c \
 	src/views/merged_tree.h \
 	src/views/other_tasks.c \
@@ -42,5 +44,8 @@ libreport_la_SOURCES += \
 	src/views/view.h \
 	src/views/view_options.c \
 	src/views/view_options.h \
+	src/views/wait_subjects.c \
+	src/views/wait_subjects.h \
 	src/views/waiting_columns.c \
-	src/views/waiting_columns.h
+	src/views/waiting_columns.h \
+	src/views/waits.c

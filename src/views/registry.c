@@ -3,10 +3,10 @@
 #include "views/view.h"
 
 static const struct view *const views[] = {
-    &flat_view,    &edges_view,    &threads_view,  &tree_view,    &callers_view,
-    &peek_view,    &lines_view,    &annotate_view, &classes_view, &packages_view,
-    &modules_view, &tiers_view,    &timeline_view, &latency_view, &calls_view,
-    &blocks_view,  &coverage_view, &tests_view,    &states_view,
+    &flat_view,     &edges_view,    &threads_view, &tree_view,     &callers_view,  &peek_view,
+    &lines_view,    &annotate_view, &classes_view, &packages_view, &modules_view,  &tiers_view,
+    &timeline_view, &latency_view,  &calls_view,   &blocks_view,   &coverage_view, &tests_view,
+    &states_view,   &waits_view,    &binder_view,  &locks_view,
 };
 
 const struct view *view_at(size_t index)

@@ -14,6 +14,7 @@ struct view_options {
     string_list source_directories;
     struct quantity bucket; /* the length of a row of the timeline */
     bool by_task;           /* list the tasks that other time went to */
+    bool by_method;         /* give each method of binder a row */
     const char *sort;       /* the key of a column; NULL for the view's own order */
 };
 
@@ -43,6 +44,7 @@ struct view {
 extern const struct view annotate_view, blocks_view, callers_view, calls_view, classes_view,
     coverage_view, edges_view, flat_view, latency_view, lines_view, modules_view, packages_view,
     peek_view, states_view, tests_view, threads_view, tiers_view, timeline_view, tree_view;
+extern const struct view binder_view, locks_view, waits_view;
 
 /* The view with that index, or NULL past the last. */
 const struct view *view_at(size_t index);

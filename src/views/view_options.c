@@ -36,7 +36,6 @@ bool require_timed_calls(const struct view_request *request, struct error *error
 
 bool is_narrowed_by_time(const struct view_request *request)
 {
-    const struct load_options *load = request->load;
-    return time_window_is_set(
-        &(struct time_window){load->since, load->until, &load->during, &load->testrun.test});
+    const struct time_window window = load_options_window(request->load);
+    return time_window_is_set(&window);
 }

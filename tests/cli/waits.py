@@ -54,9 +54,36 @@ def heap(trace, answers):
                 yield f"{metric} under {function['name']}", total, function[key]
 
 
+def binder(trace, answers):
+    ours, theirs = Counter(), Counter()
+    for row in rows(trace, "--view", "binder"):
+        for key in ("calls", "total", "server_total"):
+            ours[f"{key} of {row['pid']} to {row['server_pid']}"] += row[key]
+        ours[f"main thread of {row['pid']}"] += row["main_thread"]
+    for client in answers["binder"]:
+        theirs[f"main thread of {client['pid']}"] += client["main_thread_dur"]
+        for server in client["servers"]:
+            for key, their_key in {"calls": "count", "total": "client_dur", "server_total": "server_dur"}.items():
+                theirs[f"{key} of {client['pid']} to {server['pid']}"] += server[their_key]
+    return ((what, ours[what], theirs[what]) for what in ours.keys() | theirs.keys())
+
+
+def locks(trace, answers):
+    """trace_processor drops a wait whose slice does not name the owner's method."""
+    ours, theirs = Counter(), Counter()
+    for row in rows(trace, "--view", "locks"):
+        for key in ("calls", "total") if row["owner_function"] else ():
+            ours[f"{key} of {row['tid']} for {row['owner']}"] += row[key]
+    for thread in answers["contention"]:
+        for owner in thread["owners"]:
+            theirs[f"calls of {thread['tid']} for {owner['name']}"] += owner["count"]
+            theirs[f"total of {thread['tid']} for {owner['name']}"] += owner["dur"]
+    return ((what, ours[what], theirs[what]) for what in ours.keys() | theirs.keys())
+
+
 def main(part, trace, answers_path, tolerance_ns=0):
     with open(answers_path, encoding="utf-8") as answers:
-        compared = list({"states": states, "slices": slices, "heap": heap}[part](trace, json.load(answers)))
+        compared = list({"states": states, "slices": slices, "heap": heap, "binder": binder, "locks": locks}[part](trace, json.load(answers)))
     wrong = [(what, ours, theirs) for what, ours, theirs in compared
              if abs(ours - theirs) > (0 if what.startswith(("pid", "calls")) else int(tolerance_ns))]
     for what, ours, theirs in wrong:

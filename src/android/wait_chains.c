@@ -1,0 +1,234 @@
+#include "android/wait_chains.h"
+
+#include "android/lock_waits.h"
+#include "base/external_sort.h"
+
+/* How many wakers deep a chain is followed. */
+enum { MAX_LINKS = 4 };
+
+/* A state or a slice, as a record of the external sort. */
+struct period {
+    uint64_t start;
+    uint64_t level; /* 0 for a state, and 1 + its depth for a slice, so that callers come first */
+    uint64_t end;
+    thread_id thread, waker;
+    string_id name; /* of a slice, or of the kernel function that a state is blocked in */
+    uint16_t state, flags;
+};
+
+struct open_slice {
+    uint64_t end;
+    string_id name;
+};
+
+/* What a thread is doing at the time that has been played. Any of it may have ended already. */
+struct thread_now {
+    struct period state;
+    ARRAY(struct open_slice) slices;
+};
+
+struct player {
+    struct profile *profile;
+    struct wait_tree *tree;
+    struct thread_now *threads;
+};
+
+/* The nodes that one moment adds to. They stay the same until `end`. */
+struct chain {
+    uint32_t nodes[MAX_LINKS + 3];
+    size_t length;
+    uint64_t end;
+};
+
+/* `since` tells one occurrence from the next. */
+static void extend(struct player *player, struct chain *chain, struct wait_step step,
+                   uint64_t since)
+{
+    struct wait_tree *tree = player->tree;
+    step.parent = chain->length > 0 ? chain->nodes[chain->length - 1] : 0;
+    uint32_t number = interner_add(&tree->steps, (struct span){(const char *)&step, sizeof step});
+    if (!profile_check(player->profile, number != 0 && ARRAY_EXTEND(&tree->nodes, number)))
+        return;
+    struct wait_node *node = &tree->nodes.items[number - 1];
+    node->step = step;
+    node->count += node->count == 0 || node->last_start != since;
+    node->last_start = since;
+    chain->nodes[chain->length++] = number;
+}
+
+static void close_slices(struct thread_now *thread, uint64_t time)
+{
+    while (thread->slices.count > 0 && ARRAY_LAST(&thread->slices).end <= time)
+        thread->slices.count--;
+}
+
+/* Fills in the step's slices, and ends the chain where they change. */
+static void place_in_slices(struct player *player, struct wait_step *step, uint64_t time,
+                            struct chain *chain)
+{
+    struct thread_now *thread = &player->threads[step->thread];
+    close_slices(thread, time);
+    if (thread->slices.count == 0)
+        return;
+    const struct open_slice *inner = &ARRAY_LAST(&thread->slices);
+    chain->end = MIN_OF(chain->end, inner->end);
+    /* Its caller names the methods, and so says more. */
+    if (thread->slices.count > 1 &&
+        span_starts_with(span_of(string_at(player->profile, inner->name)), MONITOR_LOCK_CONTENTION))
+        inner--;
+    step->outer_slice = thread->slices.items[0].name;
+    step->inner_slice = inner->name;
+}
+
+/* Whichever thread ends a wait for I/O only passes on the device's answer, so it is not followed.
+ */
+static enum activity activity_of(const struct period *state)
+{
+    if (state->state == STATE_RUNNING)
+        return ACTIVITY_RUNNING;
+    if (state->state == STATE_RUNNABLE || state->state == STATE_PREEMPTED)
+        return ACTIVITY_WAITING_FOR_CPU;
+    if (state->state == STATE_IO)
+        return ACTIVITY_WAITING_FOR_IO;
+    if (state->flags & (INTERVAL_ENDS_BY_INTERRUPT | INTERVAL_ENDS_ON_IDLE_CPU))
+        return ACTIVITY_WAITING_FOR_INTERRUPT;
+    return state->waker != 0 && state->waker != state->thread ? ACTIVITY_WAITING_FOR_THREAD
+                                                              : ACTIVITY_WAITING_FOR_UNKNOWN;
+}
+
+/* Adds what the thread is doing at `time`. Returns the thread that it waits for, or 0. */
+static thread_id add_link(struct player *player, struct chain *chain, thread_id thread,
+                          uint64_t time)
+{
+    const struct period *state = &player->threads[thread].state;
+    struct wait_step step = {.thread = thread, .activity = ACTIVITY_UNKNOWN};
+    if (state->end <= time) {
+        extend(player, chain, step, state->end);
+        return 0;
+    }
+    chain->end = MIN_OF(chain->end, state->end);
+    step.activity = activity_of(state);
+    if (step.activity == ACTIVITY_RUNNING) {
+        extend(player, chain, step, state->start);
+        step.activity = ACTIVITY_RUNNING_IN_SLICE;
+    }
+    if (step.activity != ACTIVITY_WAITING_FOR_CPU)
+        place_in_slices(player, &step, time, chain);
+    step.waker = step.activity == ACTIVITY_WAITING_FOR_THREAD ? state->waker : 0;
+    step.is_uninterruptible = state->state == STATE_UNINTERRUPTIBLE || state->state == STATE_IO;
+    step.blocked_in = step.is_uninterruptible ? state->name : 0;
+    extend(player, chain, step, state->start);
+    return step.waker;
+}
+
+/* Adds the subject's time from its `start` up to `time`, and moves its start there. */
+static void advance(struct player *player, struct wait_subject *subject, uint64_t time)
+{
+    uint64_t end = MIN_OF(MIN_OF(time, subject->end), player->threads[subject->thread].state.end);
+    while (subject->start < end && !profile_failed(player->profile)) {
+        struct chain chain = {.end = end};
+        thread_id thread = subject->thread;
+        extend(player, &chain, (struct wait_step){.thread = thread}, 0);
+        for (unsigned link = 0; thread != 0 && link <= MAX_LINKS; link++)
+            thread = add_link(player, &chain, thread, subject->start);
+        for (size_t i = 0; i < chain.length; i++)
+            player->tree->nodes.items[chain.nodes[i] - 1].total_ns += chain.end - subject->start;
+        subject->start = chain.end;
+    }
+    subject->start = MAX_OF(subject->start, time);
+}
+
+/* Whether the subject waits for that thread, or is that thread, at any time from its `start` on. */
+static bool depends_on(const struct player *player, const struct wait_subject *subject,
+                       thread_id thread)
+{
+    thread_id link = subject->thread;
+    for (unsigned count = 0; link != 0 && link != thread && count < MAX_LINKS; count++)
+        link = player->threads[link].state.waker;
+    return link == thread;
+}
+
+static void play(struct player *player, const struct period *period)
+{
+    struct thread_now *thread = &player->threads[period->thread];
+    if (period->level == 0) {
+        thread->state = *period;
+        return;
+    }
+    close_slices(thread, period->start);
+    profile_check(player->profile,
+                  ARRAY_PUSH(&thread->slices, (struct open_slice){period->end, period->name}));
+}
+
+static bool is_of_interest(const struct interval *interval, const wait_subject_list *subjects)
+{
+    for (size_t i = 0; i < subjects->count; i++)
+        if (MAX_OF(interval->start, subjects->items[i].start) <
+            MIN_OF(interval->end, subjects->items[i].end))
+            return true;
+    return false;
+}
+
+static void add_periods(struct player *player, enum interval_kind kind,
+                        const wait_subject_list *subjects, struct external_sort *sorter)
+{
+    bool is_state = kind == INTERVAL_STATE;
+    struct interval_reader reader;
+    struct interval interval;
+    intervals_open(&reader, &player->profile->intervals, kind);
+    while (intervals_next(&reader, &interval)) {
+        player->tree->lacks_interrupt_marks |= (interval.flags & INTERVAL_ENDS_ON_IDLE_CPU) != 0;
+        if (!is_of_interest(&interval, subjects))
+            continue;
+        const struct period period = {.start = interval.start,
+                                      .level = is_state ? 0 : (uint64_t)interval.depth + 1,
+                                      .end = interval.end,
+                                      .thread = interval.thread,
+                                      .waker = interval.link,
+                                      .name = is_state ? interval.detail : interval.name,
+                                      .state = is_state ? (uint16_t)interval.state : 0,
+                                      .flags = (uint16_t)interval.flags};
+        external_sort_add(sorter, &period);
+    }
+    intervals_close(&reader, &player->profile->failure);
+}
+
+/* A subject catches up only when a thread of its chain is about to change. */
+static void play_all(struct player *player, struct external_sort *sorter, wait_subject_list *left)
+{
+    struct period period;
+    while (!profile_failed(player->profile) && external_sort_next(sorter, &period)) {
+        for (size_t i = 0; i < left->count; i++)
+            if (depends_on(player, &left->items[i], period.thread))
+                advance(player, &left->items[i], period.start);
+        play(player, &period);
+    }
+    for (size_t i = 0; i < left->count; i++)
+        advance(player, &left->items[i], UINT64_MAX);
+}
+
+void wait_tree_build(struct wait_tree *tree, struct profile *profile,
+                     const wait_subject_list *subjects)
+{
+    struct player player = {profile, tree, calloc(profile->threads.count, sizeof *player.threads)};
+    if (!profile_check(profile, player.threads != NULL))
+        return;
+    wait_subject_list left = {0};
+    for (size_t i = 0; i < subjects->count; i++)
+        profile_check(profile, ARRAY_PUSH(&left, subjects->items[i]));
+    struct external_sort sorter = {.record_bytes = sizeof(struct period)};
+    add_periods(&player, INTERVAL_STATE, subjects, &sorter);
+    add_periods(&player, INTERVAL_SLICE, subjects, &sorter);
+    play_all(&player, &sorter, &left);
+    external_sort_close(&sorter, &profile->failure);
+    for (thread_id id = 0; id < profile->threads.count; id++)
+        ARRAY_FREE(&player.threads[id].slices);
+    free(player.threads);
+    ARRAY_FREE(&left);
+}
+
+void wait_tree_free(struct wait_tree *tree)
+{
+    interner_free(&tree->steps);
+    ARRAY_FREE(&tree->nodes);
+}

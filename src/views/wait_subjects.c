@@ -1,0 +1,216 @@
+#include "views/wait_subjects.h"
+
+#include "android/frames.h"
+#include "android/processes.h"
+#include "views/view_options.h"
+
+/* Each subject is looked at for each event of the trace. */
+enum { MAX_SUBJECTS = 32 };
+
+struct choice {
+    const struct view_request *request;
+    struct profile *profile;
+    struct table *table;
+    wait_subject_list *subjects;
+    size_t left_out_count;
+};
+
+static bool is_eligible(const struct choice *choice, thread_id id)
+{
+    static const uint64_t none[STATE_COUNT] = {0};
+    const struct thread *thread = thread_at(choice->profile, id);
+    return memcmp(thread->state_ns, none, sizeof none) != 0 &&
+           task_is_chosen(&choice->request->load->tasks, thread);
+}
+
+static uint64_t running_ns(const struct choice *choice, thread_id id)
+{
+    return thread_at(choice->profile, id)->state_ns[STATE_RUNNING];
+}
+
+/* Past the limit, it takes the place of the thread that ran least. */
+static void add_span(struct choice *choice, struct wait_subject subject)
+{
+    wait_subject_list *subjects = choice->subjects;
+    if (subjects->count < MAX_SUBJECTS) {
+        profile_check(choice->profile, ARRAY_PUSH(subjects, subject));
+        return;
+    }
+    struct wait_subject *least = subjects->items;
+    for (size_t i = 1; i < subjects->count; i++)
+        if (running_ns(choice, subjects->items[i].thread) < running_ns(choice, least->thread))
+            least = &subjects->items[i];
+    if (running_ns(choice, subject.thread) > running_ns(choice, least->thread))
+        *least = subject;
+    choice->left_out_count++;
+}
+
+static void add_thread(struct choice *choice, thread_id id)
+{
+    add_span(choice, (struct wait_subject){id, 0, UINT64_MAX});
+}
+
+static void choose_by_name(struct choice *choice)
+{
+    for (thread_id id = 1; id < choice->profile->threads.count; id++)
+        if (is_eligible(choice, id))
+            add_thread(choice, id);
+}
+
+static void choose_by_frame(struct choice *choice)
+{
+    interval_list frames = {0};
+    struct frame_slices slices = {0};
+    interval_list_read(&frames, choice->profile, INTERVAL_FRAME);
+    frame_slices_read(&slices, choice->profile);
+    for (size_t i = 0; i < frames.count; i++) {
+        const struct interval *frame = &frames.items[i];
+        const struct interval *ui = interval_list_first(&slices.ui, frame->thread, frame->start);
+        if ((uint64_t)frame->number != choice->request->load->frame.amount || !ui ||
+            !is_eligible(choice, frame->thread))
+            continue;
+        add_span(choice, (struct wait_subject){frame->thread, frame->start, ui->end});
+        add_span(choice, (struct wait_subject){frame->link, ui->end, frame->end});
+    }
+    if (choice->subjects->count > 0)
+        table_footnote(choice->table, "This is the main thread until it has handed the frame over, "
+                                      "and from then on the render thread.");
+    frame_slices_free(&slices);
+    ARRAY_FREE(&frames);
+}
+
+static void choose_by_slice(struct choice *choice)
+{
+    struct profile *profile = choice->profile;
+    struct map seen = {0}; /* by thread and name; the name 0 stands for a thread that is taken */
+    struct interval_reader reader;
+    struct interval slice;
+    intervals_open(&reader, &profile->intervals, INTERVAL_SLICE);
+    while (!profile_failed(profile) && intervals_next(&reader, &slice)) {
+        if (map_get(&seen, map_pair(slice.thread, 0)) ||
+            map_get(&seen, map_pair(slice.thread, slice.name)))
+            continue;
+        bool is_taken =
+            pattern_matches(&choice->request->load->during, string_at(profile, slice.name)) &&
+            is_eligible(choice, slice.thread);
+        profile_check(profile,
+                      map_put(&seen, map_pair(slice.thread, is_taken ? 0 : slice.name), 1));
+        if (is_taken)
+            add_thread(choice, slice.thread);
+    }
+    intervals_close(&reader, &profile->failure);
+    map_free(&seen);
+}
+
+static void tell_of_startup(struct choice *choice, const struct interval *startup,
+                            size_t startup_count)
+{
+    const char *type = string_at(choice->profile, startup->detail);
+    const char *which = table_printf(choice->table, "%s%sstartup of %s, which took %s", type,
+                                     *type ? " " : "", string_at(choice->profile, startup->name),
+                                     format_duration(interval_length(startup)).text);
+    table_footnote(choice->table,
+                   table_printf(choice->table, "This is the main thread during the %s.%s", which,
+                                startup_count > 1 ? " --startup N chooses another." : ""));
+}
+
+/* Takes one startup of each recording. */
+static void choose_by_startup(struct choice *choice)
+{
+    struct profile *profile = choice->profile;
+    bool has_window = is_narrowed_by_time(choice->request);
+    interval_list startups = {0};
+    interval_list_read(&startups, profile, INTERVAL_STARTUP);
+    const struct interval *chosen = NULL;
+    for (uint32_t recording = 0; recording < profile->recordings.count; recording++) {
+        const struct interval *longest = NULL;
+        for (size_t i = 0; i < startups.count; i++) {
+            const struct interval *startup = &startups.items[i];
+            if (thread_at(profile, startup->thread)->recording == recording &&
+                is_eligible(choice, startup->thread) &&
+                (!longest || interval_length(startup) > interval_length(longest)))
+                longest = startup;
+        }
+        if (longest && has_window)
+            add_thread(choice, longest->thread);
+        else if (longest)
+            add_span(choice, (struct wait_subject){longest->thread, longest->start, longest->end});
+        chosen = longest ? longest : chosen;
+    }
+    if (chosen && has_window && !choice->request->load->startup.source)
+        table_footnote(choice->table, "This is the main thread of the app that was starting.");
+    else if (choice->subjects->count > 1)
+        table_footnote(choice->table, "These are the main threads during each input's startup.");
+    else if (chosen)
+        tell_of_startup(choice, chosen, startups.count);
+    ARRAY_FREE(&startups);
+}
+
+/* By thread. NULL when memory runs out. */
+static uint64_t *count_intervals(struct profile *profile, enum interval_kind kind)
+{
+    uint64_t *counts = calloc(profile->threads.count, sizeof *counts);
+    struct interval_reader reader;
+    struct interval interval;
+    intervals_open(&reader, &profile->intervals, kind);
+    while (profile_check(profile, counts != NULL) && intervals_next(&reader, &interval))
+        counts[interval.thread]++;
+    intervals_close(&reader, &profile->failure);
+    return counts;
+}
+
+/* A thread with slices is preferred, since one without is mostly the tracer or the kernel's. */
+static void choose_busiest(struct choice *choice)
+{
+    struct profile *profile = choice->profile;
+    uint64_t *frames = count_intervals(profile, INTERVAL_FRAME);
+    uint64_t *slices = count_intervals(profile, INTERVAL_SLICE);
+    thread_id best = 0;
+    uint64_t best_rank = 0;
+    for (thread_id id = 1; frames && slices && id < profile->threads.count; id++) {
+        uint64_t rank =
+            4 * frames[id] + (is_main_thread(thread_at(profile, id)) ? 2 : 0) + (slices[id] > 0);
+        if (is_eligible(choice, id) &&
+            (best == 0 || rank > best_rank ||
+             (rank == best_rank && running_ns(choice, id) > running_ns(choice, best)))) {
+            best = id;
+            best_rank = rank;
+        }
+    }
+    if (best != 0) {
+        add_thread(choice, best);
+        table_footnote(choice->table,
+                       table_printf(choice->table, "This is the %s. --thread chooses another.",
+                                    frames[best] > 0 ? "main thread that drew most frames"
+                                    : best_rank >= 2 ? "busiest main thread"
+                                                     : "busiest thread"));
+    }
+    free(frames);
+    free(slices);
+}
+
+void choose_wait_subjects(const struct view_request *request, struct table *table,
+                          wait_subject_list *subjects)
+{
+    struct choice choice = {request, request->profile, table, subjects, 0};
+    const struct load_options *load = request->load;
+    if (load->tasks.threads.count > 0) {
+        choose_by_name(&choice);
+    } else {
+        if (load->frame.source)
+            choose_by_frame(&choice);
+        if (subjects->count == 0 && load->during.source)
+            choose_by_slice(&choice);
+        if (subjects->count == 0)
+            choose_by_startup(&choice);
+        if (subjects->count == 0)
+            choose_busiest(&choice);
+    }
+    if (choice.left_out_count > 0)
+        profile_note(request->profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = "threads-left-out",
+                                   .count = choice.left_out_count,
+                                   .advice = "Choose fewer with --process or --thread."},
+                     "Only the waits of the %d threads that ran longest are shown.", MAX_SUBJECTS);
+}

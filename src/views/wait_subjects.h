@@ -1,0 +1,25 @@
+/* Chooses whose waits the view `waits` explains, and in which span. The first of these that finds a
+ * thread decides:
+ *
+ *     --thread    those threads
+ *     --frame     the frame's main thread, and from the end of its slice the render thread
+ *     --during    the threads that have such a slice
+ *     a startup   the app's main thread; with no time window, during its longest startup
+ *     otherwise   the main thread that drew most frames, or failing that, that ran longest
+ *
+ * --process narrows each of them. The loader has already cut the profile to the time window. */
+#ifndef VIEWS_WAIT_SUBJECTS_H
+#define VIEWS_WAIT_SUBJECTS_H
+
+#include "android/wait_chains.h"
+#include "views/view.h"
+
+#define WAIT_SUBJECT_NEEDS \
+    (NEED_STATE_TOTALS | NEED_INTERVALS(INTERVAL_SLICE) | NEED_INTERVALS(INTERVAL_FRAME) | \
+     NEED_INTERVALS(INTERVAL_STARTUP))
+
+/* Also adds a footnote to the table that says what was chosen. */
+void choose_wait_subjects(const struct view_request *request, struct table *table,
+                          wait_subject_list *subjects);
+
+#endif

@@ -1,0 +1,294 @@
+/* The view `waits`: what a thread waited for, and what those threads did meanwhile, as an outline.
+ * android/wait_chains.h makes the tree, and this file puts it into rows and words. */
+#include <inttypes.h>
+
+#include "android/processes.h"
+#include "base/text.h"
+#include "views/config_advice.h"
+#include "views/wait_subjects.h"
+
+struct outline {
+    struct profile *profile;
+    struct table *table;
+    struct wait_tree tree;
+    struct outline_node {
+        uint32_t first_child, next_sibling, depth;
+    } * links; /* by number; the roots are the children of 0 */
+    struct text words;
+    bool shows_doubtful_waker;
+};
+
+static const struct wait_node *wait_at(const struct outline *outline, uint32_t number)
+{
+    return &outline->tree.nodes.items[number - 1];
+}
+
+struct ranked_node {
+    uint64_t total_ns;
+    uint32_t number;
+};
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const struct ranked_node *a = left;
+    const struct ranked_node *b = right;
+    return a->total_ns != b->total_ns ? COMPARE(b->total_ns, a->total_ns)
+                                      : COMPARE(a->number, b->number);
+}
+
+/* Links the `limit` longest nodes, with the longest sibling first. No node outranks its parent, so
+ * the parent of each is among them. */
+static void link_nodes(struct outline *outline, uint64_t limit)
+{
+    ARRAY(struct ranked_node) ranked = {0};
+    for (uint32_t number = 1; number <= outline->tree.nodes.count; number++) {
+        const struct wait_node *node = wait_at(outline, number);
+        uint32_t parent = node->step.parent;
+        outline->links[number].depth = parent ? outline->links[parent].depth + 1 : 0;
+        bool adds_nothing = node->step.activity == ACTIVITY_RUNNING_IN_SLICE &&
+                            node->step.inner_slice == 0 &&
+                            node->total_ns == wait_at(outline, parent)->total_ns;
+        if (!adds_nothing)
+            profile_check(outline->profile,
+                          ARRAY_PUSH(&ranked, (struct ranked_node){node->total_ns, number}));
+    }
+    ARRAY_SORT(&ranked, compare_ranks);
+    outline->table->has_more_rows = limit > 0 && ranked.count > limit;
+    for (size_t i = outline->table->has_more_rows ? (size_t)limit : ranked.count; i-- > 0;) {
+        uint32_t number = ranked.items[i].number;
+        struct outline_node *parent = &outline->links[wait_at(outline, number)->step.parent];
+        outline->links[number].next_sibling = parent->first_child;
+        parent->first_child = number;
+    }
+    ARRAY_FREE(&ranked);
+}
+
+/* A thread of another process than `beside` is named with its process. */
+static void name_thread(struct text *out, const struct thread *thread, const struct thread *beside)
+{
+    if (is_main_thread(thread) && *thread->process && beside && beside->pid != thread->pid) {
+        text_add(out, thread->process);
+        return;
+    }
+    if (is_main_thread(thread) && *thread->process)
+        text_add(out, "main");
+    else if (*thread->name)
+        text_add(out, thread->name);
+    else
+        text_printf(out, "thread %" PRId64, thread->tid);
+    if (*thread->process && (!beside || beside->pid != thread->pid))
+        text_printf(out, " of %s", thread->process);
+}
+
+static void name_slices(struct text *out, const struct profile *profile,
+                        const struct wait_step *step)
+{
+    if (step->outer_slice != step->inner_slice)
+        text_printf(out, "%s > ", string_at(profile, step->outer_slice));
+    text_add(out, string_at(profile, step->inner_slice));
+}
+
+/* An interrupt strikes any thread. One of the same process, or a binder server, is hardly chance.
+ */
+static bool is_waker_doubtful(const struct outline *outline, const struct wait_step *step)
+{
+    const struct profile *profile = outline->profile;
+    return outline->tree.lacks_interrupt_marks && step->waker != 0 &&
+           thread_at(profile, step->waker)->pid != thread_at(profile, step->thread)->pid &&
+           strcmp(string_at(profile, step->inner_slice), "binder transaction") != 0;
+}
+
+static void name_wait(struct outline *outline, const struct wait_step *step,
+                      const struct thread *subject)
+{
+    const struct profile *profile = outline->profile;
+    struct text *out = &outline->words;
+    const char *verb = step->is_uninterruptible ? " was blocked in the kernel" : " slept";
+    text_add(out, step->activity == ACTIVITY_WAITING_FOR_IO ? " waited for I/O" : verb);
+    if (step->blocked_in != 0)
+        text_printf(out, " (%s)", string_at(profile, step->blocked_in));
+    if (step->activity == ACTIVITY_WAITING_FOR_THREAD) {
+        text_add(out, " for ");
+        name_thread(out, thread_at(profile, step->waker), subject);
+        text_add(out, is_waker_doubtful(outline, step) ? " (or a timer)" : "");
+    } else if (step->activity == ACTIVITY_WAITING_FOR_INTERRUPT) {
+        text_add(out, " until a timer or an interrupt");
+    } else if (step->activity == ACTIVITY_WAITING_FOR_UNKNOWN) {
+        text_add(out, profile_scheduling(profile).has_wakeups ? " for an unknown waker"
+                                                              : " or waited for a CPU");
+    }
+    if (step->inner_slice != 0) {
+        text_add(out, ", in ");
+        name_slices(out, profile, step);
+    }
+}
+
+static const char *describe(struct outline *outline, const struct wait_step *step,
+                            const struct thread *subject)
+{
+    struct text *out = &outline->words;
+    const struct thread *thread = thread_at(outline->profile, step->thread);
+    text_clear(out);
+    if (step->activity != ACTIVITY_RUNNING_IN_SLICE)
+        name_thread(out, thread, step->activity == ACTIVITY_SUBJECT ? NULL : thread);
+    switch (step->activity) {
+    case ACTIVITY_SUBJECT:
+        text_printf(out, " (tid %" PRId64 ")", thread->tid);
+        break;
+    case ACTIVITY_RUNNING:
+        text_add(out, " ran");
+        break;
+    case ACTIVITY_RUNNING_IN_SLICE:
+        text_add(out, step->inner_slice ? "in " : "outside any slice");
+        name_slices(out, outline->profile, step);
+        break;
+    case ACTIVITY_WAITING_FOR_CPU:
+        text_add(out, " waited for a CPU");
+        break;
+    case ACTIVITY_UNKNOWN:
+        text_add(out, " was in an unknown state");
+        break;
+    default:
+        name_wait(outline, step, subject);
+    }
+    profile_check(outline->profile, !out->failed);
+    return table_printf(outline->table, "%s", text_string(out));
+}
+
+static void add_columns(struct table *table)
+{
+    static const struct column columns[] = {
+        {.key = "group", .type = COLUMN_GROUP, .audience = FOR_PEOPLE},
+        {.key = "depth", .type = COLUMN_DEPTH, .audience = FOR_PROGRAMS},
+        {.key = "pid", .type = COLUMN_ID, .audience = FOR_PROGRAMS},
+        {.key = "tid", .type = COLUMN_ID, .audience = FOR_PROGRAMS},
+        {.key = "process", .audience = FOR_PROGRAMS},
+        {.key = "thread", .audience = FOR_PROGRAMS},
+        {.key = "activity", .audience = FOR_PROGRAMS},
+        {.key = "waker_pid", .type = COLUMN_ID, .audience = FOR_PROGRAMS},
+        {.key = "waker_tid", .type = COLUMN_ID, .audience = FOR_PROGRAMS},
+        {.key = "waker", .audience = FOR_PROGRAMS},
+        {.key = "function", .audience = FOR_PROGRAMS},
+        {.key = "outermost", .audience = FOR_PROGRAMS},
+        {.key = "blocked_in", .audience = FOR_PROGRAMS},
+        {.key = "total", .type = COLUMN_WEIGHT},
+        {.key = "count", .type = COLUMN_COUNT, .title = "times", .is_optional = true},
+        {.key = "description", .audience = FOR_PROGRAMS},
+        {.key = "outline",
+         .audience = FOR_PEOPLE,
+         .title = "what happened",
+         .legend = "Under each wait is what the thread that ended it did meanwhile. A > B is the "
+                   "slice B, somewhere inside A."},
+    };
+    table->is_sequence = true;
+    table_add_columns(table, columns, COUNT_OF(columns));
+}
+
+static struct cell optional_string_cell(const struct profile *profile, string_id id)
+{
+    return text_cell(id ? string_at(profile, id) : NULL);
+}
+
+static void add_row(struct outline *outline, uint32_t number, thread_id subject)
+{
+    static const char *const activities[] = {
+        [ACTIVITY_SUBJECT] = "all",
+        [ACTIVITY_RUNNING] = "running",
+        [ACTIVITY_RUNNING_IN_SLICE] = "slice",
+        [ACTIVITY_WAITING_FOR_CPU] = "runnable",
+        [ACTIVITY_WAITING_FOR_IO] = "io",
+        [ACTIVITY_WAITING_FOR_THREAD] = "thread",
+        [ACTIVITY_WAITING_FOR_INTERRUPT] = "interrupt",
+        [ACTIVITY_WAITING_FOR_UNKNOWN] = "unknown-waker",
+        [ACTIVITY_UNKNOWN] = "unknown",
+    };
+    const struct profile *profile = outline->profile;
+    const struct wait_node *node = wait_at(outline, number);
+    const struct wait_step *step = &node->step;
+    const struct thread *thread = thread_at(profile, step->thread);
+    const struct thread *waker = thread_at(profile, step->waker);
+    uint32_t depth = outline->links[number].depth;
+    const char *description = describe(outline, step, thread);
+    bool is_wait = step->activity >= ACTIVITY_WAITING_FOR_CPU && step->activity != ACTIVITY_UNKNOWN;
+    const struct cell row[] = {
+        number_cell(subject),
+        number_cell(depth),
+        task_id_cell(thread->pid),
+        task_id_cell(thread->tid),
+        text_cell(thread->process),
+        text_cell(thread->name),
+        text_cell(activities[step->activity]),
+        task_id_cell(step->waker ? waker->pid : NO_TASK_ID),
+        task_id_cell(step->waker ? waker->tid : NO_TASK_ID),
+        text_cell(step->waker ? waker->name : NULL),
+        optional_string_cell(profile, step->inner_slice),
+        optional_string_cell(profile, step->outer_slice),
+        optional_string_cell(profile, step->blocked_in),
+        number_cell(node->total_ns),
+        optional_cell(node->count, is_wait),
+        text_cell(description),
+        text_cell(table_printf(outline->table, "%*s%s", (int)(2 * depth), "", description)),
+    };
+    outline->shows_doubtful_waker |= is_waker_doubtful(outline, step);
+    table_add_row(outline->table, row);
+}
+
+static void add_rows(struct outline *outline)
+{
+    thread_id subject = 0;
+    for (uint32_t number = outline->links[0].first_child; number != 0;) {
+        if (outline->links[number].depth == 0)
+            subject = wait_at(outline, number)->step.thread;
+        add_row(outline, number, subject);
+        uint32_t next = outline->links[number].first_child;
+        for (; next == 0 && number != 0; number = wait_at(outline, number)->step.parent)
+            next = outline->links[number].next_sibling;
+        number = next;
+    }
+}
+
+static void add_notes(const struct outline *outline)
+{
+    if (!profile_scheduling(outline->profile).has_wakeups)
+        note_missing(TRACE_DATA_WAKEUPS, outline->profile);
+    if (outline->shows_doubtful_waker)
+        profile_note(outline->profile,
+                     (struct note){.kind = NOTE_CAVEAT, .code = "no-interrupt-marks"},
+                     "The trace does not mark the wakeups that interrupts make. So a waker with "
+                     "\"(or a timer)\" may only have been running on the CPU where one struck.");
+}
+
+static bool build(const struct view_request *request, struct table *table, struct error *error)
+{
+    struct profile *profile = request->profile;
+    if (!profile_scheduling(profile).has_switches)
+        return refuse_without(TRACE_DATA_SCHEDULING, profile, error);
+    table->metric = (struct metric){METRIC_WALL, UNIT_NS, ACCURACY_EXACT};
+    table->total = 0;
+    add_columns(table);
+    wait_subject_list subjects = {0};
+    struct outline outline = {.profile = profile, .table = table};
+    choose_wait_subjects(request, table, &subjects);
+    wait_tree_build(&outline.tree, profile, &subjects);
+    outline.links = calloc(outline.tree.nodes.count + 1, sizeof *outline.links);
+    if (profile_check(profile, outline.links != NULL) && !profile_failed(profile)) {
+        for (uint32_t number = 1; number <= outline.tree.nodes.count; number++)
+            if (wait_at(&outline, number)->step.parent == 0)
+                table->total += wait_at(&outline, number)->total_ns;
+        link_nodes(&outline, request->options->row_limit);
+        add_rows(&outline);
+        add_notes(&outline);
+    }
+    free(outline.links);
+    text_free(&outline.words);
+    wait_tree_free(&outline.tree);
+    ARRAY_FREE(&subjects);
+    return true;
+}
+
+const struct view waits_view = {.name = "waits",
+                                .summary = "What a thread waited for, and why",
+                                .needs = NEED_INTERVALS(INTERVAL_STATE) | WAIT_SUBJECT_NEEDS |
+                                         NEED_NO_STACKS,
+                                .chooses_rows = true,
+                                .build = build};
