@@ -35,6 +35,7 @@ CLI_TESTS = \
 	tests/cli/exports.bats \
 	tests/cli/faults.bats \
 	tests/cli/filters.bats \
+	tests/cli/first-minute.bats \
 	tests/cli/flame.bats \
 	tests/cli/fleets.bats \
 	tests/cli/folded-dialects.bats \

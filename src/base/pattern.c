@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/text.h"
-
 enum { MOST_NESTING = 256, MOST_COPIES = 1 << 16 };
+
+#define SPECIAL_CHARACTERS "()[]{}*+?|$^\\"
 
 /* The last character of the item at `at`, which can be an escape, a list in brackets or a bound in
  * braces. One that is not closed takes the rest. */
@@ -54,25 +54,31 @@ static bool is_tame(const char *source)
     return size <= most;
 }
 
-bool pattern_add(struct pattern *pattern, const char *source, struct error *error)
+/* As expressions, "operator|" would match every name, and "sum(int[])" is not valid. */
+static bool is_only_name(const char *source)
 {
-    if (!is_tame(source))
-        return error_set(error, ERROR_USAGE,
-                         "a pattern may nest %d groups and repeat %d characters, which are the "
-                         "limits; '%.60s' is past one",
-                         MOST_NESTING, MOST_COPIES, source);
-    struct text either = {0};
-    if (pattern->source)
-        text_printf(&either, "%s|", pattern->source);
-    text_add(&either, *source ? source : "^");
-    pattern_free(pattern);
-    int status = either.failed ? REG_ESPACE
-                               : regcomp(&pattern->compiled, either.data, REG_EXTENDED | REG_NOSUB);
-    if (status == 0) {
-        pattern->source = either.data;
+    const char *operator_or = strstr(source, "operator|");
+    const char *brackets = strstr(source, "[]");
+    if (operator_or && strchr("|=(< ", operator_or[strlen("operator|")]))
         return true;
+    return brackets && brackets > source && !strchr(source, '\\') && !strchr(source, '|') &&
+           (!strchr(brackets + 2, ']') || strchr("),[( ", brackets[2]));
+}
+
+static bool add_expression(struct pattern *pattern, const char *source, struct error *error)
+{
+    struct text *expression = &pattern->expression;
+    if (expression->size > 0) {
+        regfree(&pattern->compiled);
+        text_add_char(expression, '|');
     }
-    text_free(&either);
+    text_add(expression, source);
+    int status = expression->failed
+                     ? REG_ESPACE
+                     : regcomp(&pattern->compiled, expression->data, REG_EXTENDED | REG_NOSUB);
+    if (status == 0)
+        return true;
+    text_free(expression);
     if (status == REG_ESPACE)
         return error_no_memory(error);
     char cause[128];
@@ -80,9 +86,44 @@ bool pattern_add(struct pattern *pattern, const char *source, struct error *erro
     return error_set(error, ERROR_USAGE, "'%s' is not a valid pattern: %s", source, cause);
 }
 
+bool pattern_add(struct pattern *pattern, const char *source, struct error *error)
+{
+    if (!is_tame(source))
+        return error_set(error, ERROR_USAGE,
+                         "a pattern may nest %d groups and repeat %d characters, which are the "
+                         "limits; '%.60s' is past one",
+                         MOST_NESTING, MOST_COPIES, source);
+    struct text joined = {0};
+    text_printf(&joined, "%s%s%s", pattern->source ? pattern->source : "",
+                pattern->source ? "|" : "", *source ? source : "^");
+    if (strpbrk(source, SPECIAL_CHARACTERS))
+        text_append(&pattern->names, (struct span){source, strlen(source) + 1});
+    bool ok = (!joined.failed && !pattern->names.failed) || error_no_memory(error);
+    if (!ok || !(is_only_name(source) || add_expression(pattern, *source ? source : "^", error))) {
+        text_free(&joined);
+        pattern_free(pattern);
+        return false;
+    }
+    free(pattern->source);
+    pattern->source = joined.data;
+    return true;
+}
+
+/* Reports show a Java method with its parameters, which are not part of its name. */
+static bool is_method_of(const char *pasted, const char *string)
+{
+    size_t size = strlen(string);
+    return strncmp(pasted, string, size) == 0 && pasted[size] == '(' && strchr(string, '.') &&
+           !strchr(pasted, '|');
+}
+
 bool pattern_matches(const struct pattern *pattern, const char *string)
 {
-    if (!pattern->source)
+    for (size_t at = 0; at < pattern->names.size; at += strlen(pattern->names.data + at) + 1)
+        if (strstr(string, pattern->names.data + at) ||
+            is_method_of(pattern->names.data + at, string))
+            return true;
+    if (pattern->expression.size == 0)
         return false;
     errno = 0;
     int status = regexec(&pattern->compiled, string, 0, NULL, 0);
@@ -94,8 +135,10 @@ bool pattern_matches(const struct pattern *pattern, const char *string)
 
 void pattern_free(struct pattern *pattern)
 {
-    if (pattern->source)
+    if (pattern->expression.size > 0)
         regfree(&pattern->compiled);
+    text_free(&pattern->expression);
+    text_free(&pattern->names);
     free(pattern->source);
     pattern->source = NULL;
 }

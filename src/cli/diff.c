@@ -24,8 +24,14 @@ static const struct option_spec specs[] = {
 static bool check_sides(struct compare_common *compare_common)
 {
     struct command *session = &compare_common->session;
+    string_list *sides = compare_common->sides;
+    if (session->inputs.count == 2 && sides[SIDE_BASE].count + sides[SIDE_NEW].count == 0)
+        return (ARRAY_PUSH(&sides[SIDE_BASE], session->inputs.items[0]) &&
+                ARRAY_PUSH(&sides[SIDE_NEW], session->inputs.items[1])) ||
+               error_no_memory(&session->error);
     if (session->inputs.count > 0)
-        return error_set(&session->error, ERROR_USAGE, "%s must come after --base or --new",
+        return error_set(&session->error, ERROR_USAGE,
+                         "%s must come after --base or --new, unless there are just two inputs",
                          session->inputs.items[0]);
     return (compare_common->sides[SIDE_BASE].count > 0 &&
             compare_common->sides[SIDE_NEW].count > 0) ||
@@ -94,7 +100,8 @@ int command_diff(int argc, char **argv)
     struct diff_options options = {.of = OF_SELF, .threshold_percent = 100 * USUAL_THRESHOLD};
     const struct command_line line = {
         .program = "tracemill diff",
-        .usage = "--base INPUT... --new INPUT... [OPTION]...",
+        .usage = "--base INPUT... --new INPUT... [OPTION]...\n       tracemill diff BASE NEW "
+                 "[OPTION]...",
         .about = "Says which functions became slower or faster, allowing for noise. Each input is\n"
                  "one run, and a directory stands for its recordings.",
         .groups = &(struct option_group){"Diff", specs, &options},

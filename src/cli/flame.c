@@ -61,6 +61,7 @@ int command_flame(int argc, char **argv)
     struct flame_request request = {.width = 1200, .max_depth = FLAME_USUAL_DEPTH};
     const struct picture_command command = {
         .program = "tracemill flame",
+        .file_name = "flame",
         .about = "Draws a flame graph: each box is a function, as wide as its cost, and stands on\n"
                  "its caller. In a browser, the SVG can be zoomed and searched.",
         .formats = FORMATS,

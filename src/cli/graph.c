@@ -45,6 +45,7 @@ int command_graph(int argc, char **argv)
         .pruning = {.min_node_percent = 0.5, .min_edge_percent = 0.1, .max_nodes = 80}};
     const struct picture_command command = {
         .program = "tracemill graph",
+        .file_name = "graph",
         .about = "Draws who calls whom, and at what cost. SVG and PNG need Graphviz.",
         .formats = FORMATS,
         .specs = specs,

@@ -9,7 +9,8 @@
 #define FIELD(name) offsetof(struct picture_options, name)
 
 static const struct option_spec output_specs[] = {
-    {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "the file to write, or -"},
+    {"output", 'o', OPTION_TEXT, FIELD(path), "FILE",
+     "by default a pipe, or on a terminal a new file"},
     {"title", 0, OPTION_TEXT, FIELD(title), "TEXT", "the heading (the inputs and the filters)"},
     {0},
 };
@@ -44,12 +45,28 @@ static bool choose_format(const struct picture_command *command, struct error *e
                      options->path, command->formats);
 }
 
+/* Without -o, a picture goes down the pipe. A terminal cannot show it, so there it goes into a file
+ * that does not exist yet, as SVG unless --format says otherwise. */
+static void choose_path(const struct picture_command *command)
+{
+    struct picture_options *options = command->options;
+    options->path = isatty(STDOUT_FILENO) ? options->made_up_path : "-";
+    struct span formats = span_of(command->formats), extension = span_of("svg");
+    for (int format = 0; format <= options->format; format++)
+        extension = span_take_field(&formats, '|');
+    snprintf(options->made_up_path, sizeof options->made_up_path, "%s.%.*s", command->file_name,
+             SPAN_ARGS(extension));
+    for (unsigned number = 2; access(options->made_up_path, F_OK) == 0; number++)
+        snprintf(options->made_up_path, sizeof options->made_up_path, "%s-%u.%.*s",
+                 command->file_name, number, SPAN_ARGS(extension));
+}
+
 static bool check_request(const struct picture_command *command, struct command *session)
 {
     const struct picture_options *options = command->options;
     struct error *error = &session->error;
     if (!options->path)
-        return error_set(error, ERROR_USAGE, "say where to write, with -o FILE");
+        choose_path(command);
     if (options->base.count == 0 && (options->new.count > 0 || options->normalizes))
         return error_set(error, ERROR_USAGE, "%s needs --base",
                          options->normalizes ? "--normalize" : "--new");
@@ -128,7 +145,8 @@ static void draw(const struct picture_command *command, struct command *session,
     bool ok = (!title.failed || error_no_memory(&session->error)) &&
               load_subject(session, options, inputs, subject) &&
               command->draw(options, subject, output.stream, &session->error);
-    command_close_output(session, &output, ok);
+    if (command_close_output(session, &output, ok) && options->path == options->made_up_path)
+        printf("Wrote %s. A browser shows it.\n", options->path);
     text_free(&title);
 }
 
@@ -140,7 +158,7 @@ int run_picture_command(const struct picture_command *command, int argc, char **
                                           {"Comparing", compare_common_specs, options}};
     const struct command_line line = {
         .program = command->program,
-        .usage = "INPUT... -o FILE [--base INPUT...] [OPTION]...",
+        .usage = "INPUT... [-o FILE] [--base INPUT...] [OPTION]...",
         .about = command->about,
         .groups = groups,
         .group_count = COUNT_OF(groups),

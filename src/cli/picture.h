@@ -12,12 +12,14 @@ struct picture_options {
     const char *path, *title;
     string_list base, new;
     bool normalizes, by_thread;
-    int format; /* a position in picture_command.formats */
+    int format;            /* a position in picture_command.formats */
+    char made_up_path[32]; /* what `path` is on a terminal, without -o */
 };
 
 struct picture_command {
     const char *program, *about;
-    const char *formats; /* "svg|png"; each is also an extension, and the first is the default */
+    const char *file_name; /* without -o, less its extension */
+    const char *formats;   /* "svg|png"; each is also an extension, and the first is the default */
     const struct option_spec *specs;
     struct picture_options *options;
     /* Optional: whether the command's own options make sense. */

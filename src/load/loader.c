@@ -73,6 +73,8 @@ static bool narrow(struct loader *loader, struct profile *profile, struct error 
     if (!time_window_apply(&loader->window, profile, &loader->window_matches, error))
         return false;
     loader->task_matches |= task_filter_matches_any(&options->tasks, profile);
+    if (!loader->task_matches)
+        task_filter_find_near(&options->tasks, profile, &loader->near_tasks);
     bool chooses = !options->leaves_choosing_to_view;
     bool ok = (!chooses || task_filter_apply(&options->tasks, profile)) &&
               (options->idle != IDLE_DROP || idle_drop(profile)) &&
@@ -140,6 +142,25 @@ static void note_passed_over(const struct loader *loader, const struct input_lis
                      inputs->repeats.items[0], count > 1 ? ", and others" : "");
 }
 
+static void note_unmatched_task(const struct near_names *near, struct profile *profile)
+{
+    const struct note note = {.kind = NOTE_CAVEAT,
+                              .code = "pattern-matches-nothing",
+                              .advice =
+                                  "Give a whole name or a number, as --view threads lists them."};
+    struct text guesses = {0};
+    for (size_t i = 0; i < near->count; i++)
+        text_printf(&guesses, "%s'%s'%s",
+                    i == 0                ? " Did you mean "
+                    : i + 1 < near->count ? ", "
+                                          : " or ",
+                    near->nearest[i].text, i + 1 == near->count ? "?" : "");
+    if (profile_check(profile, !guesses.failed))
+        profile_note(profile, note, "The choice of process or thread matches no thread.%s",
+                     text_string(&guesses));
+    text_free(&guesses);
+}
+
 static void note_unmatched(const struct loader *loader, struct profile *profile)
 {
     const struct load_options *options = loader->options;
@@ -159,9 +180,8 @@ static void note_unmatched(const struct loader *loader, struct profile *profile)
     note.advice = "List the tests with --view tests.";
     if (options->testrun.test.source && !loader->window_matches.test)
         profile_note(profile, note, "--test '%s' matches no test.", options->testrun.test.source);
-    note.advice = "Give a whole name or a number, as --view threads lists them.";
     if (!task_filter_is_empty(&options->tasks) && !loader->task_matches)
-        profile_note(profile, note, "The choice of process or thread matches no thread.");
+        note_unmatched_task(&loader->near_tasks, profile);
 }
 
 bool loader_conclude(struct loader *loader, const struct input_list *inputs,

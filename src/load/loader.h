@@ -19,6 +19,7 @@ struct loader {
     bool filter_matches[FILTER_COUNT];
     struct window_matches window_matches;
     bool task_matches;
+    struct near_names near_tasks;
     struct idle_count idle; /* of all inputs, for one note */
     /* The recordings that could not be read and were passed over, and why. */
     ARRAY(struct error) failures;

@@ -74,7 +74,7 @@ static void add_notes(struct document *document, const struct profile *profile, 
 {
     for (size_t i = 0; i < profile->notes.count; i++) {
         const struct note *note = &profile->notes.items[i];
-        if (only_losses && note->kind != NOTE_LOSS)
+        if ((only_losses && note->kind != NOTE_LOSS) || note_is_repeat(profile, note))
             continue;
         text_printf(&document->plain, "%s [%s]: ", note_kind_name(note->kind), note->code);
         spell_note(profile, note, &document->plain);

@@ -81,6 +81,8 @@ static void write_notes(struct document *document, const struct profile *profile
 {
     for (size_t i = 0; i < profile->notes.count; i++) {
         const struct note *note = &profile->notes.items[i];
+        if (note_is_repeat(profile, note))
+            continue;
         text_printf(&document->line, "%s- **%s**: ", i == 0 ? "\n" : "",
                     note_kind_name(note->kind));
         spell_note(profile, note, &document->plain);

@@ -1,5 +1,7 @@
 #include "render/notes.h"
 
+#include <ctype.h>
+
 #include "base/escape.h"
 
 #define INDENT "  "
@@ -9,12 +11,56 @@ static struct formatted spell_time(const struct profile *profile, uint64_t time)
     return format_amount(time - MIN_OF(time, profile_start(profile)), profile->timeline.unit);
 }
 
+static const char *skip_number(const char *at)
+{
+    while (isdigit((unsigned char)*at) ||
+           ((*at == ',' || *at == '.') && isdigit((unsigned char)at[1])))
+        at++;
+    return at;
+}
+
+static bool differ_only_in_numbers(const char *a, const char *b)
+{
+    for (a = skip_number(a), b = skip_number(b); *a && *a == *b;) {
+        a = skip_number(a + 1);
+        b = skip_number(b + 1);
+    }
+    return *a == *b;
+}
+
+/* How much each run has lost matters, so losses are alike only to the letter. */
+static bool are_alike(const struct note *a, const struct note *b)
+{
+    return a->kind == b->kind && a->code == b->code && a->source != b->source &&
+           (a->kind == NOTE_LOSS ? a->message == b->message
+                                 : differ_only_in_numbers(a->message, b->message));
+}
+
+bool note_is_repeat(const struct profile *profile, const struct note *note)
+{
+    for (const struct note *earlier = profile->notes.items; earlier < note; earlier++)
+        if (are_alike(earlier, note))
+            return true;
+    return false;
+}
+
+static size_t count_repeats(const struct profile *profile, const struct note *note)
+{
+    size_t count = 0;
+    for (const struct note *later = note + 1; later <= &ARRAY_LAST(&profile->notes); later++)
+        count += are_alike(note, later);
+    return count;
+}
+
 void spell_note(const struct profile *profile, const struct note *note, struct text *out)
 {
     if (*note->source &&
         (note->source != profile->recordings.items[0].path ||
          note->source != latest_recording(profile)->path || latest_recording(profile)->count > 1)) {
         escape_printable(out, note->source);
+        size_t repeat_count = count_repeats(profile, note);
+        if (repeat_count > 0)
+            text_printf(out, ", and likewise %zu more", repeat_count);
         text_add(out, ": ");
     }
     escape_printable(out, note->message);
@@ -48,7 +94,7 @@ void render_notes(const struct profile *profile, size_t width, FILE *stream)
     for (enum note_kind kind = NOTE_LOSS; kind <= NOTE_CAVEAT; kind++) {
         for (size_t i = 0; i < profile->notes.count; i++) {
             const struct note *note = &profile->notes.items[i];
-            if (note->kind != kind)
+            if (note->kind != kind || note_is_repeat(profile, note))
                 continue;
             text_printf(&paragraph, "%s [", note_kind_name(kind));
             escape_printable(&paragraph, note->code);

@@ -7,6 +7,10 @@
 #include "base/text.h"
 #include "model/profile.h"
 
+/* Whether another input has had a note like it already. People see only the first, which says how
+ * many follow. */
+bool note_is_repeat(const struct profile *profile, const struct note *note);
+
 /* Appends a note's message as printable text on one line, led by its input if the profile has
  * several, and followed by its time. */
 void spell_note(const struct profile *profile, const struct note *note, struct text *out);

@@ -1,5 +1,8 @@
 #include "transform/task_filter.h"
 
+#include <ctype.h>
+#include <stdio.h>
+
 #include "base/path.h"
 #include "model/remap.h"
 
@@ -35,6 +38,69 @@ bool task_filter_matches_any(const struct task_filter *choice, const struct prof
         if (task_is_chosen(choice, thread_at(profile, thread)))
             return true;
     return false;
+}
+
+/* How many edits turn `part` into some stretch of `whole`, whatever the case of letters. */
+static size_t distance_within(struct span part, struct span whole)
+{
+    size_t edits[NEAR_NAME_BYTES + 1]; /* by the length of a start of `part` */
+    part = span_first(part, NEAR_NAME_BYTES);
+    for (size_t i = 0; i <= part.size; i++)
+        edits[i] = i;
+    size_t least = part.size;
+    for (size_t at = 0; at < whole.size; at++) {
+        for (size_t i = 1, diagonal = 0; i <= part.size; i++) {
+            bool differs =
+                tolower((unsigned char)part.data[i - 1]) != tolower((unsigned char)whole.data[at]);
+            size_t best = MIN_OF(diagonal + differs, MIN_OF(edits[i], edits[i - 1]) + 1);
+            diagonal = edits[i];
+            edits[i] = best;
+        }
+        least = MIN_OF(least, edits[part.size]);
+    }
+    return least;
+}
+
+/* The kernel cuts a thread's name to 15 bytes, so either name may be a part of the other. Among
+ * names that are equally close, the one with the nearest length goes first. */
+static void consider_name(struct near_names *near, const char *typed, const char *known)
+{
+    enum { CHARACTERS_PER_EDIT = 4, SHORTEST_CUT_NAME = 8 };
+    struct span wanted = span_of(typed), name = span_of(known);
+    bool is_cut = name.size < wanted.size && name.size >= SHORTEST_CUT_NAME;
+    size_t edits = is_cut ? distance_within(name, wanted) : distance_within(wanted, name);
+    if (name.size == 0 || name.size >= NEAR_NAME_BYTES ||
+        edits * CHARACTERS_PER_EDIT > MIN_OF(wanted.size, name.size))
+        return;
+    struct near_name entry = {.distance = edits * NEAR_NAME_BYTES + MAX_OF(name.size, wanted.size) -
+                                          MIN_OF(name.size, wanted.size)};
+    snprintf(entry.text, sizeof entry.text, "%s", known);
+    for (size_t i = 0; i < near->count; i++)
+        if (strcmp(near->nearest[i].text, known) == 0)
+            return;
+    for (size_t i = 0; i < near->count; i++) {
+        if (entry.distance < near->nearest[i].distance) {
+            struct near_name farther = near->nearest[i];
+            near->nearest[i] = entry;
+            entry = farther;
+        }
+    }
+    if (near->count < NEAR_NAME_COUNT)
+        near->nearest[near->count++] = entry;
+}
+
+void task_filter_find_near(const struct task_filter *choice, const struct profile *profile,
+                           struct near_names *near)
+{
+    const struct task_filter processes = {.processes = choice->processes};
+    bool has_process = task_filter_matches_any(&processes, profile);
+    const string_list *wanted = has_process ? &choice->threads : &choice->processes;
+    for (thread_id id = 1; id < profile->threads.count; id++) {
+        const struct thread *thread = thread_at(profile, id);
+        for (size_t i = 0;
+             i < wanted->count && (!has_process || task_is_chosen(&processes, thread)); i++)
+            consider_name(near, wanted->items[i], has_process ? thread->name : thread->process);
+    }
 }
 
 static void narrow_code(struct code *code, const bool *is_chosen)

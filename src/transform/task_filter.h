@@ -15,6 +15,22 @@ bool task_is_chosen(const struct task_filter *choice, const struct thread *threa
 /* Whether the choice leaves any thread of the profile. */
 bool task_filter_matches_any(const struct task_filter *choice, const struct profile *profile);
 
+enum { NEAR_NAME_COUNT = 3, NEAR_NAME_BYTES = 128 };
+
+/* The names of processes or threads that come closest to one that was not found. Starts as {0}. */
+struct near_names {
+    struct near_name {
+        char text[NEAR_NAME_BYTES];
+        size_t distance;
+    } nearest[NEAR_NAME_COUNT];
+    size_t count;
+};
+
+/* Adds those of the profile, which the choice does not match: of processes, or if one is chosen, of
+ * its threads. */
+void task_filter_find_near(const struct task_filter *choice, const struct profile *profile,
+                           struct near_names *near);
+
 /* False with profile->failure set. */
 bool task_filter_apply(const struct task_filter *choice, struct profile *profile);
 

@@ -4,7 +4,7 @@
 #include "arch/disassembler.h"
 #include "base/path.h"
 #include "views/source_files.h"
-#include "views/view.h"
+#include "views/view_options.h"
 
 enum {
     HOTTEST_FUNCTIONS = 5,
@@ -317,13 +317,13 @@ static bool check_directories(const string_list *directories, struct error *erro
     return true;
 }
 
-static bool check_detail(const line_cost_list *line_costs, struct error *error)
+static bool check_detail(const struct profile *profile, const line_cost_list *line_costs,
+                         struct error *error)
 {
     return line_costs->count == 0 ||
            has_detail(line_costs->items, line_costs->items + line_costs->count) ||
-           error_set(error, ERROR_USAGE,
-                     "no frame has a source line to annotate; native code gets lines from "
-                     "--symbols with debug information, and Java code from --dex");
+           error_set(error, ERROR_USAGE, "no frame has a source line to annotate. %s",
+                     advice_on_lines(profile));
 }
 
 static bool build(const struct view_request *request, struct table *table, struct error *error)
@@ -337,7 +337,8 @@ static bool build(const struct view_request *request, struct table *table, struc
     subject_list subjects = {0};
     bool ok = check_directories(&request->options->source_directories, error) &&
               line_costs_gather(request->profile, request->metric, &line_costs) &&
-              check_detail(&line_costs, error) && choose_subjects(request, &line_costs, &subjects);
+              check_detail(request->profile, &line_costs, error) &&
+              choose_subjects(request, &line_costs, &subjects);
     if (ok)
         narrow_subjects(request, &subjects, table);
     ok = ok && list_subjects(request, &subjects, table);

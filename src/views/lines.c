@@ -66,12 +66,6 @@ static bool add_rows(struct table *table, const struct profile *profile, const f
 
 static bool build(const struct view_request *request, struct table *table, struct error *error)
 {
-    static const struct note no_lines = {
-        .kind = NOTE_CAVEAT,
-        .code = "no-lines",
-        .advice = "Native code needs files with debug information, given with --symbols. HPROF has "
-                  "lines unless it ran with lineno=n. Method traces, slices and folded stacks have "
-                  "none."};
     struct profile *profile = request->profile;
     struct places places = {0};
     bool *is_chosen = choose_functions(request);
@@ -82,7 +76,10 @@ static bool build(const struct view_request *request, struct table *table, struc
     bool ok = costs || error_no_memory(error);
     add_columns(table);
     if (ok && !add_rows(table, profile, &places.frames, costs) && table->row_count > 0)
-        profile_note(profile, no_lines,
+        profile_note(profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = "no-lines",
+                                   .advice = advice_on_lines(profile)},
                      "No line numbers are known, so each row is a whole function.");
     sort_by_cost(table);
     free(costs);

@@ -39,3 +39,27 @@ bool is_narrowed_by_time(const struct view_request *request)
     const struct time_window window = load_options_window(request->load);
     return time_window_is_set(&window);
 }
+
+const char *advice_on_lines(const struct profile *profile)
+{
+    bool has_java = false, has_native = false, has_slices = false;
+    for (function_id id = 1; id < profile->names.functions.count; id++) {
+        const struct function *function = function_at(profile, id);
+        has_slices |= function->kind == FUNCTION_SLICE;
+        has_java |= function->kind == FUNCTION_JAVA && function->module != 0;
+        has_native |= (function->kind == FUNCTION_NATIVE || function->kind == FUNCTION_KERNEL) &&
+                      function->module != 0;
+    }
+    if (strcmp(latest_recording(profile)->format, "hprof") == 0)
+        return "HPROF has lines unless it ran with lineno=n.";
+    if (has_java && has_native)
+        return "Java code gets lines from the app's apk or dex files, given with --dex, and native "
+               "code from files with debug information, given with --symbols.";
+    if (has_java)
+        return "Java code gets lines from the app's apk or dex files, given with --dex.";
+    if (has_native)
+        return "Native code gets lines from files with debug information, given with --symbols.";
+    return has_slices ? "Slices have no lines; samples of linux.perf do."
+                      : "This input holds no addresses to find lines by; samples of simpleperf or "
+                        "Perfetto do.";
+}

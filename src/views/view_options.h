@@ -14,4 +14,7 @@ bool require_timed_calls(const struct view_request *request, struct error *error
 
 bool is_narrowed_by_time(const struct view_request *request);
 
+/* How to get source lines for the kind of code that the profile has, or why there are none. */
+const char *advice_on_lines(const struct profile *profile);
+
 #endif

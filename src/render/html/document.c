@@ -24,6 +24,8 @@ void html_add_text(struct text *out, const char *opening, const char *content, c
 
 static void add_note(struct text *out, const struct profile *profile, const struct note *note)
 {
+    if (note_is_repeat(profile, note))
+        return;
     struct text message = {0};
     spell_note(profile, note, &message);
     text_printf(out, "<p class=\"note %s\"><b>%s</b> ", note_kind_name(note->kind),

@@ -104,17 +104,30 @@ static void spell_places(struct profile *profile, const struct lack *lacks, size
     interner_free(&places);
 }
 
+#define SEE_INFO "tracemill info says why, for each module. "
+
+/* For the module that lacks the most. */
+static const char *advice_for(const struct profile *profile, const struct lack *lack)
+{
+    enum module_kind kind = module_kind(module_at(profile, lack->module));
+    if (kind == MODULE_KERNEL)
+        return SEE_INFO "The kernel's names come from --kernel.";
+    if (kind == MODULE_JIT)
+        return SEE_INFO "Names of generated code come from --jit-map.";
+    if (lack->is_java && kind != MODULE_OAT)
+        return SEE_INFO "Names of Java methods come from the app's apk or dex files, with --dex.";
+    return SEE_INFO "Names of compiled code come from unstripped files, with --symbols.";
+}
+
 /* Sorts `lacks`. */
 static void add_note(struct profile *profile, struct lack *lacks)
 {
-    struct note note = {.kind = NOTE_CAVEAT,
-                        .code = MISSING_NAMES,
-                        .advice = "tracemill info says why, for each module. Names come from "
-                                  "--symbols, --kernel, --dex and --jit-map."};
+    struct note note = {.kind = NOTE_CAVEAT, .code = MISSING_NAMES};
     uint64_t named = lacks[0].weight, unnamed = 0;
     array_sort(lacks, profile->names.modules.count, sizeof *lacks, compare_lacks);
     for (; lacks[note.count].module != 0; note.count++)
         unnamed += lacks[note.count].weight;
+    note.advice = advice_for(profile, &lacks[0]);
     double percent = unnamed ? 100 * (double)unnamed / ((double)unnamed + (double)named) : 0;
     struct text places = {0};
     /* An instruction trace has no names of its own, and needs its files to tell calls apart. */

@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# What a new user types first.
+# shellcheck disable=SC2016 # a Java class has a $ in its name
+
+load common
+load perfetto
+
+@test "diff takes two inputs as base and new" {
+    local base=$DATA/perfetto/darkroom.pftrace new=$DATA/perfetto/darkroom-slower.pftrace
+    same "$(query_json '.rows[] | select(.verdict == "slower").function' diff "$base" "$new")" blur_rows
+    run -2 tracemill diff "$base" "$new" "$DATA/perfetto/darkroom-lost.pftrace"
+    contains "$output" --base
+}
+
+@test "a picture without -o goes down the pipe, or on a terminal into a new file" {
+    echo 'main;work 3' >in.folded
+    contains "$(tracemill flame in.folded)" '<svg'
+    need script
+    echo mine >flame.svg
+    contains "$(script -qec "'$BUILD/tracemill' flame in.folded" /dev/null </dev/null)" "Wrote flame-2.svg"
+    same "$(cat flame.svg)" mine
+    grep -q '<svg' flame-2.svg
+}
+
+@test "a pasted name matches itself, and expressions stay expressions" {
+    printf 'main;%s 1\n' 'hash_all(int)' 'hash_all(long)' 'sum(int[], int[])' 'Set::operator|(Set const&)' \
+        'Set::operator[](int)' 'a.Cart$1.run' 'f(char*)' other >in.folded
+    for name in 'hash_all(int)' 'sum(int[], int[])' 'Set::operator|(Set const&)' 'Set::operator[](int)' \
+        'a.Cart$1.run' 'f(char*)'; do
+        same "$(stacks --focus "$name" in.folded)" "main;$name 1"
+    done
+    same "$(query .total --focus 'operator|' in.folded)" 1
+    same "$(query .total --focus 'a.Cart$1.run(int)' in.folded)" 1
+    same "$(query .total --focus '^(other|hash_all)' --focus 'f(char*)' in.folded)" 4
+    same "$(query .total --focus '[]]' in.folded)" 2
+    run -2 tracemill report --focus '(' in.folded
+}
+
+@test "a process or thread that is not found gets near matches" {
+    build_trace t 'process(1, 10, "com.example.shop", threads=[(11, "RenderThread"), (12, "DefaultDispatch")]),
+        process(1, 20, "system_server"), definitions([["a"]]), sample(2, tid=11), sample(3, tid=12), sample(4, pid=20, tid=20)'
+    local guess='.notes[] | select(.code == "pattern-matches-nothing").message'
+    contains "$(query "$guess" --process shop t)" "Did you mean 'com.example.shop'?"
+    contains "$(query "$guess" --process sytem_server t)" "Did you mean 'system_server'?"
+    contains "$(query "$guess" --thread renderthread t)" "Did you mean 'RenderThread'?"
+    contains "$(query "$guess" --thread DefaultDispatcher-worker-1 t)" "Did you mean 'DefaultDispatch'?"
+    same "$(query "$guess" --thread zebra t)" "The choice of process or thread matches no thread."
+}
+
+@test "the same note from ten runs is printed once, and programs get all ten" {
+    for run in {0..9}; do
+        build_trace "run$run" "bundle(atrace(1, 7, 'B|7|a'), atrace(9, 7, 'E'), *[atrace(10, 7, 'B|7|open')] * ($run + 1))"
+    done
+    run -0 tracemill report run?
+    same "$(grep -c unfinished-slices <<<"$output")" 1
+    contains "$output" "run0, and likewise 9 more: "
+    same "$(query '[.notes[] | select(.code == "unfinished-slices").count] | add' run?)" 55
+}
+
+@test "advice on lines fits the kind of code" {
+    local advice='.notes[] | select(.code == "no-lines").advice'
+    build_trace java 'definitions([["com.example.Cart.add"]], "/data/app/base.apk"), sample(1)'
+    build_trace native 'definitions([["add"]]), sample(1)'
+    same "$(query "$advice" --view lines java | grep -o -- '--[a-z]*')" --dex
+    same "$(query "$advice" --view lines native | grep -o -- '--[a-z]*')" --symbols
+}
