@@ -81,8 +81,8 @@ static void place_in_slices(struct player *player, struct wait_step *step, uint6
 }
 
 /* Whichever thread ends a wait for I/O only passes on the device's answer, so it is not followed.
- */
-static enum activity activity_of(const struct period *state)
+ * Nor is ksoftirqd, which does the work that interrupts have put off. */
+static enum activity activity_of(const struct profile *profile, const struct period *state)
 {
     if (state->state == STATE_RUNNING)
         return ACTIVITY_RUNNING;
@@ -90,7 +90,8 @@ static enum activity activity_of(const struct period *state)
         return ACTIVITY_WAITING_FOR_CPU;
     if (state->state == STATE_IO)
         return ACTIVITY_WAITING_FOR_IO;
-    if (state->flags & (INTERVAL_ENDS_BY_INTERRUPT | INTERVAL_ENDS_ON_IDLE_CPU))
+    if (state->flags & (INTERVAL_ENDS_BY_INTERRUPT | INTERVAL_ENDS_ON_IDLE_CPU) ||
+        span_starts_with(span_of(thread_at(profile, state->waker)->name), "ksoftirqd/"))
         return ACTIVITY_WAITING_FOR_INTERRUPT;
     return state->waker != 0 && state->waker != state->thread ? ACTIVITY_WAITING_FOR_THREAD
                                                               : ACTIVITY_WAITING_FOR_UNKNOWN;
@@ -107,7 +108,7 @@ static thread_id add_link(struct player *player, struct chain *chain, thread_id 
         return 0;
     }
     chain->end = MIN_OF(chain->end, state->end);
-    step.activity = activity_of(state);
+    step.activity = activity_of(player->profile, state);
     if (step.activity == ACTIVITY_RUNNING) {
         extend(player, chain, step, state->start);
         step.activity = ACTIVITY_RUNNING_IN_SLICE;

@@ -30,6 +30,7 @@ struct binder_report {
     struct interner methods; /* "IWindowSession.relayout" */
     struct map methods_by_slice;
     struct binder_sums by_method, by_pair;
+    uint64_t unplaced_count, unplaced_ns; /* of calls from or to a thread of no known process */
 };
 
 /* Turns "AIDL::java::IWindowSession::relayout::server" into "IWindowSession.relayout". HIDL's
@@ -91,6 +92,11 @@ static void add_call(struct binder_report *report, const struct interval *call)
     if (!task_is_chosen(&report->request->load->tasks, client))
         return;
     uint64_t length = interval_length(call);
+    if (client->pid == NO_TASK_ID || server->pid == NO_TASK_ID) {
+        report->unplaced_count++;
+        report->unplaced_ns += length;
+        return;
+    }
     const struct binder_sum part = {
         .pair = {client->pid, server->pid, client->process, server->process},
         .calls = !(call->flags & INTERVAL_IS_RESUMED),
@@ -170,6 +176,25 @@ static void add_rows(struct binder_report *report)
     table_sort_by(report->table, &(size_t){table_find_column(report->table, "total")}, 1);
 }
 
+static void add_notes(const struct binder_report *report)
+{
+    struct profile *profile = report->request->profile;
+    if (report->request->options->by_method && report->table->row_count > 0 &&
+        report->methods.entries.count == 0)
+        note_missing(TRACE_DATA_BINDER_METHODS, profile);
+    const struct note note = {.kind = NOTE_CAVEAT,
+                              .code = "binder-process-unknown",
+                              .count = report->unplaced_count,
+                              .advice =
+                                  "To record the process of each thread, add to the config: "
+                                  "data_sources { config { name: \"linux.process_stats\" } }"};
+    if (note.count > 0)
+        profile_note(profile, note,
+                     "Binder calls of %s in all are left out, since the trace does not tell the "
+                     "process of their client or server.",
+                     format_duration(report->unplaced_ns).text);
+}
+
 static void free_sums(struct binder_sums *sums)
 {
     interner_free(&sums->keys);
@@ -194,8 +219,7 @@ static bool build(const struct view_request *request, struct table *table, struc
     while (!profile_failed(profile) && intervals_next(&reader, &call))
         add_call(&report, &call);
     add_rows(&report);
-    if (request->options->by_method && table->row_count > 0 && report.methods.entries.count == 0)
-        note_missing(TRACE_DATA_BINDER_METHODS, profile);
+    add_notes(&report);
     interner_free(&report.methods);
     map_free(&report.methods_by_slice);
     free_sums(&report.by_method);

@@ -2,8 +2,11 @@
  * android/wait_chains.h makes the tree, and this file puts it into rows and words. */
 #include <inttypes.h>
 
+#include "android/lock_waits.h"
 #include "android/processes.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "import/binder_tracker.h"
 #include "views/config_advice.h"
 #include "views/wait_subjects.h"
 
@@ -13,7 +16,8 @@ struct outline {
     struct wait_tree tree;
     struct outline_node {
         uint32_t first_child, next_sibling, depth;
-    } * links; /* by number; the roots are the children of 0 */
+    } * links;         /* by number; the roots are the children of 0 */
+    thread_id subject; /* of the rows that are being added */
     struct text words;
     bool shows_doubtful_waker;
 };
@@ -63,29 +67,43 @@ static void link_nodes(struct outline *outline, uint64_t limit)
     ARRAY_FREE(&ranked);
 }
 
-/* A thread of another process than `beside` is named with its process. */
-static void name_thread(struct text *out, const struct thread *thread, const struct thread *beside)
+/* "main" is the main thread of the subject's process. Any other goes by its process's name. */
+static void name_thread(struct outline *outline, const struct thread *thread, bool with_process)
 {
-    if (is_main_thread(thread) && *thread->process && beside && beside->pid != thread->pid) {
-        text_add(out, thread->process);
+    struct text *out = &outline->words;
+    const char *process =
+        *thread->process == '/' ? path_base_name(thread->process) : thread->process;
+    bool is_main = is_main_thread(thread) && *process;
+    if (is_main && thread->pid != thread_at(outline->profile, outline->subject)->pid) {
+        text_add(out, process);
         return;
     }
-    if (is_main_thread(thread) && *thread->process)
-        text_add(out, "main");
-    else if (*thread->name)
-        text_add(out, thread->name);
+    if (is_main || *thread->name)
+        text_add(out, is_main ? "main" : thread->name);
     else
         text_printf(out, "thread %" PRId64, thread->tid);
-    if (*thread->process && (!beside || beside->pid != thread->pid))
-        text_printf(out, " of %s", thread->process);
+    if (with_process && *process)
+        text_printf(out, " of %s", process);
 }
 
-static void name_slices(struct text *out, const struct profile *profile,
-                        const struct wait_step *step)
+/* The name of a slice of monitor contention fills several lines. */
+static void name_slice(struct outline *outline, string_id slice)
 {
-    if (step->outer_slice != step->inner_slice)
-        text_printf(out, "%s > ", string_at(profile, step->outer_slice));
-    text_add(out, string_at(profile, step->inner_slice));
+    struct span name = span_of(string_at(outline->profile, slice));
+    struct span method = contention_parse(name).blocked_method;
+    if (span_starts_with(name, "monitor contention") && method.size > 0)
+        text_printf(&outline->words, "monitor contention in %.*s", SPAN_ARGS(method));
+    else
+        text_append(&outline->words, name);
+}
+
+static void name_slices(struct outline *outline, const struct wait_step *step)
+{
+    if (step->outer_slice != step->inner_slice) {
+        name_slice(outline, step->outer_slice);
+        text_add(&outline->words, " > ");
+    }
+    name_slice(outline, step->inner_slice);
 }
 
 /* An interrupt strikes any thread. One of the same process, or a binder server, is hardly chance.
@@ -95,11 +113,10 @@ static bool is_waker_doubtful(const struct outline *outline, const struct wait_s
     const struct profile *profile = outline->profile;
     return outline->tree.lacks_interrupt_marks && step->waker != 0 &&
            thread_at(profile, step->waker)->pid != thread_at(profile, step->thread)->pid &&
-           strcmp(string_at(profile, step->inner_slice), "binder transaction") != 0;
+           strcmp(string_at(profile, step->inner_slice), BINDER_CALL_NAME) != 0;
 }
 
-static void name_wait(struct outline *outline, const struct wait_step *step,
-                      const struct thread *subject)
+static void name_wait(struct outline *outline, const struct wait_step *step)
 {
     const struct profile *profile = outline->profile;
     struct text *out = &outline->words;
@@ -109,7 +126,8 @@ static void name_wait(struct outline *outline, const struct wait_step *step,
         text_printf(out, " (%s)", string_at(profile, step->blocked_in));
     if (step->activity == ACTIVITY_WAITING_FOR_THREAD) {
         text_add(out, " for ");
-        name_thread(out, thread_at(profile, step->waker), subject);
+        const struct thread *waker = thread_at(profile, step->waker);
+        name_thread(outline, waker, waker->pid != thread_at(profile, step->thread)->pid);
         text_add(out, is_waker_doubtful(outline, step) ? " (or a timer)" : "");
     } else if (step->activity == ACTIVITY_WAITING_FOR_INTERRUPT) {
         text_add(out, " until a timer or an interrupt");
@@ -119,18 +137,17 @@ static void name_wait(struct outline *outline, const struct wait_step *step,
     }
     if (step->inner_slice != 0) {
         text_add(out, ", in ");
-        name_slices(out, profile, step);
+        name_slices(outline, step);
     }
 }
 
-static const char *describe(struct outline *outline, const struct wait_step *step,
-                            const struct thread *subject)
+static const char *describe(struct outline *outline, const struct wait_step *step)
 {
     struct text *out = &outline->words;
     const struct thread *thread = thread_at(outline->profile, step->thread);
     text_clear(out);
     if (step->activity != ACTIVITY_RUNNING_IN_SLICE)
-        name_thread(out, thread, step->activity == ACTIVITY_SUBJECT ? NULL : thread);
+        name_thread(outline, thread, step->activity == ACTIVITY_SUBJECT);
     switch (step->activity) {
     case ACTIVITY_SUBJECT:
         text_printf(out, " (tid %" PRId64 ")", thread->tid);
@@ -140,7 +157,7 @@ static const char *describe(struct outline *outline, const struct wait_step *ste
         break;
     case ACTIVITY_RUNNING_IN_SLICE:
         text_add(out, step->inner_slice ? "in " : "outside any slice");
-        name_slices(out, outline->profile, step);
+        name_slices(outline, step);
         break;
     case ACTIVITY_WAITING_FOR_CPU:
         text_add(out, " waited for a CPU");
@@ -149,7 +166,7 @@ static const char *describe(struct outline *outline, const struct wait_step *ste
         text_add(out, " was in an unknown state");
         break;
     default:
-        name_wait(outline, step, subject);
+        name_wait(outline, step);
     }
     profile_check(outline->profile, !out->failed);
     return table_printf(outline->table, "%s", text_string(out));
@@ -189,7 +206,7 @@ static struct cell optional_string_cell(const struct profile *profile, string_id
     return text_cell(id ? string_at(profile, id) : NULL);
 }
 
-static void add_row(struct outline *outline, uint32_t number, thread_id subject)
+static void add_row(struct outline *outline, uint32_t number)
 {
     static const char *const activities[] = {
         [ACTIVITY_SUBJECT] = "all",
@@ -208,10 +225,10 @@ static void add_row(struct outline *outline, uint32_t number, thread_id subject)
     const struct thread *thread = thread_at(profile, step->thread);
     const struct thread *waker = thread_at(profile, step->waker);
     uint32_t depth = outline->links[number].depth;
-    const char *description = describe(outline, step, thread);
+    const char *description = describe(outline, step);
     bool is_wait = step->activity >= ACTIVITY_WAITING_FOR_CPU && step->activity != ACTIVITY_UNKNOWN;
     const struct cell row[] = {
-        number_cell(subject),
+        number_cell(outline->subject),
         number_cell(depth),
         task_id_cell(thread->pid),
         task_id_cell(thread->tid),
@@ -235,11 +252,10 @@ static void add_row(struct outline *outline, uint32_t number, thread_id subject)
 
 static void add_rows(struct outline *outline)
 {
-    thread_id subject = 0;
     for (uint32_t number = outline->links[0].first_child; number != 0;) {
         if (outline->links[number].depth == 0)
-            subject = wait_at(outline, number)->step.thread;
-        add_row(outline, number, subject);
+            outline->subject = wait_at(outline, number)->step.thread;
+        add_row(outline, number);
         uint32_t next = outline->links[number].first_child;
         for (; next == 0 && number != 0; number = wait_at(outline, number)->step.parent)
             next = outline->links[number].next_sibling;
