@@ -16,17 +16,18 @@ bool timed_lines_open(struct timed_lines *timed, struct inference *inference,
 static void charge_runs(struct timed_lines *timed, const struct block_backlog *backlog,
                         const uint8_t *gap, uint64_t runs)
 {
-    struct block_contexts *contexts = &timed->inference->contexts;
+    struct profile *profile = timed->inference->tracker.counter.profile;
+    const struct block_contexts *contexts = &timed->inference->contexts;
     const struct block_lines *lines = &backlog->lines;
     for (uint32_t i = lines->first_part; i < lines->first_part + lines->part_count; i++) {
         struct block_part part = contexts->parts.items[i];
         uint64_t cycles = 0;
         for (const uint8_t *end = gap + part.slot_count; gap < end; gap++)
             cycles += *gap * runs;
-        charge_instruction(contexts, i, runs, cycles);
+        charge_instruction(profile, i, runs, cycles);
         if (lines->caller == 0)
             continue;
-        uint64_t *weights = node_weights(timed->inference->tracker.counter.profile, part.node);
+        uint64_t *weights = node_weights(profile, part.node);
         weights[CYCLES] += cycles;
         weights[INSTRUCTIONS] += part.slot_count * runs;
         weights[KERNEL_CYCLES] += backlog->is_in_kernel ? cycles : 0;

@@ -48,6 +48,8 @@ static bool add_instructions(const struct profile *profile, line_cost_list *line
     bool ok = true;
     for (size_t i = 0; ok && i < profile->code.instructions.count; i++) {
         const struct instruction *instruction = &profile->code.instructions.items[i];
+        if (instruction->runs == 0)
+            continue;
         struct line_cost line_cost = line_cost_of(profile, instruction->frame);
         const uint64_t key[] = {map_pair(line_cost.function, line_cost.line),
                                 (uintptr_t)line_cost.file, instruction->address,

@@ -33,9 +33,3 @@ bool arch_is_stub_name(const char *symbol)
             return true;
     return false;
 }
-
-bool arch_is_stub_section(const char *name)
-{
-    return strcmp(name, ".plt") == 0 || strcmp(name, ".iplt") == 0 ||
-           span_starts_with(span_of(name), ".plt.");
-}

@@ -57,7 +57,6 @@ struct block_traits arch_examine(const struct machine_code *code);
 
 /* Whether GNU ld, gold, lld or a compiler gives this name to code that only passes a call on. */
 bool arch_is_stub_name(const char *symbol);
-bool arch_is_stub_section(const char *name);
 
 /* For arch_examine(), which has set `exit` to fall through. The block is not empty. */
 void arm_examine(const struct machine_code *code, struct block_traits *traits);

@@ -22,6 +22,18 @@ static const char *path_under(const char *directory, const char *name, struct in
     return interner_get(paths, number).data;
 }
 
+bool classic_is_recording(const char *path)
+{
+    struct input input;
+    struct error ignored = {0};
+    if (!path_is_file(path))
+        return false;
+    const struct reader *reader =
+        input_open(&input, path, &ignored) ? format_probe_input(&input, true) : NULL;
+    input_close(&input);
+    return reader && strcmp(reader->name, "recording") == 0;
+}
+
 const char *android_find_trace(const char *name, struct interner *paths, struct error *error)
 {
     const char *traces =
@@ -29,7 +41,7 @@ const char *android_find_trace(const char *name, struct interner *paths, struct 
     const char *in_tree = path_under(traces, name, paths, error);
     if (*in_tree && format_owns_directory(in_tree))
         return in_tree;
-    if (*name && format_owns_directory(name))
+    if (*name && (format_owns_directory(name) || classic_is_recording(name)))
         return name;
     const char *cause = path_is_directory(name) ? "the directory holds no qtrace.static"
                                                 : "there is no such trace directory";

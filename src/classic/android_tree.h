@@ -1,9 +1,12 @@
-/* Where an Android build tree keeps traces, symbols and the emulator's kernel. */
+/* Finds the trace that an operand names, and the symbols and kernel in an Android build tree. */
 #ifndef CLASSIC_ANDROID_TREE_H
 #define CLASSIC_ANDROID_TREE_H
 
 #include "base/interner.h"
 #include "symbols/symbols.h"
+
+/* Whether a path names a file from tracemill record. */
+bool classic_is_recording(const char *path);
 
 /* The paths that these give are kept in `paths`. */
 

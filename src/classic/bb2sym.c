@@ -3,6 +3,8 @@
 #include "classic/output_line.h"
 #include "classic/program.h"
 
+#define HEADING "#     bb num_insns     bb_addr file  symbol"
+
 static void rename_block(struct block_names *names, uint32_t block, uint32_t *functions)
 {
     uint32_t function = block_names_function(names, block);
@@ -32,16 +34,16 @@ static void name_blocks(struct block_names *names, uint32_t *functions)
     }
 }
 
-static void print_block(const struct disjoint_block *disjoint,
+static void print_block(uint32_t number, size_t length, uint64_t address,
                         const struct named_function *function)
 {
     struct output_line line;
     line_begin(&line);
-    line_add_decimal(&line, disjoint->block, 8);
+    line_add_decimal(&line, number, 8);
     line_add(&line, "       ");
-    line_add_decimal(&line, disjoint->slot_count, 3);
+    line_add_decimal(&line, length, 3);
     line_add(&line, "  0x");
-    line_add_hex(&line, disjoint->address, 8);
+    line_add_hex(&line, address, 8);
     line_add(&line, " ");
     line_append(&line, function->path);
     line_add(&line, " ");
@@ -57,16 +59,30 @@ static bool run(struct classic *classic)
     bool ok = functions && disjoint_blocks_cut(&blocks, table, classic->options.is_exact);
     if (ok) {
         name_blocks(&classic->names, functions);
-        puts("#     bb num_insns     bb_addr file  symbol");
+        puts(HEADING);
     }
     for (size_t i = 0; ok && i < blocks.count; i++) {
         const struct disjoint_block *disjoint = &blocks.items[i];
         if (disjoint->address != 0 && disjoint->slot_count > 0 && functions[disjoint->block])
-            print_block(disjoint, &classic->names.functions.items[functions[disjoint->block]]);
+            print_block(disjoint->block, disjoint->slot_count, disjoint->address,
+                        &classic->names.functions.items[functions[disjoint->block]]);
     }
     free(functions);
     ARRAY_FREE(&blocks);
     return ok || error_no_memory(&classic->error);
+}
+
+static bool run_on_recording(struct classic *classic, struct recorded_blocks *recorded)
+{
+    (void)classic;
+    puts(HEADING);
+    for (size_t i = 0; i < recorded->blocks.count; i++) {
+        const struct counted_block *block = &recorded->blocks.items[i];
+        const struct named_function *function = &recorded->functions.items[block->function];
+        if (function->is_selected)
+            print_block(block->number, block->instruction_count, block->address, function);
+    }
+    return true;
 }
 
 int main(int argc, char **argv)
@@ -78,15 +94,17 @@ int main(int argc, char **argv)
     };
     static const struct classic_program program = {
         .name = "bb2sym",
-        .about = "Lists the basic blocks of an emulator trace by address, with their functions.\n\n"
-                 "  bb         the block's number, as in bbprof and bb_dump\n"
-                 "  num_insns  its instructions, up to where the next block starts\n"
-                 "  bb_addr    its address at run time\n"
-                 "  file       the file that its code is from\n"
-                 "  symbol     the function, or the Java method, that it last ran in",
+        .about =
+            "Lists the basic blocks of an emulator trace by address, with their functions.\n\n"
+            "  bb         the block's number, as in bbprof and bb_dump\n"
+            "  num_insns  its instructions, up to where the next block starts\n"
+            "  bb_addr    its address at run time\n"
+            "  file       the file that its code is from\n"
+            "  symbol     the function, or the Java method, that it last ran in\n\n" ON_RECORDINGS,
         .needs = NEEDS_NAMES,
         .own_options = options,
         .run = run,
+        .run_on_recording = run_on_recording,
     };
     return classic_main(&program, argc, argv);
 }

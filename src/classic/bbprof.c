@@ -2,20 +2,22 @@
 #include "classic/block_costs.h"
 #include "classic/listing.h"
 
-static void print_totals(const struct disjoint_block *disjoint)
+#define HEADING "cycles address  code     instruction"
+
+static void print_totals(const struct counted_block *block, uint64_t runs)
 {
     struct output_line line;
     line_begin(&line);
     line_add(&line, "bb ");
-    line_add_decimal(&line, disjoint->block, 0);
+    line_add_decimal(&line, block->number, 0);
     line_add(&line, " addr: 0x");
-    line_add_hex(&line, disjoint->address, 0);
+    line_add_hex(&line, block->address, 0);
     line_add(&line, ", insns: ");
-    line_add_decimal(&line, disjoint->slot_count, 0);
+    line_add_decimal(&line, block->instruction_count, 0);
     line_add(&line, " freq: ");
-    line_add_decimal(&line, disjoint->runs, 0);
+    line_add_decimal(&line, runs, 0);
     line_add(&line, " elapsed: ");
-    line_add_decimal(&line, disjoint->cycles, 0);
+    line_add_decimal(&line, block->cost, 0);
     line_print(&line);
 }
 
@@ -23,7 +25,11 @@ static bool print_block(struct classic *classic, struct listing *listing,
                         const struct disjoint_block *disjoint, const uint64_t *cycles)
 {
     const struct block *block = &classic->trace.table.blocks.items[disjoint->block];
-    print_totals(disjoint);
+    print_totals(&(struct counted_block){.number = disjoint->block,
+                                         .address = disjoint->address,
+                                         .cost = disjoint->cycles,
+                                         .instruction_count = disjoint->slot_count},
+                 disjoint->runs);
     struct listed_instruction instruction;
     for (uint32_t slot = 0; slot < disjoint->slot_count; slot += instruction.slot_count) {
         if (!listing_get(listing, block, slot, disjoint->slot_count, &instruction))
@@ -49,7 +55,7 @@ static bool run(struct classic *classic)
         (block_costs_measure(&costs, &classic->trace, &classic->times, classic->options.is_exact) ||
          error_no_memory(&classic->error)) &&
         ok;
-    classic_heading(classic, "cycles address  code     instruction");
+    classic_heading(classic, HEADING);
     for (size_t i = 0; ok && i < costs.blocks.count; i++) {
         const struct disjoint_block *disjoint = &costs.blocks.items[i];
         ok = print_block(classic, &listing, disjoint,
@@ -57,6 +63,38 @@ static bool run(struct classic *classic)
     }
     listing_close(&listing);
     block_costs_free(&costs);
+    return ok;
+}
+
+static int compare_costs(const void *a, const void *b)
+{
+    const struct counted_block *first = a;
+    const struct counted_block *second = b;
+    return first->cost != second->cost ? COMPARE(second->cost, first->cost)
+                                       : COMPARE(first->number, second->number);
+}
+
+static bool run_on_recording(struct classic *classic, struct recorded_blocks *recorded)
+{
+    struct listing listing;
+    bool ok = listing_open(&listing, classic);
+    ARRAY_SORT(&recorded->blocks, compare_costs);
+    classic_heading(classic, HEADING);
+    for (size_t i = 0; ok && i < recorded->blocks.count; i++) {
+        const struct counted_block *block = &recorded->blocks.items[i];
+        const struct instruction *first = &recorded->instructions.items[block->first_instruction];
+        print_totals(block, first->runs);
+        for (const struct instruction *at = first; ok && at < first + block->instruction_count;
+             at++) {
+            struct output_line line;
+            line_begin(&line);
+            line_add(&line, "  ");
+            line_add_decimal(&line, at->runs, 4);
+            ok = listing_add_recorded(&listing, at, &line) || error_no_memory(&classic->error);
+            line_print(&line);
+        }
+    }
+    listing_close(&listing);
     return ok;
 }
 
@@ -76,10 +114,12 @@ int main(int argc, char **argv)
                  "  elapsed   the cycles of all those times\n\n"
                  "Under it is each instruction: its cycles in all, address, code and meaning.\n"
                  "A block is cut off where the next one starts, and the rest counts for that one,\n"
-                 "even if it is another program's code at the same address: see --exact.",
+                 "even if it is another program's code at the same address: see "
+                 "--exact.\n\n" ON_RECORDINGS,
         .needs = NEEDS_SLOT_TIMES,
         .own_options = options,
         .run = run,
+        .run_on_recording = run_on_recording,
     };
     return classic_main(&program, argc, argv);
 }

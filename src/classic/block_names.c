@@ -84,7 +84,17 @@ static uint32_t add_function(struct block_names *names, uint64_t key, const char
     return number;
 }
 
-static uint32_t function_at(struct block_names *names, const struct nearest_symbol *nearest)
+void append_classic_name(struct text *out, const char *symbol, const char *path, bool keeps_mangled)
+{
+    if (strcmp(symbol, ".plt") == 0)
+        text_printf(out, "%s:", path);
+    if (keeps_mangled)
+        text_add(out, symbol);
+    else
+        demangle_name(out, symbol);
+}
+
+static uint32_t native_function_at(struct block_names *names, const struct nearest_symbol *nearest)
 {
     struct text *name_text = &names->name_text;
     /* Generated code has no file, and one address can have several names in turn. */
@@ -94,12 +104,7 @@ static uint32_t function_at(struct block_names *names, const struct nearest_symb
     if (number)
         return number;
     text_clear(name_text);
-    if (strcmp(nearest->name, ".plt") == 0)
-        text_printf(name_text, "%s:", nearest->path);
-    if (names->keeps_mangled)
-        text_add(name_text, nearest->name);
-    else
-        demangle_name(name_text, nearest->name);
+    append_classic_name(name_text, nearest->name, nearest->path, names->keeps_mangled);
     return add_function(names, key, nearest->path, nearest->group);
 }
 
@@ -121,7 +126,7 @@ void block_names_look_up(struct block_names *names, uint32_t block)
         names->version == UNKNOWN_VERSION ? NULL : trace->tasks.current->space;
     struct nearest_symbol nearest = nearest_symbol_of(&names->locator, space, block);
     settle_cycles(names, name);
-    name->function = function_at(names, &nearest);
+    name->function = native_function_at(names, &nearest);
     name->offset = nearest.offset;
 }
 

@@ -23,6 +23,12 @@ struct named_function {
     uint64_t cycles; /* see block_names_add_cycles() */
 };
 
+typedef ARRAY(struct named_function) named_function_list;
+
+/* Appends a symbol as the classic programs show it. `path` is that of its file. */
+void append_classic_name(struct text *out, const char *symbol, const char *path,
+                         bool keeps_mangled);
+
 struct block_name {
     uint64_t version; /* of the address space that it holds for, or 0 */
     uint32_t function;
@@ -36,7 +42,7 @@ struct block_names {
     const struct selection *selection;
     bool keeps_mangled;
 
-    ARRAY(struct named_function) functions; /* number 0 is none, and never selected */
+    named_function_list functions; /* number 0 is none, and never selected */
     /* For the latest run. */
     uint32_t method; /* a function, or 0 */
     uint64_t version;

@@ -79,3 +79,23 @@ void listed_add_code(const struct listed_instruction *instruction, struct output
     }
     line_add(line, " ");
 }
+
+/* Code is shown in the units of its instruction set: words, halfwords or bytes. */
+bool listing_add_recorded(struct listing *listing, const struct instruction *instruction,
+                          struct output_line *line)
+{
+    struct span code = {(const char *)instruction->bytes, instruction->size};
+    size_t unit = instruction->set == ISA_X86_64 ? 1 : instruction->set == ISA_THUMB ? 2 : 4;
+    line_add(line, " ");
+    line_add_hex(line, instruction->address, 8);
+    line_add(line, unit == 2 && code.size == 2 ? "     " : " ");
+    for (struct cursor bytes = cursor_over(code); cursor_left(&bytes) >= unit;) {
+        line_add_hex(line, cursor_le(&bytes, unit), 2 * unit);
+        line_add(line, unit > 1 || cursor_left(&bytes) == 0 ? " " : "");
+    }
+    text_clear(&listing->scratch);
+    disassemble(listing->disassembler, code, instruction->address, instruction->set,
+                &listing->scratch);
+    line_append(line, text_span(&listing->scratch));
+    return !listing->scratch.failed;
+}

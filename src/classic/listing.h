@@ -34,4 +34,8 @@ bool listing_get(struct listing *listing, const struct block *block, uint32_t sl
 /* Adds its address and code, with a space before and after. */
 void listed_add_code(const struct listed_instruction *instruction, struct output_line *line);
 
+/* Adds the address, code and text of an instruction of a recording. False when memory runs out. */
+bool listing_add_recorded(struct listing *listing, const struct instruction *instruction,
+                          struct output_line *line);
+
 #endif

@@ -59,7 +59,7 @@ static inline size_t line_add_decimal(struct output_line *line, uint64_t value, 
     return line_add_digits(line, value, 10, ' ', width);
 }
 
-static inline size_t line_add_hex(struct output_line *line, uint32_t value, size_t width)
+static inline size_t line_add_hex(struct output_line *line, uint64_t value, size_t width)
 {
     return line_add_digits(line, value, 16, '0', width);
 }

@@ -8,8 +8,7 @@ static enum code_group group_of(const struct profile *profile, const struct func
     /* A qtrace's markers are exceptions and signals, which are the kernel's work. */
     if (function->kind == FUNCTION_KERNEL || function->kind == FUNCTION_MARKER)
         return GROUP_KERNEL;
-    struct span path = span_of(module_at(profile, function->module)->path);
-    return span_ends_with(path, ".so") ? GROUP_LIBRARIES : GROUP_PROGRAM;
+    return code_group_of_path(module_at(profile, function->module)->path);
 }
 
 static bool is_lumped_function(const struct selection *selection, const char *name)

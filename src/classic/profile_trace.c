@@ -37,14 +37,12 @@ static void print_rows(const struct named_function *rows, size_t count)
     }
 }
 
-static bool run(struct classic *classic)
+static bool list_functions(struct classic *classic, const named_function_list *functions)
 {
-    struct block_names *names = &classic->names;
-    block_names_add_cycles(names);
-    ARRAY(struct named_function) rows = {0};
+    named_function_list rows = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < names->functions.count; i++) {
-        const struct named_function *function = &names->functions.items[i];
+    for (size_t i = 0; ok && i < functions->count; i++) {
+        const struct named_function *function = &functions->items[i];
         ok = !function->is_selected || function->cycles == 0 || ARRAY_PUSH(&rows, *function);
     }
     if (ok) {
@@ -55,6 +53,17 @@ static bool run(struct classic *classic)
     return ok || error_no_memory(&classic->error);
 }
 
+static bool run(struct classic *classic)
+{
+    block_names_add_cycles(&classic->names);
+    return list_functions(classic, &classic->names.functions);
+}
+
+static bool run_on_recording(struct classic *classic, struct recorded_blocks *recorded)
+{
+    return list_functions(classic, &recorded->functions);
+}
+
 int main(int argc, char **argv)
 {
     static const struct classic_program program = {
@@ -63,9 +72,10 @@ int main(int argc, char **argv)
                  "  Elapsed secs  its cycles as seconds at 200 MHz, which is only an assumption\n"
                  "  Elapsed cyc   the cycles spent in it\n"
                  "  %, %          its share of all cycles, and that of the rows so far\n"
-                 "  Function      its name, after a k if it is the kernel's",
+                 "  Function      its name, after a k if it is the kernel's\n\n" ON_RECORDINGS,
         .needs = NEEDS_NAMES,
         .run = run,
+        .run_on_recording = run_on_recording,
     };
     return classic_main(&program, argc, argv);
 }

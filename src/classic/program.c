@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/quantity.h"
+#include "classic/android_tree.h"
 #include "classic/symbol_setup.h"
 
 enum { OUTPUT_BUFFER_BYTES = 64 << 10 };
@@ -138,9 +139,17 @@ static int drop_separator(int argc, char **argv)
     return argc;
 }
 
+/* A recording has no kernel, so that operand is not needed, and is ignored. */
 static bool take_operands(struct classic *classic, const string_list *operands)
 {
     bool needs_names = classic->program->needs & NEEDS_NAMES;
+    classic->is_recording = operands->count > 0 && classic_is_recording(operands->items[0]);
+    if (classic->is_recording && !classic->program->run_on_recording)
+        return error_set(&classic->error, ERROR_INPUT,
+                         "%s is from tracemill record, and this program reads only emulator "
+                         "traces; try tracemill report",
+                         operands->items[0]);
+    needs_names &= !classic->is_recording || operands->count > 1;
     if (operands->count != (needs_names ? 2 : 1))
         return error_set(&classic->error, ERROR_USAGE, "give %s",
                          needs_names ? "a trace directory and the kernel's ELF file"
@@ -169,6 +178,8 @@ static bool parse_and_run(struct classic *classic, int argc, char **argv)
     ARRAY_FREE(&line.operands);
     if (!ok || line.is_answered)
         return ok;
+    if (classic->is_recording)
+        return classic_run_on_recording(classic);
     return program->needs & NEEDS_ONE_FILE ? program->run(classic) : run_on_trace(classic);
 }
 

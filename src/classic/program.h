@@ -4,11 +4,16 @@
 
 #include <inttypes.h>
 
-#include "classic/block_names.h"
+#include "classic/recorded_blocks.h"
 #include "classic/trace_walk.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
 #include "formats/qtrace/slot_times.h"
+
+/* For the help of a program that has run_on_recording. */
+#define ON_RECORDINGS \
+    "TRACE may also be a file from tracemill record, which needs no kernel. There, one\n" \
+    "instruction counts as one cycle."
 
 /* What a program reads, and so which operands and options it takes. */
 enum classic_need {
@@ -31,6 +36,7 @@ struct classic {
     const struct classic_program *program;
     struct classic_options options;
     const char *directory, *kernel;
+    bool is_recording; /* `directory` is a file from tracemill record, and `trace` stays closed */
     bool is_on_terminal;
     struct qtrace trace;
     struct slot_times times;
@@ -47,6 +53,8 @@ struct classic_program {
     bool tells_faults_itself;
     /* False with classic->error set, or after saying what is wrong. */
     bool (*run)(struct classic *classic);
+    /* The same for a file from tracemill record; NULL if the program reads only qtraces. */
+    bool (*run_on_recording)(struct classic *classic, struct recorded_blocks *recorded);
 };
 
 /* Gives 0, or 1 for any failure, as the old programs do. */

@@ -1,10 +1,18 @@
 /* Matches pids, functions and groups against the words of -i, -e and -l. */
 #include "classic/selection.h"
 
+#include "base/path.h"
+
 const char *code_group_name(enum code_group group)
 {
     static const char *const names[CODE_GROUP_COUNT] = {"", ":kernel", ":libs"};
     return names[group];
+}
+
+enum code_group code_group_of_path(const char *path)
+{
+    bool is_library = span_ends_with(span_of(path), ".so") || strstr(path_base_name(path), ".so.");
+    return is_library ? GROUP_LIBRARIES : GROUP_PROGRAM;
 }
 
 static bool names_group(const char *word, enum code_group group)

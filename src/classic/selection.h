@@ -16,6 +16,9 @@ struct selection {
 /* ":kernel" or ":libs"; "" for the program's own code, which cannot be chosen. */
 const char *code_group_name(enum code_group group);
 
+/* For code outside the kernel, by whether its file is named like a shared library. */
+enum code_group code_group_of_path(const char *path);
+
 /* Fails with an ERROR_USAGE on a word that means nothing. */
 bool selection_check(const struct selection *selection, struct error *error);
 

@@ -7,4 +7,7 @@
 /* Runs the program with classic->namer open. */
 bool classic_run_with_names(struct classic *classic);
 
+/* Reads the recording, with any symbols under -r, and runs the program on its blocks. */
+bool classic_run_on_recording(struct classic *classic);
+
 #endif

@@ -21,7 +21,11 @@ static void say_how_to_open(const char *dmtrace, const char *page)
     struct text advice = {0};
     quote_word(&commands[0], dmtrace);
     quote_word(&commands[1], page);
-    text_add(&advice, "Wrote dmtrace and dmtrace.html. To open them:\n  traceview");
+    text_add(&advice, "Wrote ");
+    escape_printable(&advice, path_base_name(dmtrace));
+    text_add(&advice, " and ");
+    escape_printable(&advice, path_base_name(page));
+    text_add(&advice, ". To open them:\n  traceview");
     escape_printable(&advice, text_string(&commands[0]));
     text_add(&advice, "\n  xdg-open");
     escape_printable(&advice, text_string(&commands[1]));
@@ -79,8 +83,11 @@ static struct profile *find_and_convert(struct command *session,
     session->inputs.items[0] = trace;
     struct text dmtrace = {0};
     struct text page = {0};
-    path_join(&dmtrace, trace, "dmtrace");
-    path_join(&page, trace, "dmtrace.html");
+    if (path_is_file(trace))
+        text_printf(&dmtrace, "%s.dmtrace", trace);
+    else
+        path_join(&dmtrace, trace, "dmtrace");
+    text_printf(&page, "%s.html", text_string(&dmtrace));
     bool has_paths = !(dmtrace.failed || page.failed) || error_no_memory(error);
     struct profile *profile = has_paths ? convert(session, options, dmtrace.data, page.data) : NULL;
     text_free(&dmtrace);
@@ -99,7 +106,8 @@ int main(int argc, char **argv)
         .about =
             "Converts an emulator trace to dmtrace, for traceview, and to dmtrace.html, both in\n"
             "the trace's directory. NAME is a path, or a name under $ANDROID_PRODUCT_OUT/traces.\n"
-            "Outside an Android tree, give --symbols and --kernel.",
+            "Outside an Android tree, give --symbols and --kernel. For a file from\n"
+            "tracemill record, the outputs are NAME.dmtrace and NAME.dmtrace.html.",
         .groups = &(struct option_group){"Output", specs, &options},
         .group_count = 1,
     };
@@ -109,7 +117,9 @@ int main(int argc, char **argv)
     quote_command(&command, line.program, argc, argv);
     if (command_begin(&session, line, argc, argv)) {
         options.metric = session.metric;
-        options.clock = session.metric ? CLOCK_DEFAULT : CLOCK_CPU;
+        bool is_recording =
+            session.inputs.count == 1 && classic_is_recording(session.inputs.items[0]);
+        options.clock = session.metric || is_recording ? CLOCK_DEFAULT : CLOCK_CPU;
         options.command = text_string(&command);
         profile = find_and_convert(&session, &options, &paths);
     }

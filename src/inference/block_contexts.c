@@ -22,7 +22,7 @@ static void add_parts(struct block_contexts *contexts, struct code_map *map, uin
                 line_frame(&map->line_frames, profile, lines, function, instruction.address);
 
         if (contexts->wants_instructions) {
-            profile_check(profile, ARRAY_PUSH(&contexts->instructions, instruction));
+            profile_check(profile, ARRAY_PUSH(&profile->code.instructions, instruction));
         } else if (contexts->parts.count > first &&
                    ARRAY_LAST(&contexts->parts).frame == instruction.frame) {
             ARRAY_LAST(&contexts->parts).slot_count += slot_count;
@@ -41,6 +41,8 @@ static void add_context(struct block_contexts *contexts, struct code_map *map, u
     const struct code_block entry = {.frame = profile_plain_frame(profile, function),
                                      .thread = thread,
                                      .address = map->blocks[block].file_address,
+                                     .run_address = code.address,
+                                     .number = block,
                                      .length = code.instruction_count};
     struct block_context context = {.block_index = (uint32_t)profile->code.blocks.count,
                                     .first_part = (uint32_t)contexts->parts.count};
@@ -84,5 +86,4 @@ void block_contexts_free(struct block_contexts *contexts)
     ARRAY_FREE(&contexts->all);
     interner_free(&contexts->keys);
     ARRAY_FREE(&contexts->parts);
-    ARRAY_FREE(&contexts->instructions);
 }

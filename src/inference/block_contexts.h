@@ -27,8 +27,8 @@ struct block_contexts {
     bool wants_lines, wants_blocks, wants_instructions;
     ARRAY(struct block_context) all; /* from 1 */
     struct interner keys;
+    /* With `wants_instructions`, each part is the instruction at its index in profile->code. */
     ARRAY(struct block_part) parts;
-    ARRAY(struct instruction) instructions; /* by part, with `wants_instructions` */
 };
 
 /* A key for the thread and the function in which a block runs now. It is never 0. While it is

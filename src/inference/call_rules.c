@@ -1,6 +1,8 @@
 /* The rules for calls, returns and jumps. follow_transfer(), at the end, picks among them. */
 #include "inference/call_rules.h"
 
+#include "inference/landing.h"
+
 /* The index of the activation that the innermost chain of tail calls began with. */
 static uint32_t chain_base(const struct call_tracker *tracker)
 {
@@ -95,8 +97,7 @@ static void call(struct call_tracker *tracker, struct block_info *to, uint64_t r
             break;
         }
     }
-    if (routine_of(tracker, to->routine)->role == ROLE_SETJMP)
-        shadow_top(tracker)->has_called_setjmp = true;
+    landing_see_call(tracker, to);
     shadow_push(tracker, callee, true);
 }
 
@@ -137,29 +138,12 @@ static void return_elsewhere(struct call_tracker *tracker, struct block_info *to
     follow_continuation(tracker, to);
 }
 
-/* The depth of the activation in which longjmp or a C++ exception lands, or 0. Under recursion
- * there are several of its routine. longjmp goes to one that has called setjmp, and an exception
- * does not go back to one that has finished its cleanup. Of the others, the innermost is taken. */
-static uint32_t find_landing(const struct call_tracker *tracker, const struct block_info *to)
-{
-    const struct activation *all = tracker->stack->activations.items;
-    uint32_t innermost = find_routine(tracker, to->routine, 0);
-    for (uint32_t depth = innermost; depth > 0 && all[depth].entry != ENTRY_EXCEPTION; depth--) {
-        bool fits = to->follows_setjmp
-                        ? all[depth - 1].has_called_setjmp
-                        : routine_of(tracker, all[depth].routine)->role != ROLE_RESUME_UNWINDING;
-        if (fits && all[depth - 1].routine == to->routine)
-            return depth;
-    }
-    return innermost;
-}
-
 /* A return that matches no call: longjmp, a C++ exception, or the end of a signal handler. */
 static void nonlocal_return(struct call_tracker *tracker, struct block_info *to)
 {
     const struct routine *routine = routine_of(tracker, to->routine);
     uint32_t base = chain_base(tracker);
-    uint32_t depth = to->is_start ? 0 : find_landing(tracker, to);
+    uint32_t depth = to->is_start ? 0 : landing_depth(tracker, to);
     bool is_named = routine->kind == ROUTINE_FUNCTION;
     if (tracker->stack->activations.items[base].entry == ENTRY_HANDLER && !(depth && is_named)) {
         shadow_pop_to(tracker, base);
@@ -189,7 +173,7 @@ static void computed_jump(struct call_tracker *tracker, const struct block_info 
     if (depth > 0)
         return_from(tracker, depth, to);
     else if (may_unwind && (from->switches_stack || to->follows_setjmp) &&
-             (depth = find_landing(tracker, to)) > 0)
+             (depth = landing_depth(tracker, to)) > 0)
         shadow_pop_to(tracker, depth);
     else if (to->is_start && from->exit.kind == EXIT_COMPUTED)
         tail_call(tracker, to); /* even of itself, since a loop would have a fixed target */

@@ -255,8 +255,4 @@ void inference_finish(struct inference *inference)
     }
     uniform_lines_finish(&inference->uniform_lines, &inference->contexts, profile);
     block_counts_finish(&inference->counts, &inference->contexts, profile);
-    const struct instruction *instructions = inference->contexts.instructions.items;
-    for (size_t i = 0; i < inference->contexts.instructions.count; i++)
-        if (instructions[i].runs > 0)
-            profile_check(profile, ARRAY_PUSH(&profile->code.instructions, instructions[i]));
 }

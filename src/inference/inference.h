@@ -12,7 +12,7 @@
  *
  * The last step ends two frames, because main+0x0c is the return address that the call of parse
  * left on the shadow stack. A return that matches no such address is longjmp or a C++ exception,
- * and unwinds to the function that it lands in.
+ * and unwinds to the function that it lands in (landing.h).
  *
  * Most blocks branch within their function, like the second. The inner loop only adds those up, and
  * looks at the rules when a block can call or return, or the next lies in another function.

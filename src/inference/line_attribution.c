@@ -61,7 +61,7 @@ void line_pass_step(struct line_pass *pass, uint32_t part, uint64_t cycles, uint
         visible_move(counter, tree_child(counter->profile, pass->caller,
                                          pass->contexts->parts.items[part].frame));
     pass->reached = 0;
-    charge_instruction(pass->contexts, part, 1, cycles);
+    charge_instruction(counter->profile, part, 1, cycles);
     counter->now += cycles;
     counter->instructions += slot_count;
 }
@@ -73,7 +73,7 @@ static void charge_backlog(struct uniform_backlog *backlog, struct block_context
     for (uint32_t i = 0; backlog->runs > 0 && i < lines->part_count; i++) {
         const struct block_part *part = &contexts->parts.items[lines->first_part + i];
         uint64_t cost = backlog->runs * part->slot_count;
-        charge_instruction(contexts, lines->first_part + i, backlog->runs, cost);
+        charge_instruction(profile, lines->first_part + i, backlog->runs, cost);
         if (lines->caller != 0)
             node_weights(profile, part->node)[CYCLES] += cost;
     }

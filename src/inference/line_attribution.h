@@ -54,12 +54,12 @@ static inline void line_pass_skip(struct line_pass *pass, uint64_t cycles, uint6
 }
 
 /* Adds to an instruction's counts, if those are wanted. */
-static inline void charge_instruction(struct block_contexts *contexts, uint32_t part, uint64_t runs,
+static inline void charge_instruction(struct profile *profile, uint32_t part, uint64_t runs,
                                       uint64_t cycles)
 {
-    if (contexts->wants_instructions) {
-        contexts->instructions.items[part].runs += runs;
-        contexts->instructions.items[part].cycles += cycles;
+    if (part < profile->code.instructions.count) {
+        profile->code.instructions.items[part].runs += runs;
+        profile->code.instructions.items[part].cycles += cycles;
     }
 }
 

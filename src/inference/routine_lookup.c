@@ -3,15 +3,27 @@
 
 #include "arch/arch.h"
 #include "arch/arm_linux.h"
+#include "base/attributes.h"
 #include "base/binary_search.h"
 
 enum routine_role routine_role_of(const char *name)
 {
-    name = name ? name + strspn(name, "_") : "";
-    if (strcmp(name, "setjmp") == 0 || strcmp(name, "sigsetjmp") == 0)
-        return ROLE_SETJMP;
-    bool resumes = strcmp(name, "Unwind_Resume") == 0 || strcmp(name, "cxa_end_cleanup") == 0;
-    return resumes ? ROLE_RESUME_UNWINDING : ROLE_NONE;
+    static const struct {
+        const char *name; /* without its leading underscores */
+        enum routine_role role;
+    } known[] = {
+        {"setjmp", ROLE_SETJMP},
+        {"sigsetjmp", ROLE_SETJMP},
+        {"Unwind_RaiseException", ROLE_RAISE},
+        {"Unwind_Resume", ROLE_RESUME},
+        {"cxa_end_cleanup", ROLE_RESUME},
+        {"Unwind_Find_FDE", ROLE_FIND_FRAME},
+        {"gnu_Unwind_Find_exidx", ROLE_FIND_FRAME},
+    };
+    for (size_t i = 0; name && i < COUNT_OF(known); i++)
+        if (strcmp(name + strspn(name, "_"), known[i].name) == 0)
+            return known[i].role;
+    return ROLE_NONE;
 }
 
 static bool covers(const struct elf_symbol *symbol, uint64_t address)
@@ -45,7 +57,7 @@ struct routine_name routine_in_image(const struct elf_image *image, uint64_t add
     if (!section || address - section->address >= section->size)
         return (struct routine_name){ROUTINE_UNNAMED,
                                      section ? section->address + section->size : 0, NULL};
-    if (arch_is_stub_section(section->name))
+    if (elf_is_plt(section))
         return (struct routine_name){ROUTINE_STUB, section->address, section->name};
     const struct elf_symbol *symbol = owner_before(image, address, section->address, is_kernel);
     /* A kernel is never partly stripped: what follows a symbol's end is a tail that routines share.

@@ -13,7 +13,13 @@ enum routine_kind {
 };
 
 /* Library functions that the rules for longjmp and C++ exceptions have to know. */
-enum routine_role { ROLE_NONE, ROLE_SETJMP, ROLE_RESUME_UNWINDING };
+enum routine_role {
+    ROLE_NONE,
+    ROLE_SETJMP,
+    ROLE_RAISE,      /* begins to unwind */
+    ROLE_RESUME,     /* goes on unwinding after a cleanup */
+    ROLE_FIND_FRAME, /* libgcc's unwinder calls it once for each frame that it passes */
+};
 
 /* `name` may be NULL. */
 enum routine_role routine_role_of(const char *name);

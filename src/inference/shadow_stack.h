@@ -47,13 +47,20 @@ struct waiting_method {
     bool is_entry;
 };
 
+/* How far the latest pass of the unwinder has gone: see landing.h. */
+struct unwinder_pass {
+    routine_id walker; /* the routine whose loop it is */
+    uint32_t frame_count;
+};
+
 struct shadow_stack {
     ARRAY(struct activation) activations; /* the outermost first; depth = index + 1 */
     struct visible_stack visible;
     struct waiting_method waiting_method;
     struct transfer pending; /* in user mode: how its last block ended, while another thread runs */
-    uint32_t counted_depth;  /* with `counts_part`: of its outermost counted routine, or 0 */
-    bool has_execed;         /* its user frames end when it next leaves the kernel */
+    struct unwinder_pass unwinder_pass;
+    uint32_t counted_depth; /* with `counts_part`: of its outermost counted routine, or 0 */
+    bool has_execed;        /* its user frames end when it next leaves the kernel */
 };
 
 /* The running thread, and all that the rules need to follow it. */

@@ -25,8 +25,10 @@ _Static_assert(sizeof(struct execution) == 8, "executions pass through the cache
 struct code_block {
     frame_id frame;
     thread_id thread;
-    uint64_t address; /* in the module's file */
-    uint32_t length;  /* in instructions */
+    uint64_t address;     /* in the module's file */
+    uint64_t run_address; /* at run time */
+    uint32_t number;      /* in the trace */
+    uint32_t length;      /* in instructions */
     uint64_t runs, cycles, instructions;
 };
 
@@ -40,6 +42,8 @@ struct instruction {
     uint64_t runs, cycles;
 };
 
+/* With both blocks and instructions, the first `length` instructions are those of the first block,
+ * and so on. One that a fault always kept from running has no runs. */
 struct code {
     ARRAY(struct code_block) blocks;        /* with NEED_BLOCKS */
     ARRAY(struct instruction) instructions; /* with NEED_INSTRUCTIONS */

@@ -1,0 +1,75 @@
+/* Picks among the activations of one routine, by what the C library and the unwinder have done. */
+#include "inference/landing.h"
+
+static enum routine_role role_at(const struct call_tracker *tracker, uint32_t depth)
+{
+    return routine_of(tracker, tracker->stack->activations.items[depth - 1].routine)->role;
+}
+
+/* The unwinder makes several passes, each in a loop of its own, and the last one counts. The loop
+ * reaches the look-up through one function between. */
+void landing_see_call(struct call_tracker *tracker, const struct block_info *callee)
+{
+    enum routine_role role = routine_of(tracker, callee->routine)->role;
+    struct unwinder_pass *pass = &tracker->stack->unwinder_pass;
+    if (role == ROLE_SETJMP) {
+        shadow_top(tracker)->has_called_setjmp = true;
+    } else if (role == ROLE_RAISE || role == ROLE_RESUME) {
+        *pass = (struct unwinder_pass){0};
+    } else if (role == ROLE_FIND_FRAME && shadow_depth(tracker) > 1) {
+        routine_id walker = shadow_top(tracker)[-1].routine;
+        *pass = (struct unwinder_pass){walker, walker == pass->walker ? pass->frame_count + 1 : 1};
+    }
+}
+
+/* The depth of the caller as the processor's stack has it, where a tail call leaves no frame. */
+static uint32_t real_caller(const struct call_tracker *tracker, uint32_t depth)
+{
+    while (depth > 1 && tracker->stack->activations.items[depth - 1].entry == ENTRY_JUMP)
+        depth--;
+    return depth - 1;
+}
+
+/* The depth of the last frame that the unwinder looked up, or 0. */
+static uint32_t last_unwound_depth(const struct call_tracker *tracker, uint32_t frame_count)
+{
+    uint32_t depth = shadow_depth(tracker);
+    bool is_innermost = true;
+    for (; depth > 0 && role_at(tracker, depth) != ROLE_RAISE &&
+           role_at(tracker, depth) != ROLE_RESUME;
+         depth--)
+        is_innermost = false;
+    /* ARM's unwinder, which lands from a callee of its own, remembers the frame that resumes. */
+    if (depth > 0 && role_at(tracker, depth) == ROLE_RESUME && !is_innermost) {
+        while (depth > 1 && role_at(tracker, depth - 1) == ROLE_RESUME)
+            depth--;
+        frame_count++;
+    }
+    for (; frame_count > 0 && depth > 0; frame_count--)
+        depth = real_caller(tracker, depth);
+    return depth;
+}
+
+uint32_t landing_depth(struct call_tracker *tracker, const struct block_info *to)
+{
+    const struct activation *all = tracker->stack->activations.items;
+    uint32_t frame_count = tracker->stack->unwinder_pass.frame_count;
+    uint32_t unwound = frame_count > 0 ? last_unwound_depth(tracker, frame_count) : 0;
+    tracker->stack->unwinder_pass = (struct unwinder_pass){0};
+    uint32_t innermost = 0;
+    uint32_t likeliest = 0;
+    for (uint32_t depth = shadow_depth(tracker) - 1;
+         depth > 0 && all[depth].entry != ENTRY_EXCEPTION; depth--) {
+        if (all[depth - 1].routine != to->routine)
+            continue;
+        bool fits = to->follows_setjmp ? all[depth - 1].has_called_setjmp
+                                       : role_at(tracker, depth + 1) != ROLE_RESUME;
+        if (depth == unwound && !to->follows_setjmp)
+            return depth;
+        innermost = innermost ? innermost : depth;
+        likeliest = likeliest || !fits ? likeliest : depth;
+        if (likeliest != 0 && (unwound == 0 || depth < unwound))
+            break;
+    }
+    return likeliest ? likeliest : innermost;
+}

@@ -1,0 +1,22 @@
+/* Where longjmp or a C++ exception lands.
+ *
+ * The address tells the function, but under recursion the stack has several activations of it, and
+ * the trace has no stack pointer to tell them apart. These clues do, the best first:
+ *
+ * - longjmp lands in an activation that has called setjmp.
+ * - libgcc's unwinder looks up each frame that it passes, so its calls tell how far it went.
+ * - An exception does not land again in the activation that has just finished its cleanup.
+ *
+ * Of the activations that remain, the innermost is taken. */
+#ifndef INFERENCE_LANDING_H
+#define INFERENCE_LANDING_H
+
+#include "inference/shadow_stack.h"
+
+/* Collects the clues. The innermost activation is about to call `callee`. */
+void landing_see_call(struct call_tracker *tracker, const struct block_info *callee);
+
+/* The depth of the activation that goes on at `to`, or 0 if no caller is of that routine. */
+uint32_t landing_depth(struct call_tracker *tracker, const struct block_info *to);
+
+#endif
