@@ -31,7 +31,7 @@ bool classic_is_recording(const char *path)
     const struct reader *reader =
         input_open(&input, path, &ignored) ? format_probe_input(&input, true) : NULL;
     input_close(&input);
-    return reader && strcmp(reader->name, "recording") == 0;
+    return reader == &recording_reader;
 }
 
 const char *android_find_trace(const char *name, struct interner *paths, struct error *error)

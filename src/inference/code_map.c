@@ -97,10 +97,12 @@ void code_map_list_functions(struct code_map *map, struct routine routine,
                              const struct elf_image *image)
 {
     struct profile *profile = map->profile;
+    /* A symbol such as "f.cold" is only the unlikely part of f. */
     for (size_t i = 0; i < image->symbols.count; i++) {
         routine.start = image->symbols.items[i].address;
         struct routine_name name = routine_in_image(image, routine.start, routine.is_kernel);
-        if (name.kind == ROUTINE_FUNCTION && name.start == routine.start)
+        if (name.kind == ROUTINE_FUNCTION && name.start == routine.start &&
+            !strstr(name.name, ".cold"))
             profile_check(profile, ARRAY_PUSH(&profile->code.functions,
                                               frame_for(profile, &routine, name.name)));
     }

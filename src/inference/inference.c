@@ -81,6 +81,12 @@ void inference_sigreturn(struct inference *inference)
     inference->departure.transfer = follow_sigreturn(&inference->tracker);
 }
 
+void inference_exec(struct inference *inference)
+{
+    shadow_clear(&inference->tracker, inference->tracker.stack, false);
+    inference->departure = (struct departure){0};
+}
+
 void inference_fork(struct inference *inference, struct shadow_stack *child)
 {
     shadow_inherit(&inference->tracker, child, 1, shadow_depth(&inference->tracker));

@@ -91,8 +91,9 @@ void inference_switch(struct inference *inference, struct shadow_stack *stack);
 void inference_follow(struct inference *inference, const struct execution *items, size_t count,
                       uint32_t cut_slot_count);
 
-/* For user mode. These two are about the running thread, after its latest system call. */
+/* For user mode. These are about the running thread, after its latest system call. */
 void inference_sigreturn(struct inference *inference);
+void inference_exec(struct inference *inference);
 /* `child` is new, and goes on from the same place with a copy of the stack. */
 void inference_fork(struct inference *inference, struct shadow_stack *child);
 

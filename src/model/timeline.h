@@ -49,7 +49,7 @@ struct origin {
 struct timeline {
     /* The reader sets these three, whether or not steps are kept. */
     enum timeline_kind kind;
-    const char *unit; /* of every time in the profile: UNIT_NS or UNIT_CYCLES */
+    const char *unit; /* of every time in the profile: UNIT_NS, or cycles or instructions */
     size_t length_metric;
 
     bool is_kept;

@@ -152,7 +152,8 @@ static void add_instruction(struct listing *listing, const struct line_cost *lin
     const char *text = table_printf(listing->table, "%s", text_string(&listing->scratch));
     struct cell row[TABLE_MAX_COLUMNS] = {0};
     row[AT_RUNS] = number_cell(instruction->runs);
-    row[AT_CYCLES] = number_cell(instruction->cycles);
+    row[AT_CYCLES] = optional_cell(
+        instruction->cycles, profile_find_metric(listing->profile, METRIC_CYCLES) != NO_METRIC);
     row[AT_ADDRESS] = number_cell(instruction->address);
     row[AT_TEXT] = text_cell(text);
     row[AT_CODE] = text_cell(

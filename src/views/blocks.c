@@ -13,10 +13,10 @@ static bool check_request(const struct view_request *request, struct error *erro
 {
     const struct profile *profile = request->profile;
     const char *metric = profile->metrics[request->metric].name;
-    if (profile->code.blocks.count == 0 && strcmp(profile->timeline.unit, UNIT_CYCLES) != 0)
+    if (profile->code.blocks.count == 0 && strcmp(profile->timeline.unit, UNIT_NS) == 0)
         return error_set(error, ERROR_USAGE,
-                         "this input has no basic blocks: only a qtrace records them; try --view "
-                         "lines or --view annotate");
+                         "this input has no basic blocks: only a qtrace and tracemill record "
+                         "have them; try --view lines or --view annotate");
     if (is_narrowed_by_time(request) || request->load->idle == IDLE_DROP)
         return error_set(error, ERROR_USAGE,
                          "blocks are counted over the whole trace, and cannot be narrowed by time "

@@ -127,10 +127,11 @@ static size_t add_module(struct table *table, const struct profile *profile,
 
 static void note_what_is_unknown(struct profile *profile, size_t metric)
 {
-    static const struct note note = {
-        .kind = NOTE_CAVEAT,
-        .code = "coverage-partial",
-        .advice = "A qtrace with its symbol files also tells which functions did not run."};
+    static const struct note note = {.kind = NOTE_CAVEAT,
+                                     .code = "coverage-partial",
+                                     .advice =
+                                         "A file of tracemill record, or a qtrace with its symbol "
+                                         "files, also tells which functions did not run."};
     bool is_exact = profile->metrics[metric].accuracy == ACCURACY_EXACT;
     profile_note(profile, note, "This input lists only the functions that it saw.%s",
                  is_exact ? "" : " It is sampled, so others may have run between the samples.");

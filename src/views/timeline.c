@@ -48,10 +48,11 @@ static bool choose_buckets(struct histogram *histogram, const struct view_reques
         return error_set(
             error, ERROR_USAGE,
             "--view timeline needs an input with times in it, such as a Perfetto trace");
+    bool is_time = strcmp(profile->timeline.unit, UNIT_NS) == 0;
     if (asked->source && (!*asked->unit || asked->amount == 0))
         return error_set(
-            error, ERROR_USAGE, "--bucket is '%s', but must be a length with a unit, such as %s",
-            asked->source, strcmp(profile->timeline.unit, UNIT_NS) == 0 ? "500ms" : "100000cycles");
+            error, ERROR_USAGE, "--bucket is '%s', but must be a length with a unit, such as %s%s",
+            asked->source, is_time ? "500" : "100000", is_time ? "ms" : profile->timeline.unit);
     if (!quantity_check_unit(asked, profile->timeline.unit, "--bucket", error))
         return false;
     uint64_t last = find_last(profile, &request->load->until);
