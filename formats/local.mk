@@ -167,7 +167,14 @@ libcore_la_SOURCES += \
 	formats/recording/decoder.h \
 	formats/recording/encoder.c \
 	formats/recording/encoder.h \
+	formats/recording/function_map.c \
+	formats/recording/function_map.h \
 	formats/recording/layout.h \
+	formats/recording/module_files.c \
+	formats/recording/module_files.h \
+	formats/recording/notes.c \
+	formats/recording/notes.h \
+	formats/recording/reader.c \
 	formats/recording/recording.h \
 	formats/recording/tables.c \
 	formats/recording/tables.h \

@@ -27,6 +27,7 @@ MANUAL = \
 	man/tracemill-hacking.7 \
 	man/tracemill-hprof.5 \
 	man/tracemill-html.7 \
+	man/tracemill-inference.7 \
 	man/tracemill-info.1 \
 	man/tracemill-ipc.7 \
 	man/tracemill-java.7 \

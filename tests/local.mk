@@ -65,6 +65,7 @@ CLI_TESTS = \
 	tests/cli/qtrace.bats \
 	tests/cli/qtrace_views.bats \
 	tests/cli/recorders.bats \
+	tests/cli/recording-calls.bats \
 	tests/cli/runaway.bats \
 	tests/cli/simpleperf.bats \
 	tests/cli/states.bats \

@@ -50,8 +50,8 @@ static bool see_time(void *context, const struct call_event *event)
  * played twice to find the latest time. */
 static bool is_on_one_processor(const struct profile *profile, const char *unit)
 {
-    return profile->timeline.kind == TIMELINE_EXACT &&
-           strcmp(profile->timeline.unit, unit) == 0 && (strcmp(unit, UNIT_CYCLES) == 0 || strcmp(unit, UNIT_INSTRUCTIONS) == 0);
+    return profile->timeline.kind == TIMELINE_EXACT && strcmp(profile->timeline.unit, unit) == 0 &&
+           (strcmp(unit, UNIT_CYCLES) == 0 || strcmp(unit, UNIT_INSTRUCTIONS) == 0);
 }
 
 bool plan_clocks(struct profile *profile, const struct write_options *options,

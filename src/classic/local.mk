@@ -25,6 +25,8 @@ libclassic_la_SOURCES = \
 	src/classic/profile_selection.h \
 	src/classic/program.c \
 	src/classic/program.h \
+	src/classic/recorded_blocks.c \
+	src/classic/recorded_blocks.h \
 	src/classic/selection.c \
 	src/classic/selection.h \
 	src/classic/symbol_setup.c \

@@ -118,10 +118,15 @@ static void return_from(struct call_tracker *tracker, uint32_t depth, struct blo
 static void return_elsewhere(struct call_tracker *tracker, struct block_info *to)
 {
     const struct activation *all = tracker->stack->activations.items;
+    bool is_repeated = shadow_top(tracker)->is_from_unmatched_return;
+    /* In user mode no caller is from before the trace, so this is a coroutine going back up its own
+     * stack. */
+    if (tracker->counter.is_user_mode && is_repeated)
+        shadow_pop_to(tracker, shadow_depth(tracker) - 1);
     uint32_t depth = shadow_depth(tracker);
-    if (all[chain_base(tracker)].entry == ENTRY_CALL &&
-        !shadow_top(tracker)->is_from_unmatched_return &&
-        !routine_of(tracker, to->routine)->is_kernel) {
+    if (tracker->counter.is_user_mode ||
+        (all[chain_base(tracker)].entry == ENTRY_CALL && !is_repeated &&
+         !routine_of(tracker, to->routine)->is_kernel)) {
         follow_continuation(tracker, to);
         shadow_top(tracker)->is_from_unmatched_return = shadow_depth(tracker) > depth;
         return;

@@ -16,7 +16,9 @@ void landing_see_call(struct call_tracker *tracker, const struct block_info *cal
         shadow_top(tracker)->has_called_setjmp = true;
     } else if (role == ROLE_RAISE || role == ROLE_RESUME) {
         *pass = (struct unwinder_pass){0};
-    } else if (role == ROLE_FIND_FRAME && shadow_depth(tracker) > 1) {
+    } else if (role == ROLE_FIND_FRAME && shadow_depth(tracker) > 1 &&
+               !shadow_top(tracker)->has_looked_up_frame) {
+        shadow_top(tracker)->has_looked_up_frame = true;
         routine_id walker = shadow_top(tracker)[-1].routine;
         *pass = (struct unwinder_pass){walker, walker == pass->walker ? pass->frame_count + 1 : 1};
     }

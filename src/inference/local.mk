@@ -14,6 +14,8 @@ libcore_la_SOURCES += \
 	src/inference/inference.h \
 	src/inference/kernel_rules.c \
 	src/inference/kernel_rules.h \
+	src/inference/landing.c \
+	src/inference/landing.h \
 	src/inference/line_attribution.c \
 	src/inference/line_attribution.h \
 	src/inference/line_frames.c \

@@ -19,6 +19,7 @@ enum routine_role routine_role_of(const char *name)
         {"cxa_end_cleanup", ROLE_RESUME},
         {"Unwind_Find_FDE", ROLE_FIND_FRAME},
         {"gnu_Unwind_Find_exidx", ROLE_FIND_FRAME},
+        {"search_EIT_table", ROLE_FIND_FRAME},
     };
     for (size_t i = 0; name && i < COUNT_OF(known); i++)
         if (strcmp(name + strspn(name, "_"), known[i].name) == 0)

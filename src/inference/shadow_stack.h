@@ -33,10 +33,11 @@ struct activation {
     routine_id routine;
     frame_id frame; /* 0 if it is not shown */
     enum entry entry;
-    bool may_be_jump; /* it began with a call instruction that perhaps served as a jump */
-    bool is_from_unmatched_return;
-    bool is_resolver; /* the dynamic linker, which the PLT has asked to bind a function */
-    bool has_called_setjmp;
+    bool may_be_jump : 1; /* it began with a call instruction that perhaps served as a jump */
+    bool is_from_unmatched_return : 1;
+    bool is_resolver : 1; /* the dynamic linker, which the PLT has asked to bind a function */
+    bool has_called_setjmp : 1;
+    bool has_looked_up_frame : 1; /* see landing.h */
 };
 
 /* The entry to a Java method, or its end. The interpreter reports it from within a function of its

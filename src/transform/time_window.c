@@ -167,7 +167,8 @@ static bool check_bound(const struct quantity *bound, const char *option,
     if (bound->source && !*bound->unit && bound->amount > 0)
         return error_set(error, ERROR_USAGE, "%s %s needs a unit, as in %s%s", option,
                          bound->source, bound->source,
-                         strcmp(profile->timeline.unit, UNIT_NS) == 0 ? "ms" : profile->timeline.unit);
+                         strcmp(profile->timeline.unit, UNIT_NS) == 0 ? "ms"
+                                                                      : profile->timeline.unit);
     return quantity_check_unit(bound, profile->timeline.unit, option, error);
 }
 

@@ -32,7 +32,7 @@ agrees_with_program() {
     same "$(tracemill convert run.rec --to folded --metric calls -o - 2>/dev/null |
         awk '/;checkpoint [0-9]+$/ { sub(/^(.*;)?main;/, "main;"); n[$1] += $2 } END { for (s in n) print s, n[s] }' | sort)" \
         "$(awk '$1 == "stack" { n[$2]++ } END { for (s in n) print s, n[s] }' truth | sort)"
-    same "$(loss_codes run.rec)" ""
+    prints_nothing loss_codes run.rec
 }
 
 # with_library FLAG...
