@@ -43,9 +43,11 @@ CLI_TESTS = \
 	tests/cli/gate.bats \
 	tests/cli/graph.bats \
 	tests/cli/heap.bats \
+	tests/cli/host-files.bats \
 	tests/cli/hprof.bats \
 	tests/cli/idle.bats \
 	tests/cli/info.bats \
+	tests/cli/inlined.bats \
 	tests/cli/java.bats \
 	tests/cli/limits.bats \
 	tests/cli/manual.bats \
@@ -74,6 +76,7 @@ CLI_TESTS = \
 	tests/cli/symbols.bats \
 	tests/cli/tables.bats \
 	tests/cli/tests.bats \
+	tests/cli/unwind.bats \
 	tests/cli/views.bats \
 	tests/cli/wide-text.bats \
 	tests/cli/wrong-kernel.bats \

@@ -39,8 +39,11 @@ struct perf_binary *perf_binary_identified(struct perf_binaries *binaries, struc
         return first;
     }
     first->has_namesake = true;
-    if (!add_binary(binaries, first->path, &binaries->by_identity, key))
+    first->latest_namesake = (uint32_t)binaries->list.count + 1;
+    if (!add_binary(binaries, first->path, &binaries->by_identity, key)) {
+        first->latest_namesake = 0;
         return NULL;
+    }
     ARRAY_LAST(&binaries->list).has_namesake = true;
     return &ARRAY_LAST(&binaries->list);
 }
@@ -74,6 +77,22 @@ void perf_binary_set_build_id(struct perf_binaries *binaries, struct perf_binary
     if (strspn(text_string(&hex), "0") < hex.size)
         binary->build_id = profile_string(binaries->profile, text_span(&hex));
     text_free(&hex);
+}
+
+/* perf reads the id from the file that has the path at the end, which is the latest to be mapped.
+ */
+void perf_binaries_list_build_id(struct perf_binaries *binaries, struct span path, struct span id)
+{
+    struct perf_binary *binary = perf_binary_named(binaries, path);
+    if (!binary)
+        return;
+    if (binary->latest_namesake)
+        binary = &binaries->list.items[binary->latest_namesake - 1];
+    const char *earlier = binary->build_id;
+    perf_binary_set_build_id(binaries, binary, id);
+    binary->has_unclear_build |= binary->has_namesake && earlier && earlier != binary->build_id;
+    if (binary->has_unclear_build)
+        binary->build_id = NULL;
 }
 
 static int compare_symbols(const void *left, const void *right)

@@ -36,8 +36,10 @@ struct perf_binary {
     struct elf_mapping mapping;
     bool is_in_kernel;
 
-    bool is_in_low_memory; /* in some process, as it would be in a 32-bit one */
-    bool has_namesake;     /* another file had its path during the recording */
+    bool is_in_low_memory;    /* in some process, as it would be in a 32-bit one */
+    bool has_namesake;        /* another file had its path during the recording */
+    uint32_t latest_namesake; /* in the first of that path: an index plus one, or 0 */
+    bool has_unclear_build;   /* the recording lists several build ids for its path */
 
     /* These are found when a frame first needs them. */
     module_id module;
@@ -69,6 +71,9 @@ void perf_binary_add_symbol(struct perf_binaries *binaries, struct perf_binary *
 /* Takes the raw bytes of a build id. */
 void perf_binary_set_build_id(struct perf_binaries *binaries, struct perf_binary *binary,
                               struct span id);
+
+/* For an id that is listed by path, once recording has ended. */
+void perf_binaries_list_build_id(struct perf_binaries *binaries, struct span path, struct span id);
 
 /* Once all symbols are in. */
 void perf_binaries_sort(struct perf_binaries *binaries);

@@ -40,13 +40,11 @@ void perf_take_build_id(struct perfdata *perf, uint16_t flags, struct span body)
     struct cursor in = cursor_over(body);
     cursor_le32(&in); /* the machine */
     struct span id = cursor_take(&in, ID_FIELD_BYTES), path = cursor_string(&in);
-    struct perf_binary *binary = in.overrun ? NULL : perf_binary_named(&perf->binaries, path);
-    /* An id is given for a path, which does not say which of several files is meant. */
-    if (!binary || binary->has_namesake)
+    if (in.overrun)
         return;
     size_t size =
         flags & FLAG_HAS_ID_SIZE ? (unsigned char)id.data[LONGEST_ID_BYTES] : unpadded_size(id);
-    perf_binary_set_build_id(&perf->binaries, binary, span_first(id, size));
+    perf_binaries_list_build_id(&perf->binaries, path, span_first(id, size));
 }
 
 static bool read_build_ids(struct perfdata *perf, struct cursor in)

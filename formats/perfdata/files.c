@@ -60,7 +60,7 @@ static module_id add_module(struct perfdata *perf, const struct perf_binary *bin
     struct text path = {0};
     text_add(&path, module_path(binary->path));
     if (binary->has_namesake && !is_found && !binary->build_id)
-        text_add(&path, " (replaced)");
+        text_add(&path, " (another file)");
     profile_check(perf->profile, !path.failed);
     module_id module = profile_module(perf->profile, text_string(&path), binary->build_id);
     text_free(&path);
@@ -75,7 +75,7 @@ static void pass_on_choice(struct perfdata *perf, const struct perf_binary *bina
     struct module *module = module_at(profile, binary->module);
     if (binary->image)
         module->symbol_file = profile_copy(profile, binary->image->host_path);
-    else if (!perf->is_simpleperf)
+    else if (!perf->is_simpleperf || strstr(text_string(diagnosis), DOES_NOT_FIT_MAPPING))
         module->diagnosis =
             profile_string(profile, span_first(text_span(diagnosis), LIMIT_NAME_BYTES));
     /* Without a file, its addresses are offsets. */
@@ -84,16 +84,18 @@ static void pass_on_choice(struct perfdata *perf, const struct perf_binary *bina
 
 void perf_find_file(struct perfdata *perf, struct perf_binary *binary)
 {
-    struct module_evidence evidence = {0};
+    struct module_evidence evidence = {.processor = perf->machine.processor};
     struct text diagnosis = {0};
     bool is_kernel = strcmp(binary->path, KERNEL_PATH) == 0;
     if (is_kernel) {
         binary->type = BINARY_KERNEL;
         evidence.kernel_release = perf->machine.release;
     } else if (!perf->is_simpleperf && !binary->is_in_kernel && has_file(binary)) {
-        evidence.mapping = binary->mapping;
         evidence.host_path = find_on_host(perf, binary, &diagnosis);
     }
+    /* The offset of a library that is mapped straight from an APK may be one in the archive. */
+    if (!binary->is_in_kernel && !strchr(binary->path, '!') && !is_archive_name(binary->path))
+        evidence.mapping = binary->mapping;
     if (evidence.host_path)
         text_clear(&diagnosis);
     binary->module = add_module(perf, binary, evidence.host_path != NULL);

@@ -23,6 +23,7 @@ struct read_options {
     int source;               /* an enum source */
     int frames;               /* an enum frames_mode */
     bool is_raw;              /* the loader tidies; a reader may too, where that saves memory */
+    bool folds_inlined;       /* the loader does */
     bool is_sampled;          /* a method trace was made by sampling, whatever it looks like */
     bool is_instrumented;     /* or it was not */
     struct quantity interval; /* between samples; the loader makes the metric `wall` from it */

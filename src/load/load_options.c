@@ -14,6 +14,8 @@ static const struct option_spec reading_specs[] = {
     {"instrumented", 0, OPTION_FLAG, FIELD(read.is_instrumented), NULL,
      "a method trace was not sampled: count its calls"},
     {"raw", 0, OPTION_FLAG, FIELD(read.is_raw), NULL, "leave names and frames as recorded"},
+    {"no-inline", 0, OPTION_FLAG, FIELD(read.folds_inlined), NULL,
+     "fold inlined frames into their callers"},
     {"keep-going", 0, OPTION_FLAG, FIELD(keep_going), NULL, "count an unreadable input as a loss"},
     {0},
 };

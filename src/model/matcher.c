@@ -126,6 +126,8 @@ function_id *matcher_match(struct matcher *matcher, const struct profile *source
             *match = match_by_address(matcher, candidate);
         if (*match == 0)
             *match = match_by_order(matcher, source, candidate, &rank);
+        enum inlining *inlining = &matcher->target->names.functions.items[*match].inlining;
+        *inlining = inlining_of_both(*inlining, function_at(source, candidate->function)->inlining);
     }
     ARRAY_FREE(&candidates);
     if (!profile_failed(matcher->target))

@@ -35,6 +35,14 @@ enum function_kind {
     FUNCTION_MARKER, /* not code, but a remark in the stack, such as "(interrupt)" */
 };
 
+/* Whether the frames of a function are copies that were inlined into its callers. */
+enum inlining { INLINED_NEVER, INLINED_SOMETIMES, INLINED_ALWAYS };
+
+static inline enum inlining inlining_of_both(enum inlining a, enum inlining b)
+{
+    return a == b ? a : INLINED_SOMETIMES;
+}
+
 struct function {
     const char *name;      /* package.Class.method for Java, else the symbol */
     const char *signature; /* a Java descriptor */
@@ -42,9 +50,10 @@ struct function {
     enum function_kind kind;
     uint64_t address; /* of its start in the module, or 0; it tells namesakes apart */
     bool is_unnamed;  /* the name is made of the module and the address */
-    /* Where it is defined. These two are not part of its identity. */
-    const char *file;
+    /* The rest is not part of its identity. */
+    const char *file; /* where it is defined */
     uint32_t line;
+    enum inlining inlining; /* the loader sets it */
 };
 
 enum tier { TIER_UNKNOWN, TIER_INTERPRETED, TIER_JIT, TIER_AHEAD_OF_TIME };
@@ -56,7 +65,7 @@ struct frame {
     const char *file;
     uint64_t address; /* in the module's file, as its symbols count; in a caller, inside the call */
     enum tier tier;
-    bool is_inlined;  /* into the frame below */
+    bool is_inlined;  /* into its caller */
     const char *peer; /* for a binder slice, the process that answered */
 };
 

@@ -14,6 +14,7 @@ enum need {
     NEED_CONFIG = 1 << 7,       /* profile->suggested_config */
     NEED_STATE_TOTALS = 1 << 8, /* each thread's `state_ns` */
     NEED_NO_STACKS = 1 << 9, /* the command never looks at the call tree, so a reader may skip it */
+    NEED_INLINING = 1 << 10, /* frames keep `is_inlined`, as they do with their lines */
 };
 
 /* The need for the intervals of one `enum interval_kind`. */

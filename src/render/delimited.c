@@ -81,6 +81,11 @@ static void write_line(const struct rendering *rendering, struct dialect dialect
         else
             text_add(line, table->columns[i].key);
     }
+    /* This column comes last and only where it says something, so that the others keep their place.
+     */
+    for (size_t i = 0; table->has_inlined && i < table->column_count; i++)
+        if (table->columns[i].tells_inlining)
+            text_printf(line, "%s%s", separator, !row ? "inlined" : row[i].is_inlined ? "1" : "0");
     text_add_char(line, '\n');
     fputs(text_string(line), rendering->stream);
 }

@@ -69,8 +69,12 @@ static json_t *json_of_row(const struct table *table, const struct cell *row)
     json_t *object = json_object();
     for (size_t i = 0; object && i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
-        if (column->audience != FOR_PEOPLE &&
-            json_object_set_new_nocheck(object, column->key, json_of_cell(column, row[i])) != 0) {
+        if (column->audience == FOR_PEOPLE)
+            continue;
+        if (json_object_set_new_nocheck(object, column->key, json_of_cell(column, row[i])) != 0 ||
+            (column->tells_inlining &&
+             json_object_set_new_nocheck(object, "inlined", json_boolean(row[i].is_inlined)) !=
+                 0)) {
             json_decref(object);
             object = NULL;
         }

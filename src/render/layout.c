@@ -132,6 +132,8 @@ static void spell_text(const struct layout *layout, const struct field *field,
     struct formatted suffix = {""};
     if (line.is_set)
         snprintf(suffix.text, sizeof suffix.text, ":%" PRIu64, line.number);
+    else if (row[field->column].is_inlined)
+        suffix = (struct formatted){INLINED_MARK};
     size_t taken = indent(layout, field, row, out) + strlen(suffix.text);
     size_t room = field->room ? field->room - MIN_OF(field->room, taken) : SIZE_MAX;
     if (type != COLUMN_FUNCTION) {
@@ -143,6 +145,7 @@ static void spell_text(const struct layout *layout, const struct field *field,
     text_add(&whole, string);
     text_add(&whole, signature.is_set ? signature.text : "");
     shorten_name(out, text_string(&whole), room);
+    text_add(out, suffix.text);
     out->failed |= whole.failed;
     text_free(&whole);
 }

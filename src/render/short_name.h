@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+/* Follows the name of an inlined function. */
+#define INLINED_MARK " (inlined)"
+
 #define ELLIPSIS "\xE2\x80\xA6"
 
 /* Appends `name` as printable text of at most `max_columns`. One that fits is unchanged.

@@ -6,6 +6,8 @@ libcore_la_SOURCES += \
 	src/transform/filters.h \
 	src/transform/idle.c \
 	src/transform/idle.h \
+	src/transform/inlined.c \
+	src/transform/inlined.h \
 	src/transform/normalize.c \
 	src/transform/normalize.h \
 	src/transform/switch_frames.c \

@@ -3,6 +3,7 @@
 #include "model/remap.h"
 #include "symbols/java/java_symbols.h"
 #include "symbols/native/symbolize.h"
+#include "transform/inlined.h"
 #include "transform/switch_frames.h"
 
 /* A table of samples does not say how far apart they were; the user can. */
@@ -32,8 +33,8 @@ static frame_id without_detail(struct profile *profile, frame_id id, unsigned ne
     if (needs & NEED_LINES) {
         frame.file = full.file;
         frame.line = full.line;
-        frame.is_inlined = full.is_inlined;
     }
+    frame.is_inlined = needs & (NEED_LINES | NEED_INLINING) && full.is_inlined;
     frame.tier = needs & NEED_TIERS ? full.tier : TIER_UNKNOWN;
     frame.peer = needs & NEED_PEERS ? full.peer : NULL;
     return profile_frame(profile, frame);
@@ -62,6 +63,7 @@ bool normalize_profile(struct profile *profile, const struct read_options *optio
               symbolize_java(profile, symbols->java) && note_missing_names(profile) &&
               (options->is_raw || (demangle_functions(profile) && tidy_java(profile) &&
                                    hide_switch_frames(profile))) &&
-              drop_detail(profile, options->needs);
+              (!options->folds_inlined || fold_inlined_frames(profile)) &&
+              mark_inlined_functions(profile) && drop_detail(profile, options->needs);
     return error_forward(error, &profile->failure) && ok;
 }

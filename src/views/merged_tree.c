@@ -88,13 +88,19 @@ static void add_cost(const struct merged_tree *merged_tree, struct path_cursor p
 static bool add_branches(const struct merged_tree *merged_tree, uint32_t depth, branch_list *out)
 {
     const struct merged_paths *paths = &merged_tree->paths;
+    const struct profile *profile = paths->compressed.profile;
     bool may_lead_to_calls =
-        paths->compressed.profile->calls_metric != NO_METRIC && paths->direction == TOWARD_CALLEES;
+        profile->calls_metric != NO_METRIC && paths->direction == TOWARD_CALLEES;
     for (size_t i = 0; i < paths->path_groups.count; i++) {
         struct branch branch = {.depth = depth, .path_group = paths->path_groups.items[i]};
         branch.cost.id = branch.path_group.function;
-        for (uint32_t at = branch.path_group.first; at < branch.path_group.end; at++)
+        branch.is_inlined = function_at(profile, branch.cost.id)->inlining != INLINED_NEVER;
+        for (uint32_t at = branch.path_group.first; at < branch.path_group.end; at++) {
             add_cost(merged_tree, paths->all.items[at], &branch.cost.cost);
+            branch.is_inlined =
+                branch.is_inlined &&
+                frame_at(profile, node_at(profile, paths->all.items[at].node)->frame)->is_inlined;
+        }
         if ((may_lead_to_calls || !cost_is_empty(&branch.cost.cost)) && !ARRAY_PUSH(out, branch))
             return false;
     }

@@ -8,7 +8,8 @@
 
 struct branch {
     struct ranked cost;
-    uint32_t depth; /* 0 for a root */
+    uint32_t depth;  /* 0 for a root */
+    bool is_inlined; /* on all of its paths; this needs NEED_INLINING */
     struct path_group path_group;
     uint32_t first_child, child_count; /* for whoever keeps what it has grown */
 };

@@ -4,7 +4,8 @@
 #include "base/cursor.h"
 #include "base/text.h"
 
-/* A spooled row is varints: a bit for each cell that is set, and then the bits of those cells. */
+/* A spooled row is varints: a bit for each cell that is set and another for each that is inlined,
+ * and then the bits of the cells that are set. */
 enum { ROW_MAX_BYTES = (1 + TABLE_MAX_COLUMNS) * VARINT_MAX_BYTES };
 
 static bool check(struct table *table, bool is_allocated)
@@ -44,7 +45,7 @@ void table_add_columns(struct table *table, const struct column *columns, size_t
 void table_add_function_columns(struct table *table)
 {
     static const struct column columns[] = {
-        {.key = "function", .type = COLUMN_FUNCTION},
+        {.key = "function", .type = COLUMN_FUNCTION, .tells_inlining = true},
         {.key = "signature", .type = COLUMN_SIGNATURE},
         {.key = "module", .type = COLUMN_PATH, .is_optional = true},
     };
@@ -55,6 +56,7 @@ struct cell *function_cells(struct cell *cells, const struct profile *profile, f
 {
     const struct function *function = function_at(profile, id);
     cells[0] = text_cell(function->name);
+    cells[0].is_inlined = function->inlining == INLINED_ALWAYS;
     cells[1] = text_cell(function->signature);
     cells[2] = text_cell(module_at(profile, function->module)->path);
     return cells + 3;
@@ -101,9 +103,9 @@ static void spool_row(struct table *table, const struct cell *cells)
     uint8_t *out = spool_reserve(&table->spooled, ROW_MAX_BYTES, &table->failure);
     if (!out)
         return;
-    uint32_t present = 0;
+    uint64_t present = 0;
     for (size_t i = 0; i < table->column_count; i++)
-        present |= (uint32_t)cells[i].is_set << i;
+        present |= (cells[i].is_set | (uint64_t)cells[i].is_inlined << TABLE_MAX_COLUMNS) << i;
     out = store_varint(out, present);
     for (size_t i = 0; i < table->column_count; i++)
         if (cells[i].is_set)
@@ -115,6 +117,8 @@ static void spool_row(struct table *table, const struct cell *cells)
 void table_add_row(struct table *table, const struct cell *cells)
 {
     size_t bytes = table->column_count * sizeof *cells;
+    for (size_t i = 0; i < table->column_count; i++)
+        table->has_inlined |= cells[i].is_inlined && table->columns[i].tells_inlining;
     if (table->is_sequence) {
         spool_row(table, cells);
     } else if (check(table,
@@ -230,8 +234,10 @@ static void unspool_row(struct row_reader *rows)
     struct span ahead = input_peek(&rows->spooled, ROW_MAX_BYTES);
     struct cursor in = cursor_over(ahead);
     uint64_t present = cursor_varint(&in);
-    for (size_t i = 0; i < table_stored_column_count(rows->table); i++)
+    for (size_t i = 0; i < table_stored_column_count(rows->table); i++) {
         rows->row[i] = present >> i & 1 ? number_cell(cursor_varint(&in)) : (struct cell){0};
+        rows->row[i].is_inlined = present >> TABLE_MAX_COLUMNS >> i & 1;
+    }
     input_consume(&rows->spooled, ahead.size - cursor_left(&in));
 }
 

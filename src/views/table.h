@@ -39,11 +39,12 @@ struct column {
     const char *key; /* in TSV and JSON; it never changes */
     enum column_type type;
     enum audience audience;
-    const char *title;  /* for people; NULL for the key */
-    const char *unit;   /* NULL for that of the table's metric */
-    const char *legend; /* a short sentence for people, under the table if the column is shown */
-    bool is_optional;   /* a narrow terminal may leave it out */
-    size_t weight;      /* for a margin, the column that it belongs to */
+    const char *title;   /* for people; NULL for the key */
+    const char *unit;    /* NULL for that of the table's metric */
+    const char *legend;  /* a short sentence for people, under the table if the column is shown */
+    bool is_optional;    /* a narrow terminal may leave it out */
+    bool tells_inlining; /* programs get its cells' `is_inlined` as the key `inlined` */
+    size_t weight;       /* for a margin, the column that it belongs to */
 };
 
 /* {0} is null. Text is borrowed: from the profile, from static storage, or from table_printf(). */
@@ -54,6 +55,7 @@ struct cell {
         double real;
     };
     bool is_set;
+    bool is_inlined; /* in a column of functions: all the frames behind this row are inlined */
 };
 
 struct table {
@@ -66,6 +68,7 @@ struct table {
     /* Rows that are in an order of their own, as in a tree, and may be very many. They are spooled
      * and cannot be sorted. Set this before the first row. */
     bool is_sequence;
+    bool has_inlined;           /* some cell is marked so */
     bool has_more_rows;         /* the view stopped at the row limit */
     string_list footnotes;      /* sentences for people, to follow the rows */
     uint64_t sample_count;      /* behind `total`; 0 unless the table has margins */

@@ -127,6 +127,7 @@ static bool add_branch(struct outline *outline, struct branch branch, struct tab
     const struct profile *profile = outline->profile;
     struct cell row[TABLE_MAX_COLUMNS] = {number_cell(branch.depth)};
     cost_cells(function_cells(row + 1, profile, branch.cost.id), profile, &branch.cost.cost);
+    row[1].is_inlined = branch.is_inlined;
     table_add_row(table, row);
     size_t first = outline->pending.count;
     if (!(branch.first_child > 0
@@ -213,10 +214,12 @@ const struct view tree_view = {.name = "tree",
                                .sorts_itself = true,
                                .is_bounded = true,
                                .rows_for_people = ROWS_FOR_PEOPLE,
+                               .needs = NEED_INLINING,
                                .build = build_tree};
 const struct view callers_view = {.name = "callers",
                                   .summary = "Functions and their callers, bottom up",
                                   .sorts_itself = true,
                                   .is_bounded = true,
                                   .rows_for_people = ROWS_FOR_PEOPLE,
+                                  .needs = NEED_INLINING,
                                   .build = build_callers};

@@ -2,10 +2,10 @@
 # perf.data, against the reports of Linux perf and simpleperf.
 
 load common
+load perf
 
 SIMPLEPERF=$CORPUS/simpleperf
 
-stacks() { tracemill convert --to folded -o - "$@" 2>/dev/null; }
 add_up() { awk '{ n = $NF; sub(/ [0-9]+$/, ""); sum[$0] += n } END { for (s in sum) printf "%s %.0f\n", s, sum[s] }' | sort; }
 
 # record OPTION...: samples a program that forks and starts a thread, into perf.data.
@@ -29,7 +29,7 @@ int main(void) {
 }
 END
     cc -g -O0 -Wl,--build-id -pthread work.c -o work
-    perf record -q -N -e cpu-clock:u -o perf.data "$@" ./work >piped || skip 'perf cannot record here'
+    sample "$@" ./work
 }
 
 # agrees_with_perf FILE OPTION...: on the frames of the program itself.
@@ -68,6 +68,25 @@ agrees_with_perf() {
 @test "a compressed recording is read" {
     record -g -z
     agrees_with_perf perf.data
+}
+
+@test "the other events of a group are metrics, with the counts of perf script" {
+    need cc perf
+    echo 'char pages[1 << 26]; volatile long sum;
+        void own_touch(void) { for (int i = 0; i < 1 << 26; i += 4096) pages[i] = 1; }
+        int main(void) { own_touch(); while (sum < 20000000) sum++; }' | cc -x c - -o touch
+    perf record -q -N -e '{cpu-clock,page-faults}:Su' -o perf.data ./touch || skip 'perf cannot record here'
+    for pair in cpu-clock:cpu page-faults:page-faults; do
+        wanted=$(perf script -i perf.data -F event,period,ip,sym |
+            awk -v event="${pair%:*}" 'index($2, event) == 1 && $4 ~ /^(own_touch|main)$/ { print $4, $1 }' | add_up)
+        [ -n "$wanted" ]
+        for window in '' '--since 0ms'; do
+            # shellcheck disable=SC2086 # an option and its value, or nothing
+            same "$(query '.rows[] | select(.function | test("^(own_touch|main)$")) | "\(.function) \(.self)"' \
+                perf.data --metric "${pair#*:}" $window | sort)" "$wanted"
+        done
+    done
+    same "$(query .total perf.data)" "$(perf script -i perf.data -F event | grep -c cpu-clock)"
 }
 
 # The two demanglers differ in brackets and in how they show a clone.

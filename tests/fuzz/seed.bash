@@ -23,7 +23,7 @@ shopt -s nullglob
 case $target in
 qtrace) add_qtrace ;;
 perfdata | perfetto | archive) python3 -B tests/fuzz/seeds.py "$target" "$corpus" ;;
-elf) add testdata/qtrace-bare/symbols/kernel testdata/qtrace-bare/symbols/bin/* ;;
+elf) add testdata/qtrace-bare/symbols/kernel testdata/qtrace-bare/symbols/bin/* testdata/unwind/*/stacks ;;
 pprof)
     "$tracemill" convert testdata/dalvik/orders.trace --to pprof -o - | gzip -dcf >"$corpus/seed"
     "$tracemill" convert testdata/perfetto/darkroom-lost.pftrace --to pprof -o - | gzip -dcf >"$corpus/seed-lost"

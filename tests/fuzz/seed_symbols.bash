@@ -23,6 +23,7 @@ add_elf() {
     add_library compressed -gz=zlib
     add_library mangled -x c++
     add_library mini -g0
+    add_library stubs -g0 -finstrument-functions
     xz --check=none <"$corpus/seed-mini" >mini.xz
     objcopy --strip-all --add-section .gnu_debugdata=mini.xz --add-gnu-debuglink mini.xz "$corpus/seed-mini"
 }
@@ -64,7 +65,15 @@ add_junit() {
         <failure/><error/><skipped/></testcase></testsuite></testsuites>' >"$corpus/seed-junit"
 }
 
+add_raw_stacks() {
+    local build
+    for build in x86_64 aarch64; do
+        gzip -dc "$root/testdata/unwind/$build/perf.data.gz" | head -c 4000 >"$corpus/seed-raw-$build"
+    done
+}
+
 case $target in
+perfdata) add_raw_stacks ;;
 elf) add_elf ;;
 dex) add_dex ;;
 jit_map) add_jitdump ;;

@@ -131,6 +131,8 @@ static void spell_node_name(struct text *out, const struct profile *profile, fun
     }
     out->failed |= name.failed;
     text_free(&name);
+    if (function->inlining == INLINED_ALWAYS)
+        text_add(out, "(inlined)\n");
     if (*module && !function->is_unnamed && function->kind != FUNCTION_JAVA) {
         text_add_char(out, '[');
         shorten_text(out, module, LINE_COLUMNS);

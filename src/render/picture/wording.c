@@ -85,6 +85,9 @@ static void spell_innermost(struct text *out, struct span name, const char *sepa
 
 void spell_label(struct text *out, const struct function *function, size_t max_columns)
 {
+    bool is_marked =
+        function->inlining == INLINED_ALWAYS && max_columns >= 2 * strlen(INLINED_MARK);
+    max_columns -= is_marked ? strlen(INLINED_MARK) : 0;
     struct text name = {0};
     shorten_text(&name, function->name, LONGEST_NAME_CHARACTERS);
     if (text_width(text_span(&name)) > max_columns) {
@@ -93,6 +96,7 @@ void spell_label(struct text *out, const struct function *function, size_t max_c
     }
     spell_innermost(out, text_span(&name),
                     function->kind == FUNCTION_JAVA ? "." : "::", max_columns);
+    text_add(out, is_marked ? INLINED_MARK : "");
     out->failed |= name.failed;
     text_free(&name);
 }
@@ -103,6 +107,8 @@ void spell_function_in_full(struct text *out, const struct profile *profile, fun
     const char *module = module_at(profile, function->module)->path;
     shorten_text(out, function->name, LONGEST_NAME_CHARACTERS);
     shorten_text(out, function->signature, LONGEST_NAME_CHARACTERS);
+    if (function->inlining != INLINED_NEVER)
+        text_add(out, function->inlining == INLINED_ALWAYS ? INLINED_MARK : " (inlined in places)");
     if (*module) {
         text_add(out, " in ");
         shorten_text(out, module, LONGEST_NAME_CHARACTERS);

@@ -14,7 +14,7 @@ void spell_brief_name(struct text *out, const struct function *function);
 void spell_bare_name(struct text *out, const struct function *function);
 /* Appends as much of it as fits, which in the end is the start of the method's own name. */
 void spell_label(struct text *out, const struct function *function, size_t max_columns);
-/* Appends its name, its signature and its module. */
+/* Appends its name, its signature, whether it is inlined, and its module. */
 void spell_function_in_full(struct text *out, const struct profile *profile, function_id id);
 
 /* Appends "1,200 samples (12.5%)". */

@@ -73,7 +73,8 @@ const NAME_COLUMN = {
         const name = fn.name.length > LONGEST_LISTED_NAME ? fn.bareName : fn.name;
         return [html("td", { class: "name" },
             html("button", { type: "button", title: fn.inFull }, name),
-            html("span", { class: "faint" }, overloadedNames.has(fn.name) ? fn.signature : ""))];
+            html("span", { class: "faint" },
+                (overloadedNames.has(fn.name) ? fn.signature : "") + fn.mark))];
     },
 };
 

@@ -13,7 +13,7 @@
  * @property {number} metric the index of the one to open with
  * @property {Metric[]} metrics
  * @property {Kind[]} kinds
- * @property {Record<string, [string, string, string, number, number, string?]>} functions
+ * @property {Record<string, [string, string, string, number, number, number, string?]>} functions
  *
  * @typedef {object} Fn A function of the recorded program.
  * @property {number} id
@@ -21,7 +21,8 @@
  * @property {string} signature
  * @property {string} module
  * @property {string} bareName without parameters and template arguments
- * @property {string} inFull the name, the signature and the module
+ * @property {string} inFull the name, the signature, any inlining and the module
+ * @property {string} mark follows the name if the function is always inlined, and else is empty
  * @property {Kind | null} kind
  * @property {string} fill
  */
@@ -36,13 +37,18 @@ function cssColour(rgb) {
 
 /** @type {Fn} */
 const ROOT_FUNCTION = { id: 0, name: "all", signature: "", module: "", bareName: "all",
-    inFull: "all", kind: null, fill: "#e6e6e6" };
+    inFull: "all", mark: "", kind: null, fill: "#e6e6e6" };
+
+/* By `enum inlining`. */
+const INLINING_REMARKS = ["", " (inlined in places)", " (inlined)"];
+const INLINED_ALWAYS = 2;
 
 /** @type {Map<number, Fn>} */
 const functionsById = new Map(Object.entries(data.functions).map(([key, fields]) => {
-    const [name, signature, module, kind, colour, bareName = name] = fields;
-    const inFull = name + signature + (module ? ` in ${module}` : "");
-    return [Number(key), { id: Number(key), name, signature, module, bareName, inFull,
+    const [name, signature, module, kind, colour, inlining, bareName = name] = fields;
+    const mark = inlining === INLINED_ALWAYS ? INLINING_REMARKS[inlining] : "";
+    const inFull = name + signature + INLINING_REMARKS[inlining] + (module ? ` in ${module}` : "");
+    return [Number(key), { id: Number(key), name, signature, module, bareName, inFull, mark,
         kind: data.kinds[kind], fill: cssColour(colour) }];
 }));
 

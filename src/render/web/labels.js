@@ -49,12 +49,9 @@ function scopeLength(name, separator) {
 /**
  * Gives up parameters, then scopes from the left, and then the end of the class.
  * @param {Fn} fn
- * @param {number} width of the box, in pixels
+ * @param {number} room in columns
  */
-function fitLabel(fn, width) {
-    const room = Math.floor((width - TEXT_INSET - 2) / COLUMN_WIDTH);
-    if (room < LEAST_LABEL_COLUMNS)
-        return "";
+function fitName(fn, room) {
     if (columnsOf(fn.name) <= room)
         return fn.name;
     const separator = fn.kind && fn.kind.name === "Java" ? "." : "::";
@@ -65,4 +62,14 @@ function fitLabel(fn, width) {
     const spare = room - columnsOf(name);
     const showsClass = spare >= LEAST_CLASS_COLUMNS && scopeLength(name, separator) === 0;
     return (showsClass ? cutEnd(scope, spare) : "") + cutEnd(name, room);
+}
+
+/**
+ * @param {Fn} fn
+ * @param {number} width of the box, in pixels
+ */
+function fitLabel(fn, width) {
+    const room = Math.floor((width - TEXT_INSET - 2) / COLUMN_WIDTH);
+    const mark = room >= 2 * fn.mark.length ? fn.mark : "";
+    return room < LEAST_LABEL_COLUMNS ? "" : fitName(fn, room - mark.length) + mark;
 }

@@ -85,7 +85,7 @@ void script_data_add_flame(struct script_data *data, const struct flame *flame)
     text_add(&data->text, "]}");
 }
 
-/* Its name, signature, module, kind and colour, and its bare name if that differs. */
+/* Its name, signature, module, kind, colour and inlining, and its bare name if that differs. */
 static void describe_function(struct script_data *data, function_id id)
 {
     const struct function *function = function_at(data->profile, id);
@@ -96,6 +96,7 @@ static void describe_function(struct script_data *data, function_id id)
     script_data_add_text(data, module_at(data->profile, function->module)->path);
     script_data_add_number(data, function->kind);
     script_data_add_number(data, function_colour(function));
+    script_data_add_number(data, function->inlining);
     struct text bare = {0};
     spell_bare_name(&bare, function);
     if (bare.failed || strcmp(text_string(&bare), function->name) != 0)

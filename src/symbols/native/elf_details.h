@@ -61,7 +61,6 @@ static inline bool elf_lacked_memory(void)
 /* In a .build-id tree, the first digits of an id are the name of a directory. */
 enum { BUILD_ID_DIRECTORY_DIGITS = 2 };
 
-#define DOES_NOT_FIT_MAPPING "its code is not of the size and offset that were mapped"
 #define HAS_OTHER_BUILD_ID "it has another build id, "
 
 /* Whether it is the build that is wanted, which "" always is. If not, `diagnosis` gets a line,

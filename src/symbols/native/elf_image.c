@@ -196,7 +196,8 @@ struct span elf_code_at(const struct elf_image *image, uint64_t address)
 }
 
 /* The size of a page if the mapping is exactly the pages of the segment, or else 0. A loader maps
- * the first segment with the length of all of them, and then replaces the others. */
+ * the first segment with the length of all of them, and then replaces the others. Android's may
+ * extend a segment to the start of the next. */
 static uint64_t page_bytes_that_fit(const struct elf_image *image, size_t position,
                                     struct elf_mapping mapping)
 {
@@ -206,8 +207,11 @@ static uint64_t page_bytes_that_fit(const struct elf_image *image, size_t positi
     for (size_t i = 0; segment->is_executable && i < COUNT_OF(page_sizes); i++) {
         uint64_t page = page_sizes[i];
         uint64_t end = segment->address - segment->address % page + mapping.bytes;
-        bool ends_alike = end - (segment->address + segment->memory_bytes) < page ||
-                          end - (last->address + last->memory_bytes) < page;
+        bool ends_alike =
+            end - (segment->address + segment->memory_bytes) < page ||
+            end - (last->address + last->memory_bytes) < page ||
+            (position + 1 < image->segments.count && segment[1].address - end < page &&
+             end >= segment->address + segment->memory_bytes);
         bool starts_alike = image->details->has_lost_offsets
                                 ? mapping.offset % page == 0
                                 : mapping.offset == segment->offset - segment->offset % page;

@@ -49,6 +49,8 @@ struct elf_mapping {
     uint64_t offset, bytes;
 };
 
+#define DOES_NOT_FIT_MAPPING "its code is not of the size and offset that were mapped"
+
 /* Whether the mapping is exactly the pages of one executable segment. */
 bool elf_fits_mapping(const struct elf_image *image, struct elf_mapping mapping);
 

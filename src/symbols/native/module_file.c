@@ -157,11 +157,22 @@ static bool is_other_release(const struct elf_image *image, const char *release)
     return has_banner;
 }
 
+/* A 64-bit processor runs the 32-bit code of its family too. */
+static bool is_for_other_processor(const struct elf_image *image, const char *processor)
+{
+    unsigned machine = image->details->machine;
+    if (strcmp(processor, "aarch64") == 0 || span_starts_with(span_of(processor), "arm"))
+        return machine != EM_AARCH64 && machine != EM_ARM;
+    return strcmp(processor, "x86_64") == 0 && machine != EM_X86_64 && machine != EM_386;
+}
+
 /* Why a file that no build id vouches for cannot be the module, or NULL. */
 static const char *objection_to(struct choice *choice, struct candidate *candidate)
 {
     const struct module_evidence *evidence = &choice->evidence;
     const struct elf_image *image = candidate->file.image;
+    if (evidence->processor && is_for_other_processor(image, evidence->processor))
+        return "it is for another processor";
     if (evidence->mapping.bytes > 0 && !elf_fits_mapping(image, evidence->mapping))
         return DOES_NOT_FIT_MAPPING;
     if (evidence->kernel_release && is_other_release(image, evidence->kernel_release))

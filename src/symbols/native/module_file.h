@@ -20,9 +20,11 @@ struct module_file choose_module_file(struct profile *profile, struct symbols *s
 
 /* What a reader knows of a module before it has made any frames. */
 struct module_evidence {
-    const char *host_path;      /* a file that is known to be the module, or NULL */
-    struct elf_mapping mapping; /* a file without a build id has to fit it, unless it is {0} */
-    const char *kernel_release; /* a kernel without a build id has to be of it, unless it is NULL */
+    const char *host_path; /* a file that is known to be the module, or NULL */
+    /* Without a build id, a file has to fit those of these that are known. */
+    struct elf_mapping mapping;
+    const char *processor; /* as uname -m gives it */
+    const char *kernel_release;
 };
 
 /* The same choice, for a reader that needs the file to make its frames. It may be NULL. */

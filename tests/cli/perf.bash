@@ -1,0 +1,30 @@
+# Recordings that perf makes during a test. Its cache of builds is the test's own.
+
+stacks() { tracemill convert --to folded -o - "$@" 2>/dev/null; }
+
+# sample OPTION... PROGRAM [ARGUMENT...]: writes perf.data, and leaves the cache alone.
+sample() {
+    need perf
+    perf record -q -N -e cpu-clock:u -o perf.data "$@" >piped || skip 'perf cannot record here'
+}
+
+# build_hot OPTION...: `hot`, whose main() spends its time in a library, libspin.so.
+build_hot() {
+    need cc objcopy strip
+    export HOME=$PWD
+    unset PERF_BUILDID_DIR
+    cat >spin.c <<'END'
+volatile long sum;
+__attribute__((noinline)) static void inner(long n) { while (n--) sum += sum * n + (sum >> 3); }
+void spin(void) { inner(10000000); sum++; }
+END
+    echo 'void spin(void); int main(void) { spin(); return 0; }' >hot.c
+    cc -g -O0 -Wl,--build-id -shared -fPIC spin.c -o libspin.so "$@"
+    cc -g -O0 -Wl,--build-id,-rpath,"$PWD" hot.c -L. -lspin -o hot "$@"
+}
+
+# heaviest INPUT OPTION...: the innermost three frames of the stack with the most samples.
+heaviest() {
+    stacks "$@" | awk '{ print $NF, $0 }' | sort -n | tail -n 1 | sed 's/^[0-9]* //; s/ [0-9]*$//' |
+        tr ';' '\n' | tail -n 3 | paste -sd ';'
+}
