@@ -44,6 +44,8 @@ MANUAL = \
 	man/tracemill-speedscope.5 \
 	man/tracemill-symbols.7 \
 	man/tracemill-tests.7 \
+	man/tracemill-views.7 \
+	man/tracemill-waits.7 \
 	man/tracemill.1
 EXTRA_DIST += $(MANUAL:=.md) man/images
 MAINTAINERCLEANFILES = $(MANUAL)

@@ -6,14 +6,14 @@
 /* How many wakers deep a chain is followed. */
 enum { MAX_LINKS = 4 };
 
-/* A state or a slice, as a record of the external sort. */
+/* An interval, as a record of the external sort. */
 struct period {
     uint64_t start;
-    uint64_t level; /* 0 for a state, and 1 + its depth for a slice, so that callers come first */
+    uint64_t depth; /* of a slice, so that callers come first */
     uint64_t end;
-    thread_id thread, waker;
+    thread_id thread, link;
     string_id name; /* of a slice, or of the kernel function that a state is blocked in */
-    uint16_t state, flags;
+    uint8_t kind, state, activity;
 };
 
 struct open_slice {
@@ -24,6 +24,7 @@ struct open_slice {
 /* What a thread is doing at the time that has been played. Any of it may have ended already. */
 struct thread_now {
     struct period state;
+    struct period request; /* a binder call or a wait for a lock, which names the other thread */
     ARRAY(struct open_slice) slices;
 };
 
@@ -82,7 +83,7 @@ static void place_in_slices(struct player *player, struct wait_step *step, uint6
 
 /* Whichever thread ends a wait for I/O only passes on the device's answer, so it is not followed.
  * Nor is ksoftirqd, which does the work that interrupts have put off. */
-static enum activity activity_of(const struct profile *profile, const struct period *state)
+static enum activity activity_of(const struct profile *profile, const struct interval *state)
 {
     if (state->state == STATE_RUNNING)
         return ACTIVITY_RUNNING;
@@ -91,10 +92,22 @@ static enum activity activity_of(const struct profile *profile, const struct per
     if (state->state == STATE_IO)
         return ACTIVITY_WAITING_FOR_IO;
     if (state->flags & (INTERVAL_ENDS_BY_INTERRUPT | INTERVAL_ENDS_ON_IDLE_CPU) ||
-        span_starts_with(span_of(thread_at(profile, state->waker)->name), "ksoftirqd/"))
+        span_starts_with(span_of(thread_at(profile, state->link)->name), "ksoftirqd/"))
         return ACTIVITY_WAITING_FOR_INTERRUPT;
-    return state->waker != 0 && state->waker != state->thread ? ACTIVITY_WAITING_FOR_THREAD
-                                                              : ACTIVITY_WAITING_FOR_UNKNOWN;
+    return state->link != 0 && state->link != state->thread ? ACTIVITY_WAITING_FOR_THREAD
+                                                            : ACTIVITY_WAITING_FOR_UNKNOWN;
+}
+
+/* The thread that this one waits for at `time`, or 0. A wakeup may be missing, or may have been
+ * passed to another CPU by an interrupt. A binder server or a lock's owner is known all the same.
+ */
+static thread_id find_waker(const struct thread_now *thread, uint64_t time)
+{
+    if (thread->state.activity == ACTIVITY_WAITING_FOR_THREAD)
+        return thread->state.link;
+    return thread->state.state == STATE_SLEEPING && time < thread->request.end
+               ? thread->request.link
+               : 0;
 }
 
 /* Adds what the thread is doing at `time`. Returns the thread that it waits for, or 0. */
@@ -108,14 +121,16 @@ static thread_id add_link(struct player *player, struct chain *chain, thread_id 
         return 0;
     }
     chain->end = MIN_OF(chain->end, state->end);
-    step.activity = activity_of(player->profile, state);
+    step.waker = find_waker(&player->threads[thread], time);
+    step.activity = step.waker ? ACTIVITY_WAITING_FOR_THREAD : state->activity;
+    if (step.activity != state->activity)
+        chain->end = MIN_OF(chain->end, player->threads[thread].request.end);
     if (step.activity == ACTIVITY_RUNNING) {
         extend(player, chain, step, state->start);
         step.activity = ACTIVITY_RUNNING_IN_SLICE;
     }
     if (step.activity != ACTIVITY_WAITING_FOR_CPU)
         place_in_slices(player, &step, time, chain);
-    step.waker = step.activity == ACTIVITY_WAITING_FOR_THREAD ? state->waker : 0;
     step.is_uninterruptible = state->state == STATE_UNINTERRUPTIBLE || state->state == STATE_IO;
     step.blocked_in = step.is_uninterruptible ? state->name : 0;
     extend(player, chain, step, state->start);
@@ -145,15 +160,15 @@ static bool depends_on(const struct player *player, const struct wait_subject *s
 {
     thread_id link = subject->thread;
     for (unsigned count = 0; link != 0 && link != thread && count < MAX_LINKS; count++)
-        link = player->threads[link].state.waker;
+        link = find_waker(&player->threads[link], subject->start);
     return link == thread;
 }
 
 static void play(struct player *player, const struct period *period)
 {
     struct thread_now *thread = &player->threads[period->thread];
-    if (period->level == 0) {
-        thread->state = *period;
+    if (period->kind != INTERVAL_SLICE) {
+        *(period->kind == INTERVAL_STATE ? &thread->state : &thread->request) = *period;
         return;
     }
     close_slices(thread, period->start);
@@ -181,14 +196,16 @@ static void add_periods(struct player *player, enum interval_kind kind,
         player->tree->lacks_interrupt_marks |= (interval.flags & INTERVAL_ENDS_ON_IDLE_CPU) != 0;
         if (!is_of_interest(&interval, subjects))
             continue;
-        const struct period period = {.start = interval.start,
-                                      .level = is_state ? 0 : (uint64_t)interval.depth + 1,
-                                      .end = interval.end,
-                                      .thread = interval.thread,
-                                      .waker = interval.link,
-                                      .name = is_state ? interval.detail : interval.name,
-                                      .state = is_state ? (uint16_t)interval.state : 0,
-                                      .flags = (uint16_t)interval.flags};
+        const struct period period = {
+            .start = interval.start,
+            .depth = kind == INTERVAL_SLICE ? interval.depth : 0,
+            .end = interval.end,
+            .thread = interval.thread,
+            .link = interval.link,
+            .name = is_state ? interval.detail : interval.name,
+            .kind = (uint8_t)kind,
+            .state = is_state ? (uint8_t)interval.state : 0,
+            .activity = is_state ? (uint8_t)activity_of(player->profile, &interval) : 0};
         external_sort_add(sorter, &period);
     }
     intervals_close(&reader, &player->profile->failure);
@@ -220,6 +237,8 @@ void wait_tree_build(struct wait_tree *tree, struct profile *profile,
     struct external_sort sorter = {.record_bytes = sizeof(struct period)};
     add_periods(&player, INTERVAL_STATE, subjects, &sorter);
     add_periods(&player, INTERVAL_SLICE, subjects, &sorter);
+    add_periods(&player, INTERVAL_BINDER_CALL, subjects, &sorter);
+    add_periods(&player, INTERVAL_LOCK_WAIT, subjects, &sorter);
     play_all(&player, &sorter, &left);
     external_sort_close(&sorter, &profile->failure);
     for (thread_id id = 0; id < profile->threads.count; id++)

@@ -60,7 +60,11 @@ struct wait_tree {
     bool lacks_interrupt_marks;
 };
 
-/* Needs INTERVAL_STATE and INTERVAL_SLICE. Failures are recorded in the profile. */
+#define WAIT_TREE_NEEDS \
+    (NEED_INTERVALS(INTERVAL_STATE) | NEED_INTERVALS(INTERVAL_SLICE) | \
+     NEED_INTERVALS(INTERVAL_BINDER_CALL) | NEED_INTERVALS(INTERVAL_LOCK_WAIT))
+
+/* Failures are recorded in the profile. */
 void wait_tree_build(struct wait_tree *tree, struct profile *profile,
                      const wait_subject_list *subjects);
 void wait_tree_free(struct wait_tree *tree);

@@ -304,7 +304,6 @@ static bool build(const struct view_request *request, struct table *table, struc
 
 const struct view waits_view = {.name = "waits",
                                 .summary = "What a thread waited for, and why",
-                                .needs = NEED_INTERVALS(INTERVAL_STATE) | WAIT_SUBJECT_NEEDS |
-                                         NEED_NO_STACKS,
+                                .needs = WAIT_TREE_NEEDS | WAIT_SUBJECT_NEEDS | NEED_NO_STACKS,
                                 .chooses_rows = true,
                                 .build = build};
