@@ -39,6 +39,49 @@ static int compare_entry_points(const void *a, const void *b)
                    ((const struct entry_point *)b)->address);
 }
 
+/* A branch that passes a function's start has left its own function, so it is a tail call. Each
+ * module's first `sorted_count` entry points are in order. */
+static bool add_tail_call_target(struct function_map *map, uint32_t number)
+{
+    const struct recorded_block *block = &map->tables->blocks.items[number];
+    struct module_code *module = &map->modules[block->module];
+    struct machine_code code = function_map_code_of(map, number);
+    struct block_exit exit = arch_examine(&code).exit;
+    if (exit.kind != EXIT_PLAIN || exit.target == 0)
+        return true;
+    uint64_t target = exit.target - block->address + block->file_address;
+    entry_point_list sorted = {module->entry_points.items, module->sorted_count, 0};
+    return LAST_AT_OR_BEFORE(&sorted, target) ==
+               LAST_AT_OR_BEFORE(&sorted, block->file_address + block->byte_count - 1) ||
+           add_entry_point(module, target);
+}
+
+static void sort_entry_points(struct function_map *map)
+{
+    for (size_t i = 0; i < map->tables->modules.count; i++) {
+        ARRAY_SORT(&map->modules[i].entry_points, compare_entry_points);
+        map->modules[i].sorted_count = map->modules[i].entry_points.count;
+    }
+}
+
+static bool find_entry_points(struct function_map *map)
+{
+    const struct recording_tables *tables = map->tables;
+    bool ok = true;
+    for (uint32_t block = 1; ok && block < tables->blocks.count; block++)
+        ok = add_entry_points_of(map, block);
+    for (size_t i = 0; ok && i < tables->modules.count; i++) {
+        const struct recorded_module *module = &tables->modules.items[i];
+        for (size_t j = 0; ok && module->image.is_arm32 && j < module->unwind_ranges.count; j++)
+            ok = add_entry_point(&map->modules[i], module->unwind_ranges.items[j].start);
+    }
+    sort_entry_points(map);
+    for (uint32_t block = 1; ok && block < tables->blocks.count; block++)
+        ok = add_tail_call_target(map, block);
+    sort_entry_points(map);
+    return ok;
+}
+
 bool function_map_open(struct function_map *map, const struct reading *reading,
                        const struct recording_tables *tables, struct code_map *code)
 {
@@ -51,15 +94,7 @@ bool function_map_open(struct function_map *map, const struct reading *reading,
     bool ok = map->modules && map->has_run;
     for (size_t i = 0; ok && i < tables->signal_handlers.count; i++)
         ok = map_put(&map->signal_handlers, tables->signal_handlers.items[i], 1);
-    for (uint32_t block = 1; ok && block < tables->blocks.count; block++)
-        ok = add_entry_points_of(map, block);
-    for (size_t i = 0; ok && i < tables->modules.count; i++) {
-        const struct recorded_module *module = &tables->modules.items[i];
-        for (size_t j = 0; ok && module->image.is_arm32 && j < module->unwind_ranges.count; j++)
-            ok = add_entry_point(&map->modules[i], module->unwind_ranges.items[j].start);
-        ARRAY_SORT(&map->modules[i].entry_points, compare_entry_points);
-    }
-    return ok;
+    return ok && find_entry_points(map);
 }
 
 void function_map_close(struct function_map *map)

@@ -2,7 +2,7 @@
  *
  * Symbols come first. Stripped code is divided by its unwind table, which gives the start and end
  * of each function, and where that is silent by the addresses that are known to start one: the
- * targets of all recorded calls, and signal handlers. */
+ * targets of all recorded calls and tail calls, and signal handlers. */
 #ifndef FORMATS_RECORDING_FUNCTION_MAP_H
 #define FORMATS_RECORDING_FUNCTION_MAP_H
 
@@ -13,9 +13,12 @@ struct entry_point {
     uint64_t address; /* in the module's file */
 };
 
+typedef ARRAY(struct entry_point) entry_point_list;
+
 struct module_code {
-    struct found_module found;              /* its id is 0 until the module's code runs */
-    ARRAY(struct entry_point) entry_points; /* in order */
+    struct found_module found;     /* its id is 0 until the module's code runs */
+    entry_point_list entry_points; /* in order, once the map is open */
+    size_t sorted_count;
     struct map whole_functions; /* from the address of a cold part to 1 + the index of a symbol */
 };
 

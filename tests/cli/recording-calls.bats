@@ -54,13 +54,14 @@ exceptions() {
     agrees_with_program
 }
 
-# Each function is called as often under the name of its address, which nm gives.
+# Each function is called as often under the name of its address, which nm gives. The coroutine
+# is started by a return, which without an unwind table does not look like a call.
 stripped() {
     "${CC[@]}" "$SOURCES/calls.c" "$SOURCES/library.c" -o whole
     "$STRIP" whole -o program
     record
     local address count name
-    nm whole | awk '$2 ~ /^[tT]$/ { print $3, $1 }' | sort | join - <(true_calls) |
+    nm whole | awk '$2 ~ /^[tT]$/ { print $3, $1 }' | sort | join - <(true_calls | grep -v ^coroutine) |
         while read -r name address count; do
             [[ $STRIP == arm* ]] && address=$(printf %x $((0x$address & ~1)))
             printf 'program+0x%x %s\n' "0x$address" "$count"
