@@ -78,6 +78,8 @@ libcore_la_SOURCES += \
 	formats/perfetto/decompress.c \
 	formats/perfetto/decompress.h \
 	formats/perfetto/descriptors.c \
+	formats/perfetto/frame_timeline.c \
+	formats/perfetto/frame_timeline.h \
 	formats/perfetto/ftrace.c \
 	formats/perfetto/ftrace.h \
 	formats/perfetto/ftrace_sched.c \
@@ -85,6 +87,8 @@ libcore_la_SOURCES += \
 	formats/perfetto/heap_profile.c \
 	formats/perfetto/heap_profile.h \
 	formats/perfetto/id_table.h \
+	formats/perfetto/installed_packages.c \
+	formats/perfetto/installed_packages.h \
 	formats/perfetto/losses.c \
 	formats/perfetto/losses.h \
 	formats/perfetto/packages.c \

@@ -49,6 +49,16 @@ static void add_bounds(struct trace_session *session, struct timed_count *bounds
         timed_count_add(bounds, part.last, 0);
 }
 
+/* The timeline holds predictions too, so a time far outside the session is no sign of damage. */
+static void add_frame_bounds(const struct trace_session *session, struct timed_count *bounds)
+{
+    const struct timed_count *times = &session->frame_timeline.times;
+    const uint64_t edges[] = {times->first, times->last};
+    for (size_t i = 0; times->has_time && i < COUNT_OF(edges); i++)
+        if (edges[i] >= session->importer.earliest && edges[i] <= session->importer.latest)
+            timed_count_add(bounds, edges[i], 0);
+}
+
 struct timed_count find_bounds(struct trace_session *session)
 {
     const struct service_record *service = &session->service;
@@ -60,6 +70,7 @@ struct timed_count find_bounds(struct trace_session *session)
     ftrace.first = MAX_OF(ftrace.first, service->started);
     add_bounds(session, &bounds, ftrace);
     add_bounds(session, &bounds, session->track_times);
+    add_frame_bounds(session, &bounds);
     for (size_t i = 0; i < session->samples.threads.count; i++)
         add_bounds(session, &bounds, session->samples.threads.items[i].times);
     add_bounds(session, &bounds, session->losses[LOSS_KERNEL_RING]);

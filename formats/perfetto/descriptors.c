@@ -2,7 +2,7 @@
 #include "formats/perfetto/trace.h"
 
 enum { TREE_PROCESS = 1, TREE_THREAD = 2 };
-enum { PROCESS_PID = 1, PROCESS_PARENT = 2, PROCESS_COMMAND = 3 };
+enum { PROCESS_PID = 1, PROCESS_PARENT = 2, PROCESS_COMMAND = 3, PROCESS_UID = 5 };
 enum { THREAD_TID = 1, THREAD_NAME = 2, THREAD_PID = 3 };
 enum { DESCRIBED_PID = 1, DESCRIBED_COMMAND = 2, DESCRIBED_PROCESS_NAME = 6 };
 enum { DESCRIBED_TID = 2, DESCRIBED_THREAD_NAME = 5, DESCRIBED_REFERENCE_US = 6 };
@@ -45,6 +45,8 @@ void read_process_tree(struct perfetto_trace *trace, struct span bytes)
         event.pid = message_id(&fields, PROCESS_PID);
         event.name = profile_string_id(trace->profile, process_name(process, parent));
         event.value = (uint32_t)parent;
+        installed_packages_add_process(&trace->session.installed_packages, trace->profile,
+                                       event.pid, message_number(&fields, PROCESS_UID));
         if (event.name != 0)
             importer_add(&trace->session.importer, EVENT_PROCESS, FROM_PROGRAM, event);
     }

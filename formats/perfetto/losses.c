@@ -34,15 +34,12 @@ void set_reach_of_losses(struct perfetto_trace *trace, unsigned content)
 static unsigned content_read(const struct perfetto_trace *trace)
 {
     const struct read_options *options = trace->reading->options;
-    unsigned content = 0;
-    if (options->needs & (NEED_SYSTEM_INTERVALS | NEED_STATE_TOTALS))
-        content = CONTENT_SLICES;
     if (options->needs & NEED_NO_STACKS)
         return CONTENT_SLICES;
     if (shows_samples(trace))
-        return content | CONTENT_SAMPLES;
+        return CONTENT_SAMPLES;
     if (options->source == SOURCE_METHODS)
-        return content | CONTENT_TRACK_EVENTS;
+        return CONTENT_TRACK_EVENTS;
     /* A trace with nothing in it may have lost either. */
     return trace->profile->calls_metric != NO_METRIC ? CONTENT_SLICES : CONTENT_ALL;
 }
@@ -51,6 +48,7 @@ void mark_losses_elsewhere(struct perfetto_trace *trace)
 {
     for (size_t i = 0; i < trace->losses.count; i++) {
         struct note *note = &trace->profile->notes.items[trace->losses.items[i].note];
+        note->spares_slices |= !(trace->losses.items[i].content & CONTENT_KERNEL_SLICES);
         if ((trace->losses.items[i].content & content_read(trace)) == 0) {
             note->is_elsewhere = true;
             note->counts_samples = false;

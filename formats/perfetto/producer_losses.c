@@ -43,8 +43,10 @@ static void note_events(struct perfetto_trace *trace)
                      "Left out as malformed, or for want of a time: %s.",
                      format_amount(unusable->count, "events").text);
     advise(trace, "Look for a slice that the program begins and does not end.");
+    struct note note = loss_note(trace, "slice-end-missing", endless);
+    note.spares_slices = true; /* Only a program's own track events can lack an end in this way. */
     if (endless->count > 0)
-        profile_note(trace->profile, loss_note(trace, "slice-end-missing", endless),
+        profile_note(trace->profile, note,
                      "Slices that were still open when the slice around them ended, and are cut "
                      "there: %s.",
                      format_count(endless->count).text);

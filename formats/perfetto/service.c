@@ -25,7 +25,7 @@ enum {
     PHASE_END = 2
 };
 enum { CPU_OVERRUN = 3, CPU_COMMIT_OVERRUN = 4, CPU_DROPPED = 8 };
-enum { SYSTEM_UNAME = 1, SYSTEM_FINGERPRINT = 2 };
+enum { SYSTEM_UNAME = 1, SYSTEM_FINGERPRINT = 2, SYSTEM_API_LEVEL = 5 };
 enum { UNAME_SYSTEM = 1, UNAME_RELEASE = 3, UNAME_MACHINE = 4 };
 enum { LOG_EVENT = 1, LOG_PID = 2, LOG_TID = 3, LOG_TIME = 5, LOG_TAG = 6, LOG_MESSAGE = 8 };
 
@@ -127,6 +127,18 @@ static uint32_t parse_kernel_version(struct span release)
     return ok ? KERNEL_VERSION((uint32_t)(uint16_t)major, (uint32_t)(uint16_t)minor) : 0;
 }
 
+/* From a fingerprint such as "brand/product/device:11/…". Later releases state their level. */
+static uint32_t parse_api_level(struct span fingerprint)
+{
+    enum { FIRST_RELEASE = 9, LAST_RELEASE = 12, FIRST_API_LEVEL = 28 };
+    uint64_t release;
+    span_take_field(&fingerprint, ':');
+    return span_to_decimal(span_take_field(&fingerprint, '/'), &release) &&
+                   release >= FIRST_RELEASE && release <= LAST_RELEASE
+               ? (uint32_t)(release - FIRST_RELEASE) + FIRST_API_LEVEL
+               : 0;
+}
+
 static void read_system_info(struct perfetto_trace *trace, struct span bytes)
 {
     struct span uname = first_bytes(bytes, SYSTEM_UNAME);
@@ -134,6 +146,8 @@ static void read_system_info(struct perfetto_trace *trace, struct span bytes)
     if (trace->session.service.has_system_info)
         return;
     trace->session.service.has_system_info = true;
+    uint32_t api_level = (uint32_t)first_number(bytes, SYSTEM_API_LEVEL);
+    trace->session.service.api_level = api_level ? api_level : parse_api_level(fingerprint);
     trace->session.ftrace.kernel_version = parse_kernel_version(first_bytes(uname, UNAME_RELEASE));
     /* In place of a long brand/product/device, some versions store a complaint of bionic's. */
     if (span_find(fingerprint, "/") != SPAN_ABSENT)

@@ -93,6 +93,13 @@ static void take_other(struct perfetto_trace *trace, const struct payload *paylo
     case PAYLOAD_DEOBFUSCATION:
         packages_read_mapping(&trace->packages, trace->profile, payload->bytes);
         break;
+    case PAYLOAD_FRAME_TIMELINE:
+        frame_timeline_read(&trace->session.frame_timeline, &trace->session.importer,
+                            trace->session.time, payload->bytes);
+        break;
+    case PAYLOAD_PACKAGE_LIST:
+        installed_packages_read(&trace->session.installed_packages, trace->profile, payload->bytes);
+        break;
     case PAYLOAD_TRANSLATIONS:
         read_translations(trace, payload->bytes);
         break;
@@ -160,6 +167,7 @@ static void place_recording(struct perfetto_trace *trace)
     struct timed_count bounds = find_bounds(session);
     importer_place_recording(&session->importer, bounds.first, bounds.last);
     recording->sample_interval_ns = session->samples.timebase.interval_ns;
+    recording->api_level = session->service.api_level;
     uint64_t unix_ns = bounds.first;
     recording->has_unix_time =
         bounds.has_time && clocks_convert_back(&session->clocks, REALTIME_CLOCK, &unix_ns);
@@ -220,6 +228,7 @@ static void import_events(struct perfetto_trace *trace)
         latest_recording(trace->profile)->sample_interval_ns = 0;
     add_facts(trace);
     importer_finish(importer);
+    installed_packages_apply(&session->installed_packages, trace->profile);
     add_or_mention_heap_profile(trace);
 }
 
@@ -258,5 +267,7 @@ void trace_session_free(struct perfetto_trace *trace)
     ARRAY_FREE(&session->samples.counters);
     session_ftrace_free(&session->ftrace);
     heap_profile_free(&session->heap_profile);
+    frame_timeline_free(&session->frame_timeline);
+    installed_packages_free(&session->installed_packages);
     importer_free(&session->importer);
 }

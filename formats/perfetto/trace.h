@@ -8,7 +8,9 @@
 #include "formats/format.h"
 #include "formats/perfetto/appended_symbols.h"
 #include "formats/perfetto/clocks.h"
+#include "formats/perfetto/frame_timeline.h"
 #include "formats/perfetto/heap_profile.h"
+#include "formats/perfetto/installed_packages.h"
 #include "formats/perfetto/packages.h"
 #include "formats/perfetto/sample_templates.h"
 #include "formats/perfetto/sequence.h"
@@ -52,6 +54,7 @@ struct service_record {
     } buffers[MAX_BUFFERS];
     uint64_t ftrace_overruns[2]; /* at the start and at the end */
     bool keeps_earlier_ftrace;
+    uint32_t api_level;
 };
 
 struct sampled_thread {
@@ -111,6 +114,8 @@ struct trace_session {
     struct session_ftrace ftrace;
     struct timed_count track_times;
     struct heap_profile heap_profile;
+    struct frame_timeline frame_timeline;
+    struct installed_packages installed_packages;
     struct importer importer;
     size_t first_log_line;
     struct text attributes; /* all TraceAttributes messages, as one */

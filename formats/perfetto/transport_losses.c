@@ -21,13 +21,6 @@ struct damage {
     size_t buffer;   /* the one that lost most */
 };
 
-static bool matters(const struct perfetto_trace *trace, bool has_samples, bool has_slices)
-{
-    return (has_samples && shows_samples(trace)) ||
-           (has_slices &&
-            (trace->session.importer.wants_slices || trace->session.importer.wants_scheduling));
-}
-
 static void add_sequence(const struct perfetto_trace *trace, const struct sequence *sequence,
                          struct damage *damage)
 {
@@ -46,21 +39,21 @@ static void add_sequence(const struct perfetto_trace *trace, const struct sequen
     }
 }
 
-static struct damage assess(const struct perfetto_trace *trace)
+static struct damage assess(const struct perfetto_trace *trace, bool of_samples, bool of_slices)
 {
     const struct trace_session *session = &trace->session;
     struct damage damage = {0};
     for (size_t i = 0; i < session->sequences.count; i++) {
         const struct sequence *sequence = &session->sequences.items[i];
-        if (matters(trace, sequence->has_samples, sequence->has_slices))
+        if ((of_samples && sequence->has_samples) || (of_slices && sequence->has_slices))
             add_sequence(trace, sequence, &damage);
     }
     bool is_chosen = false;
     for (size_t i = 0; i < MAX_BUFFERS; i++) {
         const struct buffer_config *buffer = &session->config.buffers[i];
         const struct buffer_stats *stats = &session->service.buffers[i];
-        if (session->config.buffer_count > 0 &&
-            !matters(trace, buffer->holds_samples, buffer->holds_slices))
+        if (session->config.buffer_count > 0 && !(of_samples && buffer->holds_samples) &&
+            !(of_slices && buffer->holds_slices))
             continue;
         if (!is_chosen || stats->overwritten_chunks + stats->discarded_chunks >
                               damage.stats.overwritten_chunks + damage.stats.discarded_chunks)
@@ -296,12 +289,27 @@ static void note_ending(struct perfetto_trace *trace, const struct suggested_set
     }
 }
 
+/* Slices are read beside samples for startups and frames, and may have a buffer of their own. */
+static bool buffers_spare_samples(const struct perfetto_trace *trace)
+{
+    struct damage damage = assess(trace, true, false);
+    return shows_samples(trace) && !is_overwritten(&damage) && !has_full_producer(&damage) &&
+           !has_corruption(&damage) &&
+           damage.gaps.count + damage.stats.discarded_chunks +
+                   damage.loss_sums[OUTAGE_AT_START].stackless.count ==
+               0;
+}
+
 void note_transport_losses(struct perfetto_trace *trace, const struct suggested_settings *suggested)
 {
-    struct damage damage = assess(trace);
+    const struct importer *importer = &trace->session.importer;
+    struct damage damage =
+        assess(trace, shows_samples(trace), importer->wants_slices || importer->wants_scheduling);
     advise_on_buffer(trace, suggested, damage.buffer);
     note_buffers(trace, &damage);
     note_shared_memory(trace, &damage);
+    if (buffers_spare_samples(trace))
+        set_reach_of_losses(trace, CONTENT_SLICES);
     note_damage(trace, &damage);
     note_impossible_times(trace);
     note_ending(trace, suggested, &damage);

@@ -119,6 +119,7 @@ static const struct key note_keys[] = {
     {"counts-samples", VALUE_FLAG, AT(note.counts_samples), NULL},
     {"at-least", VALUE_FLAG, AT(note.is_at_least), NULL},
     {"elsewhere", VALUE_FLAG, AT(note.is_elsewhere), NULL},
+    {"spares-slices", VALUE_FLAG, AT(note.spares_slices), NULL},
     {"timed", VALUE_FLAG, AT(note.has_time), NULL},
     {"start", VALUE_U64, AT(note.start), NULL},
     {"end", VALUE_U64, AT(note.end), NULL},

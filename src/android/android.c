@@ -2,6 +2,7 @@
 
 #include "android/frames.h"
 #include "android/lock_waits.h"
+#include "android/startups.h"
 
 static const struct {
     unsigned results, sources;
@@ -11,6 +12,10 @@ static const struct {
      NEED_INTERVALS(INTERVAL_SLICE) | NEED_INTERVALS(INTERVAL_EXPECTED_FRAME) |
          NEED_INTERVALS(INTERVAL_ACTUAL_FRAME),
      derive_frames},
+    {NEED_INTERVALS(INTERVAL_STARTUP) | NEED_INTERVALS(INTERVAL_STARTUP_TIME),
+     NEED_INTERVALS(INTERVAL_SLICE) | NEED_INTERVALS(INTERVAL_ASYNC_SLICE) |
+         NEED_INTERVALS(INTERVAL_STATE),
+     derive_startups},
     {NEED_INTERVALS(INTERVAL_LOCK_WAIT), NEED_INTERVALS(INTERVAL_SLICE), derive_lock_waits},
 };
 

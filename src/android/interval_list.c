@@ -46,3 +46,12 @@ const struct interval *interval_list_first(const interval_list *list, thread_id 
     size_t at = interval_list_seek(list, thread, time);
     return at < list->count && list->items[at].thread == thread ? &list->items[at] : NULL;
 }
+
+interval_list interval_list_between(const interval_list *list, thread_id thread, uint64_t start,
+                                    uint64_t end)
+{
+    size_t first = interval_list_seek(list, thread, start);
+    size_t last = interval_list_seek(list, thread, end);
+    return first < last ? (interval_list){list->items + first, last - first, 0}
+                        : (interval_list){0};
+}

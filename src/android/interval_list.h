@@ -15,6 +15,9 @@ size_t interval_list_seek(const interval_list *list, thread_id thread, uint64_t 
 /* That interval, or NULL. */
 const struct interval *interval_list_first(const interval_list *list, thread_id thread,
                                            uint64_t time);
+/* The thread's intervals that start in that half-open span. The result borrows the list's items. */
+interval_list interval_list_between(const interval_list *list, thread_id thread, uint64_t start,
+                                    uint64_t end);
 
 static inline bool interval_is_finished(const struct interval *interval)
 {

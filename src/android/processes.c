@@ -1,5 +1,7 @@
 #include "android/processes.h"
 
+enum { KERNEL_NAME_BYTES = 15 };
+
 static uint64_t process_key(const struct thread *thread)
 {
     return map_pair(thread->recording, (uint32_t)thread->pid);
@@ -35,4 +37,47 @@ thread_id *find_main_threads(const struct profile *profile)
         return mains;
     free(mains);
     return NULL;
+}
+
+bool process_name_fits(const char *name, const char *package)
+{
+    struct span rest = span_of(name);
+    if (rest.size == KERNEL_NAME_BYTES && span_ends_with(span_of(package), name))
+        return true;
+    return span_is(span_take_field(&rest, ':'), package);
+}
+
+bool is_of_package(const struct profile *profile, thread_id main_thread, const char *package)
+{
+    const struct thread *thread = thread_at(profile, main_thread);
+    string_id listed = map_get(&profile->packages, main_thread);
+    if (listed != 0)
+        return strcmp(string_at(profile, listed), package) == 0;
+    return process_name_fits(thread->process, package) || process_name_fits(thread->name, package);
+}
+
+bool is_system_or_harness(const char *name)
+{
+    static const char *const packages[] = {
+        "system_server",
+        "com.android.systemui",
+        "com.android.shell",
+        "com.android.traceur",
+        "com.android.launcher",
+        "com.android.launcher3",
+        "com.google.android.apps.nexuslauncher",
+        "com.google.android.apps.wearable.systemui",
+        "com.google.android.googlequicksearchbox",
+        "com.google.android.inputmethod.latin",
+        "com.google.android.tvlauncher",
+        "com.google.android.wearable.sysui",
+        "com.miui.home",
+        "com.sec.android.app.launcher",
+    };
+    for (size_t i = 0; i < COUNT_OF(packages); i++)
+        if (process_name_fits(name, packages[i]))
+            return true;
+    return span_ends_with(span_of(name), "surfaceflinger") ||
+           span_starts_with(span_of(name), "androidx.test.") ||
+           span_ends_with(span_of(name), ".test");
 }

@@ -376,6 +376,7 @@ void importer_conclude(struct profile *profile, const struct import_counts *coun
                           .count = counts->lost_switches,
                           .is_at_least = true,
                           .is_elsewhere = true,
+                          .spares_slices = true,
                           .advice = "Record with a larger buffer for the kernel's events."},
             "Places where a context switch is missing: %s. What the threads did there is "
             "unknown, and counts neither as running nor as waiting.",

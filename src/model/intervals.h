@@ -72,6 +72,9 @@ enum interval_flag {
     INTERVAL_ENDS_ON_IDLE_CPU = 1 << 8,
 };
 
+/* The present type of a frame that was never shown. */
+#define PRESENT_TYPE_DROPPED "Dropped Frame"
+
 /* Baselines store these too. */
 enum startup_part {
     STARTUP_DISPLAY, /* the time to display "ttid" or "ttfd", which ends `number` ns after `start`

@@ -34,6 +34,7 @@ static bool can_join(const struct note *known, const struct note *note, bool is_
 {
     if (known->kind != note->kind || strcmp(known->code, note->code) != 0 ||
         (known->count == 0) != (note->count == 0) || known->is_elsewhere != note->is_elsewhere ||
+        known->spares_slices != note->spares_slices ||
         known->counts_samples != note->counts_samples)
         return false;
     return is_pooled || (note->kind == NOTE_CAVEAT && note->count == 0 &&

@@ -23,12 +23,18 @@ struct note {
     bool is_at_least;    /* more are missing, but nothing says how many */
     bool is_elsewhere; /* The loss is in a data source other than the one that was read, so no total
                           lacks anything. */
+    bool spares_slices; /* the loss has cost none of the system's slices or frames */
     bool has_time;
     uint64_t start, end; /* on the timeline's clock */
     const char *message; /* what happened, in whole sentences */
     const char *advice;  /* what to do about it, likewise */
     const char *source;  /* the input that it is about; the loader fills it in */
 };
+
+static inline bool note_may_cost_slices(const struct note *note)
+{
+    return note->kind == NOTE_LOSS && !note->spares_slices;
+}
 
 /* Adds a note with the formatted message. Strings are copied. Count first, then note once. */
 void profile_note(struct profile *profile, struct note note, const char *format, ...)

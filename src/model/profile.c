@@ -36,6 +36,7 @@ void profile_free(struct profile *profile)
     free(profile->notes.items);
     free(profile->facts.items);
     free(profile->log.items);
+    map_free(&profile->packages);
     interval_store_free(&profile->intervals);
     free(profile);
 }

@@ -66,6 +66,7 @@ struct recording {
     bool has_unix_time;
     uint64_t unix_start_ns; /* the device's real-time clock at `start` */
     struct scheduling_data scheduling;
+    uint32_t api_level; /* of Android; 0 when unknown */
 };
 
 /* Something that `info` tells about a recording, in words. */
@@ -96,6 +97,9 @@ struct profile {
     ARRAY(struct note) notes;
     ARRAY(struct fact) facts;
     ARRAY(struct log_line) log;
+    /* The string_id of the Android package that a thread runs, where a reader knows it. A merge
+     * does not keep this. */
+    struct map packages;
     /* Samples that narrowing has removed. Notes on losses are about those too. */
     uint64_t narrowed_sample_count;
     const char *suggested_config; /* for the recorder, with NEED_CONFIG */
