@@ -34,6 +34,8 @@ struct contention contention_parse(struct span slice_name)
     if (blocked != SPAN_ABSENT)
         parts.blocked_method = method_name(span_after(slice_name, blocked + strlen(blocking_from)));
     struct span owner = span_first(slice_name, MIN_OF(blocked, span_find(slice_name, " waiters=")));
+    if (span_take_prefix(&owner, "monitor contention at "))
+        parts.owner_method = method_name(owner);
     if (!span_take_prefix(&owner, MONITOR_CONTENTION))
         return parts;
     parts.owner = span_first(owner, find_owner_number(owner, &parts.owner_number));

@@ -21,6 +21,7 @@ struct contention {
     struct span owner_method, blocked_method; /* as package.Class.method */
 };
 
+/* Takes the whole name, or the folded one, which has only the methods. */
 struct contention contention_parse(struct span slice_name);
 
 /* Adds an INTERVAL_LOCK_WAIT for each INTERVAL_SLICE of monitor contention. */

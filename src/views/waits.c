@@ -86,15 +86,25 @@ static void name_thread(struct outline *outline, const struct thread *thread, bo
         text_printf(out, " of %s", process);
 }
 
-/* The name of a slice of monitor contention fills several lines. */
+static struct span without_package(struct span method)
+{
+    size_t dot = span_find_last(span_first(method, span_find_last(method, '.')), '.');
+    return span_after(method, dot == SPAN_ABSENT ? 0 : dot + 1);
+}
+
+/* The name of a slice of monitor contention would fill several lines. */
 static void name_slice(struct outline *outline, string_id slice)
 {
     struct span name = span_of(string_at(outline->profile, slice));
-    struct span method = contention_parse(name).blocked_method;
-    if (span_starts_with(name, "monitor contention") && method.size > 0)
-        text_printf(&outline->words, "monitor contention in %.*s", SPAN_ARGS(method));
-    else
+    struct contention parts = contention_parse(name);
+    if (!span_starts_with(name, "monitor contention") || parts.blocked_method.size == 0) {
         text_append(&outline->words, name);
+        return;
+    }
+    struct span blocked = without_package(parts.blocked_method);
+    struct span owner = without_package(parts.owner_method);
+    text_printf(&outline->words, "lock wait of %.*s%s%.*s", SPAN_ARGS(blocked),
+                owner.size > 0 ? " behind " : "", SPAN_ARGS(owner));
 }
 
 static void name_slices(struct outline *outline, const struct wait_step *step)
