@@ -8,12 +8,13 @@ struct block {
     uint32_t ends_before; /* in the blocks before it */
 };
 
-/* A chain, among others in the order of their nodes, where parents come first too. */
-struct draft {
+/* A chain before it has its depth-first number. These are in the order of their nodes, in which
+ * parents come before their children too. */
+struct unplaced_chain {
     node_id last;
-    uint32_t parent;     /* a node at first, and then its draft */
+    uint32_t parent;     /* a node at first, and then the index of its chain */
     uint32_t size;       /* in chains, with its descendants */
-    chain_id next_child; /* where that one goes */
+    chain_id next_child; /* the number for its next child */
 };
 
 static void mark_end(struct block *blocks, node_id node)
@@ -57,43 +58,43 @@ static uint32_t count_ends(struct block *blocks, size_t block_count)
     return count;
 }
 
-static uint32_t draft_of(const struct block *blocks, node_id node)
+static uint32_t index_of_chain(const struct block *blocks, node_id node)
 {
     const struct block *block = &blocks[node / BLOCK_NODES];
     uint64_t earlier = block->ends & ((UINT64_C(1) << node % BLOCK_NODES) - 1);
     return block->ends_before + (uint32_t)__builtin_popcountll(earlier);
 }
 
-static void fill_drafts(const struct compressed_tree *compressed, const struct block *blocks,
-                        struct draft *drafts)
+static void link_chains(const struct compressed_tree *compressed, const struct block *blocks,
+                        struct unplaced_chain *unplaced)
 {
     uint32_t count = 0;
     for (node_id block = 0; count < compressed->count; block++)
         for (uint64_t ends = blocks[block].ends; ends != 0; ends &= ends - 1)
-            drafts[count++] = (struct draft){
+            unplaced[count++] = (struct unplaced_chain){
                 .last = block * BLOCK_NODES + (node_id)__builtin_ctzll(ends), .size = 1};
     for (uint32_t i = 1; i < count; i++)
-        drafts[i].parent = node_at(compressed->profile, drafts[i - 1].last + 1)->parent;
+        unplaced[i].parent = node_at(compressed->profile, unplaced[i - 1].last + 1)->parent;
     for (uint32_t i = count - 1; i > 0; i--) {
-        drafts[i].parent = draft_of(blocks, drafts[i].parent);
-        drafts[drafts[i].parent].size += drafts[i].size;
+        unplaced[i].parent = index_of_chain(blocks, unplaced[i].parent);
+        unplaced[unplaced[i].parent].size += unplaced[i].size;
     }
 }
 
-static void place_drafts(struct compressed_tree *compressed, struct draft *drafts)
+static void number_depth_first(struct compressed_tree *compressed, struct unplaced_chain *unplaced)
 {
     const struct profile *profile = compressed->profile;
     compressed->items[0].end = compressed->count;
-    drafts[0].next_child = 1;
+    unplaced[0].next_child = 1;
     for (uint32_t i = 1; i < compressed->count; i++) {
-        struct draft *draft = &drafts[i];
-        chain_id id = drafts[draft->parent].next_child;
-        drafts[draft->parent].next_child += draft->size;
-        draft->next_child = id + 1;
+        struct unplaced_chain *chain = &unplaced[i];
+        chain_id id = unplaced[chain->parent].next_child;
+        unplaced[chain->parent].next_child += chain->size;
+        chain->next_child = id + 1;
         compressed->items[id] =
-            (struct chain){drafts[i - 1].last + 1, draft->last, id + draft->size};
-        if (draft->parent == 0)
-            compressed->roots[node_at(profile, draft->last)->thread] = id;
+            (struct chain){unplaced[i - 1].last + 1, chain->last, id + chain->size};
+        if (chain->parent == 0)
+            compressed->roots[node_at(profile, chain->last)->thread] = id;
     }
 }
 
@@ -128,13 +129,13 @@ static bool find_shape(struct compressed_tree *compressed)
     compressed->count = count_ends(blocks, block_count);
     compressed->items = calloc(compressed->count, sizeof *compressed->items);
     compressed->roots = calloc(profile->threads.count, sizeof *compressed->roots);
-    struct draft *drafts = calloc(compressed->count, sizeof *drafts);
-    bool ok = compressed->items && compressed->roots && drafts;
+    struct unplaced_chain *unplaced = calloc(compressed->count, sizeof *unplaced);
+    bool ok = compressed->items && compressed->roots && unplaced;
     if (ok) {
-        fill_drafts(compressed, blocks, drafts);
-        place_drafts(compressed, drafts);
+        link_chains(compressed, blocks, unplaced);
+        number_depth_first(compressed, unplaced);
     }
-    free(drafts);
+    free(unplaced);
     free(blocks);
     return ok;
 }

@@ -45,7 +45,7 @@ struct pass {
     const uint32_t *groups;
 };
 
-/* Ends the pass, and gives its tallies if it went well. */
+/* Ends the pass, and gives its costs if it went well. */
 static struct cost *conclude(struct pass *pass, bool ok, size_t metric, size_t group_count)
 {
     compressed_tree_free(&pass->compressed);

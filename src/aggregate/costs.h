@@ -6,20 +6,20 @@
 
 /* Each of these returns an array that the caller frees, or NULL when memory runs out. */
 
-/* By node: its weight and that of all above it. */
+/* By node: its weight and that of all its callees. */
 uint64_t *sum_subtrees(const struct profile *profile, size_t metric);
 
 /* By thread. */
 uint64_t *sum_threads(const struct profile *profile, size_t metric);
 
-/* By node: the nearest node below it with the same function, or 0. */
+/* By node: its nearest caller with the same function, or 0. */
 node_id *find_recursions(const struct profile *profile);
 
 /* By group. `groups` gives each node's, which is below `group_count`; 0 is for those left out. */
 struct cost *sum_groups(const struct profile *profile, size_t metric, const uint32_t *groups,
                         size_t group_count);
 
-/* The same, where `groups` gives each frame's. */
+/* By group, where `groups` gives the group of each frame, and not of each node. */
 struct cost *sum_frames(const struct profile *profile, size_t metric, const uint32_t *groups,
                         size_t group_count);
 

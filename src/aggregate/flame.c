@@ -3,7 +3,7 @@
 #define LEAST_RAISED_SHARE 1e-9
 #define SHARE_RAISING_FACTOR 1.25
 
-/* What will make one box. Each strand's source is a chain, and it stands for that chain's subtree
+/* What will make one box. Each cursor's source is a chain, and it stands for that chain's subtree
  * or, when inverted, for the one stack that ends there. */
 struct group {
     struct flame_box box;
@@ -47,7 +47,7 @@ static bool has_weight(const struct compressed_tree *compressed, chain_id chain)
     return false;
 }
 
-static bool bundle_first_row(struct merged_paths *paths, chain_id root)
+static bool group_first_row(struct merged_paths *paths, chain_id root)
 {
     const struct compressed_tree *compressed = &paths->compressed;
     bool ok = true;
@@ -78,7 +78,7 @@ static bool is_wide_enough(struct flame *flame, const struct flame_box *box)
     return box->share >= flame->min_share;
 }
 
-/* Makes pending groups of the latest bundles. */
+/* Makes pending groups of the latest path groups. */
 static bool add_groups(struct growth *growth, const struct flame_box *parent)
 {
     const struct merged_paths *paths = growth->paths;
@@ -147,7 +147,7 @@ static bool add_root(struct growth *growth)
             box->share++;
         }
     }
-    return bundle_first_row(growth->paths, root) && add_groups(growth, box);
+    return group_first_row(growth->paths, root) && add_groups(growth, box);
 }
 
 static bool add_next_box(struct growth *growth)

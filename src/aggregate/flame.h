@@ -31,7 +31,7 @@ struct flame_options {
     uint32_t max_depth;
 };
 
-/* The strands have all metrics, and serve for many flames: toward callers, for inverted ones.
+/* The paths have all metrics, and serve for many flames: toward callers, for inverted ones.
  * False when memory runs out. Free the flame either way. */
 bool flame_build(struct merged_paths *paths, const struct flame_options *options,
                  struct flame *flame);

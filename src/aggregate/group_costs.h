@@ -1,4 +1,9 @@
-/* Self and total weights in the metrics of some chains, for any grouping of the tree's nodes. */
+/* Self and total costs for any grouping of the call tree's nodes: by function, class, line or edge.
+ *
+ * A group's total must count a stack once, however many of its frames are in the group. The pass
+ * goes through the compressed tree depth first. The first time that it meets a group on a path, it
+ * adds the total of that whole subtree, and remembers where the subtree ends. Until then, further
+ * nodes of the group are recursive calls, and add nothing. */
 #ifndef AGGREGATE_GROUP_COSTS_H
 #define AGGREGATE_GROUP_COSTS_H
 

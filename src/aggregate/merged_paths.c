@@ -1,4 +1,4 @@
-/* The loops over strands are short, so that the processor can wait for many nodes at once. */
+/* The loops over cursors are short, so that the processor can wait for many nodes at once. */
 #include "aggregate/merged_paths.h"
 
 bool merged_paths_open(struct merged_paths *paths, const struct profile *profile, size_t metric,
@@ -16,7 +16,7 @@ void merged_paths_close(struct merged_paths *paths)
     compressed_tree_free(&paths->compressed);
     ARRAY_FREE(&paths->all);
     ARRAY_FREE(&paths->path_groups);
-    ARRAY_FREE(&paths->loose);
+    ARRAY_FREE(&paths->ungrouped);
     free(paths->places);
 }
 
@@ -30,15 +30,15 @@ bool merged_paths_add_callees(struct merged_paths *paths, chain_id chain)
     return ok;
 }
 
-/* Finds the bundle of each loose strand, and counts it in that bundle's `end`. */
-static bool find_bundles(struct merged_paths *paths)
+/* Finds the group of each ungrouped cursor, and counts it in that group's `end`. */
+static bool find_groups(struct merged_paths *paths)
 {
     const struct profile *profile = paths->compressed.profile;
-    struct ungrouped_path *loose = paths->loose.items;
-    size_t count = paths->loose.count;
+    struct ungrouped_path *ungrouped = paths->ungrouped.items;
+    size_t count = paths->ungrouped.count;
     paths->path_groups.count = 0;
     for (size_t i = 0; i < count; i++) {
-        function_id function = frame_at(profile, loose[i].frame)->function;
+        function_id function = frame_at(profile, ungrouped[i].frame)->function;
         uint32_t place = paths->places[function];
         if (place >= paths->path_groups.count ||
             paths->path_groups.items[place].function != function) {
@@ -47,16 +47,16 @@ static bool find_bundles(struct merged_paths *paths)
                 return false;
         }
         paths->path_groups.items[place].end++;
-        loose[i].path_group = place;
+        ungrouped[i].path_group = place;
     }
     return true;
 }
 
-/* Stores the loose strands from `first` on, bundle by bundle. */
-static bool bundle_at(struct merged_paths *paths, uint32_t first)
+/* Stores the ungrouped cursors from `first` on, group by group. */
+static bool store_groups(struct merged_paths *paths, uint32_t first)
 {
-    size_t end = first + paths->loose.count;
-    if (!ARRAY_RESERVE(&paths->all, end) || !find_bundles(paths))
+    size_t end = first + paths->ungrouped.count;
+    if (!ARRAY_RESERVE(&paths->all, end) || !find_groups(paths))
         return false;
     struct path_group *path_groups = paths->path_groups.items;
     for (size_t i = 0; i < paths->path_groups.count; i++) {
@@ -64,19 +64,19 @@ static bool bundle_at(struct merged_paths *paths, uint32_t first)
         path_groups[i].first = path_groups[i].end = first;
         first += size;
     }
-    for (size_t i = 0; i < paths->loose.count; i++) {
-        const struct ungrouped_path *loose = &paths->loose.items[i];
-        paths->all.items[path_groups[loose->path_group].end++] = loose->path_cursor;
+    for (size_t i = 0; i < paths->ungrouped.count; i++) {
+        const struct ungrouped_path *ungrouped = &paths->ungrouped.items[i];
+        paths->all.items[path_groups[ungrouped->path_group].end++] = ungrouped->path_cursor;
     }
     paths->all.count = MAX_OF(paths->all.count, end);
-    paths->loose.count = 0;
+    paths->ungrouped.count = 0;
     return true;
 }
 
 bool merged_paths_group(struct merged_paths *paths)
 {
     paths->all.count = 0;
-    return bundle_at(paths, 0);
+    return store_groups(paths, 0);
 }
 
 static bool follow_to_callers(struct merged_paths *paths, struct path_group path_group)
@@ -107,6 +107,6 @@ bool merged_paths_split(struct merged_paths *paths, struct path_group path_group
     if (!(paths->direction == TOWARD_CALLERS ? follow_to_callers(paths, path_group)
                                              : follow_to_callees(paths, path_group)))
         return false;
-    bool fits = paths->loose.count <= path_group.end - path_group.first;
-    return bundle_at(paths, fits ? path_group.first : (uint32_t)paths->all.count);
+    bool fits = paths->ungrouped.count <= path_group.end - path_group.first;
+    return store_groups(paths, fits ? path_group.first : (uint32_t)paths->all.count);
 }

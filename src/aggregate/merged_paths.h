@@ -1,6 +1,15 @@
-/* Merges the call paths of all threads by function, top down or bottom up. That is done a level at
- * a time, since the whole can be far larger than the profile. A strand is one path as it is being
- * followed, and a bundle is the strands that have come through the same functions. */
+/* Merges the call paths of all threads by function, from the roots toward the callees or from any
+ * frames toward their callers. Flame graphs and the tree views are made so.
+ *
+ * The merged tree toward callers can be far larger than the profile, and only a little of it is
+ * ever shown. So it is made on demand, a level at a time. A cursor is a place on one call path, and
+ * a group is the cursors that have come through the same functions. It stands for one node of the
+ * merged tree. Splitting a group moves its cursors one frame on, and groups them by function again:
+ *
+ *     group "copy"   main > load > [copy]      split toward callers:   group "load"   2 cursors
+ *                    sync > load > [copy]                              group "save"   1 cursor
+ *                    main > save > [copy]
+ */
 #ifndef AGGREGATE_MERGED_PATHS_H
 #define AGGREGATE_MERGED_PATHS_H
 
@@ -15,7 +24,7 @@ struct path_cursor {
 
 struct path_group {
     function_id function;
-    uint32_t first, end; /* among the strands */
+    uint32_t first, end; /* among the cursors */
 };
 
 struct ungrouped_path {
@@ -32,29 +41,29 @@ struct merged_paths {
     ARRAY(struct path_cursor) all;
     ARRAY(struct path_group) path_groups; /* those that were last made */
 
-    ARRAY(struct ungrouped_path) loose;
-    uint32_t *places; /* by function: where among the bundles it last was */
+    ARRAY(struct ungrouped_path) ungrouped;
+    uint32_t *places; /* by function: where among the groups it last was */
 };
 
-/* All of these are false when memory runs out. Close the strands either way.
+/* All of these are false when memory runs out. Close the paths either way.
  * `metric` is as for compress_tree(). */
 bool merged_paths_open(struct merged_paths *paths, const struct profile *profile, size_t metric,
                        enum direction direction);
 void merged_paths_close(struct merged_paths *paths);
 
-/* To begin, add strands at nodes that have a frame, and bundle them. That ends all older ones. */
+/* To begin, add cursors at nodes that have a frame, and group them. That ends all older ones. */
 static inline bool merged_paths_add(struct merged_paths *paths, node_id node, uint32_t source)
 {
-    struct ungrouped_path loose = {{node, source},
-                                   {node_at(paths->compressed.profile, node)->frame}};
-    return ARRAY_PUSH(&paths->loose, loose);
+    struct ungrouped_path ungrouped = {{node, source},
+                                       {node_at(paths->compressed.profile, node)->frame}};
+    return ARRAY_PUSH(&paths->ungrouped, ungrouped);
 }
 
-/* Adds a strand for each callee of the chain's last node. */
+/* Adds a cursor for each callee of the chain's last node. */
 bool merged_paths_add_callees(struct merged_paths *paths, chain_id chain);
 bool merged_paths_group(struct merged_paths *paths);
 
-/* Follows a bundle's strands one frame further, and bundles them anew. That uses it up. */
+/* Follows a group's cursors one frame further, and groups them anew. That uses it up. */
 bool merged_paths_split(struct merged_paths *paths, struct path_group path_group);
 
 #endif

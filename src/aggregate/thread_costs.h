@@ -16,7 +16,7 @@ struct thread_cost_row {
 /* Starts as {0}. */
 struct thread_costs {
     enum thread_cost_kind kind;
-    ARRAY(struct thread_cost_row) rows; /* from 1; they are the groups of the ledger */
+    ARRAY(struct thread_cost_row) rows; /* from 1; they are the groups of `group_costs` */
     uint32_t *first_rows;               /* by thread, where 0 is all of them */
     uint32_t *row_counts;               /* likewise */
     struct group_costs group_costs;

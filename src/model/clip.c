@@ -27,11 +27,11 @@ struct clip {
     struct profile old; /* shares all but the tree and the timeline */
     const time_range_list *ranges;
     node_id *copies;  /* by old node; 0 until it is needed */
-    size_t *occupied; /* by thread: 1 + the interval in which it last had a step */
+    size_t *occupied; /* by thread: 1 + the range in which it last had a step */
     ARRAY(node_id) path;
 };
 
-/* The first interval that ends after `time`. */
+/* The first range that ends after `time`. */
 static size_t find_range(const time_range_list *ranges, uint64_t time)
 {
     return COUNT_AT_OR_BEFORE(ranges, end, time);
@@ -75,7 +75,7 @@ static void add_part(struct clip *clip, const struct step *whole, uint64_t lengt
         part.called = 0;
     size_t *occupied = &clip->occupied[part.thread];
     if (*occupied != index + 1) {
-        /* An empty stack in between keeps the frames of two intervals apart. */
+        /* An empty stack in between keeps the frames of two ranges apart. */
         struct step gap = {.node = thread_at(clip->profile, part.thread)->root, .time = part.time};
         if (*occupied != 0 && clip->old.timeline.kind == TIMELINE_EXACT)
             builder_add_step(clip->profile, &gap);

@@ -9,7 +9,7 @@ struct replacement {
 struct remap {
     struct profile *profile;
     struct old_tree old;
-    struct origin *fates; /* by old node */
+    struct origin *node_map; /* by old node */
 
     frame_rule *rule;
     void *context;
@@ -18,32 +18,32 @@ struct remap {
     bool changes_anything;
 };
 
-static bool plan_fates(struct remap *remap)
+static bool begin_node_map(struct remap *remap)
 {
     struct profile *profile = remap->profile;
-    remap->fates = calloc(profile->tree.nodes.count, sizeof *remap->fates);
-    if (!profile_check(profile, remap->fates != NULL) || profile_failed(profile))
+    remap->node_map = calloc(profile->tree.nodes.count, sizeof *remap->node_map);
+    if (!profile_check(profile, remap->node_map != NULL) || profile_failed(profile))
         return false;
     for (node_id id = 1; id < profile->tree.nodes.count; id++) {
         const struct node *node = node_at(profile, id);
         /* In a new tree, a thread's root has the thread's number. */
-        remap->fates[id] =
+        remap->node_map[id] =
             (struct origin){node->parent, node->depth == 0 ? node->thread : 0, false};
     }
     return true;
 }
 
-/* Gives an old node's calls to `callee` and its other weights to `fate->now`. */
+/* Gives an old node's calls to `callee` and its other weights to `mapped->now`. */
 static inline void move_weights(struct remap *remap, node_id old, node_id callee)
 {
     struct profile *profile = remap->profile;
-    struct origin *fate = &remap->fates[old];
+    struct origin *mapped = &remap->node_map[old];
     size_t count = profile->metric_count;
     size_t calls = profile->calls_metric;
     const uint64_t *weights = &remap->old.weights[(size_t)old * count];
-    fate->is_muted |= node_at(profile, fate->now)->depth == 0;
-    uint64_t *sums = node_weights(profile, fate->now);
-    for (size_t metric = 0, end = fate->is_muted ? 0 : count; metric < end; metric++)
+    mapped->is_muted |= node_at(profile, mapped->now)->depth == 0;
+    uint64_t *sums = node_weights(profile, mapped->now);
+    for (size_t metric = 0, end = mapped->is_muted ? 0 : count; metric < end; metric++)
         sums[metric] += metric == calls ? 0 : weights[metric];
     if (calls != NO_METRIC && callee != 0)
         node_weights(profile, callee)[calls] += weights[calls];
@@ -54,23 +54,23 @@ static void redirect_timeline(struct remap *remap)
 {
     struct timeline *timeline = &remap->profile->timeline;
     if (timeline->origins.count == 0) {
-        timeline->origins.items = remap->fates;
+        timeline->origins.items = remap->node_map;
         timeline->origins.count = timeline->origins.capacity = remap->old.count;
-        remap->fates = NULL;
+        remap->node_map = NULL;
         return;
     }
     for (size_t i = 0; i < timeline->origins.count; i++) {
         struct origin *origin = &timeline->origins.items[i];
-        origin->is_muted |= remap->fates[origin->now].is_muted;
-        origin->now = remap->fates[origin->now].now;
+        origin->is_muted |= remap->node_map[origin->now].is_muted;
+        origin->now = remap->node_map[origin->now].now;
     }
 }
 
 static bool finish(struct remap *remap)
 {
-    if (remap->fates && remap->profile->timeline.is_kept && !profile_failed(remap->profile))
+    if (remap->node_map && remap->profile->timeline.is_kept && !profile_failed(remap->profile))
         redirect_timeline(remap);
-    free(remap->fates);
+    free(remap->node_map);
     free(remap->replacements);
     ARRAY_FREE(&remap->frames);
     return !profile_failed(remap->profile);
@@ -113,20 +113,20 @@ static void replace_in_tree(struct remap *remap)
     size_t surplus = 0;
     for (node_id id = 1; id < tree->nodes.count; id++)
         surplus += MAX_OF(remap->replacements[tree->nodes.items[id].frame].count, 1) - 1;
-    if (!plan_fates(remap) || !tree_recycle(remap->profile, surplus, &remap->old))
+    if (!begin_node_map(remap) || !tree_recycle(remap->profile, surplus, &remap->old))
         return;
     for (node_id id = 1; id < remap->old.count; id++) {
         const struct node *node = &remap->old.nodes[id];
         if (node->depth == 0)
             continue;
         struct replacement with = remap->replacements[node->frame];
-        node_id top = remap->fates[node->parent].now;
+        node_id top = remap->node_map[node->parent].now;
         node_id callee = 0;
         for (uint32_t i = 0; i < with.count; i++) {
             top = tree_child(remap->profile, top, remap->frames.items[with.first + i]);
             callee = i == 0 ? top : callee;
         }
-        remap->fates[id].now = top;
+        remap->node_map[id].now = top;
         move_weights(remap, id, callee);
     }
 }
@@ -179,7 +179,7 @@ bool remap_nodes(struct profile *profile, node_rule *rule, void *context)
     struct remap remap = {.profile = profile};
     /* A rule can add any number of nodes, so the old tree cannot be recycled. */
     struct call_tree old = {0};
-    if (plan_fates(&remap)) {
+    if (begin_node_map(&remap)) {
         old = profile->tree;
         remap.old = (struct old_tree){old.nodes.items, old.weights.items, old.nodes.count};
         tree_restart(profile);
@@ -187,9 +187,9 @@ bool remap_nodes(struct profile *profile, node_rule *rule, void *context)
             const struct node *node = &remap.old.nodes[id];
             if (node->depth == 0)
                 continue;
-            node_id below = remap.fates[node->parent].now;
-            node_id heir = remap.fates[id].now = rule(profile, id, node->frame, below, context);
-            move_weights(&remap, id, heir != below ? heir : 0);
+            node_id caller = remap.node_map[node->parent].now;
+            node_id heir = remap.node_map[id].now = rule(profile, id, node->frame, caller, context);
+            move_weights(&remap, id, heir != caller ? heir : 0);
         }
     }
     tree_free(&old);
@@ -200,7 +200,7 @@ bool remap_drop(struct profile *profile, const bool *is_dropped)
 {
     struct remap remap = {.profile = profile};
     bool *stays = calloc(profile->tree.nodes.count, sizeof *stays);
-    if (profile_check(profile, stays != NULL) && plan_fates(&remap) &&
+    if (profile_check(profile, stays != NULL) && begin_node_map(&remap) &&
         tree_recycle(profile, 0, &remap.old)) {
         const struct node *nodes = remap.old.nodes;
         for (node_id id = (node_id)remap.old.count - 1; id > 0; id--) {
@@ -210,10 +210,10 @@ bool remap_drop(struct profile *profile, const bool *is_dropped)
         for (node_id id = 1; id < remap.old.count; id++) {
             if (nodes[id].depth == 0)
                 continue;
-            node_id below = remap.fates[nodes[id].parent].now;
-            node_id same = stays[id] ? tree_child(profile, below, nodes[id].frame) : 0;
-            remap.fates[id].now = stays[id] ? same : below;
-            remap.fates[id].is_muted = is_dropped[id];
+            node_id caller = remap.node_map[nodes[id].parent].now;
+            node_id same = stays[id] ? tree_child(profile, caller, nodes[id].frame) : 0;
+            remap.node_map[id].now = stays[id] ? same : caller;
+            remap.node_map[id].is_muted = is_dropped[id];
             move_weights(&remap, id, same);
         }
     }

@@ -98,8 +98,8 @@ void replay_open(struct replay *replay, const struct profile *profile)
         error_no_memory(&replay->stored.failure);
 }
 
-/* The present depth of what was `levels` above a stored node. */
-static uint32_t depth_above(const struct profile *profile, node_id stored, uint32_t levels)
+/* The present depth of the frame that was `levels` callers out from a stored node. */
+static uint32_t depth_of_caller(const struct profile *profile, node_id stored, uint32_t levels)
 {
     const struct origin *origins = profile->timeline.origins.items;
     for (; levels > 0; levels--)
@@ -119,10 +119,10 @@ static void place(const struct profile *profile, struct stored_step stored, stru
         step->kept = node->depth - stored.fresh;
         step->called = stored.called;
     } else {
-        step->kept = depth_above(profile, origin->parent, stored.fresh - 1);
+        step->kept = depth_of_caller(profile, origin->parent, stored.fresh - 1);
         step->called = node->depth - (stored.called == stored.fresh
                                           ? step->kept
-                                          : depth_above(profile, stored.node, stored.called));
+                                          : depth_of_caller(profile, stored.node, stored.called));
     }
     if (is_remapped && origin->is_muted)
         memset(step->weights, 0, profile->metric_count * sizeof *step->weights);

@@ -1,5 +1,14 @@
-/* The order and time of what happened, as steps: see builder.h to add them, and playback.h to get
- * them as entries and exits. Steps are kept only when the command needs them.
+/* The order and time of what happened, as steps. A step says that from some time on, a thread has
+ * the stack of a node of the call tree. If main calls parse at 10, which returns at 25:
+ *
+ *     time  node          kept  called  weights
+ *     0     main          0     1       10
+ *     10    main parse    1     1       15
+ *     25    main          1     0       5
+ *
+ * `kept` and `called` tell two calls in a row from one long call. A sample is a step that lasts for
+ * an instant. See builder.h to add steps, and playback.h to get them as entries and exits. They are
+ * kept only when the command needs them, and go to a temporary file once they are many.
  *
  * Each thread's steps are in time order. In an instruction trace, those that have cycles are in
  * time order across threads too. */

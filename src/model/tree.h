@@ -31,7 +31,7 @@ struct call_tree {
 /* The node for `frame` on top of `parent`, made if it is new. */
 node_id tree_child(struct profile *profile, node_id parent, frame_id frame);
 
-/* The same for several frames, the outermost first. */
+/* The node for several frames on top of `node`, the outermost first. */
 node_id tree_descend(struct profile *profile, node_id node, const frame_id *frames, size_t count);
 
 /* The node on the path to `node` that has the given depth, which is at most the node's own. */
@@ -66,8 +66,9 @@ struct old_tree {
     size_t count;
 };
 
-/* The same, but the new tree takes the old one's memory, and overwrites it from the start. An old
- * node lasts while the new tree has no more than `surplus` nodes beyond one for each up to it. */
+/* Like tree_restart(), but the new tree takes the old one's memory, and overwrites it from the
+ * start. An old node lasts while the new tree has no more than `surplus` nodes beyond one for each
+ * up to it. */
 bool tree_recycle(struct profile *profile, size_t surplus, struct old_tree *old);
 /* After frames have been changed in place. The slots are made again if they are needed. */
 void tree_forget_slots(struct call_tree *tree);

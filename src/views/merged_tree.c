@@ -4,7 +4,7 @@
  * function's innermost frame, and so only once. */
 struct innermost {
     uint64_t total;
-    uint32_t outer; /* the nearest below it with the same function, or 0 */
+    uint32_t outer; /* its nearest caller with the same function, or 0 */
     chain_id chain : 31;
     bool is_last : 1;
 };
@@ -84,7 +84,7 @@ static void add_cost(const struct merged_tree *merged_tree, struct path_cursor p
     sum->calls += calls == NO_METRIC ? 0 : compressed->weights[calls][chain];
 }
 
-/* Makes branches of the latest bundles. */
+/* Makes branches of the latest path groups. */
 static bool add_branches(const struct merged_tree *merged_tree, uint32_t depth, branch_list *out)
 {
     const struct merged_paths *paths = &merged_tree->paths;

@@ -19,11 +19,11 @@ typedef ARRAY(struct branch) branch_list;
 struct merged_tree {
     size_t metric;
     struct merged_paths paths;
-    ARRAY(struct innermost) sources; /* of the strands toward callers */
+    ARRAY(struct innermost) sources; /* of the cursors toward callers */
 };
 
 /* Appends the roots, which are the functions that `is_chosen`: toward callees, their outermost
- * frames. False when memory runs out. Close the grower either way. */
+ * frames. False when memory runs out. Close the tree either way. */
 bool merged_tree_open(struct merged_tree *merged_tree, const struct view_request *request,
                       enum direction direction, const bool *is_chosen, branch_list *roots);
 void merged_tree_close(struct merged_tree *merged_tree);
