@@ -10,13 +10,6 @@
 static const struct known_format {
     const char *start, *within, *explanation;
 } known_formats[] = {
-    {"# tracer:", "", "this is atrace or ftrace text, which is not read" RECORD_WITH_PERFETTO},
-    {"TRACE:\n", "", "this is atrace output, which is not read" RECORD_WITH_PERFETTO},
-    {"TRACE:\r", "", "this is atrace output, which is not read" RECORD_WITH_PERFETTO},
-    {"capturing trace...", "", "this is atrace output, which is not read" RECORD_WITH_PERFETTO},
-    {"", ": tracing_mark_write: ", "this is atrace text, which is not read" RECORD_WITH_PERFETTO},
-    {"<", "Android System Trace",
-     "this is a systrace page, which is not read" RECORD_WITH_PERFETTO},
     {"{", "\"traceEvents\"", "this is a Chrome JSON trace, which is not read" RECORD_WITH_PERFETTO},
     {"[", "\"ph\"", "this is a Chrome JSON trace, which is not read" RECORD_WITH_PERFETTO},
     {"{", "speedscope.app", "this is a speedscope file, which is written but not read"},

@@ -29,7 +29,7 @@ enum {
     COMPACT_WAKING_TIDS = 8,
     COMPACT_WAKING_FLAGS = 12,
 };
-enum { CLONE_THREAD_FLAG = 0x10000, IN_INTERRUPT_FLAGS = 0x08 | 0x10 };
+enum { IN_INTERRUPT_FLAGS = 0x08 | 0x10 };
 
 /* Every switch names its threads. Of a period with one name, only the first and the last switch
  * need an event: they tell which holders of the tid had it. */
@@ -174,8 +174,7 @@ static void read_task_event(const struct bundle *bundle, uint32_t kind,
     struct event event = {.time = bundle->event.time, .tid = message_id(fields, TASK_TID)};
     enum event_kind event_kind = EVENT_THREAD_END;
     if (kind == FTRACE_NEW_TASK) {
-        bool is_thread = message_number(fields, TASK_FLAGS) & CLONE_THREAD_FLAG;
-        event_kind = is_thread ? EVENT_NEW_THREAD : EVENT_NEW_PROCESS;
+        event_kind = new_task_kind(message_number(fields, TASK_FLAGS));
         event.name = profile_string_id(profile, message_bytes(fields, TASK_NAME));
         event.value = (uint32_t)bundle->event.tid;
     } else if (kind == FTRACE_RENAME) {

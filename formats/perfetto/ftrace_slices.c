@@ -4,6 +4,7 @@
 
 #include "formats/perfetto/ftrace.h"
 #include "import/atrace_marker.h"
+#include "import/kernel_slices.h"
 
 enum {
     FTRACE_RECLAIM_BEGIN = 46,
@@ -24,8 +25,7 @@ enum {
 };
 enum { PRINT_TEXT = 2, WORK_FUNCTION = 2, RETURN_CODE = 1, ENTRY_FUNCTION = 2, EXIT_FUNCTION = 3 };
 enum { BINDER_ID = 1, BINDER_SERVER = 3, BINDER_IS_REPLY = 5, BINDER_FLAGS = 7 };
-enum { REPLY_DEAD = 0x7205, REPLY_FAILED = 0x7211, REPLY_FROZEN = 0x7212, REPLY_PENDING = 0x7214 };
-enum { BINDER_ONE_WAY_FLAG = 1, ZERO_BEGINS = 1, ZERO_ENDS = 2 };
+enum { ZERO_BEGINS = 1, ZERO_ENDS = 2 };
 
 /* A driver's event that acts like atrace, and the numbers of its fields. */
 static const struct marker {
@@ -37,13 +37,9 @@ static const struct marker {
     {484, 4, 1, 2, 0} /* samsung */, {80, 0, 1, 2, 3} /* mdss */,
 };
 
-static void add_slice(const struct bundle *bundle, enum event_kind kind, const char *name,
-                      const char *category)
+static void add_tracepoint(const struct bundle *bundle, enum tracepoint tracepoint)
 {
-    struct event event = bundle->event;
-    event.name = profile_string_id(bundle->trace->profile, span_of(name));
-    event.category = profile_string_id(bundle->trace->profile, span_of(category));
-    importer_add(bundle->importer, kind, bundle->source, event);
+    import_tracepoint(bundle->importer, bundle->source, bundle->event, tracepoint);
 }
 
 static void read_marker(const struct bundle *bundle, const struct marker *marker, struct span bytes)
@@ -69,23 +65,13 @@ static void read_binder(const struct bundle *bundle, uint32_t kind, struct span 
     struct proto_message fields;
     message_read(&fields, bytes);
     struct event event = bundle->event;
-    enum event_kind event_kind = EVENT_BINDER_CALL;
-    event.value = (uint32_t)message_number(&fields, BINDER_ID);
+    const struct binder_fields binder = {(uint32_t)message_number(&fields, BINDER_ID),
+        message_id(&fields, BINDER_SERVER), message_number(&fields, BINDER_IS_REPLY) == 1, message_number(&fields, BINDER_FLAGS)};
+    event.value = binder.id;
     if (kind == FTRACE_BINDER_RECEIVED)
-        event_kind = EVENT_BINDER_RECEIVED;
-    else if (message_number(&fields, BINDER_IS_REPLY) == 1)
-        event_kind = EVENT_BINDER_REPLY;
-    else if (message_number(&fields, BINDER_FLAGS) & BINDER_ONE_WAY_FLAG)
-        event_kind = EVENT_BINDER_ONE_WAY;
-    if (event_kind == EVENT_BINDER_CALL || event_kind == EVENT_BINDER_ONE_WAY)
-        event.value |= (uint64_t)(uint32_t)message_id(&fields, BINDER_SERVER) << 32;
-    importer_add(bundle->importer, event_kind, bundle->source, event);
-}
-
-static void read_binder_return(const struct bundle *bundle, uint64_t code)
-{
-    if (code == REPLY_DEAD || code == REPLY_FAILED || code == REPLY_FROZEN || code == REPLY_PENDING)
-        add_slice(bundle, EVENT_END_TOP, BINDER_CALL_NAME, BINDER_CATEGORY);
+        importer_add(bundle->importer, EVENT_BINDER_RECEIVED, bundle->source, event);
+    else
+        import_binder_transaction(bundle->importer, bundle->source, event, binder);
 }
 
 struct span kernel_function_name(const struct bundle *bundle, uint64_t id_or_address)
@@ -105,7 +91,9 @@ struct span kernel_function_name(const struct bundle *bundle, uint64_t id_or_add
 static void read_function_graph(const struct bundle *bundle, enum event_kind kind,
                                 uint64_t function)
 {
-    add_slice(bundle, kind, kernel_function_name(bundle, function).data, "");
+    struct event event = bundle->event;
+    event.name = profile_string_id(bundle->trace->profile, kernel_function_name(bundle, function));
+    importer_add(bundle->importer, kind, bundle->source, event);
 }
 
 /* The kernel's text ends at its first zero, so text that holds a run of them is damaged. */
@@ -131,25 +119,22 @@ void read_slice_event(struct bundle *bundle, uint32_t kind, struct span bytes)
         read_binder(bundle, kind, bytes);
         break;
     case FTRACE_BINDER_RETURN:
-        read_binder_return(bundle, first_number(bytes, RETURN_CODE));
+        import_binder_return(bundle->importer, bundle->source, bundle->event, first_number(bytes, RETURN_CODE));
         break;
     case FTRACE_BINDER_LOCK:
-        add_slice(bundle, EVENT_BEGIN, "binder lock waiting", BINDER_CATEGORY);
+        add_tracepoint(bundle, TRACEPOINT_BINDER_LOCK);
         break;
     case FTRACE_BINDER_LOCKED:
-        add_slice(bundle, EVENT_END, "binder lock waiting", BINDER_CATEGORY);
-        add_slice(bundle, EVENT_BEGIN, "binder lock held", BINDER_CATEGORY);
+        add_tracepoint(bundle, TRACEPOINT_BINDER_LOCKED);
         break;
     case FTRACE_BINDER_UNLOCK:
-        add_slice(bundle, EVENT_END, "binder lock held", BINDER_CATEGORY);
+        add_tracepoint(bundle, TRACEPOINT_BINDER_UNLOCK);
         break;
     case FTRACE_WORK_START:
-        add_slice(bundle, EVENT_BEGIN,
-                  kernel_function_name(bundle, first_number(bytes, WORK_FUNCTION)).data,
-                  "workqueue");
+        import_work_start(bundle->importer, bundle->source, bundle->event, kernel_function_name(bundle, first_number(bytes, WORK_FUNCTION)));
         break;
     case FTRACE_WORK_END:
-        add_slice(bundle, EVENT_END, "", "workqueue");
+        add_tracepoint(bundle, TRACEPOINT_WORK_END);
         break;
     case FTRACE_FUNCTION_ENTRY:
         read_function_graph(bundle, EVENT_BEGIN, first_number(bytes, ENTRY_FUNCTION));
@@ -158,16 +143,16 @@ void read_slice_event(struct bundle *bundle, uint32_t kind, struct span bytes)
         read_function_graph(bundle, EVENT_END, first_number(bytes, EXIT_FUNCTION));
         break;
     case FTRACE_RECLAIM_BEGIN:
-        add_slice(bundle, EVENT_BEGIN, "mm_vmscan_direct_reclaim", "");
+        add_tracepoint(bundle, TRACEPOINT_RECLAIM_BEGIN);
         break;
     case FTRACE_RECLAIM_END:
-        add_slice(bundle, EVENT_END, "mm_vmscan_direct_reclaim", "");
+        add_tracepoint(bundle, TRACEPOINT_RECLAIM_END);
         break;
     case FTRACE_FENCE_WAIT_START:
-        add_slice(bundle, EVENT_BEGIN, "dma_fence_wait", "");
+        add_tracepoint(bundle, TRACEPOINT_FENCE_WAIT_START);
         break;
     case FTRACE_FENCE_WAIT_END:
-        add_slice(bundle, EVENT_END, "", "");
+        add_tracepoint(bundle, TRACEPOINT_FENCE_WAIT_END);
         break;
     default:
         for (size_t i = 0; i < COUNT_OF(markers); i++)

@@ -62,6 +62,13 @@ enum event_kind {
     FIRST_BINDER_EVENT = EVENT_BINDER_CALL,
 };
 
+/* The kind of event for a task that was made with these flags of clone(2). */
+static inline enum event_kind new_task_kind(uint64_t clone_flags)
+{
+    enum { CLONE_THREAD_FLAG = 0x10000 };
+    return clone_flags & CLONE_THREAD_FLAG ? EVENT_NEW_THREAD : EVENT_NEW_PROCESS;
+}
+
 /* The state in which a thread stops running: a bit for each of the kernel's letters, or none for
  * "R". Kernels number their own bits differently, so readers translate them. */
 #define KERNEL_STATE_LETTERS "SDTtXZxIKWPN"

@@ -10,7 +10,7 @@
 #include "model/profile.h"
 
 /* A thread's name gives way to one of the same or a higher rank. */
-enum name_rank { RANK_KERNEL = 1, RANK_PROCESS_LIST, RANK_PROGRAM };
+enum name_rank { RANK_GUESS, RANK_KERNEL, RANK_PROCESS_LIST, RANK_PROGRAM };
 
 struct tracked_process {
     int32_t pid, parent_pid;
@@ -44,6 +44,7 @@ enum { RECENT_THREAD_COUNT = 1024 };
 struct thread_tracker {
     struct profile *profile;
     uint64_t now;
+    bool names_processes_by_main_thread; /* those that have no name of their own */
     ARRAY(struct tracked_process) processes;
     ARRAY(struct tracked_thread) threads;
     struct map by_pid, by_tid;

@@ -74,9 +74,6 @@ END
     : >empty
     run -3 tracemill report empty
     contains "$output" "empty: the file is empty"
-    printf '# tracer: nop\n#\n sh-1 [000] 1.0: tracing_mark_write: B|1|frame 5\n' >atrace
-    run -3 tracemill report atrace
-    contains "$output" "atrace"
     echo '{"traceEvents": [{"ph": "B"}]}' >chrome
     run -3 tracemill report chrome
     contains "$output" "Chrome JSON"

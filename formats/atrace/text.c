@@ -1,0 +1,189 @@
+#include "formats/atrace/text.h"
+
+bool ftrace_is_remark(struct span line)
+{
+    /* The last three are trace-cmd's, and "=>" starts a frame of a kernel stack. */
+    static const char *const starts[] = {"#",     ATRACE_HEADING, "capturing trace", "=>",
+                                         "cpus=", "version = ",   "CPU "};
+    line = span_trim(line);
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (span_starts_with(line, starts[i]))
+            return true;
+    return line.size == 0;
+}
+
+/* NULL if memory runs out. */
+static inline struct ftrace_cpu *cpu_at(struct ftrace_text *text, uint32_t cpu)
+{
+    bool ok = cpu < text->cpus.count ||
+              profile_check(text->importer->profile, ARRAY_EXTEND(&text->cpus, (size_t)cpu + 1));
+    return ok ? &text->cpus.items[cpu] : NULL;
+}
+
+/* `rest` starts with the number of the CPU. */
+static void open_gap(struct ftrace_text *text, struct span rest)
+{
+    int32_t number;
+    struct ftrace_cpu *cpu =
+        fields_take_id(&rest, &number) && number < MAX_CPUS ? cpu_at(text, (uint32_t)number) : NULL;
+    if (cpu)
+        cpu->is_in_gap = true;
+    text->has_losses = true;
+}
+
+static NOINLINE void close_gap(struct ftrace_text *text, uint32_t number, uint64_t time)
+{
+    struct ftrace_cpu *cpu = &text->cpus.items[number];
+    uint64_t start = MAX_OF(cpu->last_time, text->part_start);
+    if (start <= time)
+        importer_add_gap(text->importer, FROM_FIRST_CPU + number, start, time);
+    cpu->is_in_gap = false;
+}
+
+/* Reads "CPU:2 [LOST 40 EVENTS]", or trace-cmd's "CPU:2 [40 EVENTS DROPPED]". The count may lack. */
+static bool take_loss(struct ftrace_text *text, struct span line)
+{
+    if (!span_take_prefix(&line, "CPU:") || span_find(line, "EVENTS") == SPAN_ABSENT)
+        return false;
+    open_gap(text, line);
+    int32_t count;
+    fields_skip_past(&line, "[", NULL);
+    span_take_prefix(&line, "LOST ");
+    if (fields_take_id(&line, &count))
+        text->lost_count += (uint64_t)count;
+    return true;
+}
+
+static void take_comment(struct ftrace_text *text, struct span line)
+{
+    uint64_t kept, written;
+    if (span_starts_with(line, FTRACE_HEADING)) {
+        text->is_in_part = false;
+        /* Whatever came before the first header is the recorder's talk. */
+        if (text->event_count == 0)
+            text->bad_lines.count = 0;
+    } else if (span_take_prefix(&line, "##### CPU ")) {
+        /* "CPU 2 buffer started" says that the CPU's earlier events have been overwritten. */
+        open_gap(text, line);
+    } else if (span_take_prefix(&line, "# entries-in-buffer/entries-written: ") &&
+               span_to_decimal(span_take_field(&line, '/'), &kept) &&
+               span_to_decimal(span_take_word(&line), &written) && kept <= written &&
+               written < LIMIT_WEIGHT) {
+        text->header = (struct ftrace_header){kept, written - kept};
+    }
+}
+
+static NOINLINE void begin_part(struct ftrace_text *text, uint64_t time)
+{
+    if (text->part_count++ == 0)
+        text->start = text->end = time;
+    text->between_parts_ns += time - MIN_OF(text->end, time);
+    text->part_start = time;
+    text->is_in_part = true;
+    text->announced_count += text->header.kept_count;
+    text->lost_count += text->header.overwritten_count;
+    text->has_losses |= text->header.overwritten_count > 0;
+    text->header = (struct ftrace_header){0};
+}
+
+static inline bool take_event(struct ftrace_text *text, const struct ftrace_line *line)
+{
+    struct ftrace_cpu *cpu = cpu_at(text, line->cpu);
+    if (!cpu)
+        return true;
+    if (UNLIKELY(!text->is_in_part))
+        begin_part(text, line->time);
+    if (UNLIKELY(cpu->is_in_gap))
+        close_gap(text, line->cpu, line->time);
+    cpu->last_time = line->time;
+    cpu->has_events = true;
+    text->start = MIN_OF(text->start, line->time);
+    text->end = MAX_OF(text->end, line->time);
+    bool is_whole = ftrace_import_event(text, line);
+    text->event_count += is_whole;
+    return is_whole;
+}
+
+void ftrace_text_take(struct ftrace_text *text, struct span line, uint64_t number)
+{
+    struct ftrace_line parsed;
+    if (span_starts_with(line, "#")) {
+        text->dump_section = DUMP_NONE;
+        take_comment(text, line);
+    } else if (ftrace_line_parse(&parsed, line)) {
+        text->dump_section = DUMP_NONE;
+        if (!take_event(text, &parsed))
+            bad_lines_add(&text->bad_lines, number);
+    } else if (!process_dump_take(&text->dump_section, text->importer, line) &&
+               !take_loss(text, line) && !ftrace_is_remark(line)) {
+        bad_lines_add(&text->bad_lines, number);
+    }
+}
+
+bool ftrace_text_starts_again(const struct ftrace_text *text, struct span line)
+{
+    struct ftrace_line parsed;
+    return !text->is_in_part && ftrace_line_parse(&parsed, line) && parsed.time < text->end;
+}
+
+static void note_losses(const struct ftrace_text *text)
+{
+    struct profile *profile = text->importer->profile;
+    uint64_t line_count = text->event_count + text->bad_lines.count;
+    bad_lines_note(&text->bad_lines, profile, "atrace-bad-lines", "Lines that are no whole events");
+    if (text->has_losses)
+        profile_note(profile,
+                     (struct note){.kind = NOTE_LOSS,
+                                   .code = "ftrace-buffer-full",
+                                   .count = text->lost_count,
+                                   .advice = "Record with a larger buffer, such as atrace -b 32768, "
+                                             "or with fewer categories."},
+                     "The kernel's buffer overflowed, and lost %s. What happened then is unknown.",
+                     text->lost_count ? format_amount(text->lost_count, "events").text : "events");
+    if (text->part_count > 1)
+        profile_note(profile,
+                     (struct note){.kind = NOTE_LOSS,
+                                   .code = "atrace-gaps",
+                                   .count = text->part_count - 1,
+                                   .advice = "Record in one piece, with atrace -t or Perfetto."},
+                     "The trace is in %s parts, and %s between them were not recorded. The parts are "
+                     "joined as Perfetto joins them: a slice or a state that is open at the end of one "
+                     "lasts until its thread's next event. So times, running time too, can be far too long.",
+format_count(text->part_count).text,
+                     format_duration(text->between_parts_ns).text);
+    if (!text->is_filtered && line_count < text->announced_count)
+        profile_note(profile,
+                     (struct note){.kind = NOTE_LOSS,
+                                   .code = "trace-cut",
+                                   .count = text->announced_count - line_count,
+                                   .advice = "Copy the whole file again."},
+                     "The trace has only %s of the %s events that its header counts.",
+                     format_count(line_count).text, format_count(text->announced_count).text);
+}
+
+void ftrace_text_finish(struct ftrace_text *text)
+{
+    struct profile *profile = text->importer->profile;
+    uint64_t cpu_count = 0;
+    for (uint32_t cpu = 0; cpu < text->cpus.count; cpu++) {
+        if (text->cpus.items[cpu].is_in_gap)
+            close_gap(text, cpu, text->end);
+        cpu_count += text->cpus.items[cpu].has_events;
+    }
+    /* Switches are missing at each join, and also in the last milliseconds before it. */
+    text->importer->states.ignores_lost_switches = text->part_count > 1;
+    note_losses(text);
+    if (text->event_count > 0)
+        profile_add_fact(profile, "Kernel events", "%s, on %s CPU%s",
+                         format_count(text->event_count).text, format_count(cpu_count).text,
+                         cpu_count == 1 ? "" : "s");
+    if (text->part_count > 1)
+        profile_add_fact(profile, "Parts", "%s", format_count(text->part_count).text);
+}
+
+void ftrace_text_free(struct ftrace_text *text)
+{
+    ARRAY_FREE(&text->tasks);
+    ARRAY_FREE(&text->cpus);
+    map_free(&text->task_numbers);
+}

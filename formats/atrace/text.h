@@ -1,0 +1,72 @@
+/* The kernel's trace as text, which atrace, systrace and Chrome's JSON all carry.
+ *
+ * Whoever unwraps it hands over one line at a time. text.c sorts the lines into events, headers and
+ * signs of loss; line.c splits an event's line; events.c tells the importer of it. A list of
+ * processes may come with the text, and goes to process_dump.c. */
+#ifndef FORMATS_ATRACE_TEXT_H
+#define FORMATS_ATRACE_TEXT_H
+
+#include "formats/atrace/line.h"
+#include "formats/atrace/process_dump.h"
+#include "formats/bad_lines.h"
+#include "import/importer.h"
+
+#define FTRACE_HEADING "# tracer:"
+#define ATRACE_HEADING "TRACE:"
+
+/* What the importer has been told of a thread, so that it need not be told on every line. */
+struct ftrace_task {
+    int32_t tid, pid;
+    string_id name;
+    enum name_rank name_rank;
+};
+
+struct ftrace_cpu {
+    uint64_t last_time; /* of its latest event */
+    bool has_events;
+    bool is_in_gap; /* events have been lost since then */
+};
+
+/* What a header says of the events that follow it. */
+struct ftrace_header {
+    uint64_t kept_count, overwritten_count;
+};
+
+/* Set the first member, and leave the rest zero. One serves for one recording. */
+struct ftrace_text {
+    struct importer *importer;
+    bool is_filtered; /* a tool may have removed lines, so the header's count proves nothing */
+
+    uint64_t event_count;
+    uint64_t start, end; /* the times of the earliest and the latest event */
+    struct bad_lines bad_lines;
+    enum dump_section dump_section;
+    ARRAY(struct ftrace_task) tasks;
+    struct map task_numbers; /* by tid */
+    ARRAY(struct ftrace_cpu) cpus;
+
+    /* A part is one reading of the kernel's buffer, and starts with a header. */
+    uint64_t part_count, part_start;
+    bool is_in_part;
+    struct ftrace_header header; /* of the part that is about to start */
+    uint64_t between_parts_ns;
+    uint64_t announced_count; /* of events, by the headers */
+    uint64_t lost_count;
+    bool has_losses;
+};
+
+/* Takes a line without its line end. `number` is for the note if it is damaged. */
+void ftrace_text_take(struct ftrace_text *text, struct span line, uint64_t number);
+/* Whether the line opens a part that starts before the last ended, and so another recording. */
+bool ftrace_text_starts_again(const struct ftrace_text *text, struct span line);
+/* After the last line, and before the events are played. Adds facts and notes. */
+void ftrace_text_finish(struct ftrace_text *text);
+void ftrace_text_free(struct ftrace_text *text);
+
+/* Whether it is a comment, a blank line, or something that a recorder prints before the trace. */
+bool ftrace_is_remark(struct span line);
+
+/* False if the fields of the event are damaged. It is defined in events.c. */
+bool ftrace_import_event(struct ftrace_text *text, const struct ftrace_line *line);
+
+#endif
