@@ -20,7 +20,7 @@ PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
 PKG_CHECK_MODULES([REQUIRED],
-    [zlib libzstd liblzma expat libelf libdw libarchive jansson libxxhash libutf8proc])
+    [zlib libzstd liblzma expat libelf libdw libarchive jansson yajl libxxhash libutf8proc])
 PKG_CHECK_MODULES([REPORT], [libpng])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])

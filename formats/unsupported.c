@@ -4,14 +4,12 @@
 #include "base/lines.h"
 
 #define ELF_MAGIC "\177ELF"
-#define RECORD_WITH_PERFETTO "; record with perfetto, which writes protobuf"
 
 /* A file is known by how it starts, by something within its head, or by both. */
 static const struct known_format {
     const char *start, *within, *explanation;
 } known_formats[] = {
-    {"{", "\"traceEvents\"", "this is a Chrome JSON trace, which is not read" RECORD_WITH_PERFETTO},
-    {"[", "\"ph\"", "this is a Chrome JSON trace, which is not read" RECORD_WITH_PERFETTO},
+    {"\027\010Dtracing", "", "this is trace-cmd's binary file; give the output of trace-cmd report"},
     {"{", "speedscope.app", "this is a speedscope file, which is written but not read"},
     {"7z\xBC\xAF", "", "this is a 7-Zip archive; unpack it first, with 7z x"},
     {"Rar!\x1A", "", "this is a RAR archive; unpack it first, with unrar x"},
@@ -41,13 +39,6 @@ const char *unsupported_format(struct span head)
 {
     const struct known_format *known = find_known(head);
     return lines_fault(head) || !known ? lines_fault(head) : known->explanation;
-}
-
-/* Only by how a file starts, since a report can quote anything. */
-bool is_unsupported_recording(struct span head)
-{
-    const struct known_format *known = find_known(head);
-    return known && *known->start && strstr(known->explanation, RECORD_WITH_PERFETTO);
 }
 
 bool is_everyday_file(struct span head)

@@ -7,9 +7,6 @@
 /* What the file with this head is and what to do about it, or NULL if it is nothing known. */
 const char *unsupported_format(struct span head);
 
-/* Whether it is a recording all the same, such as atrace's. */
-bool is_unsupported_recording(struct span head);
-
 /* Whether it is text, a program or a picture: something that often lies beside recordings. */
 bool is_everyday_file(struct span head);
 

@@ -17,6 +17,7 @@ MANUAL = \
 	man/tracemill-atrace.5 \
 	man/tracemill-budgets.5 \
 	man/tracemill-check.1 \
+	man/tracemill-chrome.5 \
 	man/tracemill-ci.7 \
 	man/tracemill-convert.1 \
 	man/tracemill-diff.1 \

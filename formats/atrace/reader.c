@@ -42,7 +42,6 @@ static void begin_recording(struct atrace *atrace)
     importer_init(&atrace->importer, atrace->reading->profile, atrace->reading->options,
                   &atrace->counts);
     atrace->importer.is_in_time_order = true;
-    atrace->importer.threads.names_processes_by_main_thread = true;
     atrace->text =
         (struct ftrace_text){.importer = &atrace->importer, .is_filtered = atrace->is_page};
 }

@@ -170,6 +170,7 @@ void ftrace_text_finish(struct ftrace_text *text)
             close_gap(text, cpu, text->end);
         cpu_count += text->cpus.items[cpu].has_events;
     }
+    text->importer->threads.names_processes_by_main_thread = text->part_count > 0;
     /* Switches are missing at each join, and also in the last milliseconds before it. */
     text->importer->states.ignores_lost_switches = text->part_count > 1;
     note_losses(text);

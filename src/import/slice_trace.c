@@ -13,6 +13,15 @@ void slice_trace_import(struct importer *importer, uint64_t start, uint64_t end)
             profile, (struct note){.kind = NOTE_LOSS, .code = "slice-end-missing", .count = endless},
             "Slices whose end is missing, and which end with the slice around them instead: %s.",
             format_count(endless).text);
+    if (importer->slices.overlap_count > 0)
+        profile_note(profile,
+                     (struct note){.kind = NOTE_REPAIR,
+                                   .code = "slices-overlap",
+                                   .count = importer->slices.overlap_count,
+                                   .advice = "Write work that overlaps as async slices."},
+                     "Slices that start inside another and outlast it are cut at its end: %s, by %s in all.",
+                     format_count(importer->slices.overlap_count).text,
+                     format_duration(importer->slices.overlap_ns).text);
     if (impossible > 0)
         profile_note(
             profile,

@@ -3,6 +3,9 @@
 /* How many slices an end looks through for its own, which keeps the work linear. */
 enum { MAX_SEARCH_DEPTH = 512 };
 
+/* A start and a length that are each rounded to microseconds can move an end this far. */
+enum { MAX_ROUNDING_NS = 2000 };
+
 /* No recording lasts for a year. */
 #define MAX_SLICE_NS (UINT64_C(1000000000) * 3600 * 24 * 365)
 
@@ -139,6 +142,10 @@ void slice_tracker_begin(struct slice_tracker *tracker, uint32_t number, const s
     pushed->bound_depth = slice->end == NEVER ? bound : (uint32_t)stack->slices.count;
     if (slice->end != NEVER && bound > 0)
         pushed->end = MIN_OF(slice->end, stack->slices.items[bound - 1].end);
+    if (UNLIKELY(slice->end - pushed->end > MAX_ROUNDING_NS)) {
+        tracker->overlap_count++;
+        tracker->overlap_ns += slice->end - pushed->end;
+    }
     tracker->slice_counts[stack->kind]++;
     tracker->has_cpu_times |= slice->cpu_ns != NO_CPU_TIME;
     if (is_logged(tracker, stack))

@@ -122,7 +122,7 @@ static const char *describe_valuable(struct input *input, enum replaceable repla
     bool is_damaged_recording =
         !is_everyday_file(head) &&
         (format_is_named_like_recording(input->name) || lies_in_recording(input->name));
-    if (reader || is_damaged_recording || is_unsupported_recording(head))
+    if (reader || is_damaged_recording)
         return "a recording";
     return head.size > 0 && is_named_like_source(input->name) ? "source code" : NULL;
 }
