@@ -7,6 +7,28 @@ libcore_la_SOURCES += \
 	formats/archive/directory.c \
 	formats/archive/directory.h \
 	formats/archive/reader.c \
+	formats/atrace/compressed.c \
+	formats/atrace/compressed.h \
+	formats/atrace/events.c \
+	formats/atrace/line.c \
+	formats/atrace/line.h \
+	formats/atrace/page.c \
+	formats/atrace/page.h \
+	formats/atrace/process_dump.c \
+	formats/atrace/process_dump.h \
+	formats/atrace/reader.c \
+	formats/atrace/text.c \
+	formats/atrace/text.h \
+	formats/bad_lines.c \
+	formats/bad_lines.h \
+	formats/chrome/events.c \
+	formats/chrome/events.h \
+	formats/chrome/json_event.h \
+	formats/chrome/nesting.c \
+	formats/chrome/nesting.h \
+	formats/chrome/reader.c \
+	formats/chrome/stream.c \
+	formats/chrome/stream.h \
 	formats/dmtrace/calls.c \
 	formats/dmtrace/clock_plan.c \
 	formats/dmtrace/clock_plan.h \
@@ -117,6 +139,13 @@ libcore_la_SOURCES += \
 	formats/perfetto/weights.c \
 	formats/perfetto/weights.h \
 	formats/perfetto/writer.c \
+	formats/perfscript/frames.c \
+	formats/perfscript/frames.h \
+	formats/perfscript/reader.c \
+	formats/perfscript/samples.c \
+	formats/perfscript/samples.h \
+	formats/perfscript/syntax.c \
+	formats/perfscript/syntax.h \
 	formats/pprof/encoder.c \
 	formats/pprof/encoder.h \
 	formats/pprof/entries.c \

@@ -9,8 +9,9 @@
 
 /* Among equal bids, the first wins. */
 static const struct reader *const readers[] = {
-    &archive_reader,  &recording_reader, &dmtrace_reader, &hprof_reader,  &simpleperf_reader,
-    &perfdata_reader, &atrace_reader, &chrome_reader, &perfetto_reader,  &pprof_reader,   &folded_reader,
+    &archive_reader,    &recording_reader, &dmtrace_reader, &hprof_reader,
+    &simpleperf_reader, &perfdata_reader,  &atrace_reader,  &chrome_reader,
+    &perfscript_reader, &perfetto_reader,  &pprof_reader,   &folded_reader,
 };
 
 static const struct directory_reader *const directory_readers[] = {&qtrace_reader};

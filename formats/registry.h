@@ -6,7 +6,8 @@
 #include "formats/format.h"
 
 extern const struct reader dmtrace_reader, folded_reader, hprof_reader, perfdata_reader,
-    perfetto_reader, pprof_reader, recording_reader, simpleperf_reader, archive_reader, chrome_reader, atrace_reader;
+    perfetto_reader, pprof_reader, recording_reader, simpleperf_reader, archive_reader,
+    perfscript_reader, chrome_reader, atrace_reader;
 extern const struct directory_reader qtrace_reader;
 extern const struct writer dmtrace_writer, folded_writer, perfetto_writer, pprof_writer,
     speedscope_writer;

@@ -9,7 +9,8 @@
 static const struct known_format {
     const char *start, *within, *explanation;
 } known_formats[] = {
-    {"\027\010Dtracing", "", "this is trace-cmd's binary file; give the output of trace-cmd report"},
+    {"\027\010Dtracing", "",
+     "this is trace-cmd's binary file; give the output of trace-cmd report"},
     {"{", "speedscope.app", "this is a speedscope file, which is written but not read"},
     {"7z\xBC\xAF", "", "this is a 7-Zip archive; unpack it first, with 7z x"},
     {"Rar!\x1A", "", "this is a RAR archive; unpack it first, with unrar x"},

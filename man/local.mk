@@ -35,6 +35,7 @@ MANUAL = \
 	man/tracemill-java.7 \
 	man/tracemill-long-runs.7 \
 	man/tracemill-perf-data.5 \
+	man/tracemill-perf-script.5 \
 	man/tracemill-perfetto.5 \
 	man/tracemill-performance.7 \
 	man/tracemill-pprof.5 \

@@ -83,17 +83,16 @@ static bool read_switch(struct reading_event *in)
 {
     struct span *fields = &in->fields, old_name, new_name, state;
     struct event event = {.time = in->event.time};
-    bool is_whole =
-        span_take_prefix(fields, "prev_comm=")
-            ? fields_skip_past(fields, " prev_pid=", &old_name) &&
-                  fields_take_id(fields, &event.tid) &&
-                  fields_skip_past(fields, " prev_state=", NULL) &&
-                  fields_skip_past(fields, " ==> next_comm=", &state) &&
-                  fields_skip_past(fields, " next_pid=", &new_name) &&
-                  fields_take_id(fields, &event.pid) && span_starts_with(*fields, " ")
-            : take_short_task(fields, &old_name, &event.tid) &&
-                  fields_skip_past(fields, " ==> ", &state) &&
-                  take_short_task(fields, &new_name, &event.pid);
+    bool is_whole = span_take_prefix(fields, "prev_comm=")
+                        ? fields_skip_past(fields, " prev_pid=", &old_name) &&
+                              fields_take_id(fields, &event.tid) &&
+                              fields_skip_past(fields, " prev_state=", NULL) &&
+                              fields_skip_past(fields, " ==> next_comm=", &state) &&
+                              fields_skip_past(fields, " next_pid=", &new_name) &&
+                              fields_take_id(fields, &event.pid) && span_starts_with(*fields, " ")
+                        : take_short_task(fields, &old_name, &event.tid) &&
+                              fields_skip_past(fields, " ==> ", &state) &&
+                              take_short_task(fields, &new_name, &event.pid);
     if (!is_whole)
         return false;
     name_task(in, task_of(in->text, event.tid), old_name, RANK_KERNEL);

@@ -58,8 +58,8 @@ static inline bool parse_task(struct ftrace_line *line, struct span text)
 /* Takes "87695.647516:". */
 static inline bool take_time(struct span *text, uint64_t *time)
 {
-    static const uint32_t ns_by_digits[] = {0, 100000000, 10000000, 1000000, 100000,
-                                            10000, 1000, 100, 10, 1};
+    static const uint32_t ns_by_digits[] = {0,     100000000, 10000000, 1000000, 100000,
+                                            10000, 1000,      100,      10,      1};
     struct span rest = *text;
     int32_t seconds, fraction;
     if (!fields_take_id(&rest, &seconds) || !span_take_prefix(&rest, "."))

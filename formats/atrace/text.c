@@ -3,8 +3,8 @@
 bool ftrace_is_remark(struct span line)
 {
     /* The last three are trace-cmd's, and "=>" starts a frame of a kernel stack. */
-    static const char *const starts[] = {"#",     ATRACE_HEADING, "capturing trace", "=>",
-                                         "cpus=", "version = ",   "CPU "};
+    static const char *const starts[] = {
+        "#", ATRACE_HEADING, "capturing trace", "=>", "cpus=", "version = ", "CPU "};
     line = span_trim(line);
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (span_starts_with(line, starts[i]))
@@ -40,7 +40,8 @@ static NOINLINE void close_gap(struct ftrace_text *text, uint32_t number, uint64
     cpu->is_in_gap = false;
 }
 
-/* Reads "CPU:2 [LOST 40 EVENTS]", or trace-cmd's "CPU:2 [40 EVENTS DROPPED]". The count may lack. */
+/* Reads "CPU:2 [LOST 40 EVENTS]", or trace-cmd's "CPU:2 [40 EVENTS DROPPED]". The count may lack.
+ */
 static bool take_loss(struct ftrace_text *text, struct span line)
 {
     if (!span_take_prefix(&line, "CPU:") || span_find(line, "EVENTS") == SPAN_ABSENT)
@@ -136,21 +137,22 @@ static void note_losses(const struct ftrace_text *text)
                      (struct note){.kind = NOTE_LOSS,
                                    .code = "ftrace-buffer-full",
                                    .count = text->lost_count,
-                                   .advice = "Record with a larger buffer, such as atrace -b 32768, "
-                                             "or with fewer categories."},
+                                   .advice =
+                                       "Record with a larger buffer, such as atrace -b 32768, "
+                                       "or with fewer categories."},
                      "The kernel's buffer overflowed, and lost %s. What happened then is unknown.",
                      text->lost_count ? format_amount(text->lost_count, "events").text : "events");
     if (text->part_count > 1)
-        profile_note(profile,
-                     (struct note){.kind = NOTE_LOSS,
-                                   .code = "atrace-gaps",
-                                   .count = text->part_count - 1,
-                                   .advice = "Record in one piece, with atrace -t or Perfetto."},
-                     "The trace is in %s parts, and %s between them were not recorded. The parts are "
-                     "joined as Perfetto joins them: a slice or a state that is open at the end of one "
-                     "lasts until its thread's next event. So times, running time too, can be far too long.",
-format_count(text->part_count).text,
-                     format_duration(text->between_parts_ns).text);
+        profile_note(
+            profile,
+            (struct note){.kind = NOTE_LOSS,
+                          .code = "atrace-gaps",
+                          .count = text->part_count - 1,
+                          .advice = "Record in one piece, with atrace -t or Perfetto."},
+            "The trace is in %s parts, and %s between them were not recorded. The parts are "
+            "joined as Perfetto joins them: a slice or a state that is open at the end of one "
+            "lasts until its thread's next event. So times, running time too, can be far too long.",
+            format_count(text->part_count).text, format_duration(text->between_parts_ns).text);
     if (!text->is_filtered && line_count < text->announced_count)
         profile_note(profile,
                      (struct note){.kind = NOTE_LOSS,

@@ -8,8 +8,8 @@ typedef ARRAY(struct chrome_event) event_list;
 
 void nesting_init(struct nesting *nesting)
 {
-    *nesting = (struct nesting){.sorter = {.record_bytes = sizeof(struct chrome_event)},
-                                .start = NEVER};
+    *nesting =
+        (struct nesting){.sorter = {.record_bytes = sizeof(struct chrome_event)}, .start = NEVER};
 }
 
 static uint64_t end_of(const struct chrome_event *event)

@@ -81,7 +81,8 @@ static void describe(const struct chrome *chrome, struct json_faults faults, uin
     struct profile *profile = chrome->importer.profile;
     profile_add_fact(profile, "Events", "%s", format_count(chrome->events.count).text);
     if (chrome->events.total_row_count > 0)
-        profile_add_fact(profile, "Left out", "%s of clang's \"Total\" rows, which repeat its slices",
+        profile_add_fact(profile, "Left out",
+                         "%s of clang's \"Total\" rows, which repeat its slices",
                          format_count(chrome->events.total_row_count).text);
     if (faults.count > 0)
         profile_note(
@@ -95,11 +96,11 @@ static void describe(const struct chrome *chrome, struct json_faults faults, uin
             format_count(faults.count).text, format_count(faults.first_line).text,
             format_count(faults.first_offset).text);
     if (faults.is_cut)
-        profile_note(
-            profile,
-            (struct note){
-                .kind = NOTE_LOSS, .code = "trace-cut", .advice = "Copy the whole file again."},
-            "The JSON breaks off after %s bytes.", format_count(size).text);
+        profile_note(profile,
+                     (struct note){.kind = NOTE_LOSS,
+                                   .code = "trace-cut",
+                                   .advice = "Copy the whole file again."},
+                     "The JSON breaks off after %s bytes.", format_count(size).text);
 }
 
 /* If any time is negative, all are moved so that the earliest is 0. */
@@ -125,11 +126,11 @@ static void import(struct chrome *chrome)
 static bool refuse_empty(struct json_faults faults, struct error *error)
 {
     if (faults.count > 0)
-        return error_set(error, ERROR_INPUT,
-                         "this Chrome JSON trace has no whole event; the first fault is at line %s, "
-                         "near byte %s",
-                         format_count(faults.first_line).text,
-                         format_count(faults.first_offset).text);
+        return error_set(
+            error, ERROR_INPUT,
+            "this Chrome JSON trace has no whole event; the first fault is at line %s, "
+            "near byte %s",
+            format_count(faults.first_line).text, format_count(faults.first_offset).text);
     return error_set(error, ERROR_INPUT, "this Chrome JSON trace %s",
                      faults.is_cut ? "is cut off before its first event" : "has no events");
 }

@@ -244,14 +244,32 @@ static bool is_switch(const struct perf_event *event)
 }
 
 /* The kernel's own events are named alike whatever the recorder, the modifiers and the core. */
+static const char *const standard[][7] = {
+    [TYPE_HARDWARE] = {METRIC_CYCLES, METRIC_INSTRUCTIONS, "cache-references", "cache-misses",
+                       "branches", "branch-misses", "bus-cycles"},
+    [TYPE_SOFTWARE] = {"cpu-clock", "task-clock", "page-faults", "context-switches",
+                       "cpu-migrations", "minor-faults", "major-faults"},
+};
+
+struct perf_event perf_event_named(const char *name)
+{
+    struct perf_event event = {.type = UINT32_MAX, .name = name, .metric = NO_METRIC};
+    struct span rest = span_of(name);
+    struct span word = span_take_field(&rest, ':');
+    /* Both "cpu_core/cycles/u" and "cycles/period=1000/" are cycles. */
+    for (struct span parts = word; parts.size > 0 && event.type == UINT32_MAX;) {
+        word = span_take_field(&parts, '/');
+        word = span_is(word, "cpu-cycles") ? span_of(METRIC_CYCLES) : word;
+        for (uint32_t type = 0; type < COUNT_OF(standard); type++)
+            for (uint32_t config = 0; config < COUNT_OF(standard[0]); config++)
+                if (span_is(word, standard[type][config]))
+                    event = (struct perf_event){type, config, .name = name, .metric = NO_METRIC};
+    }
+    return event;
+}
+
 static void spell_event(const struct perf_event *event, struct text *name)
 {
-    static const char *const standard[][7] = {
-        [TYPE_HARDWARE] = {METRIC_CYCLES, METRIC_INSTRUCTIONS, "cache-references", "cache-misses",
-                           "branches", "branch-misses", "bus-cycles"},
-        [TYPE_SOFTWARE] = {"cpu-clock", "task-clock", "page-faults", "context-switches",
-                           "cpu-migrations", "minor-faults", "major-faults"},
-    };
     uint32_t config = (uint32_t)event->config;
     if (event->type < COUNT_OF(standard) && config < COUNT_OF(standard[0]))
         text_add(name, standard[event->type][config]);
@@ -263,7 +281,7 @@ static void spell_event(const struct perf_event *event, struct text *name)
 
 /* `clock` is the event that stands for CPU time, or NULL. */
 static void add_metric(struct profile *profile, struct perf_event *event,
-                       const struct perf_event *clock)
+                       const struct perf_event *clock, bool lacks_periods)
 {
     struct text name = {0};
     spell_event(event, &name);
@@ -282,6 +300,8 @@ static void add_metric(struct profile *profile, struct perf_event *event,
         metric.unit = UNIT_NS;
     if (is_clock(event) && clock && event->config == clock->config)
         metric.name = METRIC_CPU;
+    if (lacks_periods && !is_switch(event))
+        metric = (struct metric){text_string(&name), UNIT_SAMPLES, ACCURACY_SAMPLED};
     event->metric = profile_find_metric(profile, metric.name);
     /* One place is left for --interval. */
     if (event->metric == NO_METRIC && profile->metric_count + 1 < LIMIT_METRICS)
@@ -308,7 +328,7 @@ void perf_add_metrics(struct perf_events *events, struct profile *profile)
         clock = !clock && is_clock(event) ? event : clock;
         if (event->sample_count > 0 && (!primary || (is_switch(primary) && !is_switch(event))))
             primary = event;
-        add_metric(profile, event, clock);
+        add_metric(profile, event, clock, events->lacks_periods);
     }
     for (size_t i = 0; primary && i < events->list.count; i++)
         events->list.items[i].is_primary = events->list.items[i].metric == primary->metric;

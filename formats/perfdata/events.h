@@ -25,6 +25,7 @@ struct perf_events {
     /* The latest value of each counter that is read with samples. */
     struct interner counters;
     ARRAY(uint64_t) counter_values; /* by number of counter */
+    bool lacks_periods;             /* so a metric can only count its event's samples */
 };
 
 /* How often an event happened since the previous sample. */
@@ -51,6 +52,8 @@ struct perf_sample {
  * These two are false when memory runs out. */
 bool perf_events_add(struct perf_events *events, struct span attributes, struct span ids);
 bool perf_events_add_id(struct perf_events *events, uint64_t id, uint64_t index);
+/* The event that perf calls by this name, such as "cycles:u". The name is borrowed. */
+struct perf_event perf_event_named(const char *name);
 void perf_events_free(struct perf_events *events);
 
 /* False if the record is too short for its event, or is of none. */

@@ -65,8 +65,9 @@ static void read_binder(const struct bundle *bundle, uint32_t kind, struct span 
     struct proto_message fields;
     message_read(&fields, bytes);
     struct event event = bundle->event;
-    const struct binder_fields binder = {(uint32_t)message_number(&fields, BINDER_ID),
-        message_id(&fields, BINDER_SERVER), message_number(&fields, BINDER_IS_REPLY) == 1, message_number(&fields, BINDER_FLAGS)};
+    const struct binder_fields binder = {
+        (uint32_t)message_number(&fields, BINDER_ID), message_id(&fields, BINDER_SERVER),
+        message_number(&fields, BINDER_IS_REPLY) == 1, message_number(&fields, BINDER_FLAGS)};
     event.value = binder.id;
     if (kind == FTRACE_BINDER_RECEIVED)
         importer_add(bundle->importer, EVENT_BINDER_RECEIVED, bundle->source, event);
@@ -119,7 +120,8 @@ void read_slice_event(struct bundle *bundle, uint32_t kind, struct span bytes)
         read_binder(bundle, kind, bytes);
         break;
     case FTRACE_BINDER_RETURN:
-        import_binder_return(bundle->importer, bundle->source, bundle->event, first_number(bytes, RETURN_CODE));
+        import_binder_return(bundle->importer, bundle->source, bundle->event,
+                             first_number(bytes, RETURN_CODE));
         break;
     case FTRACE_BINDER_LOCK:
         add_tracepoint(bundle, TRACEPOINT_BINDER_LOCK);
@@ -131,7 +133,8 @@ void read_slice_event(struct bundle *bundle, uint32_t kind, struct span bytes)
         add_tracepoint(bundle, TRACEPOINT_BINDER_UNLOCK);
         break;
     case FTRACE_WORK_START:
-        import_work_start(bundle->importer, bundle->source, bundle->event, kernel_function_name(bundle, first_number(bytes, WORK_FUNCTION)));
+        import_work_start(bundle->importer, bundle->source, bundle->event,
+                          kernel_function_name(bundle, first_number(bytes, WORK_FUNCTION)));
         break;
     case FTRACE_WORK_END:
         add_tracepoint(bundle, TRACEPOINT_WORK_END);

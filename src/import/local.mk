@@ -12,9 +12,13 @@ libcore_la_SOURCES += \
 	src/import/event_queue.h \
 	src/import/importer.c \
 	src/import/importer.h \
+	src/import/kernel_slices.c \
+	src/import/kernel_slices.h \
 	src/import/read_options.h \
 	src/import/slice_names.c \
 	src/import/slice_names.h \
+	src/import/slice_trace.c \
+	src/import/slice_trace.h \
 	src/import/slice_tracker.c \
 	src/import/slice_tracker.h \
 	src/import/slice_tree.c \

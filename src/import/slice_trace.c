@@ -10,18 +10,20 @@ void slice_trace_import(struct importer *importer, uint64_t start, uint64_t end)
     uint64_t impossible = importer->impossible_time_count;
     if (endless > 0)
         profile_note(
-            profile, (struct note){.kind = NOTE_LOSS, .code = "slice-end-missing", .count = endless},
+            profile,
+            (struct note){.kind = NOTE_LOSS, .code = "slice-end-missing", .count = endless},
             "Slices whose end is missing, and which end with the slice around them instead: %s.",
             format_count(endless).text);
     if (importer->slices.overlap_count > 0)
-        profile_note(profile,
-                     (struct note){.kind = NOTE_REPAIR,
-                                   .code = "slices-overlap",
-                                   .count = importer->slices.overlap_count,
-                                   .advice = "Write work that overlaps as async slices."},
-                     "Slices that start inside another and outlast it are cut at its end: %s, by %s in all.",
-                     format_count(importer->slices.overlap_count).text,
-                     format_duration(importer->slices.overlap_ns).text);
+        profile_note(
+            profile,
+            (struct note){.kind = NOTE_REPAIR,
+                          .code = "slices-overlap",
+                          .count = importer->slices.overlap_count,
+                          .advice = "Write work that overlaps as async slices."},
+            "Slices that start inside another and outlast it are cut at its end: %s, by %s in all.",
+            format_count(importer->slices.overlap_count).text,
+            format_duration(importer->slices.overlap_ns).text);
     if (impossible > 0)
         profile_note(
             profile,
@@ -34,8 +36,9 @@ bool slice_trace_conclude(struct profile *profile, const struct read_options *op
 {
     bool is_async = options->source == SOURCE_ASYNC;
     if (options->source != SOURCE_DEFAULT && options->source != SOURCE_SLICES && !is_async)
-        return error_set(error, ERROR_INPUT,
-                         "this format has only slices; leave out --source, or give slices or async");
+        return error_set(
+            error, ERROR_INPUT,
+            "this format has only slices; leave out --source, or give slices or async");
     if (profile->metric_count == 0 && !(options->needs & NEED_NO_STACKS))
         profile_note(profile,
                      (struct note){.kind = NOTE_CAVEAT,

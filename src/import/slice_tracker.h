@@ -83,7 +83,7 @@ struct slice_tracker {
     uint64_t slice_counts[STACK_KIND_COUNT];
     bool has_cpu_times;
     ARRAY(uint64_t) gap_starts;
-    uint64_t missing_end_count; /* of slices that a caller's known end has closed */
+    uint64_t missing_end_count;         /* of slices that a caller's known end has closed */
     uint64_t overlap_count, overlap_ns; /* of whole slices that outlast their callers */
     uint64_t impossible_length_count;
 };

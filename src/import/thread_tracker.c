@@ -215,8 +215,9 @@ static void copy_names(struct thread_tracker *tracker, uint32_t thread, thread_i
         named->tid == 0 && name == 0 ? profile_copy(profile, "swapper") : string_at(profile, name);
     const struct tracked_process *process = thread_tracker_process_of(tracker, thread);
     bool uses_main_thread = process->name == 0 && tracker->names_processes_by_main_thread;
-    named->process = string_at(
-        profile, uses_main_thread ? tracked_thread(tracker, process->main_thread)->name : process->name);
+    named->process =
+        string_at(profile, uses_main_thread ? tracked_thread(tracker, process->main_thread)->name
+                                            : process->name);
 }
 
 void thread_tracker_bind(struct thread_tracker *tracker, uint32_t thread, thread_id id)
