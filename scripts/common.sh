@@ -66,23 +66,14 @@ build() {
     make -j"$JOBS" -C "$1" >/dev/null
 }
 
-# count_results DIRECTORY...: the closing line for the tests that last ran there.
-count_results() {
-    find "$@" -name '*.trs' -exec cat {} + | awk '
-        /^:test-result: (PASS|XFAIL)/ { passed++ }
-        /^:test-result: (FAIL|XPASS|ERROR)/ { failed++ }
-        /^:test-result: SKIP/ { skipped++ }
-        END { printf "%d passed, %d failed%s\n", passed, failed, skipped ? ", " skipped " skipped" : "" }'
-}
-
 # run_tests DIRECTORY
 run_tests() {
     status=0
     make -s -j"$JOBS" -C "$1" check >"$1/check.log" 2>&1 || status=$?
-    grep -E '^(FAIL|ERROR|SKIP)' "$1/check.log" || true
+    grep -E '^(FAIL|ERROR|SKIP)' "$1/check.log" | grep -v 'SKIP built with sanitizers$' || true
     if [ "$status" -ne 0 ]; then
         grep -Ev '^(PASS|ok) ?' "$1/test-suite.log" 2>/dev/null || tail -n 50 "$1/check.log"
     fi
-    count_results "$1"
+    awk -f scripts/count-results.awk "$1/check.log" || status=1
     return "$status"
 }

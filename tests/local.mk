@@ -85,7 +85,7 @@ CLI_TESTS = \
 # tests/cli and tests/unit are not taken whole, since the build writes there.
 EXTRA_DIST += $(CLI_TESTS) $(srcdir)/tests/cli/*.bash $(srcdir)/tests/cli/*.c \
 	$(srcdir)/tests/cli/*.proto $(srcdir)/tests/cli/*.py \
-	tests/bench tests/browser tests/fuzz tests/installed.sh
+	tests/allowed-skips.txt tests/bench tests/browser tests/fuzz tests/installed.sh
 
 TESTS =
 TEST_EXTENSIONS = .bats

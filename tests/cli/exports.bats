@@ -34,6 +34,17 @@ perfetto_stacks() {
         }' | fold_events
 }
 
+need_trace_processor() {
+    [ -n "${TRACEMILL_TRACE_PROCESSOR:-}" ] || skip "TRACEMILL_TRACE_PROCESSOR is not set"
+}
+
+# slice_totals TRACE: by trace_processor, "SLICES,NANOSECONDS,ERRORS".
+slice_totals() {
+    echo "select count(*) as slices, sum(iif(depth = 0, dur, 0)) as nanoseconds,
+        (select total(value) > 0 from stats where severity != 'info') as errors from slice" >totals.sql
+    watched "$TRACEMILL_TRACE_PROCESSOR" -q totals.sql "$1" | grep '^[0-9]'
+}
+
 hostile_names() {
     printf '<script>;"a\\b";=cmd;a|b;a\tb;\033[31m;\xff\xfe 1\n' >hostile
 }
@@ -78,11 +89,22 @@ hostile_names() {
 }
 
 @test "trace_processor finds every call and all the time" {
-    [ -n "${TRACEMILL_TRACE_PROCESSOR:-}" ] || skip "TRACEMILL_TRACE_PROCESSOR is not set"
+    need_trace_processor
     tracemill convert "$CALLS" -o out.pftrace 2>/dev/null
-    echo 'select count(*), sum(iif(depth = 0, dur, 0)) from slice' >totals.sql
-    same "$("$TRACEMILL_TRACE_PROCESSOR" -q totals.sql out.pftrace 2>/dev/null | grep '^[0-9]')" \
-        "$(query '"\([.rows[].calls] | add),\(.total)"' "$CALLS")"
+    same "$(slice_totals out.pftrace)" "$(query '"\([.rows[].calls] | add),\(.total),0"' "$CALLS")"
+}
+
+@test "trace_processor accepts a trace that carries losses" {
+    need_trace_processor
+    local source=$DATA/dalvik/orders-overflow.trace
+    tracemill convert "$source" -o out.pftrace 2>/dev/null
+    same "$(loss_codes out.pftrace)" dmtrace-overflow
+    same "$(slice_totals out.pftrace)" "$(query '"\([.rows[].calls] | add),\(.total),0"' "$source")"
+    # This loss has a time, and these slices are made from samples.
+    source=$DATA/perfetto/darkroom-lost.pftrace
+    tracemill convert "$source" -o out.pftrace 2>/dev/null
+    same "$(loss_codes out.pftrace)" kernel-ring-full
+    same "$(slice_totals out.pftrace | cut -d , -f 2-)" "$(query .total --metric cpu "$source"),0"
 }
 
 @test "deep calls are folded into their callers" {

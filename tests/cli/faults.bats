@@ -111,6 +111,8 @@ survives_failed_allocations() {
 }
 
 @test "an interrupt or a kill leaves nothing" {
+    # A program that does not read the trace would leave this test waiting for ever.
+    same "$(query .metric.name trace)" cycles
     rm trace/qtrace.method
     mkfifo trace/qtrace.method
     for command in "${WRITERS[@]/%/ out/result}" 'tracedmdump trace' 'q2dm trace trace/symbols/kernel out/result'; do
