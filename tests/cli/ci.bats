@@ -26,6 +26,7 @@ job() {
         sh -ec "$(sed -n '/^    - |$/,/^  artifacts:/s/^      //p' "$ROOT/contrib/gitlab-ci.yml")"
 }
 
+# bats test_tags=no-program
 @test "the sample workflow and the action pass actionlint" {
     need actionlint
     mkdir -p .git .github/workflows tools/tracemill
@@ -37,6 +38,7 @@ job() {
     contains "$output" 'input "budgetz" is not defined'
 }
 
+# bats test_tags=no-program
 @test "the action hands the script each input that it reads, as data" {
     same "$(grep -o 'INPUT_[A-Z_]*' "$ROOT/action.yml" | sort -u)" \
         "$(grep -o 'INPUT_[A-Z_]*' "$ROOT/scripts/action.sh" | sort -u)"
@@ -74,6 +76,7 @@ job() {
     [[ $output != *::warning* ]]
 }
 
+# bats test_tags=no-program
 @test "the GitLab example runs its other jobs for merge requests too" {
     same "$(sed -n '/^workflow:/,+2p' "$ROOT/contrib/gitlab-ci.yml" | xargs)" \
         "workflow: rules: - if: \$CI_PIPELINE_SOURCE == merge_request_event"

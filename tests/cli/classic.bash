@@ -21,6 +21,8 @@ use_corpus() {
     TRACE=$CORPUS/qtrace/$1 OLD=$CORPUS/qtrace/$1/expected
     SYMBOLS=$TRACE/symbols KERNEL=$CORPUS/qtrace/kernel/vmlinux-qemu
     [ "$1" != armv7 ] || KERNEL+=-armv7
+    # No program ran while this one was recorded.
+    [ "$1" != empty ] || SYMBOLS=$BATS_TEST_TMPDIR
     [ -f "$TRACE/qtrace.bb" ] && return
     need xz
     copy_trace

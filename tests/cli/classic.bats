@@ -143,7 +143,7 @@ load classic
     for name in calls windows deep empty; do
         use_corpus "$name"
         same "$(classic bb2sym | sed s/kuser_get_tls/kuser_cmpxchg/)" "$(old bb2sym)"
-        same "$(classic profile_trace | rows | grep -v kuser_)" \
+        same_as_answer "$(classic profile_trace | rows | grep -v kuser_)" \
             "$(old profile_trace | rows | grep -v kuser_)"
         same "$(classic bb_dump | sed s/kuser_get_tls/kuser_cmpxchg/ | sha256sum | cut -c 1-64)" \
             "$(cut -c 1-64 "$OLD/bb_dump.sha256")"

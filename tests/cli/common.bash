@@ -85,6 +85,12 @@ same() {
     }
 }
 
+# same_as_answer ACTUAL ANSWER: for another tool's answers, of which some are empty. The test must
+# have one that is not.
+same_as_answer() {
+    same "answer: $1" "answer: $2"
+}
+
 # contains TEXT PART
 contains() {
     [[ -n $2 && $1 == *"$2"* ]] || fail "no \"$2\" in:"$'\n'"${1:0:4000}"

@@ -28,11 +28,15 @@ use() {
     budgets) set -- check --budgets file --base "$darkroom" --new "$darkroom" ;;
     dexlist) set -- report qtrace ;;
     esac
-    tracemill "$@" --format json
+    # Some of the sample's budgets are broken.
+    command tracemill "$@" --format json || {
+        local exit_status=$?
+        [ "$1 $exit_status" = "check 1" ] || return "$exit_status"
+    }
 }
 
 # Of budgets, blank lines change the line numbers.
-result_of() { use "$1" | jq 'del(.rows[].line)'; }
+result_of() { { use "$1" || fail_later "status $? for the $1"; } | jq 'del(.rows[].line)'; }
 
 @test "CRLF, a byte-order mark, blank lines, no last line end and gzip change nothing" {
     for kind in "${KINDS[@]}"; do

@@ -7,7 +7,7 @@ load qtrace
 # agrees UNITS_PER_MICROSECOND METRIC INPUT...: every function's own time, as dmtracedump reads it.
 agrees() {
     tracemill convert "${@:3}" --clock "${CLOCK:-both}" -o out.trace 2>/dev/null
-    tracemill report "${@:3}" --metric "$2" --format json 2>/dev/null >report.json
+    tracemill report "${@:3}" --metric "$2" --idle keep --format json 2>/dev/null >report.json
     prints_nothing python3 "$BATS_TEST_DIRNAME/dmtracedump.py" out.trace "$1" <report.json || {
         echo "in $3" >&2
         return 1
@@ -16,12 +16,14 @@ agrees() {
 
 # The time metric that dmtracedump shows for an input, or its default one, and that one's divisor.
 agrees_on_any() {
-    local metric
+    local metric total name
     for metric in cpu cycles wall ""; do
-        tracemill report "$1" ${metric:+--metric "$metric"} --format json 2>/dev/null >report.json && break
+        tracemill report "$1" ${metric:+--metric "$metric"} --idle keep --limit 1 --format json \
+            2>/dev/null >report.json && break
     done
-    [ "$(jq .total report.json)" -gt 0 ] || return 0
-    agrees "$([[ $metric == @(cpu|wall) ]] && echo 1000 || echo 1)" "$(jq -r .metric.name report.json)" "$1"
+    read -r total name <<<"$(jq -r '"\(.total) \(.metric.name)"' report.json)"
+    [[ $total =~ ^[0-9]+$ ]] || fail "$1 cannot be read"
+    ((total == 0)) || agrees "$([[ $metric == @(cpu|wall) ]] && echo 1000 || echo 1)" "$name" "$1"
 }
 
 option() {

@@ -38,7 +38,7 @@ packets() {
         [[ $answer != *.studio.* ]] || continue
         trace=${answer%.methods.tsv} metric=()
         [[ $trace != *.wall ]] || metric=(--metric wall)
-        same "$(methods --raw --instrumented "${metric[@]}" "${trace%.wall}.trace")" \
+        same_as_answer "$(methods --raw --instrumented "${metric[@]}" "${trace%.wall}.trace")" \
             "$(perl -ne 's{^[^ \t]*}{$& =~ tr,/,.,r}e; print unless /^#/' "$answer" | sort)"
     done
     no_losses "$CORPUS"/dmtrace/pub-{burroak,firefox,studio-[ad],vroom-[aem]}*.trace

@@ -34,8 +34,8 @@ profile() {
     same "$(query .total in --interval 1ms)" 100
     echo 'main;nanosleep 5' >cpu.folded
     same "$(query .total cpu.folded)" 5
-    same "$(query .total "$DATA/dalvik/orders.trace" --metric wall)" \
-        "$(query .total "$DATA/dalvik/orders.trace" --metric wall --idle keep)"
+    tracemill convert "$DATA/qtrace-bare" --clock wall -o wall.trace
+    same "$(query .total wall.trace --metric wall)" "$(query .total wall.trace --metric wall --idle keep)"
 }
 
 @test "a stored baseline loses its idle threads as the new run does" {

@@ -120,7 +120,7 @@ text this is not a dex
 boastful.apk classes.dex: the archive is damaged
 short the dex file is cut short: it has 500 of its 800 bytes
 classes.jar the archive has no classes.dex
-broken.apk the archive is damaged
+broken.apk the archive is cut off or damaged
 absent No such file
 END
 }

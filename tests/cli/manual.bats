@@ -19,6 +19,7 @@ fenced() {
             return 1
         }
     done
+    [ -s tracemill-folded.5.md/gallery.folded ]
 }
 
 @test "the README shows what the demo prints" {
@@ -29,23 +30,31 @@ fenced() {
 }
 
 @test "the manual has every option and view" {
-    for command in info convert report graph flame diff check; do
+    for command in $(tracemill --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p'); do
         text=$(cat "$ROOT/man/tracemill.1.md" "$ROOT/man/tracemill-$command.1.md")
-        for option in $(tracemill "$command" --help | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p'); do
-            [[ $text == *"$option"* ]] || fail "tracemill-$command(1) lacks $option"
+        options=$(tracemill "$command" --help | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p')
+        [ -n "$options" ]
+        for option in $options; do
+            [[ $text == *"$option"* ]] || echo "tracemill-$command(1) lacks $option"
         done
-    done
-    for view in $(tracemill report --help | sed -n '/^Views:/,$s/^  \([a-z]*\) .*/\1/p'); do
-        grep -qw "$view" "$ROOT/man/tracemill-report.1.md"
-    done
+    done >missing
+    [ -n "${command:-}" ]
+    views=$(tracemill report --help | sed -n '/^Views:/,$s/^  \([a-z-]*\) .*/\1/p')
+    contains "$views" flat
+    for view in $views; do
+        grep -qw -- "$view" "$ROOT/man/tracemill-report.1.md" || echo "tracemill-report(1) lacks the view $view"
+    done >>missing
+    prints_nothing cat missing
 }
 
+# bats test_tags=no-program
 @test "the manual has every note code, and every page that it refers to" {
     codes=$(grep -rho '\.code = "[a-z-]*"' "$ROOT/src" "$ROOT/formats" | cut -d'"' -f2 | sort -u)
     for code in $codes; do
-        grep -rqF -- "$code" "$ROOT/man" || fail "no page has the note $code"
-    done
+        grep -rqF -- "$code" "$ROOT/man" || echo "no page has the note $code"
+    done >missing
     for page in $(cat "$ROOT/README.md" "$ROOT"/man/*.md | grep -o 'tracemill-[a-z-]*([0-9])' | sort -u | tr '(' . | tr -d ')'); do
-        [ -f "$ROOT/man/$page.md" ] || fail "there is no page $page"
-    done
+        [ -f "$ROOT/man/$page.md" ] || echo "there is no page $page"
+    done >>missing
+    prints_nothing cat missing
 }

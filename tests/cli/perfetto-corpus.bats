@@ -17,19 +17,19 @@ for_each_answer() {
 }
 
 stacks_match() {
-    same "$(tracemill convert --raw --source samples --to folded -o - "$1" 2>/dev/null | sort)" \
+    same_as_answer "$(tracemill convert --raw --source samples --to folded -o - "$1" 2>/dev/null | sort)" \
         "$(sort "$2")"
 }
 
 threads_match() {
     # trace_processor takes the threads of two sessions for the same.
     [[ $1 != *joined* ]] || return 0
-    same "$(query '.rows[] | select(.self > 0) | [.pid, .tid, .process, .thread, .self] | @tsv' \
+    same_as_answer "$(query '.rows[] | select(.self > 0) | [.pid, .tid, .process, .thread, .self] | @tsv' \
         --raw --source samples --view threads "$1" | sort)" "$(tail -n +2 "$2" | sort)"
 }
 
 slices_match() {
-    same "$(query '.rows[] | select(.function | endswith(" (unfinished)") | not) |
+    same_as_answer "$(query '.rows[] | select(.function | endswith(" (unfinished)") | not) |
         "\(.function | gsub("[\t\n]"; " "))\t\(.calls)\t\(.self)"' --raw --source slices "$1" | sort)" \
         "$(tail -n +2 "$2" | cut -f 1,2,4 | sort)"
 }

@@ -88,13 +88,14 @@ END
 }
 
 @test "a cut anywhere is noted, and what follows a torn packet is recovered" {
-    local trace=$DATA/perfetto/darkroom.pftrace size kept
+    local trace=$DATA/perfetto/darkroom.pftrace size kept codes
+    local summary='"\(.total) \([.notes[] | select(.kind == "loss") | .code] | unique | join(" "))"'
     for size in 3001 $(seq 20000 20044) 76900; do
         head -c "$size" "$trace" >part
-        same "$size $(loss_codes part)" "$size trace-cut"
-        kept=$(query .total part)
+        read -r kept codes <<<"$(query "$summary" part)"
+        same "$size $codes" "$size trace-cut"
         cat "$trace" >>part
-        same "$size $(query .total part) $(loss_codes part)" "$size $((kept + 1906)) trace-cut"
+        same "$size $(query "$summary" part)" "$size $((kept + 1906)) trace-cut"
     done
 }
 
@@ -172,7 +173,7 @@ print(*(f"{code.decode()}:{int(flags) & 5}" for code, flags in
     for trace in "$DATA/perfetto/darkroom-lost.pftrace" part gap; do
         tracemill convert -o out.pftrace "$trace"
         [ -n "$(loss_codes out.pftrace)" ]
-        same "$(flags out.pftrace)" "$(flags "$trace")"
+        same "flags $(flags out.pftrace)" "flags $(flags "$trace")"
         same "$(query "$notes" out.pftrace)" "$(query "$notes" "$trace")"
     done
 }
