@@ -45,6 +45,7 @@ MANUAL = \
 	man/tracemill-simpleperf.5 \
 	man/tracemill-slices.7 \
 	man/tracemill-speedscope.5 \
+	man/tracemill-startups.7 \
 	man/tracemill-symbols.7 \
 	man/tracemill-tests.7 \
 	man/tracemill-views.7 \

@@ -51,16 +51,10 @@ struct pairing {
     bool *has_timeline;                        /* by recording */
 };
 
-/* Tokens count up from the device's boot, so those of one recording differ in their low bits. */
-static uint64_t token_key(const struct interval *interval)
-{
-    return map_pair(interval->thread, (uint32_t)interval->number);
-}
-
-static void index_by_token(struct profile *profile, const interval_list *list, struct map *map)
+void index_frames_by_token(struct profile *profile, const interval_list *list, struct map *map)
 {
     for (size_t i = 0; i < list->count && !profile_failed(profile); i++)
-        profile_check(profile, map_put(map, token_key(&list->items[i]), (uint32_t)i + 1));
+        profile_check(profile, map_put(map, frame_token_key(&list->items[i]), (uint32_t)i + 1));
 }
 
 static void keep_outermost_ui_slices(struct pairing *pairing)
@@ -84,8 +78,8 @@ static void read_timeline(struct pairing *pairing, enum interval_kind kind, inte
         const struct interval *frame = &list->items[i];
         struct interval *last = count > 0 ? &list->items[count - 1] : NULL;
         pairing->has_timeline[thread_at(pairing->profile, frame->thread)->recording] = true;
-        if (last && token_key(last) == token_key(frame) && last->start == frame->start &&
-            last->end == frame->end)
+        if (last && frame_token_key(last) == frame_token_key(frame) &&
+            last->start == frame->start && last->end == frame->end)
             last->jank_types |= frame->jank_types;
         else if (interval_length(frame) > 0 && interval_is_finished(frame))
             list->items[count++] = *frame;
@@ -125,13 +119,13 @@ static const struct interval *take_actual_frame(interval_list *actual, const str
 /* Completes `frame`, which has the fields of its render slice. False if a part is missing. */
 static bool pair_by_token(struct pairing *pairing, struct interval *frame)
 {
-    uint32_t ui = map_get(&pairing->ui_by_token, token_key(frame));
+    uint32_t ui = map_get(&pairing->ui_by_token, frame_token_key(frame));
     if (ui == 0)
         return false;
     frame->start = pairing->slices.ui.items[ui - 1].start;
     const struct interval *actual =
         take_actual_frame(&pairing->actual, &pairing->slices.ui.items[ui - 1]);
-    uint32_t expected = actual ? map_get(&pairing->expected_by_token, token_key(actual)) : 0;
+    uint32_t expected = actual ? map_get(&pairing->expected_by_token, frame_token_key(actual)) : 0;
     if (expected == 0)
         return false;
     frame->flags = INTERVAL_HAS_DEADLINE;
@@ -173,8 +167,8 @@ void derive_frames(struct profile *profile)
     keep_outermost_ui_slices(&pairing);
     read_timeline(&pairing, INTERVAL_EXPECTED_FRAME, &pairing.expected);
     read_timeline(&pairing, INTERVAL_ACTUAL_FRAME, &pairing.actual);
-    index_by_token(profile, &pairing.slices.ui, &pairing.ui_by_token);
-    index_by_token(profile, &pairing.expected, &pairing.expected_by_token);
+    index_frames_by_token(profile, &pairing.slices.ui, &pairing.ui_by_token);
+    index_frames_by_token(profile, &pairing.expected, &pairing.expected_by_token);
     for (size_t i = 0; i < pairing.slices.render.count && !profile_failed(profile); i++)
         if (interval_is_finished(&pairing.slices.render.items[i]))
             add_frame(&pairing, &pairing.slices.render.items[i]);

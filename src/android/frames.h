@@ -17,6 +17,15 @@ struct frame_slices {
 void frame_slices_read(struct frame_slices *slices, struct profile *profile);
 void frame_slices_free(struct frame_slices *slices);
 
+/* Tokens count up from the device's boot, so those of one recording differ in their low bits. */
+static inline uint64_t frame_token_key(const struct interval *interval)
+{
+    return map_pair(interval->thread, (uint32_t)interval->number);
+}
+
+/* Maps each such key to 1 + the index of the last interval that has it. */
+void index_frames_by_token(struct profile *profile, const interval_list *list, struct map *map);
+
 /* Adds INTERVAL_FRAME. */
 void derive_frames(struct profile *profile);
 

@@ -9,6 +9,8 @@
 #define NEED_FRAMES (NEED_INTERVALS(INTERVAL_FRAME) | NEED_INTERVALS(INTERVAL_ACTUAL_FRAME))
 #define NEED_ANDROID_SUMMARY (NEED_STARTUPS | NEED_FRAMES)
 
+#define UNIT_FRAMES "frames"
+
 struct display_time {
     bool is_known;
     uint64_t ns;  /* as Macrobenchmark reports it */

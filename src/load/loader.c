@@ -34,6 +34,12 @@ void loader_close(struct loader *loader)
     ARRAY_FREE(&loader->failures);
 }
 
+bool load_options_narrow(const struct load_options *options)
+{
+    return options->since.source || options->until.source || options->during.source ||
+           options->testrun.test.source || !task_filter_is_empty(&options->tasks);
+}
+
 bool load_options_leave_idle_out(const struct load_options *options, const struct profile *profile)
 {
     return options->idle == IDLE_BY_SAMPLER && !options->read.is_raw &&

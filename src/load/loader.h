@@ -5,6 +5,9 @@
 #include "load/inputs.h"
 #include "load/load_options.h"
 
+/* Whether they choose a span of time or some tasks. */
+bool load_options_narrow(const struct load_options *options);
+
 /* Whether this profile loses its idle samples without --idle. So must what it is compared with. */
 bool load_options_leave_idle_out(const struct load_options *options, const struct profile *profile);
 

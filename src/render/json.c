@@ -49,12 +49,25 @@ json_t *json_of_notes(const struct profile *profile)
     return notes;
 }
 
+static json_t *json_of_amounts(const char *amounts)
+{
+    json_t *object = json_object();
+    for (struct span rest = span_of(amounts); object && rest.size > 0;) {
+        struct span number = span_take_field(&rest, ';');
+        struct span name = span_take_field(&number, '=');
+        uint64_t amount;
+        if (span_to_decimal(number, &amount))
+            json_object_setn_new(object, name.data, name.size, json_of_count(amount));
+    }
+    return object;
+}
+
 static json_t *json_of_cell(const struct column *column, struct cell cell)
 {
     if (!cell.is_set || (column_is_real(column) && !isfinite(cell.real)))
         return json_null();
     if (column_is_text(column))
-        return json_of_text(cell.text);
+        return column->holds_amounts ? json_of_amounts(cell.text) : json_of_text(cell.text);
     if (column->type == COLUMN_FLAG)
         return json_boolean(cell.number);
     if (column->type == COLUMN_CHANGE)
@@ -145,7 +158,27 @@ bool render_json_with(const struct rendering *rendering, json_t *extra, struct e
     return ok || error_no_memory(error);
 }
 
+/* Details that share a key are one list. */
+static json_t *json_of_details(const struct table *table)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; object && i < table->details.count; i++) {
+        const struct table *detail = table->details.items[i];
+        if (!detail->key)
+            continue;
+        json_t *rows = json_of_rows(detail);
+        json_t *earlier = json_object_get(object, detail->key);
+        if ((earlier ? json_array_extend(earlier, rows)
+                     : json_object_set(object, detail->key, rows)) != 0) {
+            json_decref(object);
+            object = NULL;
+        }
+        json_decref(rows);
+    }
+    return object;
+}
+
 bool render_json(const struct rendering *rendering, struct error *error)
 {
-    return render_json_with(rendering, json_object(), error);
+    return render_json_with(rendering, json_of_details(rendering->table), error);
 }

@@ -108,7 +108,8 @@ bool render_markdown(const struct rendering *rendering, struct error *error)
         escape_printable(&document.plain, layout_footnote(&document.layout, i));
         write_paragraph(&document);
     }
-    write_notes(&document, rendering->profile);
+    if (rendering->profile)
+        write_notes(&document, rendering->profile);
     ok = ok && (!(document.plain.failed || document.line.failed) || error_no_memory(error));
     text_free(&document.plain);
     text_free(&document.line);

@@ -22,7 +22,7 @@ struct render_options {
 
 struct rendering {
     const struct table *table;
-    const struct profile *profile; /* for its notes */
+    const struct profile *profile; /* for its notes; NULL for a table that details follow */
     struct render_options options;
     FILE *stream;
 };

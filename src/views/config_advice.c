@@ -1,6 +1,10 @@
 #include "views/config_advice.h"
 
 #define IN_FTRACE_CONFIG "In the ftrace_config of the data source linux.ftrace, add: "
+#define FRAME_SLICES "atrace_categories: \"gfx\" atrace_categories: \"view\""
+#define FRAME_TIMELINE \
+    "From Android 12 on, add to the config: data_sources { config { name: " \
+    "\"android.surfaceflinger.frametimeline\" } }"
 
 static const struct {
     const char *code, *lack, *advice;
@@ -26,6 +30,22 @@ static const struct {
                                    "atrace_categories: \"aidl\" atrace_categories: \"hal\""},
     [TRACE_DATA_CONTENTION] = {"no-contention", "no slices of monitor contention",
                                IN_FTRACE_CONFIG "atrace_categories: \"dalvik\""},
+    [TRACE_DATA_STARTUPS] = {"no-startups", "no launch of an app",
+                             "Start the trace before the app. " IN_FTRACE_CONFIG
+                             "atrace_categories: \"am\" atrace_categories: \"wm\" " FRAME_SLICES},
+    [TRACE_DATA_STARTUP_FRAME] =
+        {"no-startup-frame",
+         "a launch without the app's resume or first frame, so its time to display is unknown",
+         IN_FTRACE_CONFIG "atrace_categories: \"am\" " FRAME_SLICES},
+    [TRACE_DATA_FRAME_SLICES] =
+        {"no-frame-slices",
+         "no frames drawn by a thread named RenderThread, so the percentiles are unknown",
+         "The data source linux.process_stats names threads. " IN_FTRACE_CONFIG FRAME_SLICES},
+    [TRACE_DATA_FRAME_TIMELINE] = {"no-frame-timeline",
+                                   "no frame timeline, so it is unknown which frames were janky",
+                                   FRAME_TIMELINE},
+    [TRACE_DATA_FRAMES] = {"no-frames", "no frames",
+                           IN_FTRACE_CONFIG FRAME_SLICES ". " FRAME_TIMELINE},
 };
 
 bool refuse_without(enum trace_data data, const struct profile *profile, struct error *error)

@@ -12,6 +12,11 @@ enum trace_data {
     TRACE_DATA_BINDER,
     TRACE_DATA_BINDER_METHODS,
     TRACE_DATA_CONTENTION,
+    TRACE_DATA_STARTUPS,
+    TRACE_DATA_STARTUP_FRAME,
+    TRACE_DATA_FRAMES,
+    TRACE_DATA_FRAME_SLICES,
+    TRACE_DATA_FRAME_TIMELINE,
 };
 
 /* Sets an ERROR_USAGE, for data without which the view has no meaning. Returns false. */

@@ -14,6 +14,7 @@ libreport_la_SOURCES += \
 	src/views/coverage.c \
 	src/views/edges.c \
 	src/views/flat.c \
+	src/views/jank.c \
 	src/views/latency.c \
 	src/views/lines.c \
 	src/views/locks.c \
@@ -27,8 +28,11 @@ libreport_la_SOURCES += \
 	src/views/overview.h \
 	src/views/peek.c \
 	src/views/registry.c \
+	src/views/slice_time_columns.c \
+	src/views/slice_time_columns.h \
 	src/views/source_files.c \
 	src/views/source_files.h \
+	src/views/startups.c \
 	src/views/states.c \
 	src/views/summary.c \
 	src/views/summary.h \
@@ -48,4 +52,6 @@ libreport_la_SOURCES += \
 	src/views/wait_subjects.h \
 	src/views/waiting_columns.c \
 	src/views/waiting_columns.h \
-	src/views/waits.c
+	src/views/waits.c \
+	src/views/worst_frames.c \
+	src/views/worst_frames.h

@@ -6,7 +6,7 @@ static const struct view *const views[] = {
     &flat_view,     &edges_view,    &threads_view, &tree_view,     &callers_view,  &peek_view,
     &lines_view,    &annotate_view, &classes_view, &packages_view, &modules_view,  &tiers_view,
     &timeline_view, &latency_view,  &calls_view,   &blocks_view,   &coverage_view, &tests_view,
-    &states_view,   &waits_view,    &binder_view,  &locks_view,
+    &states_view,   &startups_view, &jank_view,    &waits_view,    &binder_view,   &locks_view,
 };
 
 const struct view *view_at(size_t index)
@@ -92,6 +92,5 @@ bool view_run(const struct view *view, const struct view_request *request, struc
         return false;
     add_margins(view, request, table);
     note_cut_rows(request, table);
-    return error_forward(error, &table->failure) &&
-           error_forward(error, &request->profile->failure);
+    return table_check(table, error) && error_forward(error, &request->profile->failure);
 }

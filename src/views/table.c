@@ -1,5 +1,7 @@
 #include "views/table.h"
 
+#include <inttypes.h>
+
 #include "aggregate/margin.h"
 #include "base/cursor.h"
 #include "base/text.h"
@@ -24,12 +26,49 @@ void table_init_like(struct table *table, const struct table *other)
     *table = (struct table){.title = "", .metric = other->metric, .total = other->total};
 }
 
-void table_free(struct table *table)
+static void free_rows(struct table *table)
 {
     ARRAY_FREE(&table->footnotes);
     ARRAY_FREE(&table->cells);
     spool_free(&table->spooled);
     interner_free(&table->strings);
+}
+
+void table_free(struct table *table)
+{
+    for (size_t i = 0; i < table->details.count; i++) {
+        free_rows(table->details.items[i]);
+        free(table->details.items[i]);
+    }
+    ARRAY_FREE(&table->details);
+    free_rows(table);
+}
+
+struct table *table_add_detail(struct table *table, const char *key)
+{
+    struct table *detail = malloc(sizeof *detail);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+    if (!check(table, detail && ARRAY_PUSH(&table->details, detail))) {
+        free(detail);
+        return NULL;
+    }
+    *detail = (struct table){.title = "", .metric = table->metric, .key = key};
+    return detail;
+}
+
+bool table_check(const struct table *table, struct error *error)
+{
+    bool ok = error_forward(error, &table->failure);
+    for (size_t i = 0; ok && i < table->details.count; i++)
+        ok = error_forward(error, &table->details.items[i]->failure);
+    return ok;
+}
+
+const char *table_add_amount(struct table *table, const char *amounts, const char *name,
+                             uint64_t amount)
+{
+    amounts = amounts ? amounts : "";
+    return table_printf(table, "%s%s%s=%" PRIu64, amounts, *amounts ? ";" : "", name, amount);
 }
 
 void table_add_columns(struct table *table, const struct column *columns, size_t count)

@@ -44,7 +44,9 @@ struct column {
     const char *legend;  /* a short sentence for people, under the table if the column is shown */
     bool is_optional;    /* a narrow terminal may leave it out */
     bool tells_inlining; /* programs get its cells' `is_inlined` as the key `inlined` */
-    size_t weight;       /* for a margin, the column that it belongs to */
+    /* Its text is made by table_add_amount(), and JSON has an object in its place. */
+    bool holds_amounts;
+    size_t weight; /* for a margin, the column that it belongs to */
 };
 
 /* {0} is null. Text is borrowed: from the profile, from static storage, or from table_printf(). */
@@ -74,6 +76,11 @@ struct table {
     uint64_t sample_count;      /* behind `total`; 0 unless the table has margins */
     size_t margin_column_count; /* the last columns, whose cells are worked out as rows are read */
 
+    /* Further tables, which text and Markdown show after this one. */
+    ARRAY(struct table *) details;
+    const char *key;  /* of a detail: JSON has its rows under this key, unless it is NULL */
+    bool comes_first; /* of a detail: it is shown before the table that owns it */
+
     ARRAY(struct cell) cells;
     struct spool spooled;
     struct interner strings;
@@ -98,6 +105,15 @@ void table_add_row(struct table *table, const struct cell *cells);
 /* A string that lives as long as the table. */
 const char *table_printf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 void table_footnote(struct table *table, const char *sentence);
+/* Returns `amounts`, which may be NULL, with one more: "binder=120;io=35". */
+const char *table_add_amount(struct table *table, const char *amounts, const char *name,
+                             uint64_t amount);
+
+/* A table in the same metric, with no total or columns yet. `table` owns it. NULL when memory runs
+ * out. */
+struct table *table_add_detail(struct table *table, const char *key);
+/* False, with the error set, if the table or a detail has failed. */
+bool table_check(const struct table *table, struct error *error);
 
 /* Sorts by that column: text and lines ascending, numbers descending, null last. It is stable. */
 void table_sort(struct table *table, size_t column);

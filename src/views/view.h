@@ -43,7 +43,8 @@ struct view {
 
 extern const struct view annotate_view, blocks_view, callers_view, calls_view, classes_view,
     coverage_view, edges_view, flat_view, latency_view, lines_view, modules_view, packages_view,
-    peek_view, states_view, tests_view, threads_view, tiers_view, timeline_view, tree_view;
+    peek_view, jank_view, startups_view, states_view, tests_view, threads_view, tiers_view,
+    timeline_view, tree_view;
 extern const struct view binder_view, locks_view, waits_view;
 
 /* The view with that index, or NULL past the last. */

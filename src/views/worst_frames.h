@@ -1,0 +1,14 @@
+/* The table of the view `jank` that lists the worst frames, each with its largest slices. */
+#ifndef VIEWS_WORST_FRAMES_H
+#define VIEWS_WORST_FRAMES_H
+
+#include "android/summary.h"
+#include "views/slice_time_columns.h"
+
+#define NEED_WORST_FRAMES (NEED_FRAMES | NEED_INTERVALS(INTERVAL_EXPECTED_FRAME) | NEED_SLICE_TIMES)
+
+/* Adds it to the details of `table`. */
+void add_worst_frames(struct table *table, struct profile *profile,
+                      const struct android_summary *summary);
+
+#endif
