@@ -21,6 +21,7 @@ UNIT_TESTS = \
 
 CLI_TESTS = \
 	tests/cli/annotate.bats \
+	tests/cli/binder-locks.bats \
 	tests/cli/check.bats \
 	tests/cli/ci.bats \
 	tests/cli/classic-damage.bats \
@@ -50,6 +51,7 @@ CLI_TESTS = \
 	tests/cli/inlined.bats \
 	tests/cli/java.bats \
 	tests/cli/limits.bats \
+	tests/cli/manual-samples.bats \
 	tests/cli/manual.bats \
 	tests/cli/outputs.bats \
 	tests/cli/page-comparison.bats \

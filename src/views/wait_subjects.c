@@ -12,6 +12,7 @@ struct choice {
     struct profile *profile;
     struct table *table;
     wait_subject_list *subjects;
+    struct android_app app;
     size_t left_out_count;
 };
 
@@ -114,6 +115,17 @@ static void tell_of_startup(struct choice *choice, const struct interval *startu
                                 startup_count > 1 ? " --startup N chooses another." : ""));
 }
 
+/* A startup of the app comes before that of a launcher or a test's harness. */
+static bool is_preferred(const struct choice *choice, const struct interval *startup,
+                         const struct interval *other)
+{
+    const char *app = choice->app.name ? choice->app.name : "";
+    bool is_app = strcmp(string_at(choice->profile, startup->name), app) == 0;
+    if (is_app != (strcmp(string_at(choice->profile, other->name), app) == 0))
+        return is_app;
+    return interval_length(startup) > interval_length(other);
+}
+
 /* Takes one startup of each recording. */
 static void choose_by_startup(struct choice *choice)
 {
@@ -123,19 +135,19 @@ static void choose_by_startup(struct choice *choice)
     interval_list_read(&startups, profile, INTERVAL_STARTUP);
     const struct interval *chosen = NULL;
     for (uint32_t recording = 0; recording < profile->recordings.count; recording++) {
-        const struct interval *longest = NULL;
+        const struct interval *best = NULL;
         for (size_t i = 0; i < startups.count; i++) {
             const struct interval *startup = &startups.items[i];
             if (thread_at(profile, startup->thread)->recording == recording &&
                 is_eligible(choice, startup->thread) &&
-                (!longest || interval_length(startup) > interval_length(longest)))
-                longest = startup;
+                (!best || is_preferred(choice, startup, best)))
+                best = startup;
         }
-        if (longest && has_window)
-            add_thread(choice, longest->thread);
-        else if (longest)
-            add_span(choice, (struct wait_subject){longest->thread, longest->start, longest->end});
-        chosen = longest ? longest : chosen;
+        if (best && has_window)
+            add_thread(choice, best->thread);
+        else if (best)
+            add_span(choice, (struct wait_subject){best->thread, best->start, best->end});
+        chosen = best ? best : chosen;
     }
     if (chosen && has_window && !choice->request->load->startup.source)
         table_footnote(choice->table, "This is the main thread of the app that was starting.");
@@ -146,53 +158,59 @@ static void choose_by_startup(struct choice *choice)
     ARRAY_FREE(&startups);
 }
 
-/* By thread. NULL when memory runs out. */
-static uint64_t *count_intervals(struct profile *profile, enum interval_kind kind)
+static void choose_app(struct choice *choice)
 {
-    uint64_t *counts = calloc(profile->threads.count, sizeof *counts);
-    struct interval_reader reader;
-    struct interval interval;
-    intervals_open(&reader, &profile->intervals, kind);
-    while (profile_check(profile, counts != NULL) && intervals_next(&reader, &interval))
-        counts[interval.thread]++;
-    intervals_close(&reader, &profile->failure);
-    return counts;
+    if (choice->app.main_thread == 0 || !is_eligible(choice, choice->app.main_thread))
+        return;
+    add_thread(choice, choice->app.main_thread);
+    table_footnote(
+        choice->table,
+        "This is the main thread of the app that drew most frames. --thread chooses another.");
 }
 
-/* A thread with slices is preferred, since one without is mostly the tracer or the kernel's. */
+/* A main thread is preferred, and then one with slices, which the tracer and the kernel lack. */
 static void choose_busiest(struct choice *choice)
 {
     struct profile *profile = choice->profile;
-    uint64_t *frames = count_intervals(profile, INTERVAL_FRAME);
-    uint64_t *slices = count_intervals(profile, INTERVAL_SLICE);
+    bool *has_slices = calloc(profile->threads.count, sizeof *has_slices);
+    if (!profile_check(profile, has_slices != NULL))
+        return;
+    struct interval_reader reader;
+    struct interval slice;
+    intervals_open(&reader, &profile->intervals, INTERVAL_SLICE);
+    while (intervals_next(&reader, &slice))
+        has_slices[slice.thread] = true;
+    intervals_close(&reader, &profile->failure);
     thread_id best = 0;
-    uint64_t best_rank = 0;
-    for (thread_id id = 1; frames && slices && id < profile->threads.count; id++) {
-        uint64_t rank =
-            4 * frames[id] + (is_main_thread(thread_at(profile, id)) ? 2 : 0) + (slices[id] > 0);
+    unsigned best_rank = 0;
+    for (thread_id id = 1; id < profile->threads.count; id++) {
+        unsigned rank = 1U + has_slices[id] + (is_main_thread(thread_at(profile, id)) ? 2 : 0);
         if (is_eligible(choice, id) &&
-            (best == 0 || rank > best_rank ||
+            (rank > best_rank ||
              (rank == best_rank && running_ns(choice, id) > running_ns(choice, best)))) {
             best = id;
             best_rank = rank;
         }
     }
-    if (best != 0) {
-        add_thread(choice, best);
-        table_footnote(choice->table,
-                       table_printf(choice->table, "This is the %s. --thread chooses another.",
-                                    frames[best] > 0 ? "main thread that drew most frames"
-                                    : best_rank >= 2 ? "busiest main thread"
-                                                     : "busiest thread"));
-    }
-    free(frames);
-    free(slices);
+    free(has_slices);
+    if (best == 0)
+        return;
+    add_thread(choice, best);
+    table_footnote(choice->table,
+                   table_printf(choice->table,
+                                "This is the busiest %sthread. --thread chooses another.",
+                                is_main_thread(thread_at(profile, best)) ? "main " : ""));
 }
 
 void choose_wait_subjects(const struct view_request *request, struct table *table,
                           wait_subject_list *subjects)
 {
-    struct choice choice = {request, request->profile, table, subjects, 0};
+    struct android_summary summary = {0};
+    android_summarize(&summary, request->profile);
+    struct choice choice = {
+        request, request->profile, table, subjects, android_find_app(&summary, request->profile),
+        0};
+    android_summary_free(&summary);
     const struct load_options *load = request->load;
     if (load->tasks.threads.count > 0) {
         choose_by_name(&choice);
@@ -203,6 +221,8 @@ void choose_wait_subjects(const struct view_request *request, struct table *tabl
             choose_by_slice(&choice);
         if (subjects->count == 0)
             choose_by_startup(&choice);
+        if (subjects->count == 0)
+            choose_app(&choice);
         if (subjects->count == 0)
             choose_busiest(&choice);
     }

@@ -5,18 +5,18 @@
  *     --frame     the frame's main thread, and from the end of its slice the render thread
  *     --during    the threads that have such a slice
  *     a startup   the app's main thread; with no time window, during its longest startup
- *     otherwise   the main thread that drew most frames, or failing that, that ran longest
+ *     otherwise   the main thread of the app that drew most frames, or else the busiest
  *
  * --process narrows each of them. The loader has already cut the profile to the time window. */
 #ifndef VIEWS_WAIT_SUBJECTS_H
 #define VIEWS_WAIT_SUBJECTS_H
 
+#include "android/summary.h"
 #include "android/wait_chains.h"
 #include "views/view.h"
 
 #define WAIT_SUBJECT_NEEDS \
-    (NEED_STATE_TOTALS | NEED_INTERVALS(INTERVAL_SLICE) | NEED_INTERVALS(INTERVAL_FRAME) | \
-     NEED_INTERVALS(INTERVAL_STARTUP))
+    (NEED_STATE_TOTALS | NEED_INTERVALS(INTERVAL_SLICE) | NEED_ANDROID_SUMMARY)
 
 /* Also adds a footnote to the table that says what was chosen. */
 void choose_wait_subjects(const struct view_request *request, struct table *table,

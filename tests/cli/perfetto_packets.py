@@ -125,3 +125,22 @@ def slices(*spans, name="draw", **fields):
     """A bundle with a slice for each pair of times."""
     return bundle(*(event for start, end in spans
                     for event in (atrace(start, 10, "B|10|" + name), atrace(end, 10, "E|10"))), **fields)
+
+
+def binder_send(time, tid, transaction, is_reply=0, flags=0):
+    return kernel_event(time, tid, f50=message(f1=transaction, f5=is_reply, f7=flags))
+
+
+def binder_receive(time, tid, transaction):
+    return kernel_event(time, tid, f51=message(f1=transaction))
+
+
+def binder_call(start, end, client, server, name=None):
+    """The events of a call that the server has for all but 2 ns at each end, in the slice `name`."""
+    inside = [atrace(start + 3, server, f"B|{server}|{name}"), atrace(end - 3, server, "E")] if name else []
+    return [binder_send(start, client, start), binder_receive(start + 2, server, start), *inside,
+            binder_send(end - 2, server, end, is_reply=1), binder_receive(end, client, end)]
+
+
+def span(start, end, tid, name, pid=None):
+    return [atrace(start, tid, f"B|{pid or tid}|{name}"), atrace(end, tid, "E")]

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: scripts/refresh-samples PAGE
+# Usage: scripts/refresh-samples.sh PAGE
 # Prints a page of the manual with its sample outputs made anew. In a block fenced as
 # "shell-session", each line that starts with "$ " is run, and its standard output follows it.
 # Run it at the top of the source tree, with the programs on PATH.

@@ -1,0 +1,84 @@
+#!/usr/bin/env bats
+# The views binder and locks.
+
+load common
+load perfetto
+load waits
+
+@test "binder calls and lock waits are trace_processor's" {
+    for name in made-android14 made-android9; do
+        for part in binder locks; do
+            matches_answers "$part" "$DATA/waits/$name.pftrace.gz" "$DATA/waits/$name.waits.json"
+        done
+    done
+}
+
+@test "binder calls and lock waits are trace_processor's on real devices" {
+    need_corpus
+    for name in android11-cold-{none-0,profile-1} android13-startup studio-system; do
+        for part in binder locks; do
+            matches_answers "$part" "$(device_trace "$name")" "$CORPUS/waits/$name.waits.json"
+        done
+    done
+}
+
+CALLS='process(100, 7, "app"), process(100, 9, "server"), bundle(
+    *binder_call(100, 130, 7, 9, "AIDL::java::IWindow::relayout::server"),
+    *binder_call(200, 230, 7, 9, "AIDL::java::IWindow::relayout::server"),
+    *binder_call(300, 350, 7, 9, "HIDL::IPower::boost::server"), *binder_call(400, 500, 7, 9),
+    binder_send(600, 7, 600, flags=1), binder_receive(610, 9, 600))'
+
+@test "a row of binder names its top method, and --by-method lists all" {
+    build_trace t "$CALLS"
+    same "$(rows '.process, .server, .calls, .total, .max, .interface, .function, .function_total' --view binder t)" \
+        app:server:4:210:100:IWindow:IWindow.relayout:60
+    same "$(rows '.function, .calls, .total' --view binder --by-method t)" \
+        "IPower.boost:1:50 IWindow.relayout:2:60 null:1:100"
+    same "$(rows '.calls, .total' --view binder --function '^IWindow' t)" 2:60
+}
+
+@test "a binder call that began before the window adds time, but is no call" {
+    build_trace t "$CALLS"
+    same "$(rows '.calls, .total, .server_total' --view binder --since 20ns --until 110ns t)" 1:20:null
+    same "$(query .total --view binder --process 9 t)" 0
+    same "$(rows '.calls' --view binder --thread 7 t)" 4
+}
+
+@test "binder calls of an unknown process are left out, with a note" {
+    build_trace t 'process(100, 7, "app"), bundle(*binder_call(100, 130, 7, 9))'
+    same "$(query '[.total, (.notes[] | select(.code == "binder-process-unknown").count)] | join(" ")' --view binder t)" "0 1"
+}
+
+@test "without their events, binder and locks say what to record" {
+    build_trace t 'slices((100, 200))'
+    run -2 tracemill report --view binder t
+    contains "$output" 'ftrace_events: "binder/binder_transaction"'
+    contains "$(query '.notes[] | select(.code == "no-contention").advice' --view locks t)" '"dalvik"'
+    run -2 tracemill report --view locks "$DATA/qtrace-bare"
+    contains "$output" '"dalvik"'
+    run -2 tracemill report --view locks --focus draw t
+    contains "$output" "shows no stacks"
+}
+
+HOLDER='monitor contention with owner pool (a) worker 1 (23)'
+GET='waiters=0 blocking from int a.B.get(int, long)(B.java:-2)'
+LOCKS="process(100, 7, 'app', threads=[(8, 'pool (a) worker')]), bundle(
+    atrace(100, 7, 'B|7|$HOLDER at void a.B.put(int, long)(B.java:4) $GET'),
+    *span(102, 138, 7, 'Lock contention on a monitor lock (owner tid: 8)'), atrace(140, 7, 'E'),
+    *span(200, 210, 7, '$HOLDER $GET'), *span(220, 230, 7, 'Lock contention on thread list lock (owner tid: 8)'),
+    atrace(300, 7, 'B|7|$HOLDER $GET'), *span(390, 400, 8, 'work', 7))"
+
+@test "a lock wait counts without the owner's method, and adds no time without an end" {
+    build_trace t "$LOCKS"
+    for tidying in --raw --keep-going; do
+        same "$(rows '.function, .owner, .owner_tid, .owner_function, .calls, .total, .unfinished' --view locks $tidying t)" \
+            "a.B.get:pool (a) worker 1:8:a.B.put:1:40:0 a.B.get:pool (a) worker 1:null:null:1:10:1"
+    done
+}
+
+@test "time, task and function choose lock waits" {
+    build_trace t "$LOCKS"
+    same "$(rows '.calls, .total' --view locks --since 10ns --until 105ns t)" "0:30 1:5"
+    same "$(rows .total --view locks --function put t)" 40
+    same "$(query .total --view locks --thread 8 t)" 0
+}
