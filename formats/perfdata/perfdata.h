@@ -12,8 +12,9 @@
 #include "formats/time_bounds.h"
 #include "symbols/unwind/unwind.h"
 
-/* In the spool, it is followed by its addresses, its counts, its registers and its copy of the
- * stack. The addresses have the leaf first, and so the kernel's before the rest. */
+/* In the spool, it is followed by its addresses, its counts and its registers. The addresses have
+ * the leaf first, and so the kernel's before the rest. After any registers comes the 64-bit offset
+ * of its copy of the stack in the file, or, if that cannot be read again, 0 and the copy itself. */
 struct spooled_sample {
     uint64_t time, moment, period;
     uint32_t pid, tid, event;
@@ -60,6 +61,8 @@ struct perfdata {
     uint64_t kernel_anchor_address;
     struct frame_rules frame_rules;
 
+    int descriptor;       /* of the file if its bytes can be read again as they are, or else -1 */
+    uint64_t body_offset; /* there, of the current record's body; 0 if it had to be decoded */
     struct spool samples;
     bool has_raw_stacks, has_kernel_samples;
     uint64_t record_count, sample_count, chain_count, period_sum;

@@ -1,6 +1,7 @@
 /* perf.data, from Linux perf or simpleperf: a header, the events, the records, then features. */
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "formats/perfdata/perfdata.h"
 #include "formats/registry.h"
@@ -207,11 +208,20 @@ static struct timespec time_of_writing(const struct input *input)
                                                                            : (struct timespec){0};
 }
 
+static int plain_descriptor(const struct input *input)
+{
+    bool is_plain =
+        !input->inner && input->archive_bytes == 0 && input->file_bytes > 0 &&
+        lseek(input->descriptor, 0, SEEK_CUR) == (off_t)(input->buffer_offset + input->end);
+    return is_plain ? input->descriptor : -1;
+}
+
 static bool read_perfdata(const struct reading *reading)
 {
     struct profile *profile = reading->profile;
     struct perfdata perf = {.profile = profile,
                             .symbols = reading->symbols,
+                            .descriptor = plain_descriptor(reading->input),
                             .recording_time = time_of_writing(reading->input),
                             .binaries = {.profile = profile},
                             .tasks = {.profile = profile}};

@@ -109,7 +109,8 @@ static uint8_t *put_counts(struct perfdata *perf, const struct perf_sample *samp
     return end;
 }
 
-static uint8_t *put_raw_stack(struct perfdata *perf, struct raw_stack raw,
+/* Copies of the stack are nearly all of a file, so they are left there if they can be. */
+static uint8_t *put_raw_stack(struct perfdata *perf, struct raw_stack raw, struct span body,
                               struct spooled_sample *spooled, uint8_t *end)
 {
     if (raw.registers.size == 0) {
@@ -120,8 +121,12 @@ static uint8_t *put_raw_stack(struct perfdata *perf, struct raw_stack raw,
     spooled->register_bytes = (uint16_t)raw.registers.size;
     spooled->stack_bytes = (uint32_t)raw.bytes.size;
     memcpy(end, raw.registers.data, raw.registers.size);
-    memcpy(end + raw.registers.size, raw.bytes.data, raw.bytes.size);
-    return end + raw.registers.size + raw.bytes.size;
+    uint64_t offset =
+        perf->body_offset ? perf->body_offset + (uint64_t)(raw.bytes.data - body.data) : 0;
+    end = store_le(end + raw.registers.size, offset, sizeof offset);
+    size_t copied_bytes = offset ? 0 : raw.bytes.size;
+    memcpy(end, raw.bytes.data, copied_bytes);
+    return end + copied_bytes;
 }
 
 static bool take_sample(struct perfdata *perf, uint16_t flags, struct span body)
@@ -135,7 +140,7 @@ static bool take_sample(struct perfdata *perf, uint16_t flags, struct span body)
                                      sample.tid,    .event = sample.event};
     size_t most_bytes = sizeof spooled + sample.chain.size + ADDRESS_BYTES +
                         sample.counter_count * sizeof(struct perf_count) +
-                        sample.raw.registers.size + sample.raw.bytes.size;
+                        sample.raw.registers.size + sizeof(uint64_t) + sample.raw.bytes.size;
     uint8_t *room = spool_reserve(&perf->samples, most_bytes, &perf->profile->failure);
     if (!room)
         return true;
@@ -145,7 +150,7 @@ static bool take_sample(struct perfdata *perf, uint16_t flags, struct span body)
     perf->period_sum += sample.period;
     end = put_counts(perf, &sample, &spooled, end);
     if (sample.has_raw_stack && user_count == 0)
-        end = put_raw_stack(perf, sample.raw, &spooled, end);
+        end = put_raw_stack(perf, sample.raw, body, &spooled, end);
     memcpy(room, &spooled, sizeof spooled);
     spool_commit(&perf->samples, end);
     perf->events.list.items[sample.event].sample_count++;

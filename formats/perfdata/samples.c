@@ -1,4 +1,6 @@
 /* Puts the spooled samples into the call tree and, in order of time, into the timeline. */
+#include <unistd.h>
+
 #include "base/external_sort.h"
 #include "formats/perfdata/perfdata.h"
 #include "model/builder.h"
@@ -24,6 +26,7 @@ struct sample_parts {
 struct placer {
     struct perfdata *perf;
     address_list unwound;
+    ARRAY(char) stack; /* the latest copy that was read from the file again */
     /* Each CPU writes its own samples, so for a timeline they wait here. */
     struct external_sort sorter;
     uint64_t sample_number;
@@ -132,17 +135,34 @@ static void add_sorted(struct perfdata *perf, struct external_sort *sorter)
     }
 }
 
-static struct sample_parts take_parts(struct input *spooled, const struct spooled_sample *sample)
+static struct span read_stack_again(struct placer *placer, uint64_t offset, size_t size)
+{
+    struct profile *profile = placer->perf->profile;
+    if (!profile_check(profile, ARRAY_RESERVE(&placer->stack, size + 1)))
+        return (struct span){0};
+    if (pread(placer->perf->descriptor, placer->stack.items, size, (off_t)offset) != (ssize_t)size)
+        error_record(&profile->failure, ERROR_INPUT, "the file changed while it was being read");
+    return (struct span){placer->stack.items, size};
+}
+
+static struct sample_parts take_parts(struct placer *placer, struct input *spooled,
+                                      const struct spooled_sample *sample)
 {
     size_t address_bytes = sample->address_count * sizeof(uint64_t);
     size_t count_bytes = sample->other_events * sizeof(struct perf_count);
-    struct span bytes = input_take(spooled, address_bytes + count_bytes + sample->register_bytes +
-                                                sample->stack_bytes);
-    struct span raw = span_after(bytes, address_bytes + count_bytes);
-    return (struct sample_parts){
-        (const uint8_t *)bytes.data,
-        (const uint8_t *)span_after(bytes, address_bytes).data,
-        {span_first(raw, sample->register_bytes), span_after(raw, sample->register_bytes)}};
+    size_t size = address_bytes + count_bytes;
+    uint64_t offset = 0;
+    if (sample->register_bytes > 0) {
+        size += sample->register_bytes + sizeof offset;
+        struct cursor in = cursor_over(span_after(input_peek(spooled, size), size - sizeof offset));
+        offset = cursor_le(&in, sizeof offset);
+    }
+    struct span bytes = input_take(spooled, size + (offset ? 0 : sample->stack_bytes));
+    struct span counts = span_after(bytes, address_bytes);
+    struct raw_stack raw = {span_first(span_after(counts, count_bytes), sample->register_bytes),
+                            offset ? read_stack_again(placer, offset, sample->stack_bytes)
+                                   : span_after(bytes, size)};
+    return (struct sample_parts){(const uint8_t *)bytes.data, (const uint8_t *)counts.data, raw};
 }
 
 void perf_add_samples(struct perfdata *perf)
@@ -155,7 +175,7 @@ void perf_add_samples(struct perfdata *perf)
     for (struct span bytes; !profile_failed(profile) &&
                             (bytes = input_take(&spooled, sizeof sample)).size == sizeof sample;) {
         memcpy(&sample, bytes.data, sizeof sample);
-        struct sample_parts parts = take_parts(&spooled, &sample);
+        struct sample_parts parts = take_parts(&placer, &spooled, &sample);
         if (error_forward(&profile->failure, &spooled.failure))
             place(&placer, &sample, &parts);
     }
@@ -164,4 +184,5 @@ void perf_add_samples(struct perfdata *perf)
     add_sorted(perf, &placer.sorter);
     external_sort_close(&placer.sorter, &profile->failure);
     ARRAY_FREE(&placer.unwound);
+    ARRAY_FREE(&placer.stack);
 }

@@ -131,7 +131,10 @@ static bool read_record(struct stream *stream, struct input *input, uint64_t end
         stream->perf->has_processor_trace = true;
         return true;
     default:
+        if (stream->perf->descriptor >= 0 && record.type != RECORD_SPLIT_END)
+            stream->perf->body_offset = stream->offset + HEADER_BYTES;
         take_record(stream, record);
+        stream->perf->body_offset = 0;
         return true;
     }
 }

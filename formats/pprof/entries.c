@@ -80,6 +80,8 @@ static const struct key module_keys[] = {
     {"build-id", VALUE_TEXT, AT(module.build_id), NULL},
     {"symbol-file", VALUE_TEXT, AT(module.symbol_file), NULL},
     {"diagnosis", VALUE_TEXT, AT(module.diagnosis), NULL},
+    {"has-load-bias", VALUE_FLAG, AT(module.has_load_bias), NULL},
+    {"load-bias", VALUE_U64, AT(module.load_bias), NULL},
     {0},
 };
 

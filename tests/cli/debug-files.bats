@@ -42,6 +42,9 @@ names_every_input() {
     perf record -q -N -e cpu-clock:u -o perf.data ./big || skip 'perf cannot record here'
     rm big
     same "$(query '.rows[0].function' perf.data --symbols debug)" f100
+    # A baseline that was made without the file knows that it holds offsets.
+    tracemill convert perf.data -o base.pb.gz
+    same "$(query '.rows[0].function' base.pb.gz --symbols debug)" f100
 }
 
 @test "code that has pages of its own" {

@@ -16,6 +16,14 @@ UNWIND=$DATA/unwind
     done
 }
 
+@test "a plain file, whose stacks are read from it again, gives the same as a packed one" {
+    gzip -dc "$UNWIND/aarch64/perf.data.gz" >perf.data
+    wanted=$(stacks "$UNWIND/aarch64/perf.data.gz" --symbols "$UNWIND/aarch64")
+    same "$(stacks perf.data --symbols "$UNWIND/aarch64")" "$wanted"
+    { echo skipped && cat perf.data; } >later
+    same "$({ read -r && stacks - --symbols "$UNWIND/aarch64"; } <later)" "$wanted"
+}
+
 @test "without the file, each sample keeps its leaf and is counted as a loss" {
     same "$(query '[.total, (.notes[] | select(.code == "perf-stacks-not-unwound") | .count)] | join(" ")' \
         "$UNWIND/aarch64/perf.data.gz")" '400 400'
