@@ -80,6 +80,7 @@ CLI_TESTS = \
 	tests/cli/tests.bats \
 	tests/cli/unwind.bats \
 	tests/cli/views.bats \
+	tests/cli/wait-chains.bats \
 	tests/cli/wide-text.bats \
 	tests/cli/wrong-kernel.bats \
 	tests/cli/zip.bats

@@ -228,6 +228,7 @@ static void take_wakeup(struct state_tracker *tracker, const struct event *event
     bool is_by_interrupt = event->value & WAKEUP_BY_INTERRUPT;
     states->wait = states->current;
     states->wait.flags |= is_by_interrupt ? INTERVAL_ENDS_BY_INTERRUPT : 0;
+    states->wait.flags |= !is_by_interrupt && event->pid == 0 ? INTERVAL_ENDS_ON_IDLE_CPU : 0;
     if (tracker->intervals && !is_by_interrupt)
         states->wait.waker = find_thread(tracker, event->pid);
     open_state(tracker, thread, event->time, RUNNABLE);
