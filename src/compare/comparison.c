@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "compare/contention.h"
 #include "compare/losses.h"
 
 struct survey {
@@ -27,6 +28,23 @@ static void add_uncertainty(struct measurements *all, const struct run_group *ru
         fmax(all->missing[run->side], missing_from_run(run_group, run) * factor);
 }
 
+/* For the run that was weighed last. */
+static bool measure_contention(struct survey *survey, double factor)
+{
+    const struct runs *runs = survey->run_group->runs;
+    struct measurements *all = &survey->measurements;
+    struct cost *costs = keep_only_contention(runs->shared)
+                             ? sum_groups(runs->shared, 0, runs->functions, all->function_count)
+                             : NULL;
+    if (!costs)
+        return false;
+    for (function_id id = 1; id < all->function_count; id++)
+        all->contention[id] = fmax(all->contention[id],
+                                   (double)chosen_weight(&costs[id], survey->options->of) * factor);
+    free(costs);
+    return true;
+}
+
 static bool measure_run(struct survey *survey, size_t member)
 {
     const struct run_group *run_group = survey->run_group;
@@ -47,7 +65,7 @@ static bool measure_run(struct survey *survey, size_t member)
     }
     add_uncertainty(all, run_group, run, factor);
     free(costs);
-    return true;
+    return !all->contention || measure_contention(survey, factor);
 }
 
 static void note_assumed_spread(struct profile *shared)
@@ -61,6 +79,20 @@ static void note_assumed_spread(struct profile *shared)
                      "With one run a side, measured times are assumed to vary by %.0f%% from run "
                      "to run, and those of small functions by more.",
                      100 * ASSUMED_SPREAD);
+}
+
+static void note_assumed_contention(struct profile *shared)
+{
+    const struct note note = {
+        .kind = NOTE_CAVEAT,
+        .code = "thread-spread-unknown",
+        .advice = "Give five runs a side, so that their own spread decides, or count a function "
+                  "that runs on one thread."};
+    if (!profile_find_note(shared, note.code))
+        profile_note(shared, note,
+                     "Threads make these counts vary. Each is assumed to vary by what it spends on "
+                     "locks and waiting, and by %.1f%% of the run.",
+                     100 * ASSUMED_THREAD_SPREAD);
 }
 
 static void note_other_rate(const struct run_group *run_group, const struct run *other)
@@ -84,6 +116,8 @@ static void note_assumptions(const struct run_group *run_group, const struct mea
     const struct run *other = run_group_find_other_rate(run_group);
     if (spread_is_assumed(all))
         note_assumed_spread(run_group->runs->shared);
+    if (all->contention)
+        note_assumed_contention(run_group->runs->shared);
     if (other && !normalizes)
         note_other_rate(run_group, other);
 }
@@ -91,6 +125,15 @@ static void note_assumptions(const struct run_group *run_group, const struct mea
 static size_t count_benchmarks(const struct runs *runs)
 {
     return MIN_OF(runs->benchmarks.count, MIN_OF(runs->counts[SIDE_BASE], runs->counts[SIDE_NEW]));
+}
+
+static bool is_contention_assumed(const struct run_group *run_group)
+{
+    bool has_varying_counts = false;
+    for (size_t i = 0; i < run_group->members.count; i++)
+        has_varying_counts |= run_group->members.items[i]->has_varying_counts;
+    return has_varying_counts && MIN_OF(run_group->counts[SIDE_BASE], run_group->counts[SIDE_NEW]) <
+                                     RUNS_TO_SHOW_CONTENTION;
 }
 
 /* With room for the values of `count` functions, which the caller frees. */
@@ -134,6 +177,10 @@ bool compare_run_group(const struct run_group *run_group, const struct compariso
     struct measurements *all = &survey.measurements;
     all->self_sums = survey.self_sums;
     bool ok = comparison->changes && comparison->is_present && survey.self_sums && all->values;
+    if (ok && is_contention_assumed(run_group)) {
+        all->contention = calloc(count, sizeof *all->contention);
+        ok = all->contention != NULL;
+    }
     for (enum side side = SIDE_BASE; ok && side < SIDE_COUNT; side++)
         ok = run_group_median_total(run_group, side, &comparison->totals[side]);
     for (size_t member = 0; ok && member < run_group->members.count; member++)
@@ -145,6 +192,7 @@ bool compare_run_group(const struct run_group *run_group, const struct compariso
         note_assumptions(run_group, all, options->normalizes);
     }
     free(all->values);
+    free(all->contention);
     free(survey.self_sums);
     return ok ? error_forward(error, &run_group->runs->shared->failure) : error_no_memory(error);
 }
@@ -155,14 +203,33 @@ void comparison_free(struct comparison *comparison)
     free(comparison->is_present);
 }
 
+/* Allows for threads in the measure `total`. False when memory runs out. */
+static bool measure_total_contention(const struct run_group *run_group, struct measurements *all)
+{
+    struct profile *shared = run_group->runs->shared;
+    for (size_t i = 0; i < run_group->members.count; i++) {
+        const struct run *run = run_group->members.items[i];
+        uint64_t total = run_group_weigh(run_group, run);
+        if (!keep_only_contention(shared))
+            return false;
+        *all->contention = fmax(*all->contention, (double)profile_total(shared, 0));
+        all->run_total = run->side == SIDE_BASE ? total : all->run_total;
+    }
+    return true;
+}
+
 bool compare_measure(const struct run_group *run_group, const struct measure *measure,
                      double threshold, struct change *change, struct error *error)
 {
     static const double whole_risk = 1;
     struct measurements all =
         begin_measurements(run_group, measure_metric(measure, run_group).unit, 1, threshold);
-    if (!all.values)
+    double contention = 0;
+    all.contention = !measure->unit && is_contention_assumed(run_group) ? &contention : NULL;
+    if (!all.values || (all.contention && !measure_total_contention(run_group, &all))) {
+        free(all.values);
         return error_no_memory(error);
+    }
     all.self_sums = &whole_risk;
     for (size_t i = 0; i < run_group->members.count; i++) {
         const struct run *run = run_group->members.items[i];

@@ -1,6 +1,7 @@
 #include "compare/runs.h"
 
 #include "compare/benchmark_name.h"
+#include "compare/contention.h"
 #include "model/matcher.h"
 #include "model/merge.h"
 #include "model/merge_metadata.h"
@@ -59,6 +60,7 @@ static void describe(struct run *run, struct profile *shared, const struct profi
     run->is_traced = profile_find_metric(part, METRIC_SAMPLES) == NO_METRIC &&
                      part->metric_count > 0 && part->metrics[0].accuracy == ACCURACY_EXACT &&
                      profile_total(part, 0) > 0;
+    run->has_varying_counts = profile_find_note(part, THREADS_VARY_CODE) != NULL;
     run->sample_interval_ns = latest_recording(part)->sample_interval_ns;
     run->metric_count = part->metric_count;
     for (size_t i = 0; i < part->metric_count; i++) {

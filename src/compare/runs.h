@@ -25,6 +25,7 @@ struct run {
     struct sample_count samples; /* without the losses of other data sources */
     const char *loss_code;       /* of the note on its worst loss, or NULL */
     bool is_traced;              /* it is exact and not empty, and so has no use for samples */
+    bool has_varying_counts;     /* because its threads may meet differently each time */
     bool leaves_idle_out;        /* by default, because of its sampler */
     uint64_t sample_interval_ns; /* 0 when unknown */
     ARRAY(struct thread) threads;

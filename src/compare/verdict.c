@@ -31,6 +31,7 @@ struct evidence {
     double freedom;
     /* Its variance beyond sampling error, relative to its size, is excess / scale. */
     double excess, scale;
+    double thread_variance; /* what is assumed of the difference between the means */
 };
 
 struct judge {
@@ -103,6 +104,10 @@ static struct evidence gather(const struct measurements *all, size_t function)
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
         add_side(&evidence, side, values_of(all, function, side), all->run_counts[side],
                  all->sample_weights[side]);
+    for (enum side side = SIDE_BASE; all->contention && side < SIDE_COUNT; side++)
+        evidence.thread_variance += (square(all->contention[function]) +
+                                     square(ASSUMED_THREAD_SPREAD * (double)all->run_total)) /
+                                    (double)all->run_counts[side];
     return evidence;
 }
 
@@ -209,8 +214,9 @@ static struct noise find_noise(const struct judge *judge, const struct evidence 
     double drift = prior > 0 ? DRIFT_PER_THRESHOLD * fmin(all->threshold, USUAL_THRESHOLD) : 0;
     struct noise noise = {.freedom = INFINITY,
                           .drift_variance = square(drift * evidence->means[SIDE_BASE])};
-    noise.variance = sampling_variance(all, evidence) + relative * scale + noise.drift_variance;
-    if (evidence->freedom > 0)
+    noise.variance = sampling_variance(all, evidence) + relative * scale + noise.drift_variance +
+ evidence->thread_variance;
+    if (evidence->freedom > 0 && relative > 0)
         noise.freedom = (evidence->freedom + BORROWED_FREEDOM * prior / relative) *
                         square(noise.variance / (relative * scale));
     return noise;
@@ -254,8 +260,8 @@ static enum verdict decide(const struct measurements *all, const struct evidence
         return fabs(shown) > threshold * base ? direction_of(change) : VERDICT_SAME;
     if (fmax(fabs(shown), fabs(difference)) > fmax(SAME_AS_SEEN, threshold) * base)
         return VERDICT_INCONCLUSIVE;
-    /* An assumed spread is no evidence that a time which did not move has changed. */
-    if (spread_is_assumed(all) && fabs(shown) <= threshold * base)
+    /* An assumed spread is no evidence that a cost which did not move has changed. */
+    if ((spread_is_assumed(all) || all->contention) && fabs(shown) <= threshold * base)
         return VERDICT_SAME;
     double margin = fmax(SAME_WITHIN_FUNCTION * evidence->means[SIDE_BASE],
                          SAME_WITHIN_RUN * (double)all->run_total);
@@ -267,7 +273,7 @@ static enum verdict decide(const struct measurements *all, const struct evidence
 static bool is_free_of_noise(const struct judge *judge, const struct evidence *evidence)
 {
     const struct measurements *all = judge->measurements;
-    return !is_sampled(all) && !spread_is_assumed(all) &&
+    return !is_sampled(all) && !spread_is_assumed(all) && !all->contention &&
            (all->is_time ? !judge->has_spread : own_variance(evidence) <= 0);
 }
 

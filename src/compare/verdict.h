@@ -2,7 +2,8 @@
  *
  * 1. Take the difference between the mean of the new runs and the mean of the base runs.
  * 2. Estimate the noise in that difference, from sampling error and from run-to-run variation.
- *    Exact counts have no noise, so any difference in them is a change.
+ *    Exact counts have no noise, so any difference in them is a change, unless threads make
+ *    them vary (contention.h).
  * 3. The verdict is slower or faster if noise is very unlikely to reach the difference, and the
  *    difference is over the threshold. It is the same if the difference is small and a large
  *    change is ruled out. Anything else is inconclusive.
@@ -29,6 +30,11 @@
  * one. They are assumed to come in lumps of this fraction of the run, and vary as samples do. */
 #define ASSUMED_LUMP 0.001
 
+/* Until there are this many runs a side, counts that threads make vary are assumed to do so by what
+ * is spent in contention, and by this fraction of the run. */
+enum { RUNS_TO_SHOW_CONTENTION = 5 };
+#define ASSUMED_THREAD_SPREAD 0.002
+
 /* In the order in which people want to see them. */
 enum verdict { VERDICT_SLOWER, VERDICT_FASTER, VERDICT_INCONCLUSIVE, VERDICT_SAME };
 
@@ -40,6 +46,8 @@ struct measurements {
     double sample_weights[SIDE_COUNT]; /* 0 in an exact metric */
     double missing[SIDE_COUNT];        /* the most that a run lost; INFINITY if that is unknown */
     uint64_t run_total;                /* of a typical run */
+    /* By function: the most that a run spent in contention. NULL unless its spread is assumed. */
+    double *contention;
     bool is_time;
     double threshold;
     size_t benchmark_count; /* that share the risk of a false alarm */

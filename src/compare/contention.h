@@ -1,0 +1,17 @@
+/* How far the instruction counts of a program with threads may differ between runs.
+ *
+ * Each count is exact, but threads meet at other points in each run. Nearly all that differs is
+ * spent in taking locks and in waiting, so that part of a cost is taken to be uncertain. */
+#ifndef COMPARE_CONTENTION_H
+#define COMPARE_CONTENTION_H
+
+#include "model/profile.h"
+
+/* The note by which a recording says that its counts vary. */
+#define THREADS_VARY_CODE "threads-vary"
+
+/* Clears the first metric in every node that has no function on its stack which, by its name,
+ * synchronizes threads. False when memory runs out. */
+bool keep_only_contention(struct profile *profile);
+
+#endif
