@@ -4,6 +4,8 @@
 
 #include "base/span.h"
 
+#define CALLGRIND_HEADING "# callgrind format\nversion: 1\ncreator: tracemill\n"
+
 /* `head` is as for a probe. Folded stacks have no place for a mark, so it is false for them. */
 bool is_own_output(struct span head);
 
