@@ -27,6 +27,14 @@ nm -D --defined-only "$DESTDIR$libdir/libtracemill.so" | awk '{ print $3 }' | so
 readelf -d "$DESTDIR$libdir/libtracemill.so" | grep NEEDED >"$work/needed"
 if grep -E 'freetype|fontconfig|capstone|png' "$work/needed"; then exit 1; fi
 
+# The installed tracemill finds its plugin, and both are there.
+test -s "$DESTDIR$libdir/tracemill/tracemill-qemu-plugin-1.so"
+test -s "$DESTDIR$libdir/tracemill/tracemill-qemu-plugin-2.so"
+if command -v "qemu-$(uname -m)" >/dev/null; then
+    "$DESTDIR$bindir/tracemill" record -o "$work/true.rec" true
+    "$DESTDIR$bindir/tracemill" report "$work/true.rec" --strict | grep -q instructions
+fi
+
 test -f "$DESTDIR$completiondir/tracemill"
 test -f "$DESTDIR$completiondir/tracedmdump"
 for page in $MANUAL; do

@@ -8,12 +8,6 @@
 #include "formats/recording/chunks.h"
 #include "formats/recording/tables.h"
 
-/* All that the inner loop needs of a block, in one cache line. */
-struct known_block {
-    uint32_t successors[2];
-    uint32_t instruction_count, unused;
-};
-
 /* What stands before each chunk in the spool. */
 struct spooled_chunk {
     uint64_t offset, size;
@@ -24,13 +18,14 @@ struct recording_decoder {
     struct recording_damage damage;
 
     struct spool spool;
-    struct input spooled; /* open if there are `blocks` */
+    struct input spooled; /* open if there are `successors` */
     struct chunk_expander expander;
     uint64_t chunk_offset;
     struct cursor records; /* what is left of the chunk */
     bool has_ended;
 
-    struct known_block *blocks;  /* by block */
+    uint32_t *successors; /* two for each block */
+    uint32_t *instruction_counts;  /* by block */
     ARRAY(uint32_t) last_blocks; /* by thread */
     struct recorded_event event;
     struct text name;
@@ -104,11 +99,13 @@ static bool prepare_events(struct recording_decoder *decoder, struct error *erro
                                "at byte %" PRIu64 ", before the first instruction, %s",
                                decoder->damage.offset, decoder->damage.cause)
                    : error_set(error, ERROR_INPUT, "it holds no instruction");
-    decoder->blocks = calloc(tables->blocks.count, sizeof *decoder->blocks);
-    if (!decoder->blocks)
+    decoder->instruction_counts = calloc(tables->blocks.count, sizeof(uint32_t));
+    if (decoder->instruction_counts)
+        decoder->successors = calloc(tables->blocks.count, 2 * sizeof(uint32_t));
+    if (!decoder->successors)
         return error_no_memory(error);
     for (size_t i = 1; i < tables->blocks.count; i++)
-        decoder->blocks[i].instruction_count = tables->blocks.items[i].instruction_count;
+        decoder->instruction_counts[i] = tables->blocks.items[i].instruction_count;
     spool_read(&decoder->spool, 0, &decoder->spooled);
     return true;
 }
@@ -129,12 +126,13 @@ void recording_decoder_free(struct recording_decoder *decoder)
 {
     if (!decoder)
         return;
-    if (decoder->blocks)
+    if (decoder->successors)
         input_close(&decoder->spooled);
     table_reader_free(&decoder->table_reader);
     spool_free(&decoder->spool);
     chunk_expander_free(&decoder->expander);
-    free(decoder->blocks);
+    free(decoder->successors);
+    free(decoder->instruction_counts);
     ARRAY_FREE(&decoder->last_blocks);
     text_free(&decoder->name);
     free(decoder);
@@ -155,7 +153,8 @@ struct recording_damage recording_decoder_damage(const struct recording_decoder 
 static uint32_t follow_choices(struct recording_decoder *decoder, uint32_t block, size_t count,
                                const uint8_t *choices, struct cursor misses)
 {
-    struct known_block *blocks = decoder->blocks;
+    uint32_t *successors = decoder->successors;
+    const uint32_t *instruction_counts = decoder->instruction_counts;
     struct execution *executions = decoder->executions;
     size_t block_count = decoder->table_reader.tables.blocks.count;
     for (size_t i = 0;; i++) {
@@ -164,17 +163,19 @@ static uint32_t follow_choices(struct recording_decoder *decoder, uint32_t block
         if (has_miss && hit_count >= count - i)
             return 0;
         for (size_t end = i + hit_count; i < end; i++) {
-            block = blocks[block].successors[choices[i / 8] >> i % 8 & 1];
-            executions[i] = (struct execution){block, blocks[block].instruction_count};
+            /* Each block waits for the one before it, so that step is kept to a single load. */
+            const uint32_t *chosen = successors + (choices[i / 8] >> i % 8 & 1);
+            block = chosen[(size_t)block * 2];
+            executions[i] = (struct execution){block, instruction_counts[block]};
         }
         if (!has_miss || (block == 0 && hit_count > 0))
             return block;
         uint64_t next;
         if (!proto_varint(&misses, &next) || next == 0 || next >= block_count)
             return 0;
-        successors_learn(blocks[block].successors, block, (uint32_t)next);
+        successors_learn(&successors[(size_t)block * 2], block, (uint32_t)next);
         block = (uint32_t)next;
-        executions[i] = (struct execution){block, blocks[block].instruction_count};
+        executions[i] = (struct execution){block, instruction_counts[block]};
     }
 }
 

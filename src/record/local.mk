@@ -40,7 +40,7 @@ PLUGIN_INCLUDES = \
 $(plugin_DATA): $(PLUGIN_CODE) $(PLUGIN_INCLUDES) config.h
 	$(AM_V_CCLD)interface=$$(echo $@ | tr -cd 0-9) && \
 	$(CC) -include config.h -DPLUGIN_INTERFACE=$$interface $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) -O2 \
-		-fno-sanitize=all -fPIC -pthread -shared $(LDFLAGS:-static%=) -fno-sanitize=all \
+		-fno-sanitize=all -fPIC -pthread -shared $(LDFLAGS:%-static=) -fno-sanitize=all \
 		-o $@ $(PLUGIN_CODE)
 EXTRA_DIST += $(PLUGIN_CODE) $(PLUGIN_INCLUDES) src/record/plugin/LICENSE
 CLEANFILES += $(plugin_DATA)

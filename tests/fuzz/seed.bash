@@ -23,6 +23,8 @@ shopt -s nullglob
 case $target in
 qtrace) add_qtrace ;;
 perfdata | perfetto | archive) python3 -B tests/fuzz/seeds.py "$target" "$corpus" ;;
+recording) add testdata/recording/*.rec ;;
+recording_records) python3 -B tests/fuzz/seeds.py "$target" "$corpus" ;;
 elf) add testdata/qtrace-bare/symbols/kernel testdata/qtrace-bare/symbols/bin/* testdata/unwind/*/stacks ;;
 pprof)
     "$tracemill" convert testdata/dalvik/orders.trace --to pprof -o - | gzip -dcf >"$corpus/seed"

@@ -7,6 +7,7 @@ import gzip
 import io
 import lzma
 import os
+import subprocess
 import sys
 import tarfile
 import zipfile
@@ -197,7 +198,21 @@ def perfdata_seeds():
             perf_file(events, record(81, zstd_stored(records)), features), b"".join(piped)]
 
 
-SEEDS = {"perfetto": perfetto_seeds, "archive": archive_seeds, "perfdata": perfdata_seeds}
+def recording_seeds():
+    with open("testdata/recording/version-1.rec", "rb") as file:
+        rest = file.read()[12:]
+    frames = {}
+    while rest:
+        end = 9 + int.from_bytes(rest[1:5], "little")
+        frames[rest[:1]] = frames.get(rest[:1], b"") + rest[9:end]
+        rest = rest[end:]
+    empty_last_block = b"\1\0\0"
+    return [b"NEXTPART".join(subprocess.check_output(["zstd", "-dc"], input=frames[kind] + empty_last_block)
+                             for kind in (b"T", b"E"))]
+
+
+SEEDS = {"recording_records": recording_seeds,
+         "perfetto": perfetto_seeds, "archive": archive_seeds, "perfdata": perfdata_seeds}
 for index, seed in enumerate(SEEDS[sys.argv[1]]()):
     with open(os.path.join(sys.argv[2], f"seed-built-{index}"), "wb") as out:
         out.write(seed)

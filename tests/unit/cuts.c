@@ -25,6 +25,7 @@ static const char *const recordings[] = {
     "perfetto/darkroom-lost.pftrace",
     "perfetto/darkroom-slower.pftrace",
     "perfetto/darkroom.pftrace",
+    "recording/version-1.rec",
 };
 
 static const char *const qtrace_files[] = {"qtrace.static", "qtrace.bb", "qtrace.exc", "qtrace.pid",
