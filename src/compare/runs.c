@@ -2,6 +2,7 @@
 
 #include "compare/benchmark_name.h"
 #include "compare/contention.h"
+#include "compare/programs.h"
 #include "model/matcher.h"
 #include "model/merge.h"
 #include "model/merge_metadata.h"
@@ -111,6 +112,7 @@ static void add_run(struct gathering *gathering, struct profile *part, const cha
         return;
     runs->counts[side]++;
     describe(&ARRAY_LAST(&runs->list), runs->shared, part);
+    pair_programs(runs, part);
     add_paths(&ARRAY_LAST(&runs->list), &gathering->matcher, part);
     /* Runs share no clock. */
     for (size_t i = 0; i < part->notes.count; i++)
