@@ -21,6 +21,9 @@ libcore_la_SOURCES += \
 	formats/atrace/text.h \
 	formats/bad_lines.c \
 	formats/bad_lines.h \
+	formats/callgrind/costs.c \
+	formats/callgrind/costs.h \
+	formats/callgrind/writer.c \
 	formats/chrome/events.c \
 	formats/chrome/events.h \
 	formats/chrome/json_event.h \

@@ -13,7 +13,7 @@ bool is_own_output(struct span head)
 {
     head = span_first(head, MARK_WITHIN_BYTES);
     return span_starts_with(head, PERFETTO_START) || recording_has_magic(head) ||
- span_starts_with(head, CALLGRIND_HEADING) ||
+           span_starts_with(head, CALLGRIND_HEADING) ||
            (span_starts_with(head, "*version\n") &&
             span_find(head, "\nvm=tracemill\n") != SPAN_ABSENT) ||
            (span_starts_with(head, "{") &&

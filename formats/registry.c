@@ -17,7 +17,8 @@ static const struct reader *const readers[] = {
 static const struct directory_reader *const directory_readers[] = {&qtrace_reader};
 
 static const struct writer *const writers[] = {
-    &dmtrace_writer, &folded_writer, &pprof_writer, &perfetto_writer, &speedscope_writer,
+    &dmtrace_writer,  &folded_writer,     &pprof_writer,
+    &perfetto_writer, &speedscope_writer, &callgrind_writer,
 };
 
 const struct reader *format_probe(struct span head)

@@ -9,8 +9,8 @@ extern const struct reader dmtrace_reader, folded_reader, hprof_reader, perfdata
     perfetto_reader, pprof_reader, recording_reader, simpleperf_reader, archive_reader,
     perfscript_reader, chrome_reader, atrace_reader;
 extern const struct directory_reader qtrace_reader;
-extern const struct writer dmtrace_writer, folded_writer, perfetto_writer, pprof_writer,
-    speedscope_writer;
+extern const struct writer callgrind_writer, dmtrace_writer, folded_writer, perfetto_writer,
+    pprof_writer, speedscope_writer;
 
 struct archive_contents;
 

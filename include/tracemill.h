@@ -104,7 +104,7 @@ TMILL_API tmill_status tmill_each_note(tmill_profile *profile,
                                        void *context);
 
 /* Writes the whole file or none of it, and can add notes. `format` is "dmtrace", "folded", "pprof",
- * "perfetto" or "speedscope", or NULL to go by the extension of `path`. */
+ * "perfetto", "speedscope" or "callgrind", or NULL to go by the extension of `path`. */
 TMILL_API tmill_status tmill_write(tmill_profile *profile, const char *path, const char *format);
 
 #ifdef __cplusplus

@@ -20,6 +20,7 @@ MANUAL = \
 	man/tracemill-chrome.5 \
 	man/tracemill-ci.7 \
 	man/tracemill-convert.1 \
+	man/tracemill-counting.7 \
 	man/tracemill-diff.1 \
 	man/tracemill-dmtrace.5 \
 	man/tracemill-flame.1 \
@@ -41,6 +42,8 @@ MANUAL = \
 	man/tracemill-pprof.5 \
 	man/tracemill-qtools.7 \
 	man/tracemill-qtrace.5 \
+	man/tracemill-record.1 \
+	man/tracemill-recording.5 \
 	man/tracemill-report.1 \
 	man/tracemill-simpleperf.5 \
 	man/tracemill-slices.7 \

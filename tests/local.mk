@@ -13,6 +13,7 @@ UNIT_TESTS = \
 	tests/unit/perfdata \
 	tests/unit/pictures \
 	tests/unit/pprof \
+	tests/unit/recording \
 	tests/unit/short_name \
 	tests/unit/slot_times \
 	tests/unit/timed_range_map \
@@ -22,6 +23,7 @@ UNIT_TESTS = \
 CLI_TESTS = \
 	tests/cli/annotate.bats \
 	tests/cli/binder-locks.bats \
+	tests/cli/callgrind.bats \
 	tests/cli/check.bats \
 	tests/cli/ci.bats \
 	tests/cli/classic-damage.bats \
@@ -68,8 +70,10 @@ CLI_TESTS = \
 	tests/cli/pprof.bats \
 	tests/cli/qtrace.bats \
 	tests/cli/qtrace_views.bats \
+	tests/cli/record.bats \
 	tests/cli/recorders.bats \
 	tests/cli/recording-calls.bats \
+	tests/cli/recording-file.bats \
 	tests/cli/runaway.bats \
 	tests/cli/simpleperf.bats \
 	tests/cli/states.bats \

@@ -35,7 +35,8 @@ static bool add(struct summing *summing, struct line_cost line, const uint64_t *
 static struct line_cost line_of(const struct profile *profile, node_id node)
 {
     const struct frame *frame = frame_at(profile, node_at(profile, node)->frame);
-    return (struct line_cost){.function = frame->function, .file = frame->file, .line = frame->line};
+    return (struct line_cost){
+        .function = frame->function, .file = frame->file, .line = frame->line};
 }
 
 static bool add_node(struct summing *summing, node_id node)
@@ -78,8 +79,8 @@ static int compare_lines(const void *left, const void *right)
     return order ? order : COMPARE(a->line, b->line);
 }
 
-/* The format cannot give cost to a line that made no call, as when a signal struck there. If another
- * line did call that callee, it takes the cost, which keeps the count true. */
+/* The format cannot give cost to a line that made no call, as when a signal struck there. If
+ * another line did call that callee, it takes the cost, which keeps the count true. */
 static void fold_lines_without_calls(struct callgrind_costs *costs, size_t width)
 {
     size_t kept = 0;

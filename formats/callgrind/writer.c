@@ -53,7 +53,8 @@ static void write_line(struct callgrind *out, const struct line_cost *line)
         return;
     const char *file = *line->file ? line->file : out->files[line->function];
     if (file != out->current_file)
-        write_name(out, file == out->files[line->function] ? "fe" : "fi", &out->file_names, file, "");
+        write_name(out, file == out->files[line->function] ? "fe" : "fi", &out->file_names, file,
+                   "");
     out->current_file = file;
     if (line->callee) {
         /* callgrind_annotate takes the cost of a call that has no count as the caller's own. */

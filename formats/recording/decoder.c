@@ -24,9 +24,9 @@ struct recording_decoder {
     struct cursor records; /* what is left of the chunk */
     bool has_ended;
 
-    uint32_t *successors; /* two for each block */
-    uint32_t *instruction_counts;  /* by block */
-    ARRAY(uint32_t) last_blocks; /* by thread */
+    uint32_t *successors;         /* two for each block */
+    uint32_t *instruction_counts; /* by block */
+    ARRAY(uint32_t) last_blocks;  /* by thread */
     struct recorded_event event;
     struct text name;
     struct execution executions[RUN_MAX_EXECUTIONS];

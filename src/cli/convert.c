@@ -16,7 +16,7 @@ struct convert_options {
 
 static const struct option_spec specs[] = {
     {"output", 'o', OPTION_TEXT, FIELD(path), "FILE", "the file to write, or -"},
-    {"to", 0, OPTION_TEXT, FIELD(format), "dmtrace|folded|pprof|perfetto|speedscope",
+    {"to", 0, OPTION_TEXT, FIELD(format), "dmtrace|folded|pprof|perfetto|speedscope|callgrind",
      "by default FILE's extension decides, else dmtrace"},
     {"clock", 0, OPTION_CHOICE, FIELD(write.clock), "both|cpu|wall",
      "dmtrace: one clock suits more viewers"},

@@ -9,7 +9,7 @@ static const struct subcommand {
     {"record", command_record, "run a program under QEMU, and record every instruction"},
     {"info", command_info, "what a recording holds, what was lost, and what to do about it"},
     {"report", command_report, "tables: hot spots, callers, lines, threads, latency and more"},
-    {"convert", command_convert, "write dmtrace, folded stacks, pprof, Perfetto or speedscope"},
+    {"convert", command_convert, "write dmtrace, folded, pprof, Perfetto, speedscope or callgrind"},
     {"graph", command_graph, "draw a call graph"},
     {"flame", command_flame, "draw a flame graph"},
     {"diff", command_diff, "say what became slower or faster, allowing for noise"},

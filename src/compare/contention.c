@@ -3,9 +3,9 @@
 /* These are parts of the names in glibc, bionic, libgcc and the C++ and Rust libraries. */
 static bool is_synchronizing(const char *name)
 {
-    static const char *const words[] = {"mutex",  "futex",             "_cond_",
-                                        "sem_",   "barrier",  "yield",        "wait",
-                                        "atomic", "pthread_join", "__aarch64_", "condition_variable"};
+    static const char *const words[] = {
+        "mutex", "futex",  "_cond_",       "sem_",       "barrier",           "yield",
+        "wait",  "atomic", "pthread_join", "__aarch64_", "condition_variable"};
     size_t length = strcspn(name, "(");
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         const char *found = strcasestr(name, words[i]);
@@ -26,7 +26,8 @@ bool keep_only_contention(struct profile *profile)
     for (function_id id = 1; ok && id < profile->names.functions.count; id++)
         by_function[id] = is_synchronizing(function_at(profile, id)->name);
     for (node_id id = 1; ok && id < profile->tree.nodes.count; id++) {
-        by_node[id] = by_node[node_at(profile, id)->parent] || by_function[node_function(profile, id)];
+        by_node[id] =
+            by_node[node_at(profile, id)->parent] || by_function[node_function(profile, id)];
         if (!by_node[id])
             *node_weights(profile, id) = 0;
     }

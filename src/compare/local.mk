@@ -10,6 +10,8 @@ libreport_la_SOURCES += \
 	src/compare/check.h \
 	src/compare/comparison.c \
 	src/compare/comparison.h \
+	src/compare/contention.c \
+	src/compare/contention.h \
 	src/compare/diff.c \
 	src/compare/diff.h \
 	src/compare/findings.c \
@@ -21,6 +23,8 @@ libreport_la_SOURCES += \
 	src/compare/losses.h \
 	src/compare/measures.c \
 	src/compare/measures.h \
+	src/compare/programs.c \
+	src/compare/programs.h \
 	src/compare/quality_rule.c \
 	src/compare/rules.c \
 	src/compare/rules.h \

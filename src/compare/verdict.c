@@ -215,7 +215,7 @@ static struct noise find_noise(const struct judge *judge, const struct evidence 
     struct noise noise = {.freedom = INFINITY,
                           .drift_variance = square(drift * evidence->means[SIDE_BASE])};
     noise.variance = sampling_variance(all, evidence) + relative * scale + noise.drift_variance +
- evidence->thread_variance;
+                     evidence->thread_variance;
     if (evidence->freedom > 0 && relative > 0)
         noise.freedom = (evidence->freedom + BORROWED_FREEDOM * prior / relative) *
                         square(noise.variance / (relative * scale));

@@ -1,4 +1,5 @@
-/* Whatever the encoder is given, the decoder gives back; from a file that is cut, the start of it. */
+/* Whatever the encoder is given, the decoder gives back; from a file that is cut, the start of it.
+ */
 #include "formats/recording/decoder.h"
 #include "formats/recording/encoder.h"
 #include "tests/unit/support/test.h"
@@ -48,7 +49,8 @@ static void add_run(struct recording_encoder *encoder, struct sample *sample, ui
     for (uint64_t i = 0, block = 0; i < count; i++) {
         block += random_below(seed, random_below(seed, 20) ? 2 : BLOCK_COUNT);
         blocks[i] = 1 + (uint32_t)(block % BLOCK_COUNT);
-        ok = ok && ARRAY_PUSH(&sample->steps, (struct step){thread, blocks[i], size_of_block(blocks[i])});
+        ok = ok &&
+             ARRAY_PUSH(&sample->steps, (struct step){thread, blocks[i], size_of_block(blocks[i])});
     }
     ck_assert(ok);
     uint32_t cut_count = (uint32_t)random_below(seed, 1 + size_of_block(blocks[count - 1]));
