@@ -60,6 +60,11 @@ struct wait_tree {
     bool lacks_interrupt_marks;
 };
 
+static inline const struct wait_node *wait_node_at(const struct wait_tree *tree, uint32_t number)
+{
+    return &tree->nodes.items[number - 1];
+}
+
 #define WAIT_TREE_NEEDS \
     (NEED_INTERVALS(INTERVAL_STATE) | NEED_INTERVALS(INTERVAL_SLICE) | \
      NEED_INTERVALS(INTERVAL_BINDER_CALL) | NEED_INTERVALS(INTERVAL_LOCK_WAIT))

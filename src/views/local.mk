@@ -50,6 +50,8 @@ libreport_la_SOURCES += \
 	src/views/view_options.h \
 	src/views/wait_subjects.c \
 	src/views/wait_subjects.h \
+	src/views/wait_words.c \
+	src/views/wait_words.h \
 	src/views/waiting_columns.c \
 	src/views/waiting_columns.h \
 	src/views/waits.c \

@@ -1,14 +1,8 @@
 /* The view `waits`: what a thread waited for, and what those threads did meanwhile, as an outline.
- * android/wait_chains.h makes the tree, and this file puts it into rows and words. */
-#include <inttypes.h>
-
-#include "android/lock_waits.h"
-#include "android/processes.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "import/binder_tracker.h"
+ * android/wait_chains.h makes the tree, and this file puts it into rows. */
 #include "views/config_advice.h"
 #include "views/wait_subjects.h"
+#include "views/wait_words.h"
 
 struct outline {
     struct profile *profile;
@@ -16,15 +10,14 @@ struct outline {
     struct wait_tree tree;
     struct outline_node {
         uint32_t first_child, next_sibling, depth;
-    } * links;         /* by number; the roots are the children of 0 */
-    thread_id subject; /* of the rows that are being added */
-    struct text words;
+    } * links; /* by number; the roots are the children of 0 */
+    struct wait_words words;
     bool shows_doubtful_waker;
 };
 
 static const struct wait_node *wait_at(const struct outline *outline, uint32_t number)
 {
-    return &outline->tree.nodes.items[number - 1];
+    return wait_node_at(&outline->tree, number);
 }
 
 struct ranked_node {
@@ -65,121 +58,6 @@ static void link_nodes(struct outline *outline, uint64_t limit)
         parent->first_child = number;
     }
     ARRAY_FREE(&ranked);
-}
-
-/* "main" is the main thread of the subject's process. Any other goes by its process's name. */
-static void name_thread(struct outline *outline, const struct thread *thread, bool with_process)
-{
-    struct text *out = &outline->words;
-    const char *process =
-        *thread->process == '/' ? path_base_name(thread->process) : thread->process;
-    bool is_main = is_main_thread(thread) && *process;
-    if (is_main && thread->pid != thread_at(outline->profile, outline->subject)->pid) {
-        text_add(out, process);
-        return;
-    }
-    if (is_main || *thread->name)
-        text_add(out, is_main ? "main" : thread->name);
-    else
-        text_printf(out, "thread %" PRId64, thread->tid);
-    if (with_process && *process)
-        text_printf(out, " of %s", process);
-}
-
-static struct span without_package(struct span method)
-{
-    size_t dot = span_find_last(span_first(method, span_find_last(method, '.')), '.');
-    return span_after(method, dot == SPAN_ABSENT ? 0 : dot + 1);
-}
-
-/* The name of a slice of monitor contention would fill several lines. */
-static void name_slice(struct outline *outline, string_id slice)
-{
-    struct span name = span_of(string_at(outline->profile, slice));
-    struct contention parts = contention_parse(name);
-    if (!span_starts_with(name, "monitor contention") || parts.blocked_method.size == 0) {
-        text_append(&outline->words, name);
-        return;
-    }
-    struct span blocked = without_package(parts.blocked_method);
-    struct span owner = without_package(parts.owner_method);
-    text_printf(&outline->words, "lock wait of %.*s%s%.*s", SPAN_ARGS(blocked),
-                owner.size > 0 ? " behind " : "", SPAN_ARGS(owner));
-}
-
-static void name_slices(struct outline *outline, const struct wait_step *step)
-{
-    if (step->outer_slice != step->inner_slice) {
-        name_slice(outline, step->outer_slice);
-        text_add(&outline->words, " > ");
-    }
-    name_slice(outline, step->inner_slice);
-}
-
-/* An interrupt strikes any thread. One of the same process, or a binder server, is hardly chance.
- */
-static bool is_waker_doubtful(const struct outline *outline, const struct wait_step *step)
-{
-    const struct profile *profile = outline->profile;
-    return outline->tree.lacks_interrupt_marks && step->waker != 0 &&
-           thread_at(profile, step->waker)->pid != thread_at(profile, step->thread)->pid &&
-           strcmp(string_at(profile, step->inner_slice), BINDER_CALL_NAME) != 0;
-}
-
-static void name_wait(struct outline *outline, const struct wait_step *step)
-{
-    const struct profile *profile = outline->profile;
-    struct text *out = &outline->words;
-    const char *verb = step->is_uninterruptible ? " was blocked in the kernel" : " slept";
-    text_add(out, step->activity == ACTIVITY_WAITING_FOR_IO ? " waited for I/O" : verb);
-    if (step->blocked_in != 0)
-        text_printf(out, " (%s)", string_at(profile, step->blocked_in));
-    if (step->activity == ACTIVITY_WAITING_FOR_THREAD) {
-        text_add(out, " for ");
-        const struct thread *waker = thread_at(profile, step->waker);
-        name_thread(outline, waker, waker->pid != thread_at(profile, step->thread)->pid);
-        text_add(out, is_waker_doubtful(outline, step) ? " (or a timer)" : "");
-    } else if (step->activity == ACTIVITY_WAITING_FOR_INTERRUPT) {
-        text_add(out, " until a timer or an interrupt");
-    } else if (step->activity == ACTIVITY_WAITING_FOR_UNKNOWN) {
-        text_add(out, profile_scheduling(profile).has_wakeups ? " for an unknown waker"
-                                                              : " or waited for a CPU");
-    }
-    if (step->inner_slice != 0) {
-        text_add(out, ", in ");
-        name_slices(outline, step);
-    }
-}
-
-static const char *describe(struct outline *outline, const struct wait_step *step)
-{
-    struct text *out = &outline->words;
-    const struct thread *thread = thread_at(outline->profile, step->thread);
-    text_clear(out);
-    if (step->activity != ACTIVITY_RUNNING_IN_SLICE)
-        name_thread(outline, thread, step->activity == ACTIVITY_SUBJECT);
-    switch (step->activity) {
-    case ACTIVITY_SUBJECT:
-        text_printf(out, " (tid %" PRId64 ")", thread->tid);
-        break;
-    case ACTIVITY_RUNNING:
-        text_add(out, " ran");
-        break;
-    case ACTIVITY_RUNNING_IN_SLICE:
-        text_add(out, step->inner_slice ? "in " : "outside any slice");
-        name_slices(outline, step);
-        break;
-    case ACTIVITY_WAITING_FOR_CPU:
-        text_add(out, " waited for a CPU");
-        break;
-    case ACTIVITY_UNKNOWN:
-        text_add(out, " was in an unknown state");
-        break;
-    default:
-        name_wait(outline, step);
-    }
-    profile_check(outline->profile, !out->failed);
-    return table_printf(outline->table, "%s", text_string(out));
 }
 
 static void add_columns(struct table *table)
@@ -235,10 +113,11 @@ static void add_row(struct outline *outline, uint32_t number)
     const struct thread *thread = thread_at(profile, step->thread);
     const struct thread *waker = thread_at(profile, step->waker);
     uint32_t depth = outline->links[number].depth;
-    const char *description = describe(outline, step);
+    const char *description =
+        table_printf(outline->table, "%s", describe_step(&outline->words, step));
     bool is_wait = step->activity >= ACTIVITY_WAITING_FOR_CPU && step->activity != ACTIVITY_UNKNOWN;
     const struct cell row[] = {
-        number_cell(outline->subject),
+        number_cell(outline->words.subject),
         number_cell(depth),
         task_id_cell(thread->pid),
         task_id_cell(thread->tid),
@@ -256,7 +135,7 @@ static void add_row(struct outline *outline, uint32_t number)
         text_cell(description),
         text_cell(table_printf(outline->table, "%*s%s", (int)(2 * depth), "", description)),
     };
-    outline->shows_doubtful_waker |= is_waker_doubtful(outline, step);
+    outline->shows_doubtful_waker |= is_waker_doubtful(&outline->words, step);
     table_add_row(outline->table, row);
 }
 
@@ -264,13 +143,30 @@ static void add_rows(struct outline *outline)
 {
     for (uint32_t number = outline->links[0].first_child; number != 0;) {
         if (outline->links[number].depth == 0)
-            outline->subject = wait_at(outline, number)->step.thread;
+            outline->words.subject = wait_at(outline, number)->step.thread;
         add_row(outline, number);
         uint32_t next = outline->links[number].first_child;
         for (; next == 0 && number != 0; number = wait_at(outline, number)->step.parent)
             next = outline->links[number].next_sibling;
         number = next;
     }
+}
+
+/* An idle thread sleeps outside slices, so a wait inside one is the more telling. */
+static void tell_of_longest_wait(struct outline *outline)
+{
+    const struct wait_node *longest = NULL;
+    for (uint32_t number = 1; number <= outline->tree.nodes.count; number++) {
+        const struct wait_node *node = wait_at(outline, number);
+        if (outline->links[number].depth == 1 && node->step.activity != ACTIVITY_RUNNING &&
+            node->step.inner_slice != 0 && (!longest || node->total_ns > longest->total_ns))
+            longest = node;
+    }
+    if (!longest)
+        return;
+    outline->words.subject = longest->step.thread;
+    table_footnote(outline->table, table_printf(outline->table, "Inside its slices, %s.",
+                                                describe_cause(&outline->words, &longest->step)));
 }
 
 static void add_notes(const struct outline *outline)
@@ -293,7 +189,8 @@ static bool build(const struct view_request *request, struct table *table, struc
     table->total = 0;
     add_columns(table);
     wait_subject_list subjects = {0};
-    struct outline outline = {.profile = profile, .table = table};
+    struct outline outline = {
+        .profile = profile, .table = table, .words = {profile, &outline.tree}};
     choose_wait_subjects(request, table, &subjects);
     wait_tree_build(&outline.tree, profile, &subjects);
     outline.links = calloc(outline.tree.nodes.count + 1, sizeof *outline.links);
@@ -303,10 +200,11 @@ static bool build(const struct view_request *request, struct table *table, struc
                 table->total += wait_at(&outline, number)->total_ns;
         link_nodes(&outline, request->options->row_limit);
         add_rows(&outline);
+        tell_of_longest_wait(&outline);
         add_notes(&outline);
     }
     free(outline.links);
-    text_free(&outline.words);
+    text_free(&outline.words.text);
     wait_tree_free(&outline.tree);
     ARRAY_FREE(&subjects);
     return true;

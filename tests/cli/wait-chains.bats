@@ -36,6 +36,7 @@ CHAIN='process(100, 7, "app", threads=[(8, "worker")]), process(100, 9, "server"
 2 90 outside any slice
 2 90 in load
 1 20 main waited for a CPU"
+    contains "$(tracemill report --view waits --thread 7 t)" "main slept 300 ns for worker, which ran for 170 ns of that, longest in parse."
 }
 
 @test "a window cuts waits, --during chooses its thread, and a limit keeps the longest rows" {
