@@ -6,6 +6,7 @@ noinst_LTLIBRARIES += libcli.la
 libcli_la_SOURCES = \
 	src/cli/command.c \
 	src/cli/command.h \
+	src/cli/first_screen.c \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/quoting.c \

@@ -1,3 +1,6 @@
+/* The program tracemill, which hands its command line to a subcommand. */
+#include <unistd.h>
+
 #include "cli/subcommands.h"
 #include "cli/terminal.h"
 
@@ -18,13 +21,41 @@ static const struct subcommand {
 
 static void print_help(void)
 {
-    puts("Usage: tracemill COMMAND [OPTION]... INPUT...\n\n"
+    puts("Usage: tracemill INPUT...            what it is, what stands out, what to run next\n"
+         "       tracemill COMMAND [OPTION]... INPUT...\n\n"
          "Turns Android performance recordings into answers. An input is an emulator qtrace\n"
          "directory; a Perfetto, HPROF, dmtrace, simpleperf, perf.data, pprof or folded\n"
          "file; a directory of those; or - for standard input.\n\nCommands:");
     for (size_t i = 0; i < COUNT_OF(subcommands); i++)
         printf("  %-9s %s\n", subcommands[i].name, subcommands[i].summary);
-    puts("\n'tracemill COMMAND --help' lists a command's options. See also tracemill(1).");
+    puts("\n'tracemill help COMMAND' lists a command's options. See also tracemill(1).");
+}
+
+static const struct subcommand *find_subcommand(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
+        if (strcmp(name, subcommands[i].name) == 0)
+            return &subcommands[i];
+    return NULL;
+}
+
+static int help_with(char *name)
+{
+    const struct subcommand *subcommand = find_subcommand(name);
+    char option[] = "--help";
+    struct error error = {0};
+    if (subcommand)
+        return subcommand->run(2, (char *[]){name, option, NULL});
+    error_record(&error, ERROR_USAGE, "there is no command '%s'", name);
+    return terminal_end("tracemill", EXIT_DONE, &error);
+}
+
+/* A path that does not exist is still an input, and a plain word is then a mistyped command. */
+static bool is_input(const char *word)
+{
+    if (word[0] == '-')
+        return word[1] == '\0';
+    return strpbrk(word, "./") || (strcmp(word, "help") != 0 && access(word, F_OK) == 0);
 }
 
 int main(int argc, char **argv)
@@ -32,15 +63,19 @@ int main(int argc, char **argv)
     terminal_begin();
     struct error error = {0};
     struct span word = span_of(argc > 1 ? argv[1] : "");
-    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
-        if (span_is(word, subcommands[i].name))
-            return subcommands[i].run(argc - 1, argv + 1);
+    const struct subcommand *subcommand = find_subcommand(word.data);
+    if (subcommand)
+        return subcommand->run(argc - 1, argv + 1);
+    if (span_is(word, "help") && argc > 2)
+        return help_with(argv[2]);
+    if (is_input(word.data))
+        return command_first_screen(argc, argv);
     if (span_is(word, "--help") || span_is(word, "-h") || span_is(word, "help"))
         print_help();
     else if (span_is(word, "--version"))
         puts(PACKAGE_STRING);
     else if (argc > 1)
-        error_record(&error, ERROR_USAGE, "there is no command '%s'", argv[1]);
+        error_record(&error, ERROR_USAGE, "there is no command or file '%s'", argv[1]);
     else
         error_record(&error, ERROR_USAGE, "no command was given");
     return terminal_end("tracemill", EXIT_DONE, &error);

@@ -10,5 +10,7 @@ int command_graph(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_record(int argc, char **argv);
 int command_report(int argc, char **argv);
+/* `tracemill INPUT...`, whose argv[0] is the program. */
+int command_first_screen(int argc, char **argv);
 
 #endif

@@ -64,3 +64,31 @@ load perfetto
     same "$(query "$advice" --view lines java | grep -o -- '--[a-z]*')" --dex
     same "$(query "$advice" --view lines native | grep -o -- '--[a-z]*')" --symbols
 }
+
+@test "a file alone gives one screen, whose commands all work" {
+    cp "$DATA/perfetto/darkroom-lost.pftrace" "my trace"
+    cp "$DATA/waits/made-android14.pftrace.gz" "$DATA/hprof/gallery-text.hprof.txt" .
+    for input in "my trace" made-android14.pftrace.gz gallery-text.hprof.txt; do
+        tracemill "$input" >screen 2>&1
+        [ "$(wc -l <screen)" -le 30 ]
+        [ "$(grep -c '^  tracemill ' screen)" -ge 3 ]
+        grep '^  tracemill ' screen | PATH=$BUILD:$PATH sh -e >/dev/null 2>&1
+    done
+    contains "$(tracemill "my trace")" "1,871 samples, which is 88.8% of all"
+}
+
+@test "the first screen leads with an app's startups and frames" {
+    local answers=$DATA/waits/made-android14.waits.json
+    run -0 tracemill "$DATA/waits/made-android14.pftrace.gz"
+    contains "$output" "org.example.shop, cold: $(jq '.startups[0].macrobenchmark.ttid / 1e6 | round' "$answers") ms to the first frame"
+    contains "$output" "$(jq -r '.frames[] | select(.pid == 4000).timeline | "\(.janky) of \(.count) are janky"' "$answers")"
+    contains "$output" "--view startups"
+}
+
+@test "help takes a command, and a mistyped command is not taken for a file" {
+    contains "$(tracemill help report)" "Usage: tracemill report"
+    run -2 tracemill help reprot
+    run -2 tracemill reprot
+    contains "$output" "no command or file 'reprot'"
+    run -3 tracemill missing.pftrace
+}
