@@ -37,4 +37,4 @@ budget='-Xclang -analyzer-config -Xclang max-nodes=20000'
 # shellcheck disable=SC2016 # the inner shell expands them
 c_files '*.c' | xargs -P "$JOBS" -n 4 sh -c \
     'clang-tidy --quiet "$@" -- $0 2>build/tidy.$$ || { cat build/tidy.$$; exit 1; }; rm build/tidy.$$' \
-    "$budget -std=c11 -include build/config.h -iquote src -iquote . -iquote build -Iinclude $libraries"
+    "$budget -std=c11 -DPLUGIN_INTERFACE=2 -include build/config.h -iquote src -iquote . -iquote build -Iinclude $libraries"

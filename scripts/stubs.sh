@@ -16,12 +16,14 @@ sed -n 's/^bin_PROGRAMS += //p' src/*/local.mk | tr ' ' '\n' | while read -r pro
     chmod +x "$stubs/$program"
 done
 
-# The timeout is for a test that waits for a program to do something.
-export TRACEMILL_BUILD="$stubs" BATS_TEST_TIMEOUT=60
+export TRACEMILL_BUILD="$stubs"
+status=0
 [ $# -gt 0 ] || set -- tests/cli/*.bats
+# The timeout is for a test that waits for a program to do something.
 # shellcheck disable=SC2016 # the inner shell expands them
 printf '%s\n' "$@" | xargs -P "$JOBS" -n 1 sh -c \
-    'bats --tap --filter-tags "!no-program" "$0" >"$TRACEMILL_BUILD/results/${0##*/}" 2>&1 || true'
+    'timeout 120 bats --tap --filter-tags "!no-program" "$0" >"$TRACEMILL_BUILD/results/${0##*/}" 2>&1 </dev/null
+    [ $? -ne 124 ] || { echo "$0 does not end with stubs" >&2 && exit 1; }' || status=1
 
 cd "$stubs/results"
 awk '/^1\.\.[0-9]+$/ { planned += substr($0, 4) }
@@ -35,3 +37,4 @@ awk '/^1\.\.[0-9]+$/ { planned += substr($0, 4) }
         printf "With stubs, of %d tests %d fail, %d are skipped and %d pass.\n", planned, failed, skipped, passed
         exit passed > 0 || failed == 0
     }' ./*.bats
+exit "$status"

@@ -86,7 +86,7 @@ END
     echo "Notes on these runs." >runs/README
     same "$(query .total runs)" $((1906 + 306))
     contains "$(query '.notes[].message' runs)" runs/README
-    echo "not a trace" >runs/broken.pftrace
+    printf '\377\0not a trace' >runs/broken.pftrace
     run -3 tracemill report runs
     contains "$output" runs/broken.pftrace
     same "$(query .total runs --keep-going) $(loss_codes runs --keep-going)" "2212 unreadable-input"
@@ -157,6 +157,8 @@ END
 @test "a long run shows progress on a terminal, and only there" {
     need script
     copy_bare
+    # A program that does not open the mapping would leave its writer waiting for ever.
+    same "$(query .metric.name trace)" cycles
     # The mapping is read first, and arrives half a second after it is opened.
     mkfifo slow
     (sleep 0.5 && echo 'a.B -> c:') >slow 3>&- &

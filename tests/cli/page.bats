@@ -37,6 +37,7 @@ page_rows() {
     (($(wc -c <page.html) < 5000000))
     page_rows page.html 0 0 >rows
     has_lines "$(grep -v ^f rows)" "leaf 450015000 450015000 0" "main 0 450015000 0"
+    # shellcheck disable=SC2016 # the single quotes hold awk
     prints_nothing awk -F '[f_ ]' '/^f/ && $2 != $(NF - 1)' rows
     same "$(script_data page.html | jq '.threads[0].functions.omitted')" $((30002 - $(wc -l <rows)))
     grep -q '^f30000_' rows

@@ -43,6 +43,7 @@ with_library() {
     agrees_with_program
 }
 
+# shellcheck disable=SC2120 # most callers give no options
 linked_statically() {
     "${CC[@]}" "$@" -static "$SOURCES/calls.c" "$SOURCES/library.c" -o program
     agrees_with_program
