@@ -42,7 +42,7 @@ static bool write_both(struct command *session, struct profile *profile,
     struct error *error = &session->error;
     size_t metric;
     return profile_choose_metric(profile, session->metric, &metric, error) &&
-           render_page(profile, metric, page, error) &&
+           render_page(profile, metric, "", page, error) &&
            dmtrace_writer.write(profile, options, dmtrace, error) &&
            error_forward(error, &profile->failure);
 }

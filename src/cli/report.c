@@ -132,8 +132,7 @@ static bool write_page(const struct view_request *request, FILE *stream, struct 
     struct text filters = {0};
     name_filters(&filters, request->load);
     bool ok = (!filters.failed || error_no_memory(error)) &&
-              render_narrowed_page(request->profile, request->metric, text_string(&filters), stream,
-                                   error);
+              render_page(request->profile, request->metric, text_string(&filters), stream, error);
     text_free(&filters);
     return ok;
 }
@@ -152,7 +151,7 @@ static struct profile *report(struct command *session, struct report_options *op
     bool is_page = options->format == FORMAT_HTML;
     session->load.leaves_choosing_to_view = view->chooses_rows;
     struct profile *profile =
-        command_load(session, &session->inputs, is_page ? PAGE_NEEDS : view->needs);
+        command_load(session, &session->inputs, is_page ? page_needs() : view->needs);
     struct view_request request = {profile, 0, &options->view_options, &session->load};
     bool ok = profile && choose_metric(session, view, &request) &&
               (is_page ? write_page(&request, output.stream, error)

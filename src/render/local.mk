@@ -3,6 +3,8 @@
 
 libreport_la_SOURCES += \
 	src/render/delimited.c \
+	src/render/html/android_tables.c \
+	src/render/html/android_tables.h \
 	src/render/html/comparison_page.c \
 	src/render/html/comparison_page.h \
 	src/render/html/document.c \

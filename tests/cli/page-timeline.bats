@@ -14,11 +14,12 @@ report_rows() {
     query '[.rows[] | "\(.function) \(.self) \(.total) \(.calls)"] | sort | join("|")' "$@"
 }
 
-@test "a range has the numbers of --since and --until, for calls, instructions and samples" {
+@test "a range has the numbers of --since and --until, for each kind of timeline" {
     need_browser
     need jq
     local calls=$DATA/dalvik/orders.trace samples=$DATA/perfetto/darkroom.pftrace
-    local instructions=$DATA/qtrace-bare
+    local instructions=$DATA/qtrace-bare slices=$DATA/waits/made-android14.pftrace.gz
+    tracemill report "$slices" -o slices.html
     tracemill report "$calls" -o calls.html
     tracemill report "$calls" --ignore findClass --hide Class -o filtered.html
     tracemill report "$samples" -o samples.html
@@ -28,14 +29,16 @@ report_rows() {
         'open samples.html#range=2500000000-3900000000' "$ROWS" \
         'open instructions.html#range=20001-60001' "$ROWS" \
         'open instructions.html#range=0-999999999' 'box all' 'read #details td' \
-        'click #range-clear' 'read #details td'
+        'click #range-clear' 'read #details td' \
+        'open slices.html#range=20000001-140000001&metric=cpu' "$ROWS"
     local range=(--since 2000500ns --until 9000500ns)
     same "${lines[0]}" "$(report_rows "$calls" "${range[@]}")"
     same "${lines[1]}" "$(report_rows "$calls" "${range[@]}" --ignore findClass --hide Class)"
     same "${lines[2]}" "$(report_rows "$samples" --since 2500ms --until 3900ms)"
     same "${lines[3]}" "$(report_rows "$instructions" --since 20001cycles --until 60001cycles)"
     same "${lines[4]}" "${lines[5]}"
-    ((${#lines[@]} == 6))
+    same "${lines[6]}" "$(report_rows "$slices" --since 20000001ns --until 140000001ns \
+        --metric cpu --process org.example.shop)"
 }
 
 # write_calls COUNT: main runs for 10 COUNT + 20 us. After `start`, each 10 us has 6 of `long`,
@@ -101,16 +104,26 @@ time_in() {
         .bars.filter(bar => bar.label.startsWith('$2')).map(bar => bar.until - bar.since)))"
 }
 
-@test "a system trace has the thread states that trace_processor finds" {
+@test "a system trace opens on the app, with the states, startups and jank of trace_processor" {
     need_browser
     need jq
     local trace=$DATA/waits/made-android14
     tracemill report "$trace.pftrace.gz" -o page.html
     run -0 browse page.html "$(time_in States Running)" "$(time_in States I/O)" \
-        'read #timeline-legend .legend span'
+        'read #timeline-legend .legend span' 'read #thread, .lane:nth-child(2) div' \
+        'print readTracks(pageData.timeline).then(tracks => tracks.find(track => track.pid === 4000)
+            .bars.filter(bar => bar.label.startsWith("Janky")).length)' \
+        'read .report:last-child tr:first-child td:nth-child(-n+4):not(details *)' \
+        'click .instant button' 'read #range-text' 'read .lane-title'
     same "${lines[0]} ${lines[1]}" \
         "$(jq -r '.states[] | select(.tid == 4000) | "\(.running) \(.io_wait)"' "$trace.waits.json")"
     same "${lines[2]}" "Running|Runnable|Sleeping|Uninterruptible|I/O"
+    same "${lines[3]}" "process:org.example.shop|Frames of org.example.shop"
+    local janky
+    janky=$(jq '.frames[] | select(.pid == 4000) | .timeline.janky' "$trace.waits.json")
+    same "${lines[4]} ${lines[5]}" "$janky 4000|org.example.shop|124|$janky"
+    contains "${lines[6]}" "($(jq '.startups[0].dur / 1e6 | round' "$trace.waits.json") ms)"
+    contains "${lines[7]}" "Startups|"
 }
 
 @test "an input without times has no timeline" {

@@ -31,10 +31,12 @@ static bool add_flame(struct script_data *data, const struct subject *subject)
 bool render_comparison_page(const struct rendering *verdicts, const struct subject *subject,
                             const char *title, struct error *error)
 {
-    struct document document = {.path_group = BUNDLE_COMPARISON_PAGE};
+    struct document document = {.bundle = BUNDLE_COMPARISON_PAGE};
     html_add_text(&document.title, "", title, "");
     text_add(&document.body, "<main>\n");
-    bool ok = html_add_table(&document.body, verdicts, MAX_TABLE_BYTES, error);
+    const struct html_table table = {verdicts->table, verdicts->options.row_limit,
+                                     .max_bytes = MAX_TABLE_BYTES};
+    bool ok = html_add_table(&document.body, &table, error);
     html_add_notes(&document.body, verdicts->profile);
     text_add(&document.body, "<section id=\"stacks\"><h2>Flame graph</h2></section>\n</main>\n");
     ok = ok && (add_flame(&document.data, subject) || error_no_memory(error)) &&

@@ -24,8 +24,6 @@ void html_add_text(struct text *out, const char *opening, const char *content, c
 
 static void add_note(struct text *out, const struct profile *profile, const struct note *note)
 {
-    if (note_is_repeat(profile, note))
-        return;
     struct text message = {0};
     spell_note(profile, note, &message);
     text_printf(out, "<p class=\"note %s\"><b>%s</b> ", note_kind_name(note->kind),
@@ -40,18 +38,21 @@ static void add_note(struct text *out, const struct profile *profile, const stru
 void html_add_notes(struct text *out, const struct profile *profile)
 {
     size_t limit = out->size + MAX_NOTES_BYTES;
-    size_t count = profile->notes.count;
+    size_t count = 0;
+    for (size_t i = 0; i < profile->notes.count; i++)
+        count += !note_is_repeat(profile, &profile->notes.items[i]);
     size_t shown = 0;
     text_add(out, "<div id=\"notes\">\n");
     for (enum note_kind kind = NOTE_LOSS; kind <= NOTE_CAVEAT; kind++) {
-        for (size_t i = 0; i < count && out->size < limit; i++) {
-            if (profile->notes.items[i].kind != kind)
+        for (size_t i = 0; i < profile->notes.count && out->size < limit; i++) {
+            const struct note *note = &profile->notes.items[i];
+            if (note->kind != kind || note_is_repeat(profile, note))
                 continue;
             if (shown++ == UNFOLDED_NOTES)
                 text_printf(out, "<details><summary>%s%s</summary>\n",
                             format_amount(count - UNFOLDED_NOTES, "more notes").text,
                             kind == NOTE_LOSS ? ", with further losses" : "");
-            add_note(out, profile, &profile->notes.items[i]);
+            add_note(out, profile, note);
         }
     }
     if (shown < count)
@@ -86,8 +87,8 @@ bool document_write(const struct document *document, FILE *stream, struct error 
     struct text style = {0};
     struct text script = {0};
     add_assets(&template, "page.html");
-    add_styles(&style, document->path_group);
-    add_scripts(&script, document->path_group);
+    add_styles(&style, document->bundle);
+    add_scripts(&script, document->bundle);
     const struct part parts[] = {
         {"title", &document->title}, {"header", &document->header},
         {"body", &document->body},   {"data", &document->data.text},

@@ -16,7 +16,7 @@ enum {
 
 /* Starts as {.bundle = ...}. The texts are markup, and record any failure. */
 struct document {
-    enum bundle_id path_group;
+    enum bundle_id bundle;
     struct text title, header, body;
     struct script_data data;
 };

@@ -1,12 +1,16 @@
 #include "render/html/page.h"
 
+#include "android/summary.h"
 #include "base/path.h"
+#include "model/needs.h"
+#include "render/html/android_tables.h"
 #include "render/html/document.h"
 #include "render/html/page_data.h"
 #include "views/summary.h"
 
 enum {
     MAX_SUMMARY_BYTES = DOCUMENT_MAX_HEADER_BYTES / 4,
+    MAX_TABLES_BYTES = DOCUMENT_MAX_HEADER_BYTES / 4,
     /* The topics of the summary that begin after this many lines are folded away. */
     UNFOLDED_SUMMARY_LINES = 4,
 };
@@ -48,30 +52,51 @@ static bool add_summary(struct text *out, const struct profile *profile, struct 
     return ok;
 }
 
-static bool add_header(struct text *out, const struct profile *profile, struct error *error)
+/* The tables are made first, since they may add notes. */
+static bool add_header(struct text *out, struct profile *profile, struct error *error)
 {
+    struct text tables = {0};
     text_add(out, "<div class=\"columns\">\n");
-    bool ok = add_summary(out, profile, error);
+    bool ok = html_add_android_tables(&tables, profile, MAX_TABLES_BYTES, error) &&
+              add_summary(out, profile, error);
     html_add_notes(out, profile);
-    text_add(out, "</div>\n");
+    text_printf(out, "</div>\n<div id=\"android\">%s</div>\n", text_string(&tables));
+    out->failed |= tables.failed;
+    text_free(&tables);
     return ok;
 }
 
-bool render_narrowed_page(const struct profile *profile, size_t metric, const char *filters,
-                          FILE *stream, struct error *error)
+/* The name of the app's process, or "". */
+static const char *find_app(struct profile *profile)
 {
-    struct document document = {.path_group = BUNDLE_PROFILE_PAGE};
+    struct android_summary summary = {0};
+    android_summarize(&summary, profile);
+    struct android_app app = android_find_app(&summary, profile);
+    android_summary_free(&summary);
+    if (app.main_thread)
+        return thread_at(profile, app.main_thread)->process;
+    return app.name ? app.name : "";
+}
+
+unsigned page_needs(void)
+{
+    return NEED_TIMELINE | NEED_INTERVALS(INTERVAL_STATE) | NEED_ANDROID_SUMMARY |
+           android_tables_needs();
+}
+
+bool render_page(struct profile *profile, size_t metric, const char *filters, FILE *stream,
+                 struct error *error)
+{
+    struct document document = {.bundle = BUNDLE_PROFILE_PAGE};
     add_title(&document.title, profile);
     html_add_text(&document.title, "", filters, "");
     add_assets(&document.body, "profile.html");
+    const struct page_request request = {profile, metric, find_app(profile),
+                                         DOCUMENT_MAX_DATA_BYTES};
     bool ok = add_header(&document.header, profile, error) &&
-              page_data_build(&document.data, profile, metric, DOCUMENT_MAX_DATA_BYTES, error) &&
+              error_forward(error, &profile->failure) &&
+              page_data_build(&document.data, &request, error) &&
               document_write(&document, stream, error);
     document_free(&document);
     return ok;
-}
-
-bool render_page(const struct profile *profile, size_t metric, FILE *stream, struct error *error)
-{
-    return render_narrowed_page(profile, metric, "", stream, error);
 }

@@ -4,16 +4,14 @@
 
 #include <stdio.h>
 
-#include "model/needs.h"
 #include "model/profile.h"
 
 /* What to load a profile with, for a page that has all its parts. */
-#define PAGE_NEEDS (NEED_TIMELINE | NEED_INTERVALS(INTERVAL_STATE))
+unsigned page_needs(void);
 
-/* `metric` is the one that the page opens with. */
-bool render_page(const struct profile *profile, size_t metric, FILE *stream, struct error *error);
-/* The same, with `filters` after the inputs in its title. */
-bool render_narrowed_page(const struct profile *profile, size_t metric, const char *filters,
-                          FILE *stream, struct error *error);
+/* `metric` is the one that the page opens with, and `filters` follow the inputs in its title. The
+ * tables at its top may add notes to the profile. */
+bool render_page(struct profile *profile, size_t metric, const char *filters, FILE *stream,
+                 struct error *error);
 
 #endif

@@ -23,6 +23,7 @@ enum {
 struct listed_thread {
     thread_id id;
     uint64_t total;
+    bool is_of_app;
 };
 
 /* How many more boxes, functions and edges may be written. */
@@ -30,19 +31,20 @@ struct allowance {
     size_t boxes, rows[THREAD_COST_KINDS];
 };
 
-struct survey {
+struct page_builder {
     const struct profile *profile;
+    const char *app;
     struct script_data *data;
     struct merged_paths paths;
     struct thread_costs tables[THREAD_COST_KINDS];
     struct timeline_data timeline;
     struct text boxes; /* varints: those of each thread in turn, but for its root */
-    ARRAY(struct listed_thread) threads; /* the heaviest first */
+    ARRAY(struct listed_thread) threads; /* the app's first, and then the heaviest */
 };
 
-static uint64_t thread_total(const struct survey *survey, thread_id thread, size_t metric)
+static uint64_t thread_total(const struct page_builder *builder, thread_id thread, size_t metric)
 {
-    const struct compressed_tree *compressed = &survey->paths.compressed;
+    const struct compressed_tree *compressed = &builder->paths.compressed;
     return compressed->totals[metric][compressed->roots[thread]];
 }
 
@@ -50,112 +52,117 @@ static int compare_threads(const void *left, const void *right)
 {
     const struct listed_thread *a = left;
     const struct listed_thread *b = right;
+    if (a->is_of_app != b->is_of_app)
+        return COMPARE(b->is_of_app, a->is_of_app);
     return a->total != b->total ? COMPARE(b->total, a->total) : COMPARE(a->id, b->id);
 }
 
-static bool list_threads(struct survey *survey, size_t metric)
+static bool list_threads(struct page_builder *builder, size_t metric)
 {
-    for (thread_id id = 1; id < survey->profile->threads.count; id++) {
+    for (thread_id id = 1; id < builder->profile->threads.count; id++) {
         bool has_weight = false;
-        for (size_t any = 0; any < survey->profile->metric_count; any++)
-            has_weight |= thread_total(survey, id, any) > 0;
-        struct listed_thread thread = {id, thread_total(survey, id, metric)};
-        if (has_weight && !ARRAY_PUSH(&survey->threads, thread))
+        for (size_t any = 0; any < builder->profile->metric_count; any++)
+            has_weight |= thread_total(builder, id, any) > 0;
+        bool is_of_app =
+            *builder->app && strcmp(thread_at(builder->profile, id)->process, builder->app) == 0;
+        struct listed_thread thread = {id, thread_total(builder, id, metric), is_of_app};
+        if (has_weight && !ARRAY_PUSH(&builder->threads, thread))
             return false;
     }
-    ARRAY_SORT(&survey->threads, compare_threads);
+    ARRAY_SORT(&builder->threads, compare_threads);
     return true;
 }
 
 /* By its largest share of the thread in any metric. RANK_COUNT if it has no weight. */
-static size_t rank_row(const struct survey *survey, const struct thread_costs *table, uint32_t row,
-                       thread_id thread)
+static size_t rank_row(const struct page_builder *builder, const struct thread_costs *table,
+                       uint32_t row, thread_id thread)
 {
     double share = 0;
-    for (size_t metric = 0; metric < survey->profile->metric_count; metric++) {
+    for (size_t metric = 0; metric < builder->profile->metric_count; metric++) {
         uint64_t total = group_cost(&table->group_costs, row, metric).total;
         if (total > 0)
-            share = fmax(share, (double)total / (double)thread_total(survey, thread, metric));
+            share = fmax(share, (double)total / (double)thread_total(builder, thread, metric));
     }
     return share > 0 ? (size_t)MAX_OF(-ilogb(share) - 1, 0) : RANK_COUNT;
 }
 
-static void add_row(const struct survey *survey, const struct thread_costs *table, uint32_t row)
+static void add_row(const struct page_builder *builder, const struct thread_costs *table,
+                    uint32_t row)
 {
     if (table->kind == BY_EDGE)
-        script_data_add_function(survey->data, table->rows.items[row].caller);
-    script_data_add_function(survey->data, table->rows.items[row].function);
-    for (size_t metric = 0; metric < survey->profile->metric_count; metric++) {
+        script_data_add_function(builder->data, table->rows.items[row].caller);
+    script_data_add_function(builder->data, table->rows.items[row].function);
+    for (size_t metric = 0; metric < builder->profile->metric_count; metric++) {
         struct cost cost = group_cost(&table->group_costs, row, metric);
         if (table->kind == BY_FUNCTION)
-            script_data_add_number(survey->data, cost.self);
-        script_data_add_number(survey->data, cost.total);
+            script_data_add_number(builder->data, cost.self);
+        script_data_add_number(builder->data, cost.total);
     }
-    script_data_add_number(survey->data, group_cost(&table->group_costs, row, 0).calls);
+    script_data_add_number(builder->data, group_cost(&table->group_costs, row, 0).calls);
 }
 
 /* Returns how many rows it wrote. */
-static size_t add_table(const struct survey *survey, const struct thread_costs *table,
+static size_t add_table(const struct page_builder *builder, const struct thread_costs *table,
                         thread_id thread, size_t max_rows)
 {
     size_t counts[RANK_COUNT + 1] = {0};
     for (uint32_t row = table->first_rows[thread]; row; row = table->rows.items[row].next)
-        counts[rank_row(survey, table, row, thread)]++;
+        counts[rank_row(builder, table, row, thread)]++;
     size_t omitted = table->row_counts[thread] - counts[RANK_COUNT];
     size_t written = MIN_OF(omitted, max_rows);
     size_t last_rank = 0; /* only some of its rows may fit */
     size_t room = written;
     for (; last_rank + 1 < RANK_COUNT && counts[last_rank] <= room; last_rank++)
         room -= counts[last_rank];
-    text_printf(&survey->data->text, "{\"omitted\":%zu,\"omittedShare\":%g,\"rows\":[",
+    text_printf(&builder->data->text, "{\"omitted\":%zu,\"omittedShare\":%g,\"rows\":[",
                 omitted - written, ldexp(1, -(int)last_rank));
     for (uint32_t row = table->first_rows[thread]; row; row = table->rows.items[row].next) {
-        size_t rank = rank_row(survey, table, row, thread);
+        size_t rank = rank_row(builder, table, row, thread);
         if (rank > last_rank || (rank == last_rank && room == 0))
             continue;
         room -= rank == last_rank;
-        add_row(survey, table, row);
+        add_row(builder, table, row);
     }
-    text_add(&survey->data->text, "]}");
+    text_add(&builder->data->text, "]}");
     return written;
 }
 
 /* The root stays plain, and `packedCount` says how many of the packed boxes follow it. */
-static void add_packed_flame(struct survey *survey, const struct flame *flame)
+static void add_packed_flame(struct page_builder *builder, const struct flame *flame)
 {
     struct flame root = *flame;
     root.boxes.count = 1;
-    script_data_add_flame(survey->data, &root);
-    text_printf(&survey->data->text, ",\"packedCount\":%zu", flame->boxes.count - 1);
+    script_data_add_flame(builder->data, &root);
+    text_printf(&builder->data->text, ",\"packedCount\":%zu", flame->boxes.count - 1);
     for (size_t i = 1; i < flame->boxes.count; i++) {
         const struct flame_box *box = &flame->boxes.items[i];
-        varints_add(&survey->boxes, (uint64_t[]){box->depth, box->function}, 2);
-        varints_add(&survey->boxes, flame_weights(flame, i), flame->metric_count);
-        script_data_name_function(survey->data, box->function);
+        varints_add(&builder->boxes, (uint64_t[]){box->depth, box->function}, 2);
+        varints_add(&builder->boxes, flame_weights(flame, i), flame->metric_count);
+        script_data_name_function(builder->data, box->function);
     }
 }
 
 /* Returns how many boxes it wrote. */
-static size_t add_flame(struct survey *survey, thread_id thread, size_t max_boxes)
+static size_t add_flame(struct page_builder *builder, thread_id thread, size_t max_boxes)
 {
     const struct flame_options options = {NO_METRIC, thread, LEAST_BOX_SHARE,
                                           MIN_OF(max_boxes, (size_t)FLAME_USUAL_BOXES),
                                           FLAME_USUAL_DEPTH};
     struct flame flame;
-    if (!flame_build(&survey->paths, &options, &flame))
-        survey->data->text.failed = true;
+    if (!flame_build(&builder->paths, &options, &flame))
+        builder->data->text.failed = true;
     else if (thread == 0)
-        script_data_add_flame(survey->data, &flame);
+        script_data_add_flame(builder->data, &flame);
     else
-        add_packed_flame(survey, &flame);
+        add_packed_flame(builder, &flame);
     size_t count = flame.boxes.count;
     flame_free(&flame);
     return count;
 }
 
-static void add_thread_names(const struct survey *survey, const struct thread *thread)
+static void add_thread_names(const struct page_builder *builder, const struct thread *thread)
 {
-    struct script_data *data = survey->data;
+    struct script_data *data = builder->data;
     script_data_open(data, "\"name\":");
     script_data_add_text(data, thread->name);
     script_data_open(data, "\"process\":");
@@ -164,89 +171,93 @@ static void add_thread_names(const struct survey *survey, const struct thread *t
         text_printf(&data->text, ",\"pid\":%lld", (long long)thread->pid);
     if (thread->tid != NO_TASK_ID)
         text_printf(&data->text, ",\"tid\":%lld", (long long)thread->tid);
-    if (survey->profile->recordings.count > 1)
+    if (builder->profile->recordings.count > 1)
         text_printf(&data->text, ",\"recording\":%u", thread->recording + 1);
 }
 
 /* It may use its even part of the allowance. */
-static void add_thread(struct survey *survey, thread_id thread, struct allowance *left,
+static void add_thread(struct page_builder *builder, thread_id thread, struct allowance *left,
                        size_t parts)
 {
     static const char *const keys[] = {[BY_FUNCTION] = "\"functions\":", [BY_EDGE] = "\"edges\":"};
-    script_data_open(survey->data, "{\"id\":");
-    script_data_add_number(survey->data, thread);
+    script_data_open(builder->data, "{\"id\":");
+    script_data_add_number(builder->data, thread);
     /* A single thread is written only as all threads. */
-    thread_id named = survey->threads.count == 1 ? survey->threads.items[0].id : thread;
+    thread_id named = builder->threads.count == 1 ? builder->threads.items[0].id : thread;
     if (named == 0)
-        text_add(&survey->data->text, ",\"name\":\"\",\"process\":\"\"");
+        text_add(&builder->data->text, ",\"name\":\"\",\"process\":\"\"");
     else
-        add_thread_names(survey, thread_at(survey->profile, named));
-    script_data_open(survey->data, "\"flame\":");
-    size_t boxes = add_flame(survey, thread, left->boxes / parts);
+        add_thread_names(builder, thread_at(builder->profile, named));
+    script_data_open(builder->data, "\"flame\":");
+    size_t boxes = add_flame(builder, thread, left->boxes / parts);
     left->boxes -= MIN_OF(boxes, left->boxes);
     for (size_t kind = 0; kind < COUNT_OF(keys); kind++) {
-        script_data_open(survey->data, keys[kind]);
+        script_data_open(builder->data, keys[kind]);
         left->rows[kind] -=
-            add_table(survey, &survey->tables[kind], thread, left->rows[kind] / parts);
+            add_table(builder, &builder->tables[kind], thread, left->rows[kind] / parts);
     }
-    text_add_char(&survey->data->text, '}');
+    text_add_char(&builder->data->text, '}');
 }
 
-static bool write_data(struct survey *survey, size_t metric, size_t rows)
+static bool write_data(struct page_builder *builder, size_t metric, size_t rows)
 {
-    const struct profile *profile = survey->profile;
-    size_t listed = MIN_OF(survey->threads.count, MIN_OF(rows / LEAST_ROWS, MOST_THREADS));
-    script_data_begin(survey->data, profile);
-    text_printf(&survey->data->text,
-                "\"app\":\"\",\"metric\":%zu,\"hasCalls\":%s,\"threadCount\":%zu,\"threads\":[",
-                metric, profile->calls_metric == NO_METRIC ? "false" : "true",
-                survey->threads.count);
+    const struct profile *profile = builder->profile;
+    size_t listed = MIN_OF(builder->threads.count, MIN_OF(rows / LEAST_ROWS, MOST_THREADS));
+    script_data_begin(builder->data, profile);
+    script_data_open(builder->data, "\"app\":");
+    script_data_add_text(builder->data, builder->app);
+    text_printf(&builder->data->text,
+                ",\"metric\":%zu,\"hasCalls\":%s,\"threadCount\":%zu,\"threads\":[", metric,
+                profile->calls_metric == NO_METRIC ? "false" : "true", builder->threads.count);
     struct allowance left = {rows, {rows, rows}};
-    add_thread(survey, 0, &left, 1);
+    add_thread(builder, 0, &left, 1);
     left = (struct allowance){PACKING_GAIN * rows, {rows, rows}};
-    text_clear(&survey->boxes);
+    text_clear(&builder->boxes);
     /* The lightest come first, and leave what they do not need to the others. */
-    for (size_t i = listed; survey->threads.count > 1 && i > 0; i--)
-        add_thread(survey, survey->threads.items[i - 1].id, &left, i);
-    text_add(&survey->data->text, "],\"packedBoxes\":");
-    add_packed(&survey->data->text, &survey->boxes);
-    timeline_data_add(survey->data, &survey->timeline);
-    return script_data_finish(survey->data);
+    for (size_t i = listed; builder->threads.count > 1 && i > 0; i--)
+        add_thread(builder, builder->threads.items[i - 1].id, &left, i);
+    text_add(&builder->data->text, "],\"packedBoxes\":");
+    add_packed(&builder->data->text, &builder->boxes);
+    timeline_data_add(builder->data, &builder->timeline);
+    return script_data_finish(builder->data);
 }
 
 /* It may take two thirds of the room, and the tables have whatever it leaves. */
-static bool pack_timeline(struct survey *survey, size_t metric, size_t max_bytes,
+static bool pack_timeline(struct page_builder *builder, size_t metric, size_t max_bytes,
                           struct error *error)
 {
-    bool *is_listed = calloc(survey->profile->threads.count, sizeof *is_listed);
-    for (size_t i = 0; is_listed && i < MIN_OF(survey->threads.count, (size_t)MOST_THREADS); i++)
-        is_listed[survey->threads.items[i].id] = true;
-    bool ok = is_listed && timeline_data_build(&survey->timeline, survey->profile, metric,
+    bool *is_listed = calloc(builder->profile->threads.count, sizeof *is_listed);
+    for (size_t i = 0; is_listed && i < MIN_OF(builder->threads.count, (size_t)MOST_THREADS); i++)
+        is_listed[builder->threads.items[i].id] = true;
+    bool ok = is_listed && timeline_data_build(&builder->timeline, builder->profile, metric,
                                                is_listed, max_bytes / 3 * 2, error);
     free(is_listed);
     return ok;
 }
 
-bool page_data_build(struct script_data *data, const struct profile *profile, size_t metric,
-                     size_t max_bytes, struct error *error)
+bool page_data_build(struct script_data *data, const struct page_request *request,
+                     struct error *error)
 {
-    struct survey survey = {.profile = profile, .data = data};
+    const struct profile *profile = request->profile;
+    size_t metric = request->metric;
+    size_t max_bytes = request->max_bytes;
+    struct page_builder builder = {.profile = profile, .app = request->app, .data = data};
     size_t rows = MOST_ROWS * 2 / (profile->metric_count + 1);
-    bool ok = merged_paths_open(&survey.paths, profile, NO_METRIC, TOWARD_CALLEES) &&
-              thread_costs_build(survey.tables, &survey.paths.compressed) &&
-              list_threads(&survey, metric) && pack_timeline(&survey, metric, max_bytes, error) &&
-              write_data(&survey, metric, rows);
+    bool ok = merged_paths_open(&builder.paths, profile, NO_METRIC, TOWARD_CALLEES) &&
+              thread_costs_build(builder.tables, &builder.paths.compressed) &&
+              list_threads(&builder, metric) && pack_timeline(&builder, metric, max_bytes, error) &&
+              write_data(&builder, metric, rows);
     while (ok && data->text.size > max_bytes && rows > LEAST_ROWS) {
         double fitting = (double)max_bytes / (double)data->text.size;
         rows = (size_t)((double)rows * 0.8 * fitting);
         script_data_free(data);
-        ok = write_data(&survey, metric, rows);
+        ok = write_data(&builder, metric, rows);
     }
-    merged_paths_close(&survey.paths);
-    thread_costs_free(&survey.tables[BY_FUNCTION]);
-    thread_costs_free(&survey.tables[BY_EDGE]);
-    ARRAY_FREE(&survey.threads);
-    text_free(&survey.boxes);
-    timeline_data_free(&survey.timeline);
+    merged_paths_close(&builder.paths);
+    thread_costs_free(&builder.tables[BY_FUNCTION]);
+    thread_costs_free(&builder.tables[BY_EDGE]);
+    ARRAY_FREE(&builder.threads);
+    text_free(&builder.boxes);
+    timeline_data_free(&builder.timeline);
     return ok || error_no_memory(error);
 }

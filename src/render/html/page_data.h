@@ -6,9 +6,15 @@
 
 #include "render/web/script_data.h"
 
-/* Fills `data`, which starts as {0}, with no more than `max_bytes` if it can.
- * Free it whether or not this succeeds. */
-bool page_data_build(struct script_data *data, const struct profile *profile, size_t metric,
-                     size_t max_bytes, struct error *error);
+struct page_request {
+    const struct profile *profile;
+    size_t metric;   /* the one to open with */
+    const char *app; /* the process to open on, or "" */
+    size_t max_bytes;
+};
+
+/* Fills `data`, which starts as {0}. Free it whether or not this succeeds. */
+bool page_data_build(struct script_data *data, const struct page_request *request,
+                     struct error *error);
 
 #endif

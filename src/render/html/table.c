@@ -1,5 +1,7 @@
 #include "render/html/table.h"
 
+#include <inttypes.h>
+
 #include "render/html/document.h"
 #include "render/layout.h"
 
@@ -27,16 +29,32 @@ static void add_cell(struct text *out, const struct layout *layout, const struct
     }
     struct text plain = {0};
     layout_spell(layout, field, row, &plain);
-    text_printf(out, "<td class=\"%s%s\">", class, class_of_verdict(column, text_span(&plain)));
+    text_printf(out, "<td class=\"%s%s\">", class,
+                column->type == COLUMN_INSTANT ? " instant"
+                                               : class_of_verdict(column, text_span(&plain)));
     html_add_text(out, "", text_string(&plain), "</td>");
     out->failed |= plain.failed;
     text_free(&plain);
 }
 
-/* The titles, if `row` is NULL. Names can wrap in a page, so the columns keep their own order. */
-static void add_row(struct text *out, const struct layout *layout, const struct cell *row)
+/* web/page.js makes a link of a row that has a range. */
+static void open_row(struct text *out, const struct html_table *html, const struct cell *row)
 {
-    text_add(out, "<tr>");
+    size_t start = table_find_column(html->table, "start");
+    size_t duration = table_find_column(html->table, "duration");
+    if (row && html->links_times && start != SIZE_MAX && duration != SIZE_MAX &&
+        row[start].is_set && row[duration].is_set)
+        text_printf(out, "<tr data-range=\"%" PRIu64 "-%" PRIu64 "\">", row[start].number,
+                    row[start].number + row[duration].number);
+    else
+        text_add(out, "<tr>");
+}
+
+/* The titles, if `row` is NULL. Names can wrap in a page, so the columns keep their own order. */
+static void add_row(struct text *out, const struct html_table *html, const struct layout *layout,
+                    const struct cell *row)
+{
+    open_row(out, html, row);
     for (size_t column = 0; column < layout->rendering->table->column_count; column++)
         for (size_t i = 0; i < layout->field_count; i++)
             if (layout->fields[i].column == column)
@@ -44,47 +62,70 @@ static void add_row(struct text *out, const struct layout *layout, const struct 
     text_add(out, "</tr>\n");
 }
 
-/* Sets the row limit to the number of rows that were added. */
-static bool add_rows(struct text *out, const struct layout *layout, struct rendering *rendering,
-                     size_t limit_bytes, struct error *error)
+static bool add_rows(struct text *out, const struct html_table *html, const struct layout *layout,
+                     struct error *error)
 {
+    size_t limit = out->size + html->max_bytes / 4 * 3;
     struct row_reader rows;
     const struct cell *row;
-    text_add(out, "<div class=\"table-frame\" tabindex=\"0\"><table>\n<thead>");
-    add_row(out, layout, NULL);
+    text_add(out, "<div class=\"table-frame\"><table>\n<thead>");
+    add_row(out, html, layout, NULL);
     text_add(out, "</thead><tbody>\n");
-    rows_open(&rows, rendering->table);
-    while (rows.count < rendered_row_count(rendering) &&
-           (rows.count == 0 || out->size < limit_bytes) && (row = rows_next(&rows)))
-        add_row(out, layout, row);
+    rows_open(&rows, html->table);
+    while (rows.count < rendered_row_count(layout->rendering) && out->size < limit &&
+           (row = rows_next(&rows)))
+        add_row(out, html, layout, row);
     text_add(out, "</tbody></table></div>\n");
-    rendering->options.row_limit = rows.count;
+    if (rows.count < html->table->row_count)
+        text_printf(out, "<p class=\"faint\">Left out: %s, which the other formats list.</p>\n",
+                    format_amount(html->table->row_count - rows.count, "more rows").text);
     return rows_close(&rows, error);
 }
 
-bool html_add_table(struct text *out, const struct rendering *rendering, size_t max_bytes,
-                    struct error *error)
+/* One table, without its further tables. If it folds those, it leaves the fold open. */
+static bool add_part(struct text *out, const struct html_table *html, struct error *error)
 {
-    struct rendering fitting = *rendering;
+    const struct rendering rendering = {.table = html->table, .options.row_limit = html->row_limit};
     struct layout layout;
-    if (!layout_plan(&layout, &fitting, error))
+    if (!layout_plan(&layout, &rendering, error))
         return false;
-    size_t start = out->size;
+    size_t limit = out->size + html->max_bytes;
     struct text heading = {0};
-    layout_heading(fitting.table, &heading);
-    html_add_text(out, "<section class=\"report\"><h2>", text_string(&heading), "</h2>\n");
+    layout_heading(html->table, &heading);
+    html_add_text(out, "<h2>", text_string(&heading), "</h2>\n");
     out->failed |= heading.failed;
     text_free(&heading);
-    bool ok = fitting.table->row_count == 0 ||
-              add_rows(out, &layout, &fitting, start + max_bytes / 4 * 3, error);
-    size_t omitted = fitting.table->row_count - rendered_row_count(&fitting);
-    if (omitted > 0)
-        text_printf(out, "<p class=\"faint\">Left out: %s, which the other formats list.</p>\n",
-                    format_amount(omitted, "more rows").text);
-    size_t remark = 0;
-    for (; layout_footnote(&layout, remark) && out->size < start + max_bytes; remark++)
-        html_add_text(out, "<p>", layout_footnote(&layout, remark), "</p>\n");
-    text_add(out, layout_footnote(&layout, remark) ? "<p>Left out: further remarks.</p>\n" : "");
-    text_add(out, "</section>\n");
+    bool ok = html->table->row_count == 0 || add_rows(out, html, &layout, error);
+    text_add(out, html->folds_details ? "<details><summary>Details</summary>\n" : "");
+    size_t index = 0;
+    for (; layout_footnote(&layout, index) && out->size < limit; index++)
+        html_add_text(out, "<p>", layout_footnote(&layout, index), "</p>\n");
+    text_add(out, layout_footnote(&layout, index) ? "<p>Left out: further footnotes.</p>\n" : "");
+    return ok;
+}
+
+/* Those that come first, or the others. Together they have half of the room. */
+static bool add_details(struct text *out, const struct html_table *html, bool comes_first,
+                        struct error *error)
+{
+    size_t count = html->table->details.count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        const struct html_table detail = {.table = html->table->details.items[i],
+                                          .max_bytes = html->max_bytes / 2 / count,
+                                          .links_times = html->links_times};
+        ok = detail.table->comes_first != comes_first || add_part(out, &detail, error);
+    }
+    return ok;
+}
+
+bool html_add_table(struct text *out, const struct html_table *html, struct error *error)
+{
+    struct html_table own = *html;
+    own.max_bytes /= html->table->details.count > 0 ? 2 : 1;
+    text_add(out, "<section class=\"report\">");
+    bool ok = add_details(out, html, true, error) && add_part(out, &own, error) &&
+              add_details(out, html, false, error);
+    text_add(out, html->folds_details ? "</details></section>\n" : "</section>\n");
     return ok;
 }

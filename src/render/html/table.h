@@ -3,11 +3,16 @@
 #define RENDER_HTML_TABLE_H
 
 #include "base/text.h"
-#include "render/render.h"
+#include "views/table.h"
 
-/* Appends as many of the rendering's rows as fit in about `max_bytes`, and says what is left out.
- * The rendering's stream is not used. */
-bool html_add_table(struct text *out, const struct rendering *rendering, size_t max_bytes,
-                    struct error *error);
+struct html_table {
+    const struct table *table;
+    uint64_t row_limit; /* 0 for all */
+    size_t max_bytes;   /* roughly; what does not fit is said to be left out */
+    bool folds_details; /* hides its footnotes and its further tables until they are asked for */
+    bool links_times;   /* a row with a `start` and a `duration` leads to that range of time */
+};
+
+bool html_add_table(struct text *out, const struct html_table *html, struct error *error);
 
 #endif

@@ -1,12 +1,17 @@
 #include "render/html/timeline_tracks.h"
 
+#include "android/summary.h"
 #include "render/html/track_writer.h"
 
 enum {
     LOSS_CELLS = 4096,
     MOST_STATES = 100000,
+    MOST_FRAMES = 30000,
+    MOST_STARTUPS = 1000,
     LENGTH_CLASSES = 65, /* by the number of bits in a length */
 };
+
+enum { STARTUP_FILL = 0xC9A8F0, SMOOTH_FRAME_FILL = 0x8FD6A8, JANK_OF_OTHERS_FILL = 0xF7D36B };
 
 static const struct {
     const char *name;
@@ -103,6 +108,44 @@ static bool make_state_bar(const struct choice *choice, const struct interval *i
     return true;
 }
 
+static bool make_startup_bar(const struct choice *choice, const struct interval *interval,
+                             struct bar *bar)
+{
+    bar->kind = TRACK_STARTUPS;
+    bar->thread = 0;
+    bar->label = interval_is_finished(interval) ? "Startup" : "Unfinished startup";
+    bar->detail = string_at(choice->writer.profile, interval->name);
+    bar->fill = STARTUP_FILL;
+    return true;
+}
+
+/* Without the frame timeline, nothing says whether a frame was janky. */
+static bool make_plain_frame_bar(const struct choice *choice, const struct interval *interval,
+                                 struct bar *bar)
+{
+    bar->kind = TRACK_FRAMES;
+    bar->label = "Frame";
+    bar->fill = COLOUR_NEUTRAL;
+    return interval->thread != 0 &&
+           !profile_has_intervals(choice->writer.profile, INTERVAL_ACTUAL_FRAME);
+}
+
+static bool make_frame_bar(const struct choice *choice, const struct interval *interval,
+                           struct bar *bar)
+{
+    bar->kind = TRACK_FRAMES;
+    bar->label = "Frame";
+    bar->fill = SMOOTH_FRAME_FILL;
+    if (is_janky(interval)) {
+        bool is_own = jank_tag_of(choice->writer.profile, interval) == TAG_SELF;
+        unsigned first_cause = (unsigned)__builtin_ctz(interval->jank_types & ~1U);
+        bar->label = is_own ? "Janky frame, own fault" : "Janky frame";
+        bar->detail = first_cause < JANK_TYPE_COUNT ? jank_type_name(first_cause) : NULL;
+        bar->fill = is_own ? COLOUR_BAD : JANK_OF_OTHERS_FILL;
+    }
+    return interval->thread != 0;
+}
+
 static bool next_bar(const struct choice *choice, const struct interval_track *track,
                      struct interval_reader *reader, struct bar *bar)
 {
@@ -168,6 +211,9 @@ bool timeline_tracks_pack(struct script_data *json, const struct profile *profil
                           const bool *is_listed, struct error *error)
 {
     static const struct interval_track tracks[] = {
+        {INTERVAL_STARTUP, make_startup_bar, MOST_STARTUPS, "startups"},
+        {INTERVAL_ACTUAL_FRAME, make_frame_bar, MOST_FRAMES, "frames"},
+        {INTERVAL_FRAME, make_plain_frame_bar, MOST_FRAMES, "frames"},
         {INTERVAL_STATE, make_state_bar, MOST_STATES, "thread states"},
     };
     struct choice choice = {.is_listed = is_listed};

@@ -1,4 +1,5 @@
-/* What a page's timeline shows besides calls: losses and thread states, as many as fit. */
+/* What a page's timeline shows besides calls: losses, startups, frames and thread states, as many
+ * as fit. */
 #ifndef RENDER_HTML_TIMELINE_TRACKS_H
 #define RENDER_HTML_TIMELINE_TRACKS_H
 

@@ -9,8 +9,18 @@ static const struct {
     const char *title, *owner;
 } track_kinds[TRACK_KIND_COUNT] = {
     [TRACK_LOSSES] = {"Losses", "recording"},
+    [TRACK_STARTUPS] = {"Startups", "recording"},
+    [TRACK_FRAMES] = {"Frames", "process"},
     [TRACK_STATES] = {"States", "thread"},
 };
+
+static void add_process(struct script_data *list, const struct thread *thread)
+{
+    script_data_open(list, "\"process\":");
+    script_data_add_text(list, thread->process);
+    if (thread->pid != NO_TASK_ID)
+        text_printf(&list->text, ",\"pid\":%lld", (long long)thread->pid);
+}
 
 static uint32_t number_track(struct track_writer *writer, const struct bar *bar)
 {
@@ -18,8 +28,11 @@ static uint32_t number_track(struct track_writer *writer, const struct bar *bar)
     if (*number == 0) {
         *number = ++writer->count;
         script_data_open(&writer->list, "{");
-        text_printf(&writer->list.text, "\"title\":\"%s\",\"owner\":\"%s\",\"thread\":%u}",
+        text_printf(&writer->list.text, "\"title\":\"%s\",\"owner\":\"%s\",\"thread\":%u",
                     track_kinds[bar->kind].title, track_kinds[bar->kind].owner, bar->thread);
+        if (bar->kind == TRACK_FRAMES)
+            add_process(&writer->list, thread_at(writer->profile, bar->thread));
+        text_add_char(&writer->list.text, '}');
     }
     return *number - 1;
 }

@@ -6,7 +6,7 @@
 #include "render/picture/palette.h"
 #include "render/web/script_data.h"
 
-enum track_kind { TRACK_LOSSES, TRACK_STATES, TRACK_KIND_COUNT };
+enum track_kind { TRACK_LOSSES, TRACK_STARTUPS, TRACK_FRAMES, TRACK_STATES, TRACK_KIND_COUNT };
 
 struct bar {
     enum track_kind kind;

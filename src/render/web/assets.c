@@ -5,7 +5,7 @@
 
 static const struct {
     const char *styles, *scripts;
-} path_groups[] = {
+} bundles[] = {
     [BUNDLE_FLAME_PICTURE] = {"theme.css flame.css picture.css",
                               FLAME_SCRIPTS "flame_viewer.js picture.js flame_picture.js"},
     [BUNDLE_GRAPH_PICTURE] = {"theme.css picture.css",
@@ -29,12 +29,12 @@ void add_assets(struct text *out, const char *names)
     }
 }
 
-void add_styles(struct text *out, enum bundle_id path_group)
+void add_styles(struct text *out, enum bundle_id bundle)
 {
-    add_assets(out, path_groups[path_group].styles);
+    add_assets(out, bundles[bundle].styles);
 }
 
-void add_scripts(struct text *out, enum bundle_id path_group)
+void add_scripts(struct text *out, enum bundle_id bundle)
 {
-    add_assets(out, path_groups[path_group].scripts);
+    add_assets(out, bundles[bundle].scripts);
 }

@@ -24,7 +24,7 @@ enum bundle_id {
 
 /* Appends the files with these names, which are separated by spaces. */
 void add_assets(struct text *out, const char *names);
-void add_styles(struct text *out, enum bundle_id path_group);
-void add_scripts(struct text *out, enum bundle_id path_group);
+void add_styles(struct text *out, enum bundle_id bundle);
+void add_scripts(struct text *out, enum bundle_id bundle);
 
 #endif

@@ -38,7 +38,9 @@ class FunctionTable {
         this.sort = sorted ? sort : DEFAULT_SORT;
         this.rows = sortRows(costs.rows.filter(row => !matches || matches.has(row.fn)),
             (sorted || this.columns[0]).valueOf, this.sort.startsWith("-"));
-        this.remark = costs.remarks.rows;
+        const isElsewhere = matches !== null && matches.size > 0 && this.rows.length === 0;
+        this.remark = (isElsewhere ? "The matches lie in other threads, times or metrics. " : "") +
+            costs.remarks.rows;
         this.rowLimit = ROWS_AT_A_TIME;
         this.draw();
         byId("table-frame").scrollTop = 0;

@@ -70,8 +70,23 @@ class Painter {
         this.context.fillText(text, left + TEXT_INSET, top + BASELINE);
     }
 
-    /** @param {Bar[]} bars by start @param {number} rowHeight */
-    bars(bars, rowHeight) {
+    /**
+     * Each column of pixels has the colour of the bar at its middle. If every bar had a pixel, the
+     * short wait for a CPU that follows each sleep would hide the running.
+     * @param {Bar[]} bars
+     */
+    strip(bars) {
+        for (const { since, until, fill } of bars) {
+            const [left, right] = [Math.round(this.x(since)), Math.round(this.x(until))];
+            if (right > left) {
+                this.context.fillStyle = fill;
+                this.context.fillRect(left, 0, right - left, STRIP_HEIGHT - 1);
+            }
+        }
+    }
+
+    /** @param {Bar[]} bars by start */
+    bars(bars) {
         /** @type {number[]} where each row's latest bar ended */
         const painted = [];
         for (const { since, until, row, fill, label } of bars) {
@@ -81,11 +96,11 @@ class Painter {
             const [left, right] = [Math.max(this.x(since), painted[row] || -1), this.x(until)];
             if (right < Math.max(left, 0))
                 continue;
-            const width = this.box(left, right, row * rowHeight, rowHeight, fill);
+            const width = this.box(left, right, row * LANE_ROW, LANE_ROW, fill);
             painted[row] = Math.round(left) + width - 0.5;
             const room = Math.floor((width - 2 * TEXT_INSET) / COLUMN_WIDTH);
-            if (rowHeight >= LANE_ROW && room >= LEAST_LABEL_COLUMNS)
-                this.label(cutEnd(label, room), left, row * rowHeight);
+            if (room >= LEAST_LABEL_COLUMNS)
+                this.label(cutEnd(label, room), left, row * LANE_ROW);
         }
     }
 }
@@ -108,7 +123,7 @@ class TrackLane {
     /** @param {Track} track */
     constructor(track) {
         this.track = track;
-        this.title = track.process ? `${track.title} of ${track.process}` : track.title;
+        this.title = track.title + (track.owner === "process" ? ` of ${processName(track)}` : "");
         /* The rarest colour is painted last, so that a janky frame shows at any zoom. */
         this.layers = [...new Set(track.bars.map(bar => bar.fill))]
             .map(fill => track.bars.filter(bar => bar.fill === fill))
@@ -123,7 +138,7 @@ class TrackLane {
 
     /** @param {Painter} painter */
     paint(painter) {
-        this.layers.forEach(bars => painter.bars(bars, LANE_ROW));
+        this.layers.forEach(bars => painter.bars(bars));
     }
 
     /** @param {number} time @param {number} y @param {number} slack */
@@ -162,7 +177,7 @@ class ThreadLane {
     paint(painter) {
         this.paintCalls(painter);
         if (this.states)
-            painter.bars(this.states.bars, STRIP_HEIGHT);
+            painter.strip(this.states.bars);
         else
             this.paintCost(painter);
     }

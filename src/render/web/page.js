@@ -29,8 +29,10 @@ class Page {
         });
         this.table = new FunctionTable(sort => this.change({ sort }, false), fn => this.choose(fn));
 
-        if (timeline)
+        if (timeline) {
             new TimelineInput(timeline, (changes, isStep) => this.change(changes, isStep));
+            this.linkTimes();
+        }
         byId("range-clear").addEventListener("click", () => this.change({ range: "" }));
         byId("range").before(this.search);
         byId("legend").before(...this.flame.controls);
@@ -40,6 +42,23 @@ class Page {
             `${byId("toolbar").offsetHeight}px`)).observe(byId("toolbar"));
         window.addEventListener("popstate", () => this.show(readAddress()));
         this.show(this.view, VIEW_KEYS);
+    }
+
+    /** The start of a startup or a frame in the tables at the top leads to its range. */
+    linkTimes() {
+        for (const row of document.querySelectorAll("tr[data-range]")) {
+            const range = parseRange(row.getAttribute("data-range") || "");
+            const cell = row.querySelector(".instant");
+            if (!range || !cell)
+                continue;
+            const margin = (range.until - range.since) / 10;
+            const shown = { since: Math.max(range.since - margin, 0), until: range.until + margin };
+            cell.replaceChildren(button({ title: "Select on the timeline" }, cell.textContent || "",
+                () => {
+                    this.change({ range: spellRange(range), window: spellRange(shown), zoom: "" });
+                    byId("timeline").scrollIntoView();
+                }));
+        }
     }
 
     /** @param {number[]} weights */

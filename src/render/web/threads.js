@@ -35,7 +35,7 @@ function threadName(thread) {
 
 /**
  * Processes of one name go together, as they do for --process.
- * @param {ThreadData} thread
+ * @param {{process?: string, pid?: number}} thread
  */
 function processName(thread) {
     return thread.process || (thread.pid === undefined ? "" : `pid ${thread.pid}`);

@@ -2,7 +2,7 @@
 "use strict";
 
 const AXIS_HEIGHT = 20;
-const LEAST_TICK_PIXELS = 130;
+const LEAST_TICK_PIXELS = 110;
 
 /**
  * Unlike a duration, an instant needs enough digits to be told from its neighbours.

@@ -39,12 +39,12 @@ class Timeline {
         byId("timeline-omissions").textContent = this.describeOmissions();
     }
 
-    /** The time that has steps, since a filter may have left only a part of the recording. */
+    /** The time that has steps, startups or losses, which may be only a part of the recording. */
     findExtent() {
         let [since, until] = [Infinity, 0];
         for (const { starts, ends } of this.steps.values())
             [since, until] = [Math.min(since, starts[0]), Math.max(until, ends[ends.length - 1])];
-        for (const { bars } of this.tracks.filter(({ owner }) => owner !== "thread"))
+        for (const { bars } of this.tracks.filter(({ owner }) => owner === "recording"))
             for (const bar of bars)
                 [since, until] = [Math.min(since, bar.since), Math.max(until, bar.until)];
         since = Math.min(since, until);
@@ -91,14 +91,17 @@ class Timeline {
         threads.forEach((thread, index) => {
             const process = processName(thread);
             if (index === 0 || process !== processName(threads[index - 1]))
-                lanes.push(...this.tracks.filter(track => track.process === process)
+                lanes.push(...this.tracks
+                    .filter(track => track.owner === "process" && processName(track) === process)
                     .map(track => new TrackLane(track)));
             const steps = this.stepsOf(thread);
             const title = threadName(thread) + (process ? ` in ${process}` : "");
             const lane = steps && new ThreadLane(title, steps, states.get(steps.node(0).thread));
             if (lane) {
+                /* Samples of events have no length, so their boxes have no room for names. */
+                const leads = index === 0 && this.source.sampleLength !== 0;
                 lane.isOpen = threads.length === 1 ||
-                    lane.rows <= (index === 0 ? MOST_FIRST_ROWS : MOST_OPEN_ROWS);
+                    lane.rows <= (leads ? MOST_FIRST_ROWS : MOST_OPEN_ROWS);
                 lanes.push(lane);
             }
         });

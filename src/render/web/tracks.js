@@ -6,7 +6,8 @@
  * @property {string} title
  * @property {"recording" | "process" | "thread"} owner
  * @property {number} thread its id
- * @property {string} [process] its name
+ * @property {string} [process] for a track of a process, its name
+ * @property {number} [pid]
  *
  * @typedef {TimeRange & {label: string, fill: string, row: number}} Bar
  * @typedef {TrackData & {bars: Bar[], rows: number}} Track
