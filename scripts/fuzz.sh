@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 # shellcheck source=scripts/common.sh
 . scripts/common.sh
 
-READERS='dmtrace folded hprof perfdata perfetto pprof recording simpleperf'
+READERS='atrace chrome dmtrace folded hprof perfdata perfetto perfscript pprof recording simpleperf'
 OUT=build-fuzz/fuzz
 
 link_target() {

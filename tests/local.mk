@@ -22,9 +22,11 @@ UNIT_TESTS = \
 
 CLI_TESTS = \
 	tests/cli/annotate.bats \
+	tests/cli/atrace.bats \
 	tests/cli/binder-locks.bats \
 	tests/cli/callgrind.bats \
 	tests/cli/check.bats \
+	tests/cli/chrome.bats \
 	tests/cli/ci.bats \
 	tests/cli/classic-damage.bats \
 	tests/cli/classic.bats \
@@ -60,6 +62,7 @@ CLI_TESTS = \
 	tests/cli/page-timeline.bats \
 	tests/cli/page-use.bats \
 	tests/cli/page.bats \
+	tests/cli/perf-script.bats \
 	tests/cli/perfdata.bats \
 	tests/cli/perfetto-corpus.bats \
 	tests/cli/perfetto-damage.bats \

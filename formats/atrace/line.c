@@ -95,6 +95,7 @@ static inline bool parse_rest(struct ftrace_line *line, struct span text)
     /* System calls and the function tracer's lines have no colon. */
     line->event = span_take_field(&text, ':');
     skip_spaces(&text);
+    drop_last_spaces(&text);
     line->fields = text;
     return line->event.size > 0;
 }

@@ -149,11 +149,10 @@ static bool take_slice(struct chrome_events *events, const struct json_event *js
                        struct chrome_event event)
 {
     struct span scope = json_member(json, MEMBER_SCOPE);
-    /* Chrome writes no length for a slice that was still open when the recording stopped. */
-    if (phase == 'X' && json_member(json, MEMBER_LENGTH).size == 0)
-        phase = 'B';
     if (phase == 'X' && is_total_row(json)) {
         events->total_row_count++;
+    } else if (phase == 'X' && json_member(json, MEMBER_LENGTH).size == 0) {
+        events->lengthless_count++;
     } else if (phase == 'X') {
         event.value = member_ns(json, MEMBER_LENGTH, NEVER);
         event.cpu_ns = member_ns(json, MEMBER_CPU_LENGTH, NO_CPU_TIME);

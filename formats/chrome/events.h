@@ -11,6 +11,8 @@ struct chrome_events {
     struct nesting nesting;
     uint64_t count;
     uint64_t total_row_count; /* of clang's sums, which are left out */
+    /* Chrome writes no length for a slice that was still open when the recording stopped. */
+    uint64_t lengthless_count;
 
     /* A pid or a tid may be missing, 0, huge or a name. Each such one gets a number to stand in for
      * it, counting down from INT32_MAX. */

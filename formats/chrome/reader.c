@@ -84,6 +84,13 @@ static void describe(const struct chrome *chrome, struct json_faults faults, uin
         profile_add_fact(profile, "Left out",
                          "%s of clang's \"Total\" rows, which repeat its slices",
                          format_count(chrome->events.total_row_count).text);
+    if (chrome->events.lengthless_count > 0)
+        profile_note(profile,
+                     (struct note){.kind = NOTE_CAVEAT,
+                                   .code = "chrome-no-length",
+                                   .count = chrome->events.lengthless_count},
+                     "Slices without a length (dur) are left out, as they had not ended: %s.",
+                     format_count(chrome->events.lengthless_count).text);
     if (faults.count > 0)
         profile_note(
             profile,

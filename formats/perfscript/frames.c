@@ -4,6 +4,9 @@
 #include "symbols/java/jvm_names.h"
 #include "symbols/java/managed_code.h"
 
+/* perf-map-agent names a Java method and those inlined into it as one symbol: "a->b->c". */
+#define INLINING_ARROW "->"
+
 /* The upper half of the address space is the kernel's, but for x86's page of system calls. */
 static bool is_in_kernel(const struct script_frame *frame, const char *path)
 {
@@ -46,22 +49,27 @@ static function_id name_by_address(struct profile *profile, struct function func
     return id;
 }
 
-static frame_id generated_frame(struct profile *profile, struct function function)
+static frame_id generated_frame(struct profile *profile, struct function function, struct span name,
+                                bool is_raw, bool is_inlined)
 {
     struct text java = {0};
-    struct frame frame = {0};
-    if (respell_jvm_name(span_of(function.name), false, &java)) {
-        function.name = text_string(&java);
+    struct frame frame = {.is_inlined = is_inlined};
+    bool is_chain = span_find(name, INLINING_ARROW) != SPAN_ABSENT;
+    bool is_java =
+        respell_jvm_name(span_first(name, span_find(name, INLINING_ARROW)), false, &java);
+    if (is_java) {
         function.kind = FUNCTION_JAVA;
         frame.tier = TIER_JIT;
     }
     profile_check(profile, !java.failed);
+    function.name =
+        profile_string(profile, is_java && !is_raw && !is_chain ? text_span(&java) : name);
     frame.function = profile_function(profile, function);
     text_free(&java);
     return profile_frame(profile, frame);
 }
 
-frame_id script_frame_add(struct profile *profile, const struct script_frame *parsed)
+frame_id script_frame_add(struct profile *profile, const struct script_frame *parsed, bool is_raw)
 {
     const char *path = profile_string(profile, parsed->path);
     struct function function = {.module = *path ? profile_module(profile, path, NULL) : 0,
@@ -73,10 +81,10 @@ frame_id script_frame_add(struct profile *profile, const struct script_frame *pa
     } else if (parse_file_address(parsed->symbol, &frame.address)) {
         frame.function =
             profile_unnamed_function(profile, function.module, frame.address, function.kind);
+    } else if (is_generated(path)) {
+        return generated_frame(profile, function, parsed->symbol, is_raw, false);
     } else {
         function.name = profile_string(profile, parsed->symbol);
-        if (is_generated(path))
-            return generated_frame(profile, function);
         frame.function = profile_function(profile, function);
     }
     return profile_frame(profile, frame);
@@ -101,7 +109,8 @@ frame_id script_frame_place(struct profile *profile, frame_id id, struct span sr
     return profile_frame(profile, frame);
 }
 
-frame_id script_frame_inline_into(struct profile *profile, frame_id id, frame_id caller)
+/* perf names no file for an inlined frame, which lies in that of its caller. */
+static frame_id inline_into(struct profile *profile, frame_id id, frame_id caller)
 {
     struct frame frame = *frame_at(profile, id);
     struct function function = *function_at(profile, frame.function);
@@ -109,4 +118,21 @@ frame_id script_frame_inline_into(struct profile *profile, frame_id id, frame_id
         function.module = function_at(profile, frame_at(profile, caller)->function)->module;
     frame.function = profile_function(profile, function);
     return profile_frame(profile, frame);
+}
+
+node_id script_frame_descend(struct profile *profile, node_id caller, frame_id frame, bool is_raw)
+{
+    if (frame_at(profile, frame)->is_inlined)
+        frame = inline_into(profile, frame, node_at(profile, caller)->frame);
+    const struct function function = *function_at(profile, frame_at(profile, frame)->function);
+    if (function.kind != FUNCTION_JAVA || !strstr(function.name, INLINING_ARROW))
+        return tree_child(profile, caller, frame);
+    node_id node = caller;
+    for (struct span rest = span_of(function.name); rest.size > 0;) {
+        struct span name = span_first(rest, span_find(rest, INLINING_ARROW));
+        node = tree_child(profile, node,
+                          generated_frame(profile, function, name, is_raw, node != caller));
+        rest = span_after(rest, name.size + strlen(INLINING_ARROW));
+    }
+    return node;
 }

@@ -4,12 +4,13 @@
 
 #include "formats/perfscript/syntax.h"
 
-frame_id script_frame_add(struct profile *profile, const struct script_frame *frame);
+/* With `is_raw`, Java's names keep their spelling. */
+frame_id script_frame_add(struct profile *profile, const struct script_frame *frame, bool is_raw);
 
 /* The frame with what the field `srcline` says of it in the next line, such as "  shop.c:12". */
 frame_id script_frame_place(struct profile *profile, frame_id frame, struct span srcline);
 
-/* perf names no file for an inlined frame, which lies in that of its caller. */
-frame_id script_frame_inline_into(struct profile *profile, frame_id frame, frame_id caller);
+/* The node for the frame as a callee of `caller`. One frame can make several nodes. */
+node_id script_frame_descend(struct profile *profile, node_id caller, frame_id frame, bool is_raw);
 
 #endif

@@ -24,6 +24,12 @@ static bool is_frame_line(struct span line, bool expects_frame)
     return !header.has_time && (address.data > line.data || address.size >= 6);
 }
 
+/* The field `srcline` is indented by two blanks, as a header can be too. */
+static bool is_srcline_indent(struct span line)
+{
+    return span_starts_with(line, "  ") && !span_starts_with(line, "   ");
+}
+
 static bool is_surely_header(const struct script_header *header)
 {
     struct script_frame frame;
@@ -59,8 +65,8 @@ static enum probe probe(struct span head)
         follows_header = true;
         if (is_surely_header(&header))
             evidence++;
-        else
-            other_count += !span_starts_with(head, "\t");
+        else if (!span_starts_with(head, "\t") && !(evidence > 0 && is_srcline_indent(line)))
+            other_count++;
     }
     return evidence > other_count || (has_heading && other_count == 0) ? PROBE_LIKELY : PROBE_NO;
 }
@@ -113,7 +119,7 @@ static frame_id find_frame(struct script *script, struct span line)
         (script->has_paths && script->lines.is_unterminated && parsed.path.size == 0))
         return 0;
     script->has_paths |= parsed.path.size > 0;
-    frame_id frame = script_frame_add(script->profile, &parsed);
+    frame_id frame = script_frame_add(script->profile, &parsed, script->samples.is_raw);
     if (script->known_frames.count == MAX_KNOWN_LINES) {
         interner_free(&script->known_lines);
         script->known_lines = (struct interner){0};
@@ -185,12 +191,10 @@ static void take_frame(struct script *script, struct span line)
         add_frame(script, line);
 }
 
-/* The field `srcline` is indented by two blanks, as a header can be too. */
 static bool take_srcline(struct script *script, struct span line)
 {
     struct script_header header;
-    if (script->place != IN_SAMPLE || script->frames.count == 0 || line.size < 3 ||
-        !span_starts_with(line, "  ") || line.data[2] == ' ')
+    if (script->place != IN_SAMPLE || script->frames.count == 0 || !is_srcline_indent(line))
         return false;
     script_parse_header(line, &header);
     if (script_header_is_evident(&header) || is_frame_line(line, true))
@@ -202,9 +206,10 @@ static bool take_srcline(struct script *script, struct span line)
 
 static void take_line(struct script *script, struct span line)
 {
-    if (span_trim(line).size == 0)
+    bool is_blank = span_trim(line).size == 0;
+    if (is_blank && !script->lines.is_unterminated)
         end_sample(script);
-    else if (span_starts_with(line, "#") || take_srcline(script, line))
+    else if (is_blank || span_starts_with(line, "#") || take_srcline(script, line))
         return;
     else if (is_frame_line(line, script->place != BETWEEN_SAMPLES && !script->has_frame_in_header))
         take_frame(script, line);
@@ -243,13 +248,14 @@ static void add_notes(const struct script *script, uint64_t damaged_count, bool 
 static bool read_script(const struct reading *reading)
 {
     struct profile *profile = reading->profile;
-    struct script script = {
-        .profile = profile,
-        .lines = {reading->input},
-        .samples = {profile, .sorter.record_bytes = sizeof(struct script_sample)}};
+    struct script script = {.profile = profile,
+                            .lines = {reading->input},
+                            .samples = {profile, reading->options->is_raw,
+                                        .sorter.record_bytes = sizeof(struct script_sample)}};
     for (struct span line; !profile_failed(profile) && lines_next(&script.lines, &line);)
         take_line(&script, line);
-    bool may_be_cut = script.place == IN_SAMPLE && script.has_callers;
+    bool may_be_cut = script.place == IN_SAMPLE && !script.has_frame_in_header &&
+                      (script.has_callers || script.samples.count == 0);
     end_sample(&script);
     add_notes(&script, script_samples_finish(&script.samples), may_be_cut);
     interner_free(&script.known_lines);

@@ -50,12 +50,8 @@ void script_samples_add(struct script_samples *samples, struct script_sample sam
     struct profile *profile = samples->profile;
     if (profile_failed(profile))
         return;
-    for (size_t i = frames->count; i-- > 0;) {
-        frame_id frame = frames->items[i];
-        if (frame_at(profile, frame)->is_inlined)
-            frame = script_frame_inline_into(profile, frame, node_at(profile, sample.node)->frame);
-        sample.node = tree_child(profile, sample.node, frame);
-    }
+    for (size_t i = frames->count; i-- > 0;)
+        sample.node = script_frame_descend(profile, sample.node, frames->items[i], samples->is_raw);
     if (frames->count == 0) {
         const struct function unknown = {.name = "(unknown stack)", .kind = FUNCTION_MARKER};
         sample.node = tree_child(profile, sample.node,

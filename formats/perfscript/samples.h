@@ -19,9 +19,10 @@ struct script_sample {
     uint32_t event; /* an index */
 };
 
-/* Set `profile` and sorter.record_bytes, and leave the rest zero. */
+/* Set the first two members and sorter.record_bytes, and leave the rest zero. */
 struct script_samples {
     struct profile *profile;
+    bool is_raw;
     struct external_sort sorter;
     uint64_t count, period_count; /* of all, and of those that have a period */
     struct time_bounds times;

@@ -19,12 +19,21 @@ add_qtrace() {
     done >"$corpus/seed"
 }
 
+add_text() {
+    local form
+    add testdata/text/*
+    for form in compressed page old-page json; do
+        python3 -B tests/cli/wrap_atrace.py "$form" testdata/text/gallery.atrace >"$corpus/seed-$form"
+    done
+}
+
 shopt -s nullglob
 case $target in
 qtrace) add_qtrace ;;
 perfdata | perfetto | archive) python3 -B tests/fuzz/seeds.py "$target" "$corpus" ;;
 recording) add testdata/recording/*.rec ;;
 recording_records) python3 -B tests/fuzz/seeds.py "$target" "$corpus" ;;
+atrace | chrome | perfscript) add_text ;;
 elf) add testdata/qtrace-bare/symbols/kernel testdata/qtrace-bare/symbols/bin/* testdata/unwind/*/stacks ;;
 pprof)
     "$tracemill" convert testdata/dalvik/orders.trace --to pprof -o - | gzip -dcf >"$corpus/seed"

@@ -26,6 +26,9 @@ static const char *const recordings[] = {
     "perfetto/darkroom-slower.pftrace",
     "perfetto/darkroom.pftrace",
     "recording/version-1.rec",
+    "text/build.json",
+    "text/gallery.atrace",
+    "text/shop.perf-script",
 };
 
 static const char *const qtrace_files[] = {"qtrace.static", "qtrace.bb", "qtrace.exc", "qtrace.pid",
@@ -82,7 +85,12 @@ START_TEST(a_cut_file_is_salvaged_or_refused)
         /* Nothing marks the end of folded stacks, so any run of whole lines is a file of them. */
         bool may_be_whole = strstr(name, ".folded") && span_ends_with(part, "\n");
         error = (struct error){0};
-        judge(whole, read_bytes(part, &options, &error), &error, may_be_whole, name, part.size);
+        struct profile *profile = read_bytes(part, &options, &error);
+        /* The same goes for the samples of perf script, where a cut within one gets a caveat. */
+        if (profile && strstr(name, ".perf-script"))
+            may_be_whole =
+                span_ends_with(part, "\n\n") || profile_find_note(profile, "perf-script-no-end");
+        judge(whole, profile, &error, may_be_whole, name, part.size);
     }
     profile_free(whole);
     text_free(&content);
