@@ -16,7 +16,7 @@ enum { TRANSLATIONS_BETWEEN_DRAINS = 128 };
 struct holder {
     uint32_t thread, pid;
     const char *program;
-    bool is_active;
+    bool is_active, is_in_execve;
     bool has_ended; /* these two were seen before the messages were last taken */
     uint32_t head;
 };
@@ -124,6 +124,9 @@ static void start_thread(struct collector *collector, const struct message *mess
     bool is_new_program = message->start.kind == START_PROGRAM;
     bool is_fork = creator && message->start.kind == START_FORK;
     struct pending_exec exec;
+    for (size_t i = 0; is_new_program && i < collector->ring_count; i++)
+        if (collector->holders[i].is_active && collector->holders[i].pid == holder.pid)
+            collector->holders[i].has_ended = true;
     if (is_fork)
         drain(collector, message->start.parent_ring, message->start.parent_position, 0);
     if (is_new_program && exec_table_take(&collector->execs, holder.pid, &exec) && exec.program) {
@@ -149,7 +152,8 @@ static void start_thread(struct collector *collector, const struct message *mess
 static bool take_thread_message(struct collector *collector, const struct message *message,
                                 struct span payload)
 {
-    const struct holder *holder = &collector->holders[message->ring];
+    struct holder *holder = &collector->holders[message->ring];
+    holder->is_in_execve = message->kind == MESSAGE_EXEC;
     struct pending_exec exec = {
         .pid = holder->pid, .thread = holder->thread, .program = holder->program};
     if (message->kind != MESSAGE_BLOCK ||
@@ -233,11 +237,13 @@ static void release_ring(struct collector *collector, uint32_t index)
     ring->is_taken = false;
 }
 
-static bool has_lost_owner(pthread_mutex_t *mutex)
+/* execve gives its thread the id of the process, and then the kernel leaves that thread's mutex as
+ * it is. Such a thread has ended once its process has, or once the new program has started. */
+static bool has_ended(const struct holder *holder, struct ring *ring)
 {
-    if (pthread_mutex_trylock(mutex) == EBUSY)
-        return false;
-    pthread_mutex_unlock(mutex);
+    if (pthread_mutex_trylock(&ring->owner) == EBUSY)
+        return holder->is_in_execve && is_process_gone(holder->pid);
+    pthread_mutex_unlock(&ring->owner);
     return true;
 }
 
@@ -249,7 +255,7 @@ bool collector_take(struct collector *collector, struct error *error)
     struct ring *rings = collector->channel->rings;
     for (size_t i = 0; i < collector->ring_count; i++) {
         struct holder *holder = &collector->holders[i];
-        holder->has_ended = holder->is_active && has_lost_owner(&rings[i].owner);
+        holder->has_ended = holder->is_active && has_ended(holder, &rings[i]);
         holder->head = rings[i].head;
     }
     exec_table_look(&collector->execs);

@@ -104,11 +104,16 @@ void exec_table_expire(struct exec_table *table, uint32_t thread)
     }
 }
 
+bool is_process_gone(uint32_t pid)
+{
+    return kill((pid_t)pid, 0) != 0 && errno == ESRCH;
+}
+
 void exec_table_look(struct exec_table *table)
 {
     for (size_t i = 0; i < table->pending.count; i++) {
         struct pending_exec *exec = &table->pending.items[i];
-        exec->is_overdue = (kill((pid_t)exec->pid, 0) != 0 && errno == ESRCH) ||
+        exec->is_overdue = is_process_gone(exec->pid) ||
                            now_seconds() - exec->start_seconds > START_PATIENCE_SECONDS;
     }
 }

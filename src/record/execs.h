@@ -41,4 +41,6 @@ void exec_table_expire(struct exec_table *table, uint32_t thread);
 
 void exec_table_free(struct exec_table *table);
 
+bool is_process_gone(uint32_t pid);
+
 #endif

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/shm.h>
 #include <sys/wait.h>
 
@@ -163,11 +164,22 @@ static char **unpack(const struct packed_strings *strings)
     return list;
 }
 
+/* The C library takes another way if the stack has no limit, though QEMU then gives it the usual.
+ */
+static void limit_stack(void)
+{
+    enum { USUAL_STACK_BYTES = 8 << 20 };
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY)
+        setrlimit(RLIMIT_STACK, &(struct rlimit){USUAL_STACK_BYTES, limit.rlim_max});
+}
+
 static _Noreturn void be_emulator(const struct session *session)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* A container may forbid this. QEMU then still puts most things at the same addresses. */
     personality((unsigned long)personality(UINT32_MAX) | ADDR_NO_RANDOMIZE);
+    limit_stack();
     signal(SIGXFSZ, SIG_DFL);
     sigprocmask(SIG_SETMASK, &session->original_mask, NULL);
     char **arguments = unpack(&session->launch.arguments);

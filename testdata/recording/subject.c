@@ -15,6 +15,7 @@
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static volatile int sink;
+static volatile size_t bad_address = 8;
 
 __attribute__((noipa)) void step(void)
 {
@@ -45,6 +46,13 @@ static void run_threads(char *count)
         pthread_create(&threads[i], NULL, contend, count);
     for (int i = 0; i < 4; i++)
         pthread_join(threads[i], NULL);
+}
+
+static void *execute(void *command)
+{
+    execv(*(char **)command, (char **)bad_address); /* a bad pointer, so it fails */
+    execv(*(char **)command, command);
+    return NULL;
 }
 
 /* Each library is removed at once, and the next takes its address. */
@@ -87,7 +95,9 @@ int main(int argc, char **argv)
     if (strcmp(job, "orphan") == 0 && fork() == 0)
         usleep(200000);
     if (strcmp(job, "exec") == 0)
-        execv(argv[2], argv + 2);
+        execute(argv + 2);
+    if (strcmp(job, "thread-exec") == 0 && !pthread_create(&(pthread_t){0}, NULL, execute, argv + 2))
+        pause();
     if (strcmp(job, "threads") == 0)
         run_threads(argv[2]);
     if (strcmp(job, "load") == 0)

@@ -6,7 +6,7 @@ load qtrace
 
 # Each way to write a file, up to the file's name.
 WRITERS=(
-    'tracemill convert trace --to '{dmtrace,folded,pprof,perfetto,speedscope}' -o'
+    'tracemill convert trace --to '{dmtrace,folded,pprof,perfetto,speedscope,callgrind}' -o'
     'tracemill report trace --format '{text,tsv,json,markdown,html}' -o'
     'tracemill graph trace --format dot -o'
     'tracemill flame trace --format '{svg,png}' -o'

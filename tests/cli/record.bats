@@ -73,7 +73,7 @@ check_loop() {
 
 @test "on x86-64 the total is within 1% of callgrind's" {
     need valgrind gzip
-    [ "$(uname -m)" = x86_64 ] || need x86-64-machine
+    [ "$(uname -m)" = x86_64 ] || skip "the host is not x86-64"
     seq 20000 >input
     tracemill record -o a.rec -- gzip -9 <input | gzip -d | cmp - input
     env -i "$(command -v valgrind)" -q --tool=callgrind --callgrind-out-file=out "$(command -v gzip)" -9 <input >/dev/null
@@ -97,7 +97,7 @@ check_loop() {
     mkdir -p a/longer/way
     ln subject a/longer/way
     tracemill record -o a.rec ./subject random >a.txt
-    (cd a/longer/way && LANG=en_US.UTF-8 MORE=$(seq 300) MALLOC_PERTURB_=1 QEMU_CPU=max \
+    (cd a/longer/way && ulimit -s hard && LANG=en_US.UTF-8 MORE=$(seq 300) MALLOC_PERTURB_=1 QEMU_CPU=max \
         tracemill record -o ../../../b.rec ./subject random >../../../b.txt)
     same "$(costs b.rec)" "$(costs a.rec)"
     same "$(<b.txt)" "$(<a.txt)"
@@ -141,7 +141,7 @@ check_loop() {
 @test "execve is followed from one architecture to another, and may fail" {
     need arm-linux-gnueabihf-gcc
     arm-linux-gnueabihf-gcc -O2 "$SOURCES/subject.c" -o arm
-    tracemill record -o a.rec sh -c './subject exec ./arm exec /proc/self/exe && ./subject exec ./absent'
+    tracemill record -o a.rec sh -c './subject exec ./arm thread-exec /proc/self/exe && ./subject exec ./absent'
     same "$(steps a.rec)" $((3001 + 1001))
     no_losses a.rec
 }
@@ -151,7 +151,7 @@ check_loop() {
     chmod 111 other
     # Root can read any file, but does not become another user under QEMU.
     [ "$EUID" != 0 ] || { chown 1 other && chmod 4755 other; }
-    run -0 tracemill record -o a.rec ./subject exec ./other
+    run -0 tracemill record -o a.rec ./subject thread-exec ./other
     contains "$output" 'could not be recorded: 1'
     same "$(loss_codes a.rec) $(steps a.rec)" 'exec-not-recorded 1000'
 }

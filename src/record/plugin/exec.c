@@ -6,16 +6,32 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 
 #include "plugin.h"
 
-static uint32_t put_strings(FILE *payload, const void *guest_list)
+/* The kernel reads first, so that a bad pointer is the guest's error and not QEMU's crash. */
+static bool is_readable(void *address)
 {
-    uint32_t count = 0;
-    for (const char *string; guest_list && (string = guest_pointer(guest_word(guest_list, count)));
-         count++)
+    char byte;
+    const struct iovec to = {&byte, 1}, from = {address, 1};
+    return process_vm_readv((pid_t)syscall(SYS_gettid), &to, 1, &from, 1, 0) == 1 ||
+           errno != EFAULT;
+}
+
+/* False if a pointer is bad. */
+static bool put_strings(FILE *payload, void *guest_list, uint32_t *count)
+{
+    if (guest_list && !is_readable(guest_list))
+        return false;
+    char *string;
+    for (*count = 0; guest_list && (string = guest_pointer(guest_word(guest_list, *count)));
+         ++*count) {
+        if (!is_readable(string))
+            return false;
         fwrite(string, 1, strlen(string) + 1, payload);
-    return count;
+    }
+    return true;
 }
 
 static void put_path(FILE *payload, int directory, const char *path)
@@ -60,7 +76,6 @@ static void run_reply(struct message message, const char *payload, size_t size)
 
 void follow_exec(int directory, uint64_t path, uint64_t arguments, uint64_t environment)
 {
-    /* The kernel is the first to read the path, so that a bad pointer is an error and no crash. */
     const char *name = guest_pointer(path);
     if (!name || (faccessat(directory, name, X_OK, 0) != 0 && (errno != ENOENT || *name)))
         return;
@@ -68,12 +83,13 @@ void follow_exec(int directory, uint64_t path, uint64_t arguments, uint64_t envi
     char *payload = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&payload, &size);
-    if (stream) {
+    uint32_t variable_count;
+    if (stream)
         put_path(stream, directory, name);
-        message.exec.argument_count = put_strings(stream, guest_pointer(arguments));
-        put_strings(stream, guest_pointer(environment));
-    }
-    bool is_whole = stream && fclose(stream) == 0;
+    bool is_whole = stream &&
+                    put_strings(stream, guest_pointer(arguments), &message.exec.argument_count) &&
+                    put_strings(stream, guest_pointer(environment), &variable_count);
+    is_whole &= stream && fclose(stream) == 0;
     run_reply(message, payload, is_whole ? size : 0);
     free(payload);
 }
