@@ -77,6 +77,7 @@ CLI_TESTS = \
 	tests/cli/recorders.bats \
 	tests/cli/recording-calls.bats \
 	tests/cli/recording-file.bats \
+	tests/cli/recording-views.bats \
 	tests/cli/runaway.bats \
 	tests/cli/simpleperf.bats \
 	tests/cli/states.bats \

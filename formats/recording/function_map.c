@@ -210,6 +210,12 @@ void function_map_locate(void *context, uint32_t number)
     } else {
         name = whole_function(map, module, name);
     }
+    /* A retpoline jumps by a call within itself and a return. */
+    struct block_exit *exit = &description.traits.exit;
+    if (name.kind == ROUTINE_STUB && block->set == ISA_X86_64)
+        exit->kind = exit->target != 0           ? EXIT_PLAIN
+                     : exit->kind == EXIT_RETURN ? EXIT_COMPUTED
+                                                 : exit->kind;
     /* Another program of the recording may have had a handler at this address. */
     description.is_signal_handler =
         map_get(&map->signal_handlers, block->address) &&

@@ -112,11 +112,15 @@ static bool is_arm_stub(const struct machine_code *code, uint32_t last)
 void arm_examine(const struct machine_code *code, struct block_traits *traits)
 {
     uint32_t last = code->byte_count / 4 - 1;
-    /* push {lr}; ...; ldr pc, [lr, #offset]!  */
+    /* push {lr}; ...; ldr pc, [lr, #offset]! Here LR points at the GOT, and is no return address.
+     */
     traits->looks_like_plt_header =
         word_at(code, 0) == 0xE52DE004 && matches(word_at(code, last), 0xFFFFF000, 0xE5BEF000);
     traits->looks_like_stub = is_arm_stub(code, last);
-    find_arm_exit(code, last, &traits->exit);
+    if (traits->looks_like_plt_header)
+        traits->exit.kind = EXIT_COMPUTED;
+    else
+        find_arm_exit(code, last, &traits->exit);
 }
 
 static uint32_t halfword_at(const struct machine_code *code, uint32_t index)

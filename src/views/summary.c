@@ -197,11 +197,14 @@ static void add_process(struct summary *summary, const struct cell *row)
 
 static void add_module(struct summary *summary, const struct cell *row)
 {
+    /* Every stack of a recorded program has start-up code, which is usually stripped. */
+    bool is_recorded = strcmp(summary->profile->timeline.unit, UNIT_INSTRUCTIONS) == 0;
     const char *build_id = row[UNNAMED_BUILD_ID].text;
     struct span diagnosis = span_of(row[UNNAMED_DIAGNOSIS].text);
-    text_printf(&summary->line, "%5.1f%%  %s%s%s",
-                percent_of(row[UNNAMED_TOTAL].number, summary->table->total),
-                row[UNNAMED_MODULE].text, *build_id ? ", build id " : "", build_id);
+    text_printf(
+        &summary->line, "%5.1f%%  %s%s%s",
+        percent_of(row[is_recorded ? UNNAMED_SELF : UNNAMED_TOTAL].number, summary->table->total),
+        row[UNNAMED_MODULE].text, *build_id ? ", build id " : "", build_id);
     end_line(summary);
     if (span_starts_with(diagnosis, "build id wanted"))
         span_take_field(&diagnosis, '\n');

@@ -111,9 +111,9 @@ stripped() {
     with_library -fno-plt -fcf-protection
 }
 
-@test "x86-64: a static program" {
+@test "x86-64: a static program with retpolines" {
     use x86_64
-    linked_statically
+    linked_statically -mindirect-branch=thunk -mfunction-return=thunk -fcf-protection=none
 }
 
 @test "x86-64: C++ exceptions" {

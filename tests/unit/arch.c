@@ -102,6 +102,8 @@ static const struct {
     {ISA_ARM, "00c08fe2 01ca8ce2 08f0bce5", EXIT_COMPUTED, STUB, 0},
     /* push {lr}; ldr lr, [pc, #4]; add lr, pc, lr; ldr pc, [lr, #8]! */
     {ISA_ARM, "04e02de5 04e09fe5 0ee08fe0 08f0bee5", EXIT_COMPUTED, PLT_HEADER, 0},
+    /* push {lr}; add lr, pc, #0, 12; add lr, lr, #0x20000; ldr pc, [lr, #8]! */
+    {ISA_ARM, "04e02de5 00e68fe2 20ea8ee2 08f0bee5", EXIT_COMPUTED, PLT_HEADER, 0},
     /* bl start+0x4000 */
     {ISA_THUMB, "03f0feff", EXIT_CALL, 0, START + 0x4000},
     /* nop; blx start-0x400 */

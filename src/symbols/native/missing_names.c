@@ -26,13 +26,22 @@ static bool has_unnamed_function(const struct profile *profile)
     return false;
 }
 
+/* Every stack of a recorded program begins in start-up code, which is usually stripped. So there
+ * only the cost of the unnamed code itself says how much is lacking. */
+static bool counts_only_self(const struct profile *profile)
+{
+    return strcmp(profile->timeline.unit, UNIT_INSTRUCTIONS) == 0;
+}
+
 /* False when memory runs out. */
 static bool find_lacks(const struct profile *profile, struct lack *lacks)
 {
+    bool only_self = counts_only_self(profile);
     module_id *blamed = calloc(profile->tree.nodes.count, sizeof *blamed);
     for (node_id id = 1; blamed && id < profile->tree.nodes.count; id++) {
         const struct function *function = function_at(profile, node_function(profile, id));
-        blamed[id] = function->is_unnamed ? function->module : blamed[node_at(profile, id)->parent];
+        node_id caller = only_self ? 0 : node_at(profile, id)->parent;
+        blamed[id] = function->is_unnamed ? function->module : blamed[caller];
         struct lack *lack = &lacks[blamed[id]];
         lack->module = blamed[id];
         lack->is_java |= function->is_unnamed && function->kind == FUNCTION_JAVA;
@@ -129,15 +138,17 @@ static void add_note(struct profile *profile, struct lack *lacks)
         unnamed += lacks[note.count].weight;
     note.advice = advice_for(profile, &lacks[0]);
     double percent = unnamed ? 100 * (double)unnamed / ((double)unnamed + (double)named) : 0;
+    bool only_self = counts_only_self(profile);
     struct text places = {0};
-    /* An instruction trace has no names of its own, and needs its files to tell calls apart. */
-    if (profile->timeline.kind == TIMELINE_EXACT)
+    /* A qtrace has no names of its own, and needs its files to tell calls apart. */
+    if (profile->timeline.kind == TIMELINE_EXACT && !only_self)
         spell_places(profile, lacks, (size_t)note.count, &places);
     if (profile_check(profile, !places.failed) && (percent >= LEAST_NOTED_PERCENT || places.size))
-        profile_note(profile, note, "Frames with no name are on %.1f%% of the stacks, %s %s.%s",
-                     percent, note.count > 1 ? "most often in" : "all in",
-                     path_base_name(module_at(profile, lacks[0].module)->path),
-                     text_string(&places));
+        profile_note(
+            profile, note, "%s %.1f%% of the %s, %s %s.%s",
+            only_self ? "Code with no name ran" : "Frames with no name are on", percent,
+            only_self ? UNIT_INSTRUCTIONS : "stacks", note.count > 1 ? "most often in" : "all in",
+            path_base_name(module_at(profile, lacks[0].module)->path), text_string(&places));
     text_free(&places);
 }
 
