@@ -13,9 +13,13 @@ struct binder_transaction {
 
 struct binder_call {
     struct interval interval;
-    uint32_t id;
-    unsigned open_slice_count;
-    bool is_spoiled; /* the end of one of its slices is unknown */
+    unsigned holder_count; /* the client's slice, and the transaction or else the server's slice */
+    bool is_spoiled;       /* the end of one of its slices is unknown */
+    /* The rest is for a call under the lock. A side is twice the call's number, plus 1 for the
+     * server. */
+    uint32_t outer_sides[2]; /* what was open before on the client's stack, and on the server's */
+    uint64_t received;
+    size_t gaps_seen;
 };
 
 static bool begin_tracking(struct binder_tracker *tracker)
@@ -56,8 +60,8 @@ static uint32_t open_call(struct binder_tracker *tracker, uint32_t stack, const 
                      .start = event->time,
                      .thread = slice_stack_at(tracker->slices, stack)->thread,
                      .name = is_in_stub ? caller->name : 0},
-        .id = (uint32_t)event->value,
-        .open_slice_count = 1};
+        .holder_count = 2,
+        .gaps_seen = tracker->slices->gap_starts.count};
     if (tracker->unused_calls.count > 0) {
         uint32_t number = tracker->unused_calls.items[--tracker->unused_calls.count];
         *call_at(tracker, number) = call;
@@ -67,16 +71,53 @@ static uint32_t open_call(struct binder_tracker *tracker, uint32_t stack, const 
     return ok ? (uint32_t)tracker->calls.count : 0;
 }
 
-/* Returns the number of the call that the server has received, or 0 if its client has gone on. */
-static uint32_t serve_call(struct binder_tracker *tracker, uint32_t stack,
-                           struct binder_transaction sent)
+/* A server that took longer than its client waited shows that some event is missing. */
+static void release_call(struct binder_tracker *tracker, uint32_t number)
 {
-    struct binder_call *call = sent.call ? call_at(tracker, sent.call) : NULL;
-    if (!call || call->id != sent.id || call->open_slice_count == 0)
-        return 0;
-    call->interval.link = slice_stack_at(tracker->slices, stack)->thread;
-    call->open_slice_count++;
-    return sent.call;
+    struct profile *profile = tracker->threads->profile;
+    struct binder_call *call = call_at(tracker, number);
+    if (--call->holder_count > 0)
+        return;
+    if (!call->is_spoiled && call->interval.link != 0 &&
+        (uint64_t)call->interval.amount <= interval_length(&call->interval))
+        interval_store_add(tracker->intervals, &call->interval, &profile->failure);
+    profile_check(profile, ARRAY_PUSH(&tracker->unused_calls, number));
+}
+
+/* Ends the stack's innermost side, if it is of that kind. NEVER means that its end is missing. */
+static void end_side(struct binder_tracker *tracker, uint32_t stack, bool is_server, uint64_t time)
+{
+    uint32_t side = map_get(&tracker->sides_by_stack, stack);
+    if (side == 0 || side % 2 != is_server)
+        return;
+    struct binder_call *call = call_at(tracker, side / 2);
+    map_remove(&tracker->sides_by_stack, stack);
+    if (call->outer_sides[is_server] != 0)
+        profile_check(tracker->threads->profile,
+                      map_put(&tracker->sides_by_stack, stack, call->outer_sides[is_server]));
+    call->is_spoiled |= time == NEVER || call->gaps_seen != tracker->slices->gap_starts.count;
+    if (is_server)
+        call->interval.amount = (int64_t)(time - call->received);
+    else
+        call->interval.end = time;
+    release_call(tracker, side / 2);
+}
+
+/* Opens a side of the call, if the event is under the lock. A thread cannot call while it waits, or
+ * receive while it serves, so an open side of the same kind has lost its end. */
+static bool begin_side(struct binder_tracker *tracker, uint32_t stack, const struct event *event,
+                       uint32_t number)
+{
+    struct profile *profile = tracker->threads->profile;
+    const struct slice *top = slice_tracker_top(tracker->slices, stack, event->time);
+    if (!top || strcmp(string_at(profile, top->name), BINDER_LOCK_HELD) != 0)
+        return false;
+    bool is_server = event->kind == EVENT_BINDER_RECEIVED;
+    end_side(tracker, stack, is_server, NEVER);
+    call_at(tracker, number)->received = event->time;
+    call_at(tracker, number)->outer_sides[is_server] = map_get(&tracker->sides_by_stack, stack);
+    profile_check(profile, map_put(&tracker->sides_by_stack, stack, 2 * number + is_server));
+    return true;
 }
 
 static void begin_slice(struct binder_tracker *tracker, uint32_t stack, const struct event *event,
@@ -105,29 +146,26 @@ void binder_tracker_take(struct binder_tracker *tracker, uint32_t stack, const s
         return;
     struct binder_transaction sent =
         is_received ? *slot : (struct binder_transaction){.id = id, .kind = event->kind};
+    if (!is_received && slot->call != 0)
+        release_call(tracker, slot->call);
     if (sent.kind == EVENT_BINDER_CALL) {
-        sent.call =
-            is_received ? serve_call(tracker, stack, sent) : open_call(tracker, stack, event);
-        begin_slice(tracker, stack, event, is_received ? NAME_REPLY : NAME_CALL, sent.call);
+        if (!is_received)
+            sent.call = open_call(tracker, stack, event);
+        else if (sent.call != 0)
+            call_at(tracker, sent.call)->interval.link =
+                slice_stack_at(tracker->slices, stack)->thread;
+        bool is_under_lock = sent.call != 0 && begin_side(tracker, stack, event, sent.call);
+        begin_slice(tracker, stack, event, is_received ? NAME_REPLY : NAME_CALL,
+                    is_under_lock ? 0 : sent.call);
     } else if (sent.kind == EVENT_BINDER_ONE_WAY) {
         begin_slice(tracker, stack, event, is_received ? NAME_ONE_WAY_RECEIVED : NAME_ONE_WAY, 0);
     } else if (sent.kind == EVENT_BINDER_REPLY) {
         const struct event end = {
             .kind = EVENT_END, .time = event->time, .category = tracker->names[NAME_CATEGORY]};
         slice_tracker_end(tracker->slices, stack, &end, NO_CPU_TIME);
+        end_side(tracker, stack, !is_received, event->time);
     }
     *slot = is_received ? (struct binder_transaction){0} : sent;
-}
-
-/* A server that took longer than its client waited shows that some event is missing. */
-static void close_call(struct binder_tracker *tracker, uint32_t number)
-{
-    struct profile *profile = tracker->threads->profile;
-    const struct binder_call *call = call_at(tracker, number);
-    if (!call->is_spoiled && call->interval.link != 0 &&
-        (uint64_t)call->interval.amount <= interval_length(&call->interval))
-        interval_store_add(tracker->intervals, &call->interval, &profile->failure);
-    profile_check(profile, ARRAY_PUSH(&tracker->unused_calls, number));
 }
 
 void binder_tracker_end_slice(struct binder_tracker *tracker, const struct slice_stack *stack,
@@ -146,13 +184,13 @@ void binder_tracker_end_slice(struct binder_tracker *tracker, const struct slice
         call->interval.end = end;
     else
         call->interval.amount = (int64_t)(end - slice->start);
-    if (--call->open_slice_count == 0)
-        close_call(tracker, slice->binder_call);
+    release_call(tracker, slice->binder_call);
 }
 
 void binder_tracker_free(struct binder_tracker *tracker)
 {
     free(tracker->transactions);
+    map_free(&tracker->sides_by_stack);
     ARRAY_FREE(&tracker->calls);
     ARRAY_FREE(&tracker->unused_calls);
 }

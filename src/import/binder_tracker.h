@@ -6,7 +6,10 @@
  *                       received 17                    reply 18
  *
  * The kernel gives the reply a new id, so its two events just end the binder slice that is open.
- * A one-way call is an instant on each side. */
+ * A one-way call is an instant on each side.
+ *
+ * Old kernels hold a global lock as a call begins, and let go of it long before the reply. The
+ * lock's slice then takes the call's slice with it, so such a call is paired without its slices. */
 #ifndef IMPORT_BINDER_TRACKER_H
 #define IMPORT_BINDER_TRACKER_H
 
@@ -15,6 +18,7 @@
 
 #define BINDER_CATEGORY "binder"
 #define BINDER_CALL_NAME "binder transaction"
+#define BINDER_LOCK_HELD "binder lock held"
 
 enum { BINDER_NAME_COUNT = 5 };
 
@@ -27,9 +31,10 @@ struct binder_tracker {
 
     struct binder_transaction *transactions; /* those on their way; NULL until there is one */
     string_id names[BINDER_NAME_COUNT];
-    /* Calls that have a slice open. Such a slice has in `binder_call` its place here, from 1. */
+    /* Calls that are under way. A slice of one has in `binder_call` its place here, from 1. */
     ARRAY(struct binder_call) calls;
     ARRAY(uint32_t) unused_calls;
+    struct map sides_by_stack; /* the innermost open side of a call that began under the lock */
 };
 
 /* Takes a binder event, which happened on the thread that has `stack`. */

@@ -1,7 +1,6 @@
 #include "import/kernel_slices.h"
 
 #define LOCK_WAITING "binder lock waiting"
-#define LOCK_HELD "binder lock held"
 #define WORK_CATEGORY "workqueue"
 #define RECLAIM "mm_vmscan_direct_reclaim"
 
@@ -24,8 +23,8 @@ void import_tracepoint(struct importer *importer, uint32_t source, struct event 
         const char *ends, *begins, *category;
     } effects[] = {
         [TRACEPOINT_BINDER_LOCK] = {NULL, LOCK_WAITING, BINDER_CATEGORY},
-        [TRACEPOINT_BINDER_LOCKED] = {LOCK_WAITING, LOCK_HELD, BINDER_CATEGORY},
-        [TRACEPOINT_BINDER_UNLOCK] = {LOCK_HELD, NULL, BINDER_CATEGORY},
+        [TRACEPOINT_BINDER_LOCKED] = {LOCK_WAITING, BINDER_LOCK_HELD, BINDER_CATEGORY},
+        [TRACEPOINT_BINDER_UNLOCK] = {BINDER_LOCK_HELD, NULL, BINDER_CATEGORY},
         [TRACEPOINT_WORK_END] = {"", NULL, WORK_CATEGORY},
         [TRACEPOINT_RECLAIM_BEGIN] = {NULL, RECLAIM, ""},
         [TRACEPOINT_RECLAIM_END] = {RECLAIM, NULL, ""},

@@ -15,7 +15,8 @@ unsigned time_window_needs(const struct time_window *window, unsigned needs)
     if (!time_window_is_set(window))
         return 0;
     unsigned slices = NEED_INTERVALS(INTERVAL_SLICE) | NEED_INTERVALS(INTERVAL_ASYNC_SLICE);
-    unsigned frames = NEED_INTERVALS(INTERVAL_FRAME) | NEED_INTERVALS(INTERVAL_ACTUAL_FRAME);
+    unsigned frames = NEED_INTERVALS(INTERVAL_FRAME) | NEED_INTERVALS(INTERVAL_ACTUAL_FRAME) |
+                      NEED_INTERVALS(INTERVAL_EXPECTED_FRAME);
     return NEED_TIMELINE | (window->during->source ? slices : 0) |
            (window->startup.source ? NEED_INTERVALS(INTERVAL_STARTUP) : 0) |
            (window->frame.source ? frames : 0) |
@@ -131,8 +132,8 @@ static void drop_other_startups(struct profile *profile, struct interval interva
         profile_add_interval(profile, &interval);
 }
 
-static void add_frames(struct profile *profile, enum interval_kind kind, uint64_t token,
-                       time_range_list *out)
+static void add_with_token(struct profile *profile, enum interval_kind kind, uint64_t token,
+                           time_range_list *out)
 {
     struct interval_reader reader;
     struct interval frame;
@@ -141,6 +142,23 @@ static void add_frames(struct profile *profile, enum interval_kind kind, uint64_
         if (frame.number > 0 && (uint64_t)frame.number == token)
             add_range(profile, out, frame.start, frame.end);
     intervals_close(&reader, &profile->failure);
+}
+
+/* A frame that no render thread drew is only in the frame timeline. Either kind counts from when it
+ * was due to start, since other work can hold it up. */
+static void add_frame(struct profile *profile, uint64_t token, time_range_list *out)
+{
+    time_range_list expected = {0};
+    add_with_token(profile, INTERVAL_FRAME, token, out);
+    if (out->count == 0)
+        add_with_token(profile, INTERVAL_ACTUAL_FRAME, token, out);
+    add_with_token(profile, INTERVAL_EXPECTED_FRAME, token, &expected);
+    for (size_t i = 0; expected.count > 0 && i < out->count; i++) {
+        size_t recording = COUNT_AT_OR_BEFORE(&profile->recordings, start, out->items[i].start);
+        if (COUNT_AT_OR_BEFORE(&profile->recordings, start, expected.items[0].start) == recording)
+            out->items[i].start = MIN_OF(out->items[i].start, expected.items[0].start);
+    }
+    ARRAY_FREE(&expected);
 }
 
 /* Narrows `kept` to what is also in `other`, which it uses up. */
@@ -223,10 +241,7 @@ bool time_window_apply(const struct time_window *window, struct profile *profile
         intersect(profile, &kept, &other);
     }
     if (window->frame.source) {
-        /* A frame that was not drawn by a render thread is only in the frame timeline. */
-        add_frames(profile, INTERVAL_FRAME, window->frame.amount, &other);
-        if (other.count == 0)
-            add_frames(profile, INTERVAL_ACTUAL_FRAME, window->frame.amount, &other);
+        add_frame(profile, window->frame.amount, &other);
         matches->frame |= other.count > 0;
         intersect(profile, &kept, &other);
     }

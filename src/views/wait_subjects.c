@@ -70,7 +70,7 @@ static void choose_by_frame(struct choice *choice)
         if ((uint64_t)frame->number != choice->request->load->frame.amount || !ui ||
             !is_eligible(choice, frame->thread))
             continue;
-        add_span(choice, (struct wait_subject){frame->thread, frame->start, ui->end});
+        add_span(choice, (struct wait_subject){frame->thread, 0, ui->end});
         add_span(choice, (struct wait_subject){frame->link, ui->end, frame->end});
     }
     if (choice->subjects->count > 0)

@@ -7,6 +7,13 @@
 #include "base/path.h"
 #include "import/binder_tracker.h"
 
+/* The profile's strings are equal only if their pointers are. */
+static bool are_namesakes(const struct profile *profile, thread_id a, thread_id b)
+{
+    return thread_at(profile, a)->name == thread_at(profile, b)->name &&
+           thread_at(profile, a)->process == thread_at(profile, b)->process;
+}
+
 /* "main" is the main thread of the subject's process. Any other goes by its process's name. */
 static void name_thread(struct wait_words *words, const struct thread *thread, bool with_process)
 {
@@ -127,10 +134,11 @@ struct cause {
     const struct wait_node *longest_wait, *longest_slice; /* the latter is the waker's */
 };
 
-static bool has_cause_of(const struct wait_step *step, const struct wait_step *other)
+static bool has_cause_of(const struct profile *profile, const struct wait_step *step,
+                         const struct wait_step *other)
 {
     return step->parent == other->parent && step->inner_slice != 0 &&
-           step->activity == other->activity && step->waker == other->waker &&
+           step->activity == other->activity && are_namesakes(profile, step->waker, other->waker) &&
            step->is_uninterruptible == other->is_uninterruptible;
 }
 
@@ -140,17 +148,18 @@ static void keep_longer(const struct wait_node **longest, const struct wait_node
         *longest = node;
 }
 
-static struct cause add_up_cause(const struct wait_tree *tree, const struct wait_step *example)
+static struct cause add_up_cause(const struct profile *profile, const struct wait_tree *tree,
+                                 const struct wait_step *example)
 {
     struct cause cause = {0};
     for (size_t i = 0; i < tree->nodes.count; i++) {
         const struct wait_node *node = &tree->nodes.items[i];
-        if (has_cause_of(&node->step, example)) {
+        if (has_cause_of(profile, &node->step, example)) {
             cause.total_ns += node->total_ns;
             keep_longer(&cause.longest_wait, node);
         } else if (node->step.activity == ACTIVITY_RUNNING_IN_SLICE) {
             const struct wait_node *running = wait_node_at(tree, node->step.parent);
-            if (!has_cause_of(&wait_node_at(tree, running->step.parent)->step, example))
+            if (!has_cause_of(profile, &wait_node_at(tree, running->step.parent)->step, example))
                 continue;
             cause.waker_running_ns += node->total_ns;
             if (node->step.inner_slice != 0)
@@ -163,7 +172,7 @@ static struct cause add_up_cause(const struct wait_tree *tree, const struct wait
 const char *describe_cause(struct wait_words *words, const struct wait_step *wait)
 {
     struct text *out = &words->text;
-    struct cause cause = add_up_cause(words->tree, wait);
+    struct cause cause = add_up_cause(words->profile, words->tree, wait);
     struct wait_step step = *wait;
     bool is_in_one_place = cause.longest_wait->total_ns == cause.total_ns;
     step.blocked_in = is_in_one_place ? step.blocked_in : 0;

@@ -20,6 +20,9 @@ load waits
             matches_answers "$part" "$(device_trace "$name")" "$CORPUS/waits/$name.waits.json"
         done
     done
+    for part in binder locks; do
+        matches_answers "$part" "$CORPUS"/waits/android11-cold-none-0-text.{html.gz,waits.json} 200
+    done
 }
 
 CALLS='process(100, 7, "app"), process(100, 9, "server"), bundle(
@@ -42,6 +45,13 @@ CALLS='process(100, 7, "app"), process(100, 9, "server"), bundle(
     same "$(rows '.calls, .total, .server_total' --view binder --since 20ns --until 110ns t)" 1:20:null
     same "$(query .total --view binder --process 9 t)" 0
     same "$(rows '.calls' --view binder --thread 7 t)" 4
+}
+
+@test "a call outlasts the binder lock of an old kernel" {
+    build_trace t 'process(90, 7, "app"), process(90, 9, "server"), bundle(
+        kernel_event(90, 7, f53=b""), kernel_event(95, 7, f54=b""), binder_send(100, 7, 1), kernel_event(105, 7, f55=b""),
+        kernel_event(108, 9, f54=b""), binder_receive(110, 9, 1), kernel_event(112, 9, f55=b""), binder_send(290, 9, 2, is_reply=1), binder_receive(300, 7, 2))'
+    same "$(rows '.calls, .total, .server_total' --view binder t)" 1:200:180
 }
 
 @test "binder calls of an unknown process are left out, with a note" {

@@ -129,7 +129,7 @@ rows() {
     run -2 tracemill report stacks.folded --sort cost
     contains "$output" 'choose from function, signature, module, calls, self, total'
     run -2 tracemill report stacks.folded --view tree --sort cost
-    run -2 tracemill report "$ORDERS" --view calls --sort total
+    run -2 tracemill report "$ORDERS" --view calls --sort cost
 }
 
 @test "a pattern that matches nothing says so" {

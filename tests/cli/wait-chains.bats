@@ -91,11 +91,12 @@ CHAIN='process(100, 7, "app", threads=[(8, "worker")]), process(100, 9, "server"
     run -2 tracemill report --startup 1ms "$MADE"
 }
 
-# In trace_processor, doFrame 107 lasts for 25,926,056 ns, and DrawFrames 107 ends 34,675,652 ns after its start.
-@test "--frame is a window from doFrame to DrawFrames, which waits splits between their threads" {
+# In trace_processor, frame 107 is due to start at 103,960,779 ns. Its doFrame ends at 129,999,050, and its
+# DrawFrames, of 9,257,283 ns, at 138,748,646.
+@test "--frame is a window from its due start to the end of DrawFrames, which waits splits between their threads" {
     same "$(rows '.calls, .total' --function '^DrawFrames$' --frame 107 "$MADE")" 1:9257283
     same "$(query '[.total, (.rows[] | select(.depth == 0) | .tid, .total)] | join(" ")' --view waits --frame 107 "$MADE")" \
-        "34675652 4000 25926056 4010 8749596"
+        "34787867 4000 26038271 4010 8749596"
 }
 
 @test "without scheduling, waits says what to record" {
