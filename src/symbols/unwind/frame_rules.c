@@ -88,8 +88,8 @@ static struct frame_rule read_rule(struct frame_rules *rules, const struct elf_i
     if (return_register >= 0 && return_register < REGISTER_COUNT) {
         rule.return_register = (uint8_t)return_register;
         rule.cfa = cfa_recipe(rules, frame);
-        for (uint8_t number = 0; number < REGISTER_COUNT; number++)
-            add_register(rules, frame, number, &rule);
+        for (unsigned number = 0; number < REGISTER_COUNT; number++)
+            add_register(rules, frame, (uint8_t)number, &rule);
     }
     free(frame);
     return rule;
