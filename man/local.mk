@@ -14,6 +14,7 @@ MANUAL = \
 	man/read_trace.1 \
 	man/tracedmdump.1 \
 	man/tracemill-accuracy.7 \
+	man/tracemill-android.7 \
 	man/tracemill-atrace.5 \
 	man/tracemill-budgets.5 \
 	man/tracemill-check.1 \
