@@ -94,12 +94,40 @@ static struct span fold_contention(struct text *out, struct span name)
     return text_span(out);
 }
 
+/* Android installs an app in /data/app/~~RANDOM==/PACKAGE-RANDOM==/, with new names each time. */
+static struct span fold_install_path(struct text *out, struct span name)
+{
+    enum { RANDOM_SIZE = 22 };
+    text_clear(out);
+    for (size_t end; (end = span_find(name, "==")) != SPAN_ABSENT;) {
+        struct span before = span_first(name, end > RANDOM_SIZE ? end - RANDOM_SIZE : 0);
+        size_t kept = end + 2, skipped = end + 2;
+        if (span_ends_with(before, "~~")) {
+            kept = before.size - 2;
+            skipped++;
+        } else if (span_ends_with(before, "-")) {
+            kept = before.size - 1;
+        }
+        text_append(out, span_first(name, kept));
+        name = span_after(name, skipped);
+    }
+    text_append(out, name);
+    return text_span(out);
+}
+
+static bool has_install_path(struct span name)
+{
+    return span_find(name, "/app/") != SPAN_ABSENT || span_find(name, "@app@") != SPAN_ABSENT;
+}
+
 static NOINLINE string_id add_name(struct slice_names *names, struct span name)
 {
     struct profile *profile = names->profile;
     bool is_contention = !names->is_raw && span_starts_with(name, MONITOR_CONTENTION);
     if (!names->is_raw && !is_contention && has_digit(name) && counts_frames(name))
         name = fold_numbers(&names->scratch, name);
+    else if (!names->is_raw && has_install_path(name))
+        name = fold_install_path(&names->scratch, name);
     string_id id = profile_string_id(profile, name);
     string_id short_name =
         is_contention ? profile_string_id(profile, fold_contention(&names->scratch, name)) : 0;

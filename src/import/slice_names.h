@@ -3,6 +3,7 @@
  *
  *     Choreographer#doFrame 7665                         -->  Choreographer#doFrame
  *     Lock contention on InternTable lock (owner tid: 7) -->  ... (owner tid: N)
+ *     Open /data/app/~~e4Tn...==/com.app-ajZK...==/base.apk  -->  Open /data/app/com.app/base.apk
  *     monitor contention with owner T (9) at void a.B.f()(B.java:4) waiters=0 blocking from ...
  *                                         -->  monitor contention at void a.B.f() blocking from ...
  */

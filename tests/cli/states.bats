@@ -113,6 +113,14 @@ RUNS_TWICE='switch(100, 0, 7), atrace(110, 7, "B|7|load"), switch(150, 7, 0, sta
     same "$(query '.rows | length' --raw t)" 2
 }
 
+@test "the random parts of an app's path are folded, so that two installations compare" {
+    local random=eTnpzt1x-MuA6z2kc5kjJg==
+    build_trace t "bundle(*span(10, 15, 7, 'Open /data/app/~~$random/com.a-b-$random/base.apk'),
+        *span(20, 27, 7, 'Open /data/app/com.a-b-${random/e/f}/base.apk'), *span(30, 31, 7, 'x==/app/==y'))"
+    same "$(stacks t)" "Open /data/app/com.a-b/base.apk 12|x==/app/==y 1"
+    same "$(query '.rows | length' --raw t)" 3
+}
+
 @test "--during on many async slices takes little memory" {
     need_plain_build
     build_trace t 'bundle(atrace(5, 7, "B|7|work")), *(bundle(*(atrace(10 * i + 3 * end, 7, f"{letter}|7|job|{i}")
