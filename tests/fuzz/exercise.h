@@ -29,13 +29,13 @@ static inline void exercise(struct profile *profile, const struct read_options *
         abort();
     if (!normalize_profile(profile, options, symbols, &error))
         return;
-    struct tally *tallies = sum_functions(profile, 0);
+    struct cost *costs = sum_functions(profile, 0);
     uint64_t self = 0;
-    for (function_id id = 1; tallies && id < profile->names.functions.count; id++)
-        self += tallies[id].self;
-    if (tallies && self != profile_total(profile, 0))
+    for (function_id id = 1; costs && id < profile->names.functions.count; id++)
+        self += costs[id].self;
+    if (costs && self != profile_total(profile, 0))
         abort();
-    free(tallies);
+    free(costs);
     FILE *sink = fopen("/dev/null", "wb");
     if (!sink)
         abort();

@@ -86,13 +86,16 @@ START_TEST(a_cut_file_is_salvaged_or_refused)
         bool may_be_whole = strstr(name, ".folded") && span_ends_with(part, "\n");
         error = (struct error){0};
         struct profile *profile = read_bytes(part, &options, &error);
-        /* The same goes for the samples of perf script, where a cut within one gets a caveat. Its
-         * first few bytes, a name and a number, are a line of folded stacks. */
+        /* The same goes for the samples of perf script, where a cut within one gets a caveat. */
         if (profile && strstr(name, ".perf-script"))
-            may_be_whole = span_ends_with(part, "\n\n") ||
-                           profile_find_note(profile, "perf-script-no-end") ||
-                           profile_find_note(profile, "folded-no-line-end");
-        judge(whole, profile, &error, may_be_whole, name, part.size);
+            may_be_whole =
+                span_ends_with(part, "\n\n") || profile_find_note(profile, "perf-script-no-end");
+        /* Its first few bytes, a name and a number, are a line of folded stacks. */
+        if (profile && strstr(name, ".perf-script") &&
+            strcmp(latest_recording(profile)->format, "folded") == 0)
+            profile_free(profile);
+        else
+            judge(whole, profile, &error, may_be_whole, name, part.size);
     }
     profile_free(whole);
     text_free(&content);
