@@ -39,7 +39,7 @@ void function_map_close(struct function_map *map);
 
 /* These two are for struct code_source. The context is the map. */
 struct machine_code function_map_code_of(void *context, uint32_t block);
-void function_map_locate(void *context, uint32_t block);
+void function_map_locate(void *context, uint32_t number);
 
 /* Fills profile->code.functions from the symbols of every module whose code ran. */
 void function_map_list_functions(struct function_map *map);

@@ -187,8 +187,7 @@ static void computed_jump(struct call_tracker *tracker, const struct block_info 
 }
 
 /* The call or jump that reached a stub now reaches what the stub stands for. With lazy binding, the
- * first call goes by way of the dynamic linker's resolver, and the stub waits for that to jump on.
- */
+ * first call goes through the dynamic linker's resolver, and the stub waits for it. */
 static bool leave_stub(struct call_tracker *tracker, const struct block_info *from,
                        struct block_info *to)
 {

@@ -26,8 +26,7 @@
  *                      block_counts, line_attribution: finer costs, for the views that need them
  *
  * Nothing here knows a file format. A reader provides a struct code_source, and calls
- * inference_switch() and inference_follow() in the order of its trace.
- */
+ * inference_switch() and inference_follow() in the order of its trace. */
 #ifndef INFERENCE_INFERENCE_H
 #define INFERENCE_INFERENCE_H
 

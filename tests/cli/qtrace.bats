@@ -229,6 +229,8 @@ blank_paths() {
     same "$(truth truth.tsv "${TRACE[@]}")" "130 functions and 194 edges"
     # The deepest true stack is descend(100), below ld_start, _start, main and run_recursion.
     [ "$(tracemill convert "${TRACE[@]}" --to folded -o - | awk -F';' 'NF > most { most = NF } END { print most }')" -lt 130 ]
+    # The linker's file has only debug information. Its ELF header gives this entry point.
+    contains "$(query '.rows[].function' "${TRACE[@]}")" linker+0xb0001000
 }
 
 @test "corpus: the threads of ipc add up, and callers from before the start are found" {

@@ -67,9 +67,9 @@ _start 0 35 $TOTAL"
 
 @test "lines and instructions have their counts, with and without a timeline" {
     record
-    local lines='[.rows[] | select(.function == "work") | "\(.line):\(.self)"] | sort | join(" ")'
-    same "$(query "$lines" run.rec --view lines)" "10:1100 11:11 7:11 8:1100 9:1100"
-    same "$(query "$lines" run.rec --view lines --since 0instructions)" "10:1100 11:11 7:11 8:1100 9:1100"
+    local filter='[.rows[] | select(.function == "work") | "\(.line):\(.self)"] | sort | join(" ")'
+    same "$(query "$filter" run.rec --view lines)" "10:1100 11:11 7:11 8:1100 9:1100"
+    same "$(query "$filter" run.rec --view lines --since 0instructions)" "10:1100 11:11 7:11 8:1100 9:1100"
     need_feature CAPSTONE
     same "$(query '.rows[] | select(.runs == 1100) | "\(.text) \(.cycles)"' run.rec --view annotate | head -n 2)" \
         $'add x2, x2, x1 null\nsubs x1, x1, #1 null'

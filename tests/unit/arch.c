@@ -175,7 +175,7 @@ START_TEST(any_bytes_can_be_examined)
                                     .sizes = sizes};
         for (uint32_t i = 0; i < code.instruction_count; i++)
             code.byte_count += sizes[i] = (uint8_t)(1 + random_below(&state, 6));
-        uint8_t *bytes = malloc(code.byte_count);
+        uint8_t *bytes = malloc(MAX_OF(code.byte_count, 1U));
         for (uint32_t i = 0; i < code.byte_count; i++)
             bytes[i] = (uint8_t)random_below(&state, 256);
         code.bytes = bytes;
