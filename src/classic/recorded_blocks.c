@@ -134,8 +134,8 @@ bool recorded_blocks_gather(struct recorded_blocks *gathered, const struct profi
         .sum_numbers = calloc(profile->code.instructions.count + 1, sizeof(uint32_t)),
         .functions = calloc(profile->names.functions.count, sizeof(uint32_t))};
     bool ok = gathering.sum_numbers && gathering.functions &&
-              ARRAY_EXTEND(&gathered->functions, 1) && ARRAY_EXTEND(&gathering.sums, 1) && for_each_block(&gathering, add_runs) &&
-              for_each_block(&gathering, list_block);
+              ARRAY_EXTEND(&gathered->functions, 1) && ARRAY_EXTEND(&gathering.sums, 1) &&
+              for_each_block(&gathering, add_runs) && for_each_block(&gathering, list_block);
     ARRAY_SORT(&gathered->blocks, compare_addresses);
     interner_free(&gathering.keys);
     ARRAY_FREE(&gathering.sums);
