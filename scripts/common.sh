@@ -49,13 +49,14 @@ generate_configure() {
     [ -f configure ] || autoreconf -fi >/dev/null 2>&1 || autoreconf -fi
 }
 
-# configure_in DIRECTORY [CONFIGURE_ARGUMENT]...: with CI set, warnings are errors.
+# configure_in DIRECTORY [CONFIGURE_ARGUMENT]...: with CI set, warnings are errors, and no time goes
+# into debug information.
 configure_in() (
     generate_configure
     mkdir -p "$1"
     cd "$1" || exit
     shift
-    [ -f Makefile ] || ../configure -q ${CI:+--enable-werror} "$@"
+    [ -f Makefile ] || ../configure -q ${CI:+--enable-werror CFLAGS=-O2} "$@"
 )
 
 # build DIRECTORY [CONFIGURE_ARGUMENT]...

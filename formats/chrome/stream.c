@@ -227,7 +227,7 @@ static char skip_until(struct stream *stream, bool is_in_set, const char *set)
             at++;
         consume(stream, at);
         if (at < ahead.size)
-            return ahead.data[at] ? ahead.data[at] : '?';
+            return (char)(ahead.data[at] ? ahead.data[at] : '?');
     }
     return 0;
 }
@@ -238,7 +238,7 @@ static void recover(struct stream *stream, size_t reached)
 {
     bool is_between = stream->depth == stream->events_depth;
     consume(stream, is_between ? stream->event_end : reached);
-    char next = is_between ? skip_until(stream, false, ", \t\r\n") : '?';
+    char next = (char)(is_between ? skip_until(stream, false, ", \t\r\n") : '?');
     /* In a page, the end of the script follows the JSON. */
     if (span_starts_with(input_peek(stream->input, sizeof SCRIPT_END), SCRIPT_END)) {
         input_skip(stream->input, UINT64_MAX);

@@ -61,6 +61,7 @@ static inline void builder_add_weights(struct profile *profile, node_id node,
         return;
     uint64_t *sums = node_weights(profile, node);
     for (size_t metric = 0, count = profile->metric_count; metric < count; metric++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): one is given for each metric */
         sums[metric] += weights[metric];
 }
 

@@ -68,6 +68,9 @@ annotate() { tracemill report --view annotate "$@"; }
 @test "an input with no lines is told how to get some" {
     echo 'main;work 1' >input
     run -2 annotate input
+    contains "$output" "samples of simpleperf or Perfetto do"
+    echo 'main;libfoo.so+0x1a2c 1' >input
+    run -2 annotate input
     contains "$output" --symbols
 }
 
