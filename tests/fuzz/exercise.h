@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* An input's size chooses among the options, so that real files stay valid seeds. */
 static inline struct read_options options_for(size_t size)
 {
-    static const enum source sources[5] = {SOURCE_SLICES, SOURCE_METHODS};
+    static const enum source sources[5] = {SOURCE_SLICES, SOURCE_METHODS, SOURCE_ASYNC};
     return (struct read_options){
         .needs =
             NEED_TIMELINE | (size % 2 ? NEED_LINES | NEED_PEERS | NEED_INTERVALS(INTERVAL_TEST) |

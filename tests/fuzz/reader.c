@@ -14,8 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct input input;
     struct error error = {0};
     struct profile *profile = profile_new("fuzz", NULL);
-    if (size % 3 == 0 && !pattern_add(&options.during, "draw", &error))
-        abort();
+    if (size % 3 == 0)
+        options.needs |= NEED_SYSTEM_INTERVALS | NEED_STATE_TOTALS;
     input_open_memory(&input, "fuzz", bytes);
     if (symbols_open(&symbols, &no_symbols, &error) && profile &&
         READER.probe(span_first(bytes, PROBE_BYTES)) != PROBE_NO) {
@@ -27,7 +27,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             abort();
     }
     input_close(&input);
-    pattern_free(&options.during);
     symbols_close(&symbols);
     profile_free(profile);
     return 0;
