@@ -172,10 +172,12 @@ void binder_tracker_end_slice(struct binder_tracker *tracker, const struct slice
                               uint64_t end)
 {
     const struct slice *slice = &ARRAY_LAST(&stack->slices);
-    const struct slice *caller = stack->slices.count > 1 ? slice - 1 : NULL;
-    if (caller && caller->binder_call != 0 && caller->name == tracker->names[NAME_REPLY] &&
-        names_method(tracker, slice))
-        call_at(tracker, caller->binder_call)->interval.name = slice->name;
+    if (stack->slices.count > 1) {
+        const struct slice *caller = slice - 1;
+        if (caller->binder_call != 0 && caller->name == tracker->names[NAME_REPLY] &&
+            names_method(tracker, slice))
+            call_at(tracker, caller->binder_call)->interval.name = slice->name;
+    }
     if (slice->binder_call == 0)
         return;
     struct binder_call *call = call_at(tracker, slice->binder_call);

@@ -15,8 +15,8 @@
 #include "android/wait_chains.h"
 #include "views/view.h"
 
-#define WAIT_SUBJECT_NEEDS \
-    (NEED_STATE_TOTALS | NEED_INTERVALS(INTERVAL_SLICE) | NEED_ANDROID_SUMMARY)
+/* Beside WAIT_TREE_NEEDS. */
+#define WAIT_SUBJECT_NEEDS (NEED_STATE_TOTALS | NEED_ANDROID_SUMMARY)
 
 /* Also adds a footnote to the table that says what was chosen. */
 void choose_wait_subjects(const struct view_request *request, struct table *table,

@@ -174,7 +174,7 @@ const char *describe_cause(struct wait_words *words, const struct wait_step *wai
     struct text *out = &words->text;
     struct cause cause = add_up_cause(words->profile, words->tree, wait);
     struct wait_step step = *wait;
-    bool is_in_one_place = cause.longest_wait->total_ns == cause.total_ns;
+    bool is_in_one_place = cause.longest_wait && cause.longest_wait->total_ns == cause.total_ns;
     step.blocked_in = is_in_one_place ? step.blocked_in : 0;
     text_clear(out);
     name_thread(words, thread_at(words->profile, step.thread), false);

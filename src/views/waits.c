@@ -1,6 +1,7 @@
 /* The view `waits`: what a thread waited for, and what those threads did meanwhile, as an outline.
  * android/wait_chains.h makes the tree, and this file puts it into rows. */
 #include "views/config_advice.h"
+#include "views/view_options.h"
 #include "views/wait_subjects.h"
 #include "views/wait_words.h"
 
@@ -185,6 +186,11 @@ static bool build(const struct view_request *request, struct table *table, struc
     struct profile *profile = request->profile;
     if (!profile_scheduling(profile).has_switches)
         return refuse_without(TRACE_DATA_SCHEDULING, profile, error);
+    if (!profile_has_intervals(profile, INTERVAL_STATE) && !is_narrowed_by_time(request))
+        return error_set(error, ERROR_USAGE,
+                         "%s has no single waits. A baseline keeps only their sums, which --view "
+                         "states shows; give the trace itself",
+                         latest_recording(profile)->path);
     table->metric = (struct metric){METRIC_WALL, UNIT_NS, ACCURACY_EXACT};
     table->total = 0;
     add_columns(table);

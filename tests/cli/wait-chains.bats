@@ -104,6 +104,14 @@ CHAIN='process(100, 7, "app", threads=[(8, "worker")]), process(100, 9, "server"
     contains "$output" 'ftrace_events: "sched/sched_waking"'
 }
 
+@test "a baseline keeps binder calls and lock waits, but no single waits" {
+    tracemill convert "$MADE" -o stored.pprof
+    same "$(rows '.pid, .server_pid, .calls, .total' --view binder stored.pprof)" "$(rows '.pid, .server_pid, .calls, .total' --view binder "$MADE")"
+    same "$(rows '.tid, .owner, .function, .total' --view locks stored.pprof)" "$(rows '.tid, .owner, .function, .total' --view locks "$MADE")"
+    run -2 tracemill report --view waits stored.pprof
+    contains "$output" "give the trace itself"
+}
+
 @test "waits finds the sleep in a real startup" {
     need_corpus
     same "$(query '.rows[1] | "\(.activity) \(.function) \(.total / 1e6 | floor)"' --view waits "$(device_trace android13-startup)")" \
