@@ -102,7 +102,7 @@ static bool prepare_events(struct recording_decoder *decoder, struct error *erro
     decoder->instruction_counts = calloc(tables->blocks.count, sizeof(uint32_t));
     if (decoder->instruction_counts)
         decoder->successors = calloc(tables->blocks.count, 2 * sizeof(uint32_t));
-    if (!decoder->successors)
+    if (!decoder->instruction_counts || !decoder->successors)
         return error_no_memory(error);
     for (size_t i = 1; i < tables->blocks.count; i++)
         decoder->instruction_counts[i] = tables->blocks.items[i].instruction_count;

@@ -38,6 +38,14 @@ await() {
     fail "$1 never appeared"
 }
 
+# refuses STATUS MESSAGE RECORD_ARGUMENT...
+refuses() {
+    echo kept >a.rec
+    run "-$1" tracemill record "${@:3}"
+    contains "$output" "$2"
+    same "$(<a.rec)" kept
+}
+
 # check_loop COMPILER FLAG RECORD_OPTION...
 check_loop() {
     "$1" "$2" -nostdlib -static "$SOURCES/loop.S" -o whole
@@ -75,7 +83,8 @@ check_loop() {
     need valgrind gzip
     [ "$(uname -m)" = x86_64 ] || skip "the host is not x86-64"
     seq 20000 >input
-    tracemill record -o a.rec -- gzip -9 <input | gzip -d | cmp - input
+    tracemill record -o a.rec -- gzip -9 <input >input.gz
+    gzip -dc input.gz | cmp - input
     env -i "$(command -v valgrind)" -q --tool=callgrind --callgrind-out-file=out "$(command -v gzip)" -9 <input >/dev/null
     same "$(query ".total / $(sed -n 's/^summary: //p' out) - 1 | fabs < 0.01" a.rec)" true
     same "$(query "$(wc -c <a.rec) / .total < 0.1" a.rec)" true
@@ -190,14 +199,6 @@ check_loop() {
     done
     same "$(steps a.rec)" 10001000
     (($(<10000000.kb) < $(<1000000.kb) + 2000))
-}
-
-# refuses STATUS MESSAGE RECORD_ARGUMENT...
-refuses() {
-    echo kept >a.rec
-    run "-$1" tracemill record "${@:3}"
-    contains "$output" "$2"
-    same "$(<a.rec)" kept
 }
 
 @test "its own failures are told apart, say what to do, and keep the old file" {

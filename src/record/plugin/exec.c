@@ -69,7 +69,7 @@ static void run_reply(struct message message, const char *payload, size_t size)
     char **lists = copy_reply();
     uint32_t argument_count = plugin.channel->reply.command.argument_count;
     end_request();
-    if (lists)
+    if (lists && lists[0])
         execve(lists[0], lists, lists + argument_count + 1);
     free(lists);
 }

@@ -43,6 +43,6 @@ void *qemu_plugin_insn_haddr(const struct qemu_instruction *instruction);
 /* What QEMU looks for in a plugin. */
 __attribute__((visibility("default"))) extern const int qemu_plugin_version;
 __attribute__((visibility("default"))) int
-qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc, char **argv);
+qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, char **argv);
 
 #endif

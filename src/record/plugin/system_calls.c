@@ -76,8 +76,9 @@ void before_system_call(uint64_t id, unsigned cpu, int64_t number, uint64_t a1, 
 /* Hash tables that are seeded at random would make counts vary. The generator is SplitMix64. */
 static void replace_random_bytes(char *bytes, size_t size)
 {
+    const uint64_t step = UINT64_C(0x9E3779B97F4A7C15);
     for (size_t at = 0; !plugin.channel->has_real_random && at < size; at += sizeof(uint64_t)) {
-        uint64_t word = plugin.channel->random_state += UINT64_C(0x9E3779B97F4A7C15);
+        uint64_t word = step + atomic_fetch_add(&plugin.channel->random_state, step);
         word = (word ^ word >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
         word = (word ^ word >> 27) * UINT64_C(0x94D049BB133111EB);
         word ^= word >> 31;
