@@ -132,3 +132,10 @@ time_in() {
     tracemill report small.folded -o page.html
     same "$(script_data page.html | jq 'has("timeline")')" false
 }
+
+@test "the page finds the app by the end of its name, where that is all that a trace has" {
+    need_corpus
+    need jq
+    tracemill report "$CORPUS/waits/studio-atrace.ctrace" -o page.html
+    same "$(script_data page.html | jq -r .app.name)" splayingbitmaps
+}

@@ -33,7 +33,7 @@ struct allowance {
 
 struct page_builder {
     const struct profile *profile;
-    const char *app;
+    const struct thread *app; /* NULL if there is none */
     struct script_data *data;
     struct merged_paths paths;
     struct thread_costs tables[THREAD_COST_KINDS];
@@ -57,15 +57,22 @@ static int compare_threads(const void *left, const void *right)
     return a->total != b->total ? COMPARE(b->total, a->total) : COMPARE(a->id, b->id);
 }
 
+/* Processes of one name count as one, as they do in web/threads.js. */
+static bool is_of_app(const struct page_builder *builder, const struct thread *thread)
+{
+    const struct thread *app = builder->app;
+    return app && strcmp(thread->process, app->process) == 0 &&
+           (*app->process || thread->pid == app->pid);
+}
+
 static bool list_threads(struct page_builder *builder, size_t metric)
 {
     for (thread_id id = 1; id < builder->profile->threads.count; id++) {
         bool has_weight = false;
         for (size_t any = 0; any < builder->profile->metric_count; any++)
             has_weight |= thread_total(builder, id, any) > 0;
-        bool is_of_app =
-            *builder->app && strcmp(thread_at(builder->profile, id)->process, builder->app) == 0;
-        struct listed_thread thread = {id, thread_total(builder, id, metric), is_of_app};
+        struct listed_thread thread = {id, thread_total(builder, id, metric),
+                                       is_of_app(builder, thread_at(builder->profile, id))};
         if (has_weight && !ARRAY_PUSH(&builder->threads, thread))
             return false;
     }
@@ -204,10 +211,13 @@ static bool write_data(struct page_builder *builder, size_t metric, size_t rows)
     const struct profile *profile = builder->profile;
     size_t listed = MIN_OF(builder->threads.count, MIN_OF(rows / LEAST_ROWS, MOST_THREADS));
     script_data_begin(builder->data, profile);
-    script_data_open(builder->data, "\"app\":");
-    script_data_add_text(builder->data, builder->app);
+    if (builder->app) {
+        script_data_open(builder->data, "\"app\":{");
+        add_thread_names(builder, builder->app);
+        text_add(&builder->data->text, "},");
+    }
     text_printf(&builder->data->text,
-                ",\"metric\":%zu,\"hasCalls\":%s,\"threadCount\":%zu,\"threads\":[", metric,
+                "\"metric\":%zu,\"hasCalls\":%s,\"threadCount\":%zu,\"threads\":[", metric,
                 profile->calls_metric == NO_METRIC ? "false" : "true", builder->threads.count);
     struct allowance left = {rows, {rows, rows}};
     add_thread(builder, 0, &left, 1);
@@ -241,7 +251,9 @@ bool page_data_build(struct script_data *data, const struct page_request *reques
     const struct profile *profile = request->profile;
     size_t metric = request->metric;
     size_t max_bytes = request->max_bytes;
-    struct page_builder builder = {.profile = profile, .app = request->app, .data = data};
+    struct page_builder builder = {.profile = profile,
+                                   .app = request->app ? thread_at(profile, request->app) : NULL,
+                                   .data = data};
     size_t rows = MOST_ROWS * 2 / (profile->metric_count + 1);
     bool ok = merged_paths_open(&builder.paths, profile, NO_METRIC, TOWARD_CALLEES) &&
               thread_costs_build(builder.tables, &builder.paths.compressed) &&

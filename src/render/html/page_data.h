@@ -8,8 +8,8 @@
 
 struct page_request {
     const struct profile *profile;
-    size_t metric;   /* the one to open with */
-    const char *app; /* the process to open on, or "" */
+    size_t metric; /* the one to open with */
+    thread_id app; /* a thread of the process to open on, or 0 */
     size_t max_bytes;
 };
 

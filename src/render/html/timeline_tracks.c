@@ -11,7 +11,12 @@ enum {
     LENGTH_CLASSES = 65, /* by the number of bits in a length */
 };
 
-enum { STARTUP_FILL = 0xC9A8F0, SMOOTH_FRAME_FILL = 0x8FD6A8, JANK_OF_OTHERS_FILL = 0xF7D36B };
+enum {
+    STARTUP_FILL = 0xC9A8F0,
+    PLAIN_FRAME_FILL = 0xB4BBC4,
+    SMOOTH_FRAME_FILL = 0x8FD6A8,
+    JANK_OF_OTHERS_FILL = 0xF7D36B
+};
 
 static const struct {
     const char *name;
@@ -125,7 +130,7 @@ static bool make_plain_frame_bar(const struct choice *choice, const struct inter
 {
     bar->kind = TRACK_FRAMES;
     bar->label = "Frame";
-    bar->fill = COLOUR_NEUTRAL;
+    bar->fill = PLAIN_FRAME_FILL;
     return interval->thread != 0 &&
            !profile_has_intervals(choice->writer.profile, INTERVAL_ACTUAL_FRAME);
 }

@@ -21,7 +21,7 @@
  *
  * @typedef {object} PageData
  * @property {boolean} hasCalls
- * @property {string} app the name of the process that the recording is about, or ""
+ * @property {{process: string, pid?: number}} [app] the process that the recording is about
  * @property {TimelineData | null} [timeline] null if it is too large for a page
  * @property {string} packedBoxes those of each thread in turn
  * @property {number} threadCount

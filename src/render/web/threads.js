@@ -54,7 +54,8 @@ function groupByProcess() {
         /** @type {Scope[]} */
         const members = threads.map(thread => ({ key: String(thread.id), name: threadName(thread),
             process, threads: [thread], sources: [thread] }));
-        return { whole, members, isApp: process !== "" && process === pageData.app };
+        const isApp = pageData.app !== undefined && process === processName(pageData.app);
+        return { whole, members, isApp };
     }).sort((a, b) => Number(b.isApp) - Number(a.isApp) ||
         weigh(b.whole.threads) - weigh(a.whole.threads));
 }

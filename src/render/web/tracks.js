@@ -42,8 +42,15 @@ function assignRows(track) {
 async function readTracks(timeline) {
     const fields = await unpack(timeline.bars);
     const fills = timeline.labels.map(label => cssColour(label.colour));
-    /** @type {Track[]} */
-    const tracks = timeline.tracks.map(track => ({ ...track, bars: [], rows: 0 }));
+    /** @type {Map<string | number, Track>} */
+    const distinct = new Map();
+    /* Processes of one name, as in several recordings, share a track. */
+    const tracks = timeline.tracks.map((source, index) => {
+        const key = source.process ? `${source.title} ${source.process}` : index;
+        const track = distinct.get(key) || { ...source, bars: [], rows: 0 };
+        distinct.set(key, track);
+        return track;
+    });
     for (let at = 0, since = 0; at < fields.length; at += BAR_FIELDS) {
         const distance = fields[at + BAR_DISTANCE];
         const { name } = timeline.labels[fields[at + BAR_LABEL]];
@@ -53,6 +60,6 @@ async function readTracks(timeline) {
             label: number ? `${name} ${number}` : name, fill: fills[fields[at + BAR_LABEL]],
             row: 0 });
     }
-    tracks.forEach(assignRows);
-    return tracks;
+    distinct.forEach(assignRows);
+    return [...distinct.values()];
 }
