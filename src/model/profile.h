@@ -1,5 +1,16 @@
 /* A profile: the one model that every reader fills, and every view and writer reads.
  *
+ * Its heart is the call tree (tree.h), with a node for each call path of each thread. A node has a
+ * frame (names.h) and a weight in each metric. Three samples, in main>parse, main>parse and main:
+ *
+ *     node 1  root of thread 7
+ *     node 2    main              samples = 1
+ *     node 3      parse           samples = 2
+ *
+ * The tree has no order in time. If a command needs that (needs.h), the timeline (timeline.h) says
+ * when each thread had which node, and intervals.h holds the timed facts that are not stacks.
+ * notes.h says what is missing or doubtful. Readers fill the tree through builder.h.
+ *
  * Adding to a profile never fails on the spot. When memory runs out or a limit is passed,
  * `failure` is set for good and harmless values come back. So a long loop checks
  * profile_failed() to stop early, and whoever started the job reports it once.
@@ -47,7 +58,7 @@ struct metric {
     enum accuracy accuracy;
 };
 
-/* Numbers get reused; threads do not. */
+/* The kernel reuses pids and tids, so several threads can have the same numbers. */
 struct thread {
     int64_t pid, tid; /* NO_TASK_ID when unknown */
     const char *process, *name;
@@ -113,7 +124,8 @@ void profile_free(struct profile *profile);
 size_t profile_add_metric(struct profile *profile, struct metric metric);
 /* NO_METRIC if there is none. */
 size_t profile_find_metric(const struct profile *profile, const char *name);
-/* The same, where NULL is the default. An unknown name is an ERROR_USAGE that lists the known. */
+/* Finds the metric that the user named, or the default for NULL. An unknown name is an ERROR_USAGE
+ * that lists the known ones. */
 bool profile_choose_metric(const struct profile *profile, const char *name, size_t *metric,
                            struct error *error);
 /* The thread's own time (`cpu` or `cycles`), and time on the clock (`wall` or `elapsed`). */
