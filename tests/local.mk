@@ -22,6 +22,7 @@ UNIT_TESTS = \
 
 CLI_TESTS = \
 	tests/cli/annotate.bats \
+	tests/cli/app-gate.bats \
 	tests/cli/atrace.bats \
 	tests/cli/binder-locks.bats \
 	tests/cli/callgrind.bats \
@@ -80,6 +81,7 @@ CLI_TESTS = \
 	tests/cli/recording-views.bats \
 	tests/cli/runaway.bats \
 	tests/cli/simpleperf.bats \
+	tests/cli/startups-jank.bats \
 	tests/cli/states.bats \
 	tests/cli/stored.bats \
 	tests/cli/stray-text.bats \

@@ -153,7 +153,8 @@ unsigned content_of_source(struct span name)
     if (span_is(name, "linux.perf") || span_ends_with(name, "sampler_profiler"))
         return CONTENT_SAMPLES;
     bool has_slices = span_is(name, "linux.ftrace") || span_is(name, "track_event") ||
-                      span_is(name, "org.chromium.trace_event");
+                      span_is(name, "org.chromium.trace_event") ||
+                      span_is(name, "android.surfaceflinger.frametimeline");
     return has_slices ? CONTENT_SLICES : 0;
 }
 

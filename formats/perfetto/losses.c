@@ -34,12 +34,13 @@ void set_reach_of_losses(struct perfetto_trace *trace, unsigned content)
 static unsigned content_read(const struct perfetto_trace *trace)
 {
     const struct read_options *options = trace->reading->options;
+    unsigned window = options->needs & NEED_WINDOW_OF_SLICES ? CONTENT_SLICES : 0;
     if (options->needs & NEED_NO_STACKS)
         return CONTENT_SLICES;
     if (shows_samples(trace))
-        return CONTENT_SAMPLES;
+        return window | CONTENT_SAMPLES;
     if (options->source == SOURCE_METHODS)
-        return CONTENT_TRACK_EVENTS;
+        return window | CONTENT_TRACK_EVENTS;
     /* A trace with nothing in it may have lost either. */
     return trace->profile->calls_metric != NO_METRIC ? CONTENT_SLICES : CONTENT_ALL;
 }

@@ -73,6 +73,7 @@ struct sequence {
     enum outage outage;   /* the latest */
     bool is_in_gap;       /* nothing has been of use since one */
     bool has_samples, has_perf_samples, has_slices;
+    bool has_system_events;  /* the kernel's, or the frame timeline */
     struct timed_count used; /* the times of what was of use */
     struct timed_count gaps; /* each from the last use before to the first after */
     /* Samples, and other events, that needed the lost state. */

@@ -73,6 +73,7 @@ static void take_other(struct perfetto_trace *trace, const struct payload *paylo
 {
     switch (payload->kind) {
     case PAYLOAD_FTRACE:
+        trace->session.sequence->has_system_events = true;
         read_ftrace_bundle(trace, payload->bytes);
         break;
     case PAYLOAD_PROCESS_TREE:
@@ -94,6 +95,9 @@ static void take_other(struct perfetto_trace *trace, const struct payload *paylo
         packages_read_mapping(&trace->packages, trace->profile, payload->bytes);
         break;
     case PAYLOAD_FRAME_TIMELINE:
+        trace->session.sequence->has_system_events = true;
+        trace->session.sequence->has_slices |=
+            (trace->reading->options->needs & NEED_INTERVALS(INTERVAL_ACTUAL_FRAME)) != 0;
         frame_timeline_read(&trace->session.frame_timeline, &trace->session.importer,
                             trace->session.time, payload->bytes);
         break;

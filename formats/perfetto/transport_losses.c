@@ -300,14 +300,30 @@ static bool buffers_spare_samples(const struct perfetto_trace *trace)
                0;
 }
 
+/* Whether the gaps are all in the packets of programs, and none in the kernel's or
+ * SurfaceFlinger's. */
+static bool buffers_spare_system(const struct perfetto_trace *trace, const struct damage *damage)
+{
+    const struct trace_session *session = &trace->session;
+    for (size_t i = 0; i < session->sequences.count; i++) {
+        const struct sequence *sequence = &session->sequences.items[i];
+        if (sequence->has_system_events && (sequence->gaps.count > 0 || sequence->loss_causes))
+            return false;
+    }
+    return damage->gaps.count > 0 && !is_overwritten(damage) && damage->stats.discarded_chunks == 0;
+}
+
 void note_transport_losses(struct perfetto_trace *trace, const struct suggested_settings *suggested)
 {
     const struct importer *importer = &trace->session.importer;
     struct damage damage =
         assess(trace, shows_samples(trace), importer->wants_slices || importer->wants_scheduling);
     advise_on_buffer(trace, suggested, damage.buffer);
+    size_t first_note = trace->profile->notes.count;
     note_buffers(trace, &damage);
     note_shared_memory(trace, &damage);
+    for (size_t i = first_note; i < trace->profile->notes.count; i++)
+        trace->profile->notes.items[i].spares_slices = buffers_spare_system(trace, &damage);
     if (buffers_spare_samples(trace))
         set_reach_of_losses(trace, CONTENT_SLICES);
     note_damage(trace, &damage);

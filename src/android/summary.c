@@ -64,6 +64,11 @@ static int compare_ns(const void *a, const void *b)
     return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
+void ns_list_sort(ns_list *list)
+{
+    ARRAY_SORT(list, compare_ns);
+}
+
 int64_t ns_percentile(const ns_list *sorted, unsigned percent)
 {
     size_t place = percent * (sorted->count - 1);
@@ -95,8 +100,8 @@ bool process_frames_add(struct process_frames *sum, const struct process_frames 
 
 void process_frames_sort(struct process_frames *frames)
 {
-    ARRAY_SORT(&frames->durations, compare_ns);
-    ARRAY_SORT(&frames->overruns, compare_ns);
+    ns_list_sort(&frames->durations);
+    ns_list_sort(&frames->overruns);
 }
 
 void process_frames_free(struct process_frames *frames)
@@ -213,14 +218,15 @@ void android_summary_free(struct android_summary *summary)
     ARRAY_FREE(&summary->processes);
 }
 
-struct android_app android_find_app(const struct android_summary *summary,
-                                    const struct profile *profile)
+static struct android_app find_app(const struct android_summary *summary,
+                                   const struct profile *profile, bool takes_any)
 {
     struct android_app app = {0};
     uint64_t most = 0;
     for (size_t i = 0; i < summary->startups.count; i++) {
         const struct startup *startup = &summary->startups.items[i];
-        if (!is_system_or_harness(startup->package) && interval_length(&startup->span) > most) {
+        if ((takes_any || !is_system_or_harness(startup->package)) &&
+            interval_length(&startup->span) > most) {
             app = (struct android_app){startup->package, startup->span.thread};
             most = interval_length(&startup->span);
         }
@@ -231,10 +237,22 @@ struct android_app android_find_app(const struct android_summary *summary,
         const struct process_frames *frames = &summary->processes.items[i];
         const char *name = process_name(thread_at(profile, frames->main_thread));
         uint64_t count = MAX_OF(frames->timeline_count, frames->durations.count);
-        if (!frames->is_compositor && !is_system_or_harness(name) && count > most) {
+        if ((takes_any || !(frames->is_compositor || is_system_or_harness(name))) && count > most) {
             app = (struct android_app){name, frames->main_thread};
             most = count;
         }
     }
     return app;
+}
+
+struct android_app android_find_app(const struct android_summary *summary,
+                                    const struct profile *profile)
+{
+    return find_app(summary, profile, false);
+}
+
+struct android_app android_find_busiest(const struct android_summary *summary,
+                                        const struct profile *profile)
+{
+    return find_app(summary, profile, true);
 }

@@ -61,12 +61,17 @@ struct android_app {
 struct android_app android_find_app(const struct android_summary *summary,
                                     const struct profile *profile);
 
+/* The same, but from all processes, for when the user has chosen some. */
+struct android_app android_find_busiest(const struct android_summary *summary,
+                                        const struct profile *profile);
+
 /* Adds the frames of `part` to those of `sum`, whose lists then need sorting. False when memory
  * runs out. */
 bool process_frames_add(struct process_frames *sum, const struct process_frames *part);
 void process_frames_sort(struct process_frames *frames);
 void process_frames_free(struct process_frames *frames);
 
+void ns_list_sort(ns_list *list);
 /* Of a sorted list that is not empty. It interpolates between neighbours, as Macrobenchmark does.
  */
 int64_t ns_percentile(const ns_list *sorted, unsigned percent);

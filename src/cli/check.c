@@ -82,6 +82,7 @@ static void initialize(struct compare_common *compare_common, const char *budget
         return;
     const struct check_request request = {&compare_common->runs, session->metric, false};
     struct text file = {0};
+    session->load.read.needs |= NEED_ANDROID_SUMMARY;
     bool ok = compare_common_load(compare_common) &&
               initial_budgets_format(&request, &file, &session->error);
     if (ok)
@@ -170,14 +171,15 @@ static void check(struct compare_common *compare_common, const struct check_opti
     struct output outputs[DESTINATION_COUNT] = {0};
     struct budgets budgets = {0};
     struct findings findings = {0};
-    bool ok = read_budgets(options->budgets, &budgets, &session->error) &&
-              (compare_common->sides[SIDE_BASE].count > 0 || options->allows_missing_base ||
-               check_needs_no_base(&budgets, &session->error)) &&
-              open_outputs(compare_common, options, outputs) &&
-              compare_common_load(compare_common) &&
-              (options->allows_missing_base ||
-               check_base_fits(&compare_common->runs, &budgets, &session->error)) &&
-              check_budgets(&request, &budgets, &findings, &session->error);
+    bool ok = read_budgets(options->budgets, &budgets, &session->error);
+    session->load.read.needs |= budgets_needs(&budgets);
+    ok = ok &&
+         (compare_common->sides[SIDE_BASE].count > 0 || options->allows_missing_base ||
+          check_needs_no_base(&budgets, &session->error)) &&
+         open_outputs(compare_common, options, outputs) && compare_common_load(compare_common) &&
+         (options->allows_missing_base ||
+          check_base_fits(&compare_common->runs, &budgets, &session->error)) &&
+         check_budgets(&request, &budgets, &findings, &session->error);
     if (findings_count_failures(&findings) > 0)
         session->status = EXIT_CHECK_FAILED;
     /* Files come first, because a reader that closes its pipe ends the program. They are kept when

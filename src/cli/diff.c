@@ -38,6 +38,11 @@ static bool check_sides(struct compare_common *compare_common)
            error_set(&session->error, ERROR_USAGE, "both --base and --new are needed");
 }
 
+static json_t *json_of_side(const struct measure_change *entry, enum side side)
+{
+    return entry->is_lacking[side] ? json_null() : json_integer(entry->values[side]);
+}
+
 /* NULL when memory runs out. */
 static json_t *json_of_measures(const struct diff *diff)
 {
@@ -45,12 +50,11 @@ static json_t *json_of_measures(const struct diff *diff)
     for (size_t i = 0; i < diff->measures.count; i++) {
         const struct measure_change *entry = &diff->measures.items[i];
         const struct change *change = &entry->change;
-        json_t *object =
-            json_pack("{s:s, s:o, s:o, s:o, s:o, s:s, s:b}", "measure", entry->measure, "benchmark",
-                      json_of_text(entry->benchmark), "unit", json_of_text(entry->unit), "base",
-                      json_of_count(change->medians[SIDE_BASE]), "new",
-                      json_of_count(change->medians[SIDE_NEW]), "verdict",
-                      verdict_name(change->verdict), "depends_on_loss", change->depends_on_loss);
+        json_t *object = json_pack(
+            "{s:s, s:o, s:o, s:o, s:o, s:s, s:b}", "measure", entry->measure->name, "benchmark",
+            json_of_text(entry->benchmark), "unit", json_of_text(entry->unit), "base",
+            json_of_side(entry, SIDE_BASE), "new", json_of_side(entry, SIDE_NEW), "verdict",
+            verdict_name(change->verdict), "depends_on_loss", change->depends_on_loss);
         if (json_array_append_new(list, object) != 0) {
             json_decref(list);
             return NULL;
@@ -66,8 +70,8 @@ static json_t *json_of_summary(const struct diff_request *request, const struct 
                      json_of_count(diff->base_total), "of",
                      request->options.of == OF_SELF ? "self" : "total", "normalized",
                      request->options.normalizes, "runs", "base", json_of_count(runs[SIDE_BASE]),
-                     "new", json_of_count(runs[SIDE_NEW]), "verdict", diff_verdict(diff),
-                     "measures", json_of_measures(diff));
+                     "new", json_of_count(runs[SIDE_NEW]), "verdict",
+                     worst_measure_verdict(&diff->measures), "measures", json_of_measures(diff));
 }
 
 static void compare(struct compare_common *compare_common, const struct diff_options *options)
@@ -84,7 +88,10 @@ static void compare(struct compare_common *compare_common, const struct diff_opt
         {(enum weight_choice)options->of, compare_common->normalizes,
          options->threshold_percent / 100},
         format_is_for_people((enum table_format)compare_common->format) ||
-            compare_common->format == FORMAT_HTML};
+            compare_common->format == FORMAT_HTML,
+        compare_common->format != FORMAT_HTML,
+        !task_filter_is_empty(&session->load.tasks)};
+    session->load.read.needs |= NEED_ANDROID_SUMMARY;
     compare_common->benchmark = &options->benchmark;
     struct diff diff = {0};
     bool ok = compare_common_load(compare_common) && diff_build(&request, &diff, &session->error) &&

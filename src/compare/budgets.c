@@ -57,7 +57,8 @@ static bool parse_percent(struct limit *limit, enum limit_kind kind, const char 
         return error_set(error, ERROR_USAGE, "'%s' is not a percentage, such as 2.5%%", value);
     if (percent > (kind == MAX_GROWTH ? LARGEST_PERCENT : 100))
         return error_set(error, ERROR_USAGE, "'%s' is too large", value);
-    *limit = (struct limit){{value, "", (uint64_t)round(percent * MILLION / 100)}, true};
+    *limit =
+        (struct limit){{value, "", (uint64_t)round(percent * MILLION / 100)}, .is_percent = true};
     return true;
 }
 
@@ -67,8 +68,10 @@ static bool parse_limit(struct limit *limit, enum limit_kind kind, const char *v
     unsigned takes = limit_forms[kind].takes;
     if (takes == TAKES_PERCENT || ((takes & TAKES_PERCENT) && strchr(value, '%')))
         return parse_percent(limit, kind, value, error);
-    if (!quantity_parse(&limit->quantity, value, error))
+    limit->is_negative = kind == MAX_AMOUNT && *value == '-';
+    if (!quantity_parse(&limit->quantity, value + limit->is_negative, error))
         return false;
+    limit->quantity.source = value;
     return kind < MAX_LOSS || quantity_check_unit(&limit->quantity, UNIT_SAMPLES, "it", error);
 }
 
@@ -164,6 +167,14 @@ static bool check_complete(const struct budget *budget, struct error *error)
         (budget->function.source || budget->has_of || limit_is_set(&budget->limits[MAX_SHARE])))
         return error_set(error, ERROR_USAGE,
                          "a measure is of the whole run, so it takes no function, of or max-share");
+    if (measure_is_of_app(budget->measure) && budget->metric)
+        return error_set(error, ERROR_USAGE, "%s has a unit of its own, so it takes no metric",
+                         budget->measure->name);
+    if (budget->limits[MAX_AMOUNT].is_negative &&
+        !(budget->measure && budget->measure->kind == MEASURES_FRAME_OVERRUN))
+        return error_set(error, ERROR_USAGE,
+                         "max: '%s' is negative, which only the overrun of frames can be",
+                         budget->limits[MAX_AMOUNT].quantity.source);
     if (limit_is_set(&budget->limits[MIN_DELTA]) && !limit_is_set(&budget->limits[MAX_GROWTH]))
         return error_set(error, ERROR_USAGE, "min-delta needs max-growth");
     return has_limit(budget) ||
@@ -237,6 +248,14 @@ bool budgets_read(struct budgets *budgets, struct input *input, struct error *er
     }
     return can_fail ||
            error_set(error, ERROR_USAGE, "%s holds no budget, so it could never fail", input->name);
+}
+
+unsigned budgets_needs(const struct budgets *budgets)
+{
+    for (size_t i = 0; i < budgets->list.count; i++)
+        if (measure_is_of_app(budgets->list.items[i]->measure))
+            return NEED_ANDROID_SUMMARY;
+    return 0;
 }
 
 void budgets_free(struct budgets *budgets)

@@ -19,6 +19,7 @@ enum limit_kind {
 struct limit {
     struct quantity quantity; /* with no source if the limit is not set */
     bool is_percent;          /* the amount is in millionths of the whole */
+    bool is_negative;         /* only the max of an overrun can be */
 };
 
 /* A <budget> or a <quality>. Strings that were not given are NULL. */
@@ -45,6 +46,9 @@ struct budgets {
  * Their patterns keep `error`, to tell it if matching runs out of memory. */
 bool budgets_read(struct budgets *budgets, struct input *input, struct error *error);
 void budgets_free(struct budgets *budgets);
+
+/* What they need in a run beyond its call tree. */
+unsigned budgets_needs(const struct budgets *budgets);
 
 /* The name of its attribute. */
 const char *limit_name(enum limit_kind kind);

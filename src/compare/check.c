@@ -66,27 +66,25 @@ static bool apply_rules(const struct trial *trial, struct error *error)
     return ok;
 }
 
-/* The base needs the measure only if growth is limited. */
-static bool try_measure(const struct trial *trial, struct error *error)
+/* A run with no stack on the chosen threads measured nothing, which is not a cost of 0. The base
+ * matters only if growth is limited. */
+static bool try_total(const struct trial *trial, struct error *error)
 {
     const struct budget *budget = trial->budget;
-    const struct run *lacking = measure_find_lacking(budget->measure, trial->run_group, SIDE_NEW);
-    if (!lacking && limit_is_set(&budget->limits[MAX_GROWTH]))
-        lacking = measure_find_lacking(budget->measure, trial->run_group, SIDE_BASE);
+    const struct run_group *run_group = trial->run_group;
+    const struct run *lacking = NULL;
+    for (size_t i = 0; i < run_group->members.count; i++) {
+        const struct run *run = run_group->members.items[i];
+        if ((run->side == SIDE_NEW || limit_is_set(&budget->limits[MAX_GROWTH])) &&
+            (!lacking || lacking->side != run->side) && run_group_weigh(run_group, run) == 0)
+            lacking = run;
+    }
     if (!lacking)
         return apply_rules(trial, error);
-    findings_add(
-        trial->findings,
-        (struct finding){
-            .budget = budget,
-            .benchmark = trial->run_group->benchmark,
-            .status = budget->allows_missing ? STATUS_SKIPPED : STATUS_FAILED,
-            .rule = "measure",
-            .measured = "not measured",
-            .message = table_printf(
-                &trial->findings->table, "%s has no %s%s.", lacking->path, budget->measure->name,
-                budget->process || budget->thread ? " in the chosen process or thread" : ""),
-        });
+    trial_add_unmeasured(
+        trial, table_printf(
+                   &trial->findings->table, "%s has no %s%s.", lacking->path, budget->measure->name,
+                   budget->process || budget->thread ? " in the chosen process or thread" : ""));
     return true;
 }
 
@@ -122,7 +120,12 @@ static bool try_run_group(const struct check_request *request, struct trial tria
         return is_absent;
     trial.of = choose_weight(budget, &run_group->metric);
     if (budget->measure)
-        return try_measure(&trial, error);
+        return measure_is_of_app(budget->measure) ? check_app_measure(&trial, error)
+                                                  : try_total(&trial, error);
+    /* An instant takes no time, so a limit on its time could never be broken. */
+    if (!is_absent && strcmp(run_group->metric.unit, UNIT_NS) == 0 &&
+        run_group_has_only_instants(run_group, trial.groups))
+        is_absent = *trial.has_met_instants = true;
     return is_absent ? try_absent_function(&trial, error) : apply_rules(&trial, error);
 }
 
@@ -148,21 +151,24 @@ static void add_unmatched(const struct trial *trial, bool has_benchmark)
     const char *rule = has_benchmark ? "function" : "benchmark";
     const char *pattern = has_benchmark ? budget->function.source : budget->benchmark.source;
     bool is_narrowed = has_benchmark && (budget->process || budget->thread);
-    findings_add(trial->findings,
-                 (struct finding){
-                     .budget = budget,
-                     .benchmark = "",
-                     .status = budget->allows_missing ? STATUS_SKIPPED : STATUS_FAILED,
-                     .rule = rule,
-                     .measured = "no match",
-                     .message = table_printf(
-                         table, "'%s' matches no %s%s.%s", pattern, rule,
-                         is_narrowed ? " in the chosen process or thread" : "",
-                         budget->allows_missing || budget->is_quality
-                             ? ""
-                             : " If it was renamed, change the budget; if it may be absent, add "
-                               "allow-missing=\"true\"."),
-                 });
+    findings_add(
+        trial->findings,
+        (struct finding){
+            .budget = budget,
+            .benchmark = "",
+            .status = budget->allows_missing ? STATUS_SKIPPED : STATUS_FAILED,
+            .rule = rule,
+            .measured = "no match",
+            .message = table_printf(
+                table, "'%s' matches no %s%s%s.%s", pattern, rule,
+                *trial->has_met_instants ? " with a length, but only instants or unfinished slices"
+                                         : "",
+                is_narrowed ? " in the chosen process or thread" : "",
+                budget->allows_missing || budget->is_quality
+                    ? ""
+                    : " If it was renamed, change the budget; if it may be absent, add "
+                      "allow-missing=\"true\"."),
+        });
 }
 
 static bool try_benchmarks(const struct check_request *request, const struct budgets *budgets,
@@ -204,7 +210,9 @@ static bool try_budget(const struct check_request *request, const struct budgets
                       pattern_matches(&budget->function, function_at(shared, id)->name);
     for (node_id node = 1; ok && node < shared->tree.nodes.count; node++)
         groups[node] = matches[request->runs->functions[node]];
+    bool has_met_instants = false;
     const struct trial trial = {.budget = budget,
+                                .has_met_instants = &has_met_instants,
                                 .normalizes = request->normalizes,
                                 .matches = matches,
                                 .groups = groups,

@@ -122,11 +122,6 @@ static void note_assumptions(const struct run_group *run_group, const struct mea
         note_other_rate(run_group, other);
 }
 
-static size_t count_benchmarks(const struct runs *runs)
-{
-    return MIN_OF(runs->benchmarks.count, MIN_OF(runs->counts[SIDE_BASE], runs->counts[SIDE_NEW]));
-}
-
 static bool is_contention_assumed(const struct run_group *run_group)
 {
     bool has_varying_counts = false;
@@ -146,7 +141,7 @@ static struct measurements begin_measurements(const struct run_group *run_group,
         .values = calloc(count, run_group->members.count * sizeof(uint64_t)),
         .is_time = strcmp(unit, UNIT_NS) == 0,
         .threshold = threshold,
-        .benchmark_count = count_benchmarks(run_group->runs),
+        .benchmark_count = runs_count_compared(run_group->runs),
     };
 }
 
@@ -218,14 +213,13 @@ static bool measure_total_contention(const struct run_group *run_group, struct m
     return true;
 }
 
-bool compare_measure(const struct run_group *run_group, const struct measure *measure,
-                     double threshold, struct change *change, struct error *error)
+bool compare_total(const struct run_group *run_group, double threshold, struct change *change,
+                   struct error *error)
 {
     static const double whole_risk = 1;
-    struct measurements all =
-        begin_measurements(run_group, measure_metric(measure, run_group).unit, 1, threshold);
+    struct measurements all = begin_measurements(run_group, run_group->metric.unit, 1, threshold);
     double contention = 0;
-    all.contention = !measure->unit && is_contention_assumed(run_group) ? &contention : NULL;
+    all.contention = is_contention_assumed(run_group) ? &contention : NULL;
     if (!all.values || (all.contention && !measure_total_contention(run_group, &all))) {
         free(all.values);
         return error_no_memory(error);
@@ -233,15 +227,8 @@ bool compare_measure(const struct run_group *run_group, const struct measure *me
     all.self_sums = &whole_risk;
     for (size_t i = 0; i < run_group->members.count; i++) {
         const struct run *run = run_group->members.items[i];
-        measure->read(run_group, run, &all.values[i]);
-        if (measure->unit) {
-            /* The size of a loss is known only in the metric's unit. */
-            if (missing_from_run(run_group, run) > 0)
-                all.missing[run->side] = INFINITY;
-            continue;
-        }
         double factor = run_group_rate_factor(run_group, run);
-        all.values[i] = scale(all.values[i], factor);
+        all.values[i] = scale(run_group_weigh(run_group, run), factor);
         add_uncertainty(&all, run_group, run, factor);
     }
     widen_losses(&all, run_group, false);
@@ -249,4 +236,11 @@ bool compare_measure(const struct run_group *run_group, const struct measure *me
     note_assumptions(run_group, &all, false);
     free(all.values);
     return error_forward(error, &run_group->runs->shared->failure);
+}
+
+const char *spell_verdict(struct table *table, const struct change *change)
+{
+    const char *verdict = verdict_name(change->verdict);
+    return change->data_needed ? table_printf(table, "%s (%ux)", verdict, change->data_needed)
+                               : verdict;
 }

@@ -4,6 +4,7 @@
 
 #include "compare/measures.h"
 #include "compare/verdict.h"
+#include "views/table.h"
 
 struct comparison_options {
     enum weight_choice of;
@@ -23,9 +24,12 @@ bool compare_run_group(const struct run_group *run_group, const struct compariso
                        struct comparison *comparison, struct error *error);
 void comparison_free(struct comparison *comparison);
 
-/* The same for one measure, where a run that lacks it counts as 0. */
-bool compare_measure(const struct run_group *run_group, const struct measure *measure,
-                     double threshold, struct change *change, struct error *error);
+/* The same for the total of a run. */
+bool compare_total(const struct run_group *run_group, double threshold, struct change *change,
+                   struct error *error);
+
+/* For people: "slower", or "inconclusive (3x)". The string is the table's. */
+const char *spell_verdict(struct table *table, const struct change *change);
 
 /* The factor by which `normalizes` scales a run. */
 static inline double normalizing_factor(const struct comparison *comparison, uint64_t run_total)

@@ -71,46 +71,6 @@ static bool add_entries(struct builder *builder, const struct run_group *run_gro
     return ok;
 }
 
-static void footnote_on_measure(struct table *table, const struct measure_change *entry)
-{
-    const uint64_t *medians = entry->change.medians;
-    bool is_total = strcmp(entry->measure, MEASURE_TOTAL) == 0;
-    const char *growth =
-        medians[SIDE_BASE] == 0
-            ? ""
-            : table_printf(table, " (%+.1f%%)",
-                           percent_of(medians[SIDE_NEW], medians[SIDE_BASE]) - 100);
-    table_footnote(table, table_printf(table, "%s%s%s: %s, from %s to %s%s.",
-                                       is_total ? "The whole run" : entry->measure,
-                                       *entry->benchmark ? " of " : "", entry->benchmark,
-                                       verdict_name(entry->change.verdict),
-                                       format_number(medians[SIDE_BASE], entry->unit).text,
-                                       format_amount(medians[SIDE_NEW], entry->unit).text, growth));
-}
-
-/* Normalizing gives all runs one total, which leaves no verdict on that. A run that measured
- * nothing has a total of 0 here, since its rows are compared as 0 too. */
-static bool add_measures(struct builder *builder, const struct run_group *run_group,
-                         struct error *error)
-{
-    const struct comparison_options *options = &builder->request->options;
-    const struct measure *measure;
-    for (size_t i = 0; (measure = measure_at(i)); i++) {
-        if (measure->unit ? measure_find_lacking(measure, run_group, SIDE_BASE) ||
-                                measure_find_lacking(measure, run_group, SIDE_NEW)
-                          : options->normalizes)
-            continue;
-        struct measure_change entry = {measure->name, run_group->benchmark,
-                                       .unit = measure_metric(measure, run_group).unit};
-        if (!compare_measure(run_group, measure, options->threshold, &entry.change, error))
-            return false;
-        if (!ARRAY_PUSH(&builder->diff->measures, entry))
-            return error_no_memory(error);
-        footnote_on_measure(&builder->diff->table, &entry);
-    }
-    return true;
-}
-
 static void footnote_on_loss(struct table *table, const struct run_group *run_group, enum side side)
 {
     struct text loss = {0};
@@ -126,12 +86,25 @@ static void footnote_on_loss(struct table *table, const struct run_group *run_gr
 static bool add_run_group(struct builder *builder, const struct run_group *run_group,
                           struct error *error)
 {
-    if (!add_entries(builder, run_group, error) || !add_measures(builder, run_group, error))
+    if (!add_entries(builder, run_group, error) ||
+        !find_measure_changes(run_group, &builder->request->options, &builder->diff->measures,
+                              &builder->diff->table, error))
         return false;
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
         if (side_has_loss(run_group, side))
             footnote_on_loss(&builder->diff->table, run_group, side);
     return true;
+}
+
+static void note_other_processes(struct profile *shared)
+{
+    const struct note note = {.kind = NOTE_CAVEAT,
+                              .code = "other-processes-left-out",
+                              .advice = "Choose others with --process."};
+    if (!profile_find_note(shared, note.code))
+        profile_note(shared, note,
+                     "Only the app's slices are compared, and not those of the system or the "
+                     "test's harness.");
 }
 
 /* The first benchmark that can be compared chooses the metric for all. */
@@ -147,6 +120,10 @@ static bool can_compare(const struct builder *builder, struct run_group *run_gro
         return false;
     if (!name && run_group_find_other_rate(run_group))
         run_group_prefer_time(run_group);
+    run_group->keeps_to_app =
+        !builder->request->has_chosen_tasks && run_group_is_about_app(run_group);
+    if (run_group->keeps_to_app)
+        note_other_processes(run_group->runs->shared);
     return true;
 }
 
@@ -188,9 +165,7 @@ static void add_row(struct table *table, const struct profile *shared, const str
     const char *verdict = verdict_name(change->verdict);
     double base = (double)change->medians[SIDE_BASE];
     struct cell row[TABLE_MAX_COLUMNS];
-    row[0] = text_cell(change->data_needed
-                           ? table_printf(table, "%s (%ux)", verdict, change->data_needed)
-                           : verdict);
+    row[0] = text_cell(spell_verdict(table, change));
     struct cell *cell = function_cells(row + 1, shared, entry->id);
     *cell++ = number_cell(change->medians[SIDE_BASE]);
     *cell++ = number_cell(change->medians[SIDE_NEW]);
@@ -259,27 +234,15 @@ bool diff_build(const struct diff_request *request, struct diff *diff, struct er
         ARRAY_SORT(&builder.entries, compare_entries);
         for (size_t i = 0; i < builder.entries.count; i++)
             add_row(table, request->runs->shared, &builder.entries.items[i]);
+        show_measure_changes(&diff->measures, request->leads_with_measures, table);
         add_footnotes(&builder);
     }
     ARRAY_FREE(&builder.entries);
-    return ok && error_forward(error, &table->failure) &&
-           error_forward(error, &request->runs->shared->failure);
+    return ok && table_check(table, error) && error_forward(error, &request->runs->shared->failure);
 }
 
 void diff_free(struct diff *diff)
 {
     table_free(&diff->table);
     ARRAY_FREE(&diff->measures);
-}
-
-const char *diff_verdict(const struct diff *diff)
-{
-    static const enum verdict worst_first[] = {VERDICT_SLOWER, VERDICT_INCONCLUSIVE, VERDICT_FASTER,
-                                               VERDICT_SAME};
-    for (size_t rank = 0; rank < COUNT_OF(worst_first); rank++)
-        for (size_t i = 0; i < diff->measures.count; i++)
-            if (diff->measures.items[i].change.verdict == worst_first[rank] &&
-                strcmp(diff->measures.items[i].measure, MEASURE_TOTAL) == 0)
-                return verdict_name(worst_first[rank]);
-    return NULL;
 }

@@ -2,20 +2,16 @@
 #ifndef COMPARE_DIFF_H
 #define COMPARE_DIFF_H
 
-#include "compare/comparison.h"
+#include "compare/measure_changes.h"
 
 struct diff_request {
     const struct runs *runs;
     const char *metric; /* NULL for the default */
     const struct pattern *benchmark;
     struct comparison_options options;
-    bool is_brief; /* leaves out the functions that cost nothing on either side */
-};
-
-/* How a measure of one benchmark has changed. */
-struct measure_change {
-    const char *measure, *benchmark, *unit;
-    struct change change;
+    bool is_brief;            /* leaves out the functions that cost nothing on either side */
+    bool leads_with_measures; /* in a table of their own, where they are an app's */
+    bool has_chosen_tasks;    /* or else the slices of an app's traces are narrowed to the app */
 };
 
 /* Starts as {0}. */
@@ -23,14 +19,11 @@ struct diff {
     struct table table; /* its total is that of the median new run of each benchmark */
     uint64_t base_total;
     size_t verdict_counts[VERDICT_SAME + 1];
-    ARRAY(struct measure_change) measures;
+    measure_change_list measures;
 };
 
 /* Free the diff whether or not this succeeds. */
 bool diff_build(const struct diff_request *request, struct diff *diff, struct error *error);
 void diff_free(struct diff *diff);
-
-/* The verdict on the total, of the benchmark that fared worst. NULL if no total was compared. */
-const char *diff_verdict(const struct diff *diff);
 
 #endif

@@ -21,8 +21,8 @@ struct finding {
     enum status status;
     const char *rule, *limit; /* an attribute, and its value as written */
     struct metric metric;
-    struct cell value, base;
-    const char *measured; /* the value, in the limit's terms: "12.5%" */
+    struct cell value, base; /* of COLUMN_SIGNED */
+    const char *measured;    /* the value, in the limit's terms: "12.5%" */
     const char *function, *message;
     const char *path;
     bool path_grew; /* or else it is the costliest */

@@ -32,6 +32,15 @@ static enum status judge_growth(const struct budget *budget, const struct change
                : STATUS_PASSED;
 }
 
+const char *trial_explain_noise(const struct trial *trial, const struct change *change)
+{
+    if (change->data_needed == 0)
+        return " That may be noise.";
+    return table_printf(&trial->findings->table,
+                        " That may be noise; about %u times as many runs would tell.",
+                        change->data_needed);
+}
+
 /* Why a growth that is over its limit does not fail, or else "". */
 static const char *explain_mercy(const struct trial *trial, const struct change *change)
 {
@@ -44,10 +53,7 @@ static const char *explain_mercy(const struct trial *trial, const struct change 
     if (growth_of(change) < limits[MIN_DELTA].quantity.amount)
         return table_printf(table, " That is less than min-delta, which is %s.",
                             limits[MIN_DELTA].quantity.source);
-    if (change->data_needed)
-        return table_printf(table, " That may be noise; about %u times as many runs would tell.",
-                            change->data_needed);
-    return change->verdict == VERDICT_SLOWER ? "" : " That may be noise.";
+    return change->verdict == VERDICT_SLOWER ? "" : trial_explain_noise(trial, change);
 }
 
 /* `id` is 0 for a measure. */
@@ -158,29 +164,42 @@ static bool check_function_growth(const struct trial *trial, double threshold, s
     return ok;
 }
 
-bool check_growth(const struct trial *trial, struct error *error)
+double growth_threshold(const struct budget *budget)
 {
-    const struct limit *limit = &trial->budget->limits[MAX_GROWTH];
-    const struct measure *measure = trial->budget->measure;
-    double threshold = limit->is_percent ? fmin(limit_fraction(limit), USUAL_THRESHOLD) : 0;
+    const struct limit *limit = &budget->limits[MAX_GROWTH];
+    return limit->is_percent ? fmin(limit_fraction(limit), USUAL_THRESHOLD) : 0;
+}
+
+bool trial_has_base(const struct trial *trial)
+{
     struct finding finding = trial_begin_finding(trial, MAX_GROWTH);
-    struct change change;
-    if (trial->run_group->counts[SIDE_BASE] == 0 && side_lacks_input(trial->run_group, SIDE_BASE)) {
+    if (trial->run_group->counts[SIDE_BASE] > 0)
+        return true;
+    if (side_lacks_input(trial->run_group, SIDE_BASE)) {
         finding.status = STATUS_LACKS_DATA;
         finding.message = table_printf(&trial->findings->table, "There is no base run.%s",
                                        trial_explain_loss(trial, true));
         findings_add(trial->findings, finding);
-    } else if (trial->run_group->counts[SIDE_BASE] == 0) {
-        trial_skip(trial, finding, "There is no base run, so growth is not checked.");
-    } else if (!measure) {
-        return check_function_growth(trial, threshold, error);
-    } else if (trial->normalizes && !measure->unit) {
-        trial_skip(trial, finding,
-                   "--normalize gives all runs one total, so its growth is not checked.");
-    } else if (compare_measure(trial->run_group, measure, threshold, &change, error)) {
-        findings_add(trial->findings, describe_growth(trial, 0, &change));
     } else {
-        return false;
+        trial_skip(trial, finding, "There is no base run, so growth is not checked.");
     }
+    return false;
+}
+
+bool check_growth(const struct trial *trial, struct error *error)
+{
+    double threshold = growth_threshold(trial->budget);
+    struct change change;
+    if (!trial_has_base(trial))
+        return true;
+    if (!trial->budget->measure)
+        return check_function_growth(trial, threshold, error);
+    if (trial->normalizes)
+        trial_skip(trial, trial_begin_finding(trial, MAX_GROWTH),
+                   "--normalize gives all runs one total, so its growth is not checked.");
+    else if (compare_total(trial->run_group, threshold, &change, error))
+        findings_add(trial->findings, describe_growth(trial, 0, &change));
+    else
+        return false;
     return true;
 }

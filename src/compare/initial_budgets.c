@@ -1,9 +1,11 @@
 #include "compare/initial_budgets.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
 #include "base/escape.h"
+#include "compare/app_measures.h"
 #include "compare/rules.h"
 
 /* A function is worth a budget if it has this share of all that has a name, and enough samples. */
@@ -12,6 +14,11 @@
 #define HEADROOM 0.10
 #define TIME_HEADROOM 0.25
 #define STANDARD_ERRORS 4
+/* Like runs of a cold start have differed by a quarter. Frames get more room, the fewer they are.
+ */
+#define APP_HEADROOM 0.20
+#define FEW_RUNS_APP_HEADROOM 0.30
+#define SINGLE_FRAME_HEADROOM 1.5
 
 enum { MOST_BUDGETS = 10, RUNS_TO_SHOW_SPREAD = 3 };
 
@@ -101,13 +108,30 @@ static bool add_budget(struct initial_budgets *initial_budgets, const char *name
     return true;
 }
 
+/* Digits at the end of a word, as in "utf8", are part of it unless they are many. */
+static bool has_number(const char *name)
+{
+    static const char digits[] = "0123456789";
+    for (const char *at = name; *(at += strcspn(at, digits)); at += strspn(at, digits))
+        if (at == name || !isalpha((unsigned char)at[-1]) || strspn(at, digits) > 3)
+            return true;
+    return false;
+}
+
+/* A number in a slice's name is mostly an id, an address or a count, and another in each run. */
+static bool has_lasting_name(const struct function *function)
+{
+    return !function->is_unnamed &&
+           (function->kind != FUNCTION_SLICE || !has_number(function->name));
+}
+
 /* Of those that have no budget yet. A name made of an address would not outlast the next build. */
 static function_id find_costliest(const struct initial_budgets *initial_budgets)
 {
     const struct profile *shared = initial_budgets->run_group->runs->shared;
     function_id costliest = 0;
     for (function_id id = 1; id < shared->names.functions.count; id++)
-        if (!function_at(shared, id)->is_unnamed &&
+        if (has_lasting_name(function_at(shared, id)) &&
             initial_budgets->self_sums[id] > initial_budgets->self_sums[costliest])
             costliest = id;
     return costliest;
@@ -189,10 +213,88 @@ static void add_quality(const struct initial_budgets *initial_budgets)
     end_element(initial_budgets);
 }
 
+/* The limit is never below what a run has been seen to reach. */
+static double find_app_limit(const struct measure *measure, const struct app_values *values)
+{
+    double count = (double)values->by_recording.count;
+    double value = (double)values->value;
+    double headroom = count < RUNS_TO_SHOW_SPREAD ? FEW_RUNS_APP_HEADROOM : APP_HEADROOM;
+    if (measure->percent > 0)
+        headroom += SINGLE_FRAME_HEADROOM / sqrt((double)values->frame_count / count);
+    double room = measure->kind == MEASURES_FRAME_OVERRUN
+                      ? headroom * (fmax(value, 0) + FRAME_PERIOD_NS)
+                  : measure->kind == MEASURES_JANKY_FRAMES
+                      ? headroom * value + STANDARD_ERRORS * sqrt(value + 1)
+                      : headroom * value;
+    return fmax(value + room, (double)ARRAY_LAST(&values->by_recording));
+}
+
+static void add_app_budget(const struct initial_budgets *initial_budgets,
+                           const struct measure *measure, const struct app_values *values)
+{
+    const struct run_group *run_group = initial_budgets->run_group;
+    const char *app = ARRAY_LAST(&run_group->members)->record.app.name;
+    struct text *out = initial_budgets->out;
+    bool is_time = measure->kind != MEASURES_JANKY_FRAMES;
+    text_printf(out, "  <budget measure=\"%s\" max=\"%lld%s\"", measure->name,
+                llround(ceil(find_app_limit(measure, values) / (is_time ? 1e6 : 1))),
+                is_time ? "ms" : "");
+    if (run_group->runs->counts[SIDE_BASE] > 0)
+        text_printf(out, " max-growth=\"%d%%\"", measure_is_of_startup(measure) ? 5 : 10);
+    if (*app) {
+        text_add(out, " process=\"");
+        escape_xml(out, app);
+        text_add(out, "\"");
+    }
+    end_element(initial_budgets);
+}
+
+/* The highest percentiles rest on a frame or two. Beside samples, frames are mostly incidental. */
+static bool add_app_budgets(const struct initial_budgets *initial_budgets)
+{
+    const struct run_group *run_group = initial_budgets->run_group;
+    bool ok = true;
+    for (size_t i = 0; ok && measure_at(i); i++) {
+        const struct measure *measure = measure_at(i);
+        if (!measure_is_of_app(measure) || measure->percent > 90 ||
+            !(measure_is_of_startup(measure) || run_group_is_about_app(run_group)))
+            continue;
+        struct app_values values;
+        ok = app_values_read(&values, measure, run_group, SIDE_NEW);
+        if (ok && !values.lacking)
+            add_app_budget(initial_budgets, measure, &values);
+        ARRAY_FREE(&values.by_recording);
+    }
+    return ok;
+}
+
+/* Where other benchmarks are about an app, these apply to this one alone. */
+static void add_growth_budgets(const struct initial_budgets *initial_budgets)
+{
+    bool has_base = initial_budgets->run_group->runs->counts[SIDE_BASE] > 0;
+    struct text *out = initial_budgets->out;
+    text_add(out, has_base ? "" : "  <!-- Once there are base runs to compare with:\n");
+    text_add(out,
+             "  <budget name=\"the whole run does not grow\" measure=\"total\" max-growth=\"5%\"");
+    end_element(initial_budgets);
+    text_add(out,
+             "  <budget name=\"no function grows\" function=\".\" of=\"self\" max-growth=\"10%\"");
+    end_element(initial_budgets);
+    text_add(out, has_base ? "" : "  -->\n");
+}
+
+/* The slices of a system trace are mostly waits, the harness's and the system's, so an app's traces
+ * get only its measures. `*has_app` is then set. */
 static bool add_run_group(const struct check_request *request, struct run_group *run_group,
-                          struct text *out, struct error *error)
+                          struct text *out, bool *has_app, struct error *error)
 {
     const struct profile *shared = request->runs->shared;
+    size_t size = out->size;
+    if (!add_app_budgets(&(struct initial_budgets){run_group, .out = out}))
+        return error_no_memory(error);
+    *has_app = out->size > size && run_group_is_about_app(run_group);
+    if (*has_app)
+        return true;
     if (!run_group_choose_metric(run_group, request->metric, "", error))
         return false;
     struct initial_budgets initial_budgets = {
@@ -212,24 +314,33 @@ static bool add_run_group(const struct check_request *request, struct run_group 
 bool initial_budgets_format(const struct check_request *request, struct text *out,
                             struct error *error)
 {
-    static const char growth[] =
-        "<budget name=\"the whole run does not grow\" measure=\"total\" max-growth=\"5%\"/>\n  "
-        "<budget name=\"no function grows\" function=\".\" of=\"self\" max-growth=\"10%\"/>";
     const struct runs *runs = request->runs;
     text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                   "<!-- The format is described in tracemill-budgets(5). -->\n"
                   "<budgets version=\"1\">\n");
+    string_list others = {0}; /* the benchmarks that are not about an app */
+    bool has_any_app = false;
     bool ok = true;
     for (size_t i = 0; ok && i < runs->benchmarks.count; i++) {
         struct run_group run_group;
+        bool has_app = false;
         ok = run_group_open(&run_group, runs, runs->benchmarks.items[i], error) &&
-             (run_group.counts[SIDE_NEW] == 0 || add_run_group(request, &run_group, out, error));
+             (run_group.counts[SIDE_NEW] == 0 ||
+              (add_run_group(request, &run_group, out, &has_app, error) &&
+               (has_app || ARRAY_PUSH(&others, run_group.benchmark) || error_no_memory(error))));
+        has_any_app |= has_app;
         run_group_close(&run_group);
     }
-    if (runs->counts[SIDE_BASE] > 0)
-        text_printf(out, "  %s\n", growth);
-    else
-        text_printf(out, "  <!-- Once there are base runs to compare with:\n  %s\n  -->\n", growth);
+    bool has_base = runs->counts[SIDE_BASE] > 0;
+    bool is_apart = has_any_app && has_base;
+    for (size_t i = 0; i < (is_apart ? others.count : MIN_OF(others.count, 1)); i++) {
+        const struct run_group named = {runs, .benchmark = is_apart ? others.items[i] : ""};
+        add_growth_budgets(&(struct initial_budgets){&named, .out = out});
+    }
+    if (has_any_app && !has_base)
+        text_add(out, "  <!-- Once there are base runs to compare with, give each measure "
+                      "max-growth=\"5%\" too. -->\n");
+    ARRAY_FREE(&others);
     text_add(out, "</budgets>\n");
     return ok && (!out->failed || error_no_memory(error));
 }

@@ -2,6 +2,11 @@
 # May include: base model arch symbols import transform android testrun load aggregate views
 
 libreport_la_SOURCES += \
+	src/compare/app_measures.c \
+	src/compare/app_measures.h \
+	src/compare/app_record.c \
+	src/compare/app_record.h \
+	src/compare/app_rule.c \
 	src/compare/benchmark_name.c \
 	src/compare/benchmark_name.h \
 	src/compare/budgets.c \
@@ -21,6 +26,8 @@ libreport_la_SOURCES += \
 	src/compare/initial_budgets.h \
 	src/compare/losses.c \
 	src/compare/losses.h \
+	src/compare/measure_changes.c \
+	src/compare/measure_changes.h \
 	src/compare/measures.c \
 	src/compare/measures.h \
 	src/compare/programs.c \

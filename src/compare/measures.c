@@ -2,15 +2,19 @@
 
 #include "base/text.h"
 
-/* A run with no stack on the chosen threads measured nothing, which is not a cost of 0. */
-static bool read_total(const struct run_group *run_group, const struct run *run, uint64_t *value)
-{
-    *value = run_group_weigh(run_group, run);
-    return *value > 0;
-}
-
 static const struct measure measures[] = {
-    {MEASURE_TOTAL, NULL, read_total},
+    {MEASURE_TOTAL, MEASURES_COST, 0},
+    {"startup.ttid", MEASURES_INITIAL_DISPLAY, 0},
+    {"startup.ttfd", MEASURES_FULL_DISPLAY, 0},
+    {"frame.janky", MEASURES_JANKY_FRAMES, 0},
+    {"frame.duration.p50", MEASURES_FRAME_DURATION, 50},
+    {"frame.duration.p90", MEASURES_FRAME_DURATION, 90},
+    {"frame.duration.p95", MEASURES_FRAME_DURATION, 95},
+    {"frame.duration.p99", MEASURES_FRAME_DURATION, 99},
+    {"frame.overrun.p50", MEASURES_FRAME_OVERRUN, 50},
+    {"frame.overrun.p90", MEASURES_FRAME_OVERRUN, 90},
+    {"frame.overrun.p95", MEASURES_FRAME_OVERRUN, 95},
+    {"frame.overrun.p99", MEASURES_FRAME_OVERRUN, 99},
 };
 
 const struct measure *measure_at(size_t index)
@@ -34,18 +38,9 @@ const struct measure *measure_find(const char *name, struct error *error)
 
 struct metric measure_metric(const struct measure *measure, const struct run_group *run_group)
 {
-    return measure->unit ? (struct metric){measure->name, measure->unit, ACCURACY_EXACT}
-                         : run_group->metric;
-}
-
-const struct run *measure_find_lacking(const struct measure *measure,
-                                       const struct run_group *run_group, enum side side)
-{
-    for (size_t i = 0; i < run_group->members.count; i++) {
-        const struct run *run = run_group->members.items[i];
-        uint64_t value;
-        if (run->side == side && !measure->read(run_group, run, &value))
-            return run;
-    }
-    return NULL;
+    if (!measure_is_of_app(measure))
+        return run_group->metric;
+    return (struct metric){measure->name,
+                           measure->kind == MEASURES_JANKY_FRAMES ? UNIT_FRAMES : UNIT_NS,
+                           ACCURACY_EXACT};
 }

@@ -1,5 +1,5 @@
-/* Measures: named numbers that each describe a whole run, such as its total cost.
- * Budgets and diff handle all alike, so a new one needs only a row in the list in measures.c. */
+/* Measures: named numbers that each describe a whole run. `total` is all of its cost. The others
+ * are about an app's startup or frames, and app_measures.h works them out. */
 #ifndef COMPARE_MEASURES_H
 #define COMPARE_MEASURES_H
 
@@ -7,11 +7,19 @@
 
 #define MEASURE_TOTAL "total"
 
+enum measure_kind {
+    MEASURES_COST,
+    MEASURES_INITIAL_DISPLAY,
+    MEASURES_FULL_DISPLAY,
+    MEASURES_JANKY_FRAMES,
+    MEASURES_FRAME_DURATION,
+    MEASURES_FRAME_OVERRUN,
+};
+
 struct measure {
     const char *name;
-    const char *unit; /* NULL for the unit of the cohort's metric */
-    /* Gives the value of one run on the cohort's threads. False if the run lacks the measure. */
-    bool (*read)(const struct run_group *run_group, const struct run *run, uint64_t *value);
+    enum measure_kind kind;
+    unsigned percent; /* for a percentile of frames, and else 0 */
 };
 
 /* The measures in turn, and NULL after the last. */
@@ -20,11 +28,18 @@ const struct measure *measure_at(size_t index);
 /* An unknown name is an ERROR_USAGE that lists the known. */
 const struct measure *measure_find(const char *name, struct error *error);
 
-/* The cohort's metric, or an exact one in the measure's own unit. */
+/* The group's metric, or an exact one in the measure's own unit. */
 struct metric measure_metric(const struct measure *measure, const struct run_group *run_group);
 
-/* A run of that side that lacks the measure, or NULL if all have it. */
-const struct run *measure_find_lacking(const struct measure *measure,
-                                       const struct run_group *run_group, enum side side);
+/* False for NULL. */
+static inline bool measure_is_of_app(const struct measure *measure)
+{
+    return measure && measure->kind != MEASURES_COST;
+}
+
+static inline bool measure_is_of_startup(const struct measure *measure)
+{
+    return measure->kind == MEASURES_INITIAL_DISPLAY || measure->kind == MEASURES_FULL_DISPLAY;
+}
 
 #endif

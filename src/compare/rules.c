@@ -23,8 +23,7 @@ static bool weigh_matches(const struct trial *trial, const struct run *run, stru
 {
     const struct run_group *run_group = trial->run_group;
     if (trial->budget && trial->budget->measure) {
-        trial->budget->measure->read(run_group, run, &share->part);
-        share->whole = share->part;
+        share->whole = share->part = run_group_weigh(run_group, run);
         return true;
     }
     share->whole = run_group_weigh(run_group, run);
@@ -39,7 +38,6 @@ static bool weigh_matches(const struct trial *trial, const struct run *run, stru
 static bool read_cost(const struct trial *trial, enum bound bound, struct run_cost *cost)
 {
     const struct run_group *run_group = trial->run_group;
-    const struct measure *measure = trial->budget ? trial->budget->measure : NULL;
     size_t count = run_group->counts[SIDE_NEW];
     uint64_t *amounts = calloc(count, sizeof *amounts);
     struct share *shares = calloc(count, sizeof *shares);
@@ -47,10 +45,8 @@ static bool read_cost(const struct trial *trial, enum bound bound, struct run_co
     for (size_t i = 0; ok && i < count; i++) {
         const struct run *run = run_group->members.items[run_group->counts[SIDE_BASE] + i];
         double missing = bound == AS_MEASURED ? 0 : missing_from_run(run_group, run);
-        /* An absent run may be the only one of its benchmark, and a measure with a unit of its own
-         * has no rate of exchange with the samples that were lost. */
-        if ((bound == AT_MOST && side_lacks_input(run_group, SIDE_NEW)) ||
-            (missing > 0 && measure && measure->unit))
+        /* An absent run may be the only one of its benchmark. */
+        if (bound == AT_MOST && side_lacks_input(run_group, SIDE_NEW))
             missing = INFINITY;
         ok = weigh_matches(trial, run, &shares[i]);
         shares[i].whole = add_missing(shares[i].whole, missing);
@@ -92,6 +88,19 @@ void trial_skip(const struct trial *trial, struct finding finding, const char *r
     findings_add(trial->findings, finding);
 }
 
+void trial_add_unmeasured(const struct trial *trial, const char *message)
+{
+    findings_add(trial->findings,
+                 (struct finding){
+                     .budget = trial->budget,
+                     .benchmark = trial->run_group->benchmark,
+                     .status = trial->budget->allows_missing ? STATUS_SKIPPED : STATUS_FAILED,
+                     .rule = "measure",
+                     .measured = "not measured",
+                     .message = message,
+                 });
+}
+
 const char *trial_name_subject(const struct trial *trial)
 {
     if (trial->budget->measure)
@@ -109,9 +118,7 @@ const char *trial_explain_loss(const struct trial *trial, bool includes_base)
             spell_loss(trial->run_group, side, &losses);
         }
     }
-    const char *sentences = table_printf(
-        table, " That is inconclusive, since %s. Record again, or allow the loss in <quality>.",
-        text_string(&losses));
+    const char *sentences = table_printf(table, INCONCLUSIVE_BY_LOSS, text_string(&losses));
     if (losses.failed)
         error_no_memory(&table->failure);
     text_free(&losses);

@@ -6,6 +6,9 @@
 #include "compare/losses.h"
 #include "compare/worst_path.h"
 
+#define INCONCLUSIVE_BY_LOSS \
+    " That is inconclusive, since %s. Record again, or allow the loss in <quality>."
+
 struct trial {
     const struct budget *budget;
     const struct run_group *run_group; /* with new runs, and for a <budget> a metric */
@@ -14,6 +17,7 @@ struct trial {
     const bool *matches;    /* by function */
     const uint32_t *groups; /* by node: 1 where its function matches, and else 0 */
     struct findings *findings;
+    bool *has_met_instants; /* set if in some benchmark nothing else matches */
 };
 
 /* What all matches cost together, in the median new run. */
@@ -31,10 +35,20 @@ bool rule_apply(const struct trial *trial, enum limit_kind kind, struct error *e
 /* The rules that have files of their own. */
 bool check_growth(const struct trial *trial, struct error *error);
 void check_quality(const struct trial *trial, enum limit_kind kind);
+/* Applies all limits of the budget. */
+bool check_app_measure(const struct trial *trial, struct error *error);
 
 /* What the rules share. A finding begins as passed, and strings belong to the findings. */
 struct finding trial_begin_finding(const struct trial *trial, enum limit_kind kind);
 void trial_skip(const struct trial *trial, struct finding finding, const char *reason);
+/* For a run that lacks the budget's measure. */
+void trial_add_unmeasured(const struct trial *trial, const char *message);
+/* If there is no base run, this adds the finding on max-growth that says so. */
+bool trial_has_base(const struct trial *trial);
+/* The fraction below which a change counts as none, for the budget's max-growth. */
+double growth_threshold(const struct budget *budget);
+/* A sentence that says that a growth may be noise. It begins with a space. */
+const char *trial_explain_noise(const struct trial *trial, const struct change *change);
 /* The start of a sentence, such as "The self cost". */
 const char *trial_name_subject(const struct trial *trial);
 /* Sentences that say which loss makes a finding inconclusive. They begin with a space. */

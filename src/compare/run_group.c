@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "android/processes.h"
 #include "base/text.h"
 #include "compare/verdict.h"
 
@@ -28,6 +29,17 @@ bool run_group_open(struct run_group *run_group, const struct runs *runs, const 
 void run_group_close(struct run_group *run_group)
 {
     ARRAY_FREE(&run_group->members);
+}
+
+bool run_group_is_about_app(const struct run_group *run_group)
+{
+    bool has_app = false;
+    for (size_t i = 0; i < run_group->members.count; i++) {
+        if (!run_group->members.items[i]->has_only_slices)
+            return false;
+        has_app |= run_group->members.items[i]->record.app.name != NULL;
+    }
+    return has_app;
 }
 
 static size_t find_metric(const struct run *run, const struct metric *metric)
@@ -131,10 +143,21 @@ double run_group_sample_weight(const struct run_group *run_group, const struct r
     return run->sample_weights[find_metric(run, &run_group->metric)];
 }
 
+static bool is_of_app(const struct run *run, const struct thread *thread)
+{
+    const struct android_app *app = &run->record.app;
+    const struct thread *main_thread = &run->threads.items[app->main_thread];
+    return app->name && ((*app->name && process_name_fits(thread->process, app->name)) ||
+                         (main_thread->pid > 0 && thread->pid == main_thread->pid &&
+                          thread->recording == main_thread->recording));
+}
+
 static bool is_on_chosen_thread(const struct run_group *run_group, const struct run *run,
                                 size_t index)
 {
-    return task_is_chosen(&run_group->tasks, &run->threads.items[run->nodes.items[index].thread]);
+    const struct thread *thread = &run->threads.items[run->nodes.items[index].thread];
+    return task_is_chosen(&run_group->tasks, thread) &&
+           (!run_group->keeps_to_app || is_of_app(run, thread));
 }
 
 uint64_t run_group_weigh(const struct run_group *run_group, const struct run *run)
@@ -181,4 +204,26 @@ bool run_group_has_group(const struct run_group *run_group, const uint32_t *grou
                 return true;
     }
     return false;
+}
+
+bool run_group_has_only_instants(const struct run_group *run_group, const uint32_t *groups)
+{
+    const struct profile *shared = run_group->runs->shared;
+    struct run_group timed = *run_group;
+    struct error ignored = {0};
+    for (node_id node = 1; node < shared->tree.nodes.count; node++)
+        if (groups[node] &&
+            function_at(shared, run_group->runs->functions[node])->kind != FUNCTION_SLICE)
+            return false;
+    bool has_length = !run_group_choose_metric(&timed, METRIC_WALL, "", &ignored);
+    for (size_t i = run_group->counts[SIDE_BASE]; !has_length && i < run_group->members.count;
+         i++) {
+        run_group_weigh(&timed, run_group->members.items[i]);
+        /* A callee's node comes after its caller's. */
+        for (node_id node = (node_id)shared->tree.nodes.count - 1; node > 0; node--) {
+            has_length |= groups[node] && *node_weights(shared, node) > 0;
+            *node_weights(shared, node_at(shared, node)->parent) += *node_weights(shared, node);
+        }
+    }
+    return !has_length;
 }

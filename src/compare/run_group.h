@@ -23,6 +23,7 @@ struct run_group {
     ARRAY(const struct run *) members; /* the base first */
     size_t counts[SIDE_COUNT];
     struct task_filter tasks; /* borrowed; it starts as all */
+    bool keeps_to_app;        /* costs are only those of the processes of each run's app */
     struct metric metric;
     struct loss_tolerance tolerance;
 };
@@ -31,6 +32,10 @@ struct run_group {
 bool run_group_open(struct run_group *run_group, const struct runs *runs, const char *benchmark,
                     struct error *error);
 void run_group_close(struct run_group *run_group);
+
+/* Whether these are system traces of an app, whose startup and frames say more than their slices.
+ */
+bool run_group_is_about_app(const struct run_group *run_group);
 
 /* Chooses among the metrics that all runs have: by name, or if that is NULL the first in `unit`,
  * or else the first. Having none to choose is an ERROR_USAGE. */
@@ -58,6 +63,9 @@ bool run_group_median_total(const struct run_group *run_group, enum side side, u
 
 /* Whether any new run has a node with a group other than 0. It needs no metric. */
 bool run_group_has_group(const struct run_group *run_group, const uint32_t *groups);
+
+/* Whether all such nodes are slices, and none of them has any length. */
+bool run_group_has_only_instants(const struct run_group *run_group, const uint32_t *groups);
 
 static inline uint64_t chosen_weight(const struct cost *cost, enum weight_choice of)
 {

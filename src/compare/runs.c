@@ -49,6 +49,16 @@ static void count_losses(struct run *run, struct profile *shared, const struct p
     }
 }
 
+static bool has_only_slices(const struct profile *part)
+{
+    for (node_id node = 1; node < part->tree.nodes.count; node++) {
+        enum function_kind kind = function_at(part, node_function(part, node))->kind;
+        if (node_at(part, node)->depth > 0 && kind != FUNCTION_SLICE && kind != FUNCTION_MARKER)
+            return false;
+    }
+    return true;
+}
+
 static void describe(struct run *run, struct profile *shared, const struct profile *part)
 {
     struct text name = {0};
@@ -63,6 +73,7 @@ static void describe(struct run *run, struct profile *shared, const struct profi
                      profile_total(part, 0) > 0;
     run->has_varying_counts = profile_find_note(part, THREADS_VARY_CODE) != NULL;
     run->sample_interval_ns = latest_recording(part)->sample_interval_ns;
+    run->has_only_slices = has_only_slices(part);
     run->metric_count = part->metric_count;
     for (size_t i = 0; i < part->metric_count; i++) {
         const struct metric *metric = &part->metrics[i];
@@ -114,6 +125,7 @@ static void add_run(struct gathering *gathering, struct profile *part, const cha
     describe(&ARRAY_LAST(&runs->list), runs->shared, part);
     pair_programs(runs, part);
     add_paths(&ARRAY_LAST(&runs->list), &gathering->matcher, part);
+    app_record_take(&ARRAY_LAST(&runs->list).record, runs->shared, part, gathering->loader.options);
     /* Runs share no clock. */
     for (size_t i = 0; i < part->notes.count; i++)
         part->notes.items[i].has_time = false;
@@ -177,6 +189,40 @@ static void list_benchmarks(struct runs *runs)
         if (count == 0 || names->items[i] != names->items[count - 1])
             names->items[count++] = names->items[i];
     names->count = count;
+}
+
+/* The named app that most of those runs are about, or NULL. */
+static const char *commonest_app(const struct runs *runs, const char *benchmark, enum side side)
+{
+    const char *commonest = NULL;
+    struct map counts = {0};
+    for (size_t i = 0; i < runs->list.count; i++) {
+        const struct run *run = &runs->list.items[i];
+        const char *name = run->record.app.name;
+        if (run->benchmark != benchmark || run->side != side || !name || !*name)
+            continue;
+        uint32_t count = map_get(&counts, (uintptr_t)name) + 1;
+        commonest = count > map_get(&counts, (uintptr_t)commonest) ? name : commonest;
+        profile_check(runs->shared, map_put(&counts, (uintptr_t)name, count));
+    }
+    map_free(&counts);
+    return commonest;
+}
+
+/* All runs of a benchmark are about one app, so that a run in which it crashed is not measured by
+ * another's frames. A suffix such as ".debug" may differ between the sides. */
+static void settle_app(struct runs *runs, const char *benchmark)
+{
+    const char *base = commonest_app(runs, benchmark, SIDE_BASE);
+    const char *new = commonest_app(runs, benchmark, SIDE_NEW);
+    if (base && !(new &&strncmp(base, new, MIN_OF(strlen(base), strlen(new))) == 0))
+        new = base;
+    for (size_t i = 0; i < runs->list.count; i++) {
+        struct run *run = &runs->list.items[i];
+        const char *name = run->side == SIDE_BASE && base ? base : new;
+        if (run->benchmark == benchmark && name && run->record.app.name)
+            run->record.app.name = name;
+    }
 }
 
 /* Maps each name that some run gives with no module or signature to that function. */
@@ -255,6 +301,8 @@ bool runs_load(struct runs *runs, const struct load_options *options,
               load_side(&gathering, &list, &inputs[SIDE_NEW], SIDE_NEW, error);
     if (ok) {
         list_benchmarks(runs);
+        for (size_t i = 0; i < runs->benchmarks.count; i++)
+            settle_app(runs, runs->benchmarks.items[i]);
         settle_functions(runs, &gathering.matcher);
         if (load_options_leave_idle_out(options, shared))
             drop_idle_alike(runs, &gathering.loader.idle);
@@ -273,6 +321,7 @@ bool runs_load(struct runs *runs, const struct load_options *options,
 void runs_free(struct runs *runs)
 {
     for (size_t i = 0; i < runs->list.count; i++) {
+        app_record_free(&runs->list.items[i].record);
         ARRAY_FREE(&runs->list.items[i].threads);
         ARRAY_FREE(&runs->list.items[i].nodes);
         ARRAY_FREE(&runs->list.items[i].weights);

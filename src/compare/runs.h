@@ -3,7 +3,7 @@
 #ifndef COMPARE_RUNS_H
 #define COMPARE_RUNS_H
 
-#include "load/loader.h"
+#include "compare/app_record.h"
 #include "views/summary.h"
 
 #define NO_BENCHMARK_TITLE "what belongs to no benchmark"
@@ -29,6 +29,8 @@ struct run {
     bool has_varying_counts;     /* because its threads may meet differently each time */
     bool leaves_idle_out;        /* by default, because of its sampler */
     uint64_t sample_interval_ns; /* 0 when unknown */
+    bool has_only_slices;        /* or no stacks at all */
+    struct app_record record;    /* empty unless the loader was asked for NEED_ANDROID_SUMMARY */
     ARRAY(struct thread) threads;
     ARRAY(struct run_node) nodes;
     ARRAY(uint64_t) weights; /* node by node */
@@ -53,6 +55,12 @@ void runs_free(struct runs *runs);
 static inline bool runs_lack_input(const struct runs *runs)
 {
     return runs->unreadable_counts[SIDE_BASE] + runs->unreadable_counts[SIDE_NEW] > 0;
+}
+
+/* At most so many benchmarks have runs on both sides. They share the risk of a false alarm. */
+static inline size_t runs_count_compared(const struct runs *runs)
+{
+    return MIN_OF(runs->benchmarks.count, MIN_OF(runs->counts[SIDE_BASE], runs->counts[SIDE_NEW]));
 }
 
 /* `benchmark` is one of runs->benchmarks. */

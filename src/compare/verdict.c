@@ -197,11 +197,30 @@ static struct noise assume_noise(const struct measurements *all, const struct ev
     return noise;
 }
 
+/* A moderated t-test: the usual spread counts as so many runs, beside those that were made. */
+static struct noise moderate_noise(const struct measurements *all, const struct evidence *evidence)
+{
+    double freedom = evidence->freedom + BORROWED_FREEDOM;
+    double relative = (BORROWED_FREEDOM * square(all->usual_spread) +
+                       evidence->freedom * fmax(own_variance(evidence), 0)) /
+                      freedom;
+    double spread = 0;
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
+        spread += relative * square(evidence->means[side]) / (double)all->run_counts[side];
+    double drift = DRIFT_PER_THRESHOLD * fmin(all->threshold, USUAL_THRESHOLD);
+    struct noise noise = {.drift_variance = square(drift * evidence->means[SIDE_BASE])};
+    noise.variance = sampling_variance(all, evidence) + spread + noise.drift_variance;
+    noise.freedom = freedom * square(noise.variance / spread);
+    return noise;
+}
+
 /* Of the difference between the means. Only the spread is itself an estimate,
  * which gives the degrees of freedom by Satterthwaite's rule. */
 static struct noise find_noise(const struct judge *judge, const struct evidence *evidence)
 {
     const struct measurements *all = judge->measurements;
+    if (all->usual_spread > 0)
+        return moderate_noise(all, evidence);
     if (spread_is_assumed(all))
         return assume_noise(all, evidence);
     double prior = is_sampled(all) || all->is_time
@@ -239,7 +258,7 @@ static double allowed_risk(const struct judge *judge, size_t function, double si
         (all->self_sums[function] / fmax(judge->self_sum, 1) + size / fmax(judge->value_sum, size) +
          1 / fmax((double)judge->present_count, 1)) /
         3;
-    return FALSE_ALARM_RISK * weight / (double)all->benchmark_count;
+    return (all->risk > 0 ? all->risk : FALSE_ALARM_RISK) * weight / (double)all->benchmark_count;
 }
 
 static enum verdict direction_of(const struct change *change)
@@ -261,7 +280,8 @@ static enum verdict decide(const struct measurements *all, const struct evidence
     if (fmax(fabs(shown), fabs(difference)) > fmax(SAME_AS_SEEN, threshold) * base)
         return VERDICT_INCONCLUSIVE;
     /* An assumed spread is no evidence that a cost which did not move has changed. */
-    if ((spread_is_assumed(all) || all->contention) && fabs(shown) <= threshold * base)
+    if ((spread_is_assumed(all) || all->contention || all->usual_spread > 0) &&
+        fabs(shown) <= threshold * base)
         return VERDICT_SAME;
     double margin = fmax(SAME_WITHIN_FUNCTION * evidence->means[SIDE_BASE],
                          SAME_WITHIN_RUN * (double)all->run_total);
@@ -273,8 +293,8 @@ static enum verdict decide(const struct measurements *all, const struct evidence
 static bool is_free_of_noise(const struct judge *judge, const struct evidence *evidence)
 {
     const struct measurements *all = judge->measurements;
-    return !is_sampled(all) && !spread_is_assumed(all) && !all->contention &&
-           (all->is_time ? !judge->has_spread : own_variance(evidence) <= 0);
+    return !is_sampled(all) && !spread_is_assumed(all) && all->usual_spread == 0 &&
+           !all->contention && (all->is_time ? !judge->has_spread : own_variance(evidence) <= 0);
 }
 
 static enum verdict find_verdict(const struct judge *judge, size_t function,
@@ -353,6 +373,8 @@ void judge_changes(const struct measurements *measurements, struct change *chang
         for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
             changes[function].medians[side] = sort_for_median(
                 values_of(measurements, function, side), measurements->run_counts[side]);
+        if (measurements->typical)
+            memcpy(changes[function].medians, measurements->typical, sizeof changes->medians);
         struct evidence evidence = gather(measurements, function);
         judge.has_spread |= own_variance(&evidence) > 0;
         judge.value_sum += size_of(&evidence);

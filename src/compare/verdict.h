@@ -51,6 +51,11 @@ struct measurements {
     bool is_time;
     double threshold;
     size_t benchmark_count; /* that share the risk of a false alarm */
+
+    /* For a measure of an app; else 0 and NULL. */
+    double usual_spread;     /* as a fraction: the estimate of a few runs is drawn toward it */
+    double risk;             /* of a false alarm */
+    const uint64_t *typical; /* by side, in place of the medians */
 };
 
 struct change {

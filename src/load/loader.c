@@ -17,6 +17,8 @@ bool loader_open(struct loader *loader, const struct load_options *options, stru
         return error_set(error, ERROR_USAGE, "--interval is '%s', but must be a time, such as 10ms",
                          interval->source);
     loader->read.needs |= time_window_needs(&loader->window, options->read.needs);
+    if (time_window_needs(&loader->window, 0) & NEED_SYSTEM_INTERVALS)
+        loader->read.needs |= NEED_WINDOW_OF_SLICES;
     loader->narrowing_needs = loader->read.needs;
     loader->read.needs |= android_source_needs(loader->read.needs);
     if (!symbols_open(&loader->symbols, &options->symbols, error))

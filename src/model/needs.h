@@ -15,6 +15,7 @@ enum need {
     NEED_STATE_TOTALS = 1 << 8, /* each thread's `state_ns` */
     NEED_NO_STACKS = 1 << 9, /* the command never looks at the call tree, so a reader may skip it */
     NEED_INLINING = 1 << 10, /* frames keep `is_inlined`, as they do with their lines */
+    NEED_WINDOW_OF_SLICES = 1 << 15, /* slices choose the time window, so their losses count */
 };
 
 /* The need for the intervals of one `enum interval_kind`. */

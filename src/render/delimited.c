@@ -56,6 +56,8 @@ static void add_cell(struct dialect dialect, struct text *line, struct text *scr
         return;
     if (column_is_text(column))
         dialect.add_text(line, scratch, cell.text);
+    else if (column->type == COLUMN_SIGNED)
+        text_printf(line, "%" PRId64, (int64_t)cell.number);
     else if (column->type == COLUMN_MARGIN)
         text_printf(line, "%.0f", ceil(cell.real));
     else if (column_is_real(column))

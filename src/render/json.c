@@ -70,6 +70,8 @@ static json_t *json_of_cell(const struct column *column, struct cell cell)
         return column->holds_amounts ? json_of_amounts(cell.text) : json_of_text(cell.text);
     if (column->type == COLUMN_FLAG)
         return json_boolean(cell.number);
+    if (column->type == COLUMN_SIGNED)
+        return json_integer((int64_t)cell.number);
     if (column->type == COLUMN_CHANGE)
         return json_integer(llround(cell.real));
     if (column->type == COLUMN_MARGIN)

@@ -18,6 +18,7 @@ enum column_type {
     COLUMN_ID,
     COLUMN_ADDRESS, /* people see it in hex */
     COLUMN_COUNT,
+    COLUMN_SIGNED,  /* a count that may be negative, for programs only */
     COLUMN_AMOUNT,  /* in the column's unit */
     COLUMN_INSTANT, /* a time from the start, likewise */
     COLUMN_WEIGHT,  /* an amount of the table's metric; people also see its share of the total */
@@ -145,6 +146,11 @@ static inline struct cell text_cell(const char *text)
 static inline struct cell number_cell(uint64_t number)
 {
     return (struct cell){.number = number, .is_set = true};
+}
+
+static inline struct cell signed_cell(int64_t number)
+{
+    return number_cell((uint64_t)number);
 }
 
 /* Null unless `is_known`. */

@@ -184,8 +184,7 @@ static enum verdict judge_whole_run(const struct simulation *simulation)
     struct change change = {0};
     assert_ok(run_group_open(&run_group, runs, runs->benchmarks.items[0], &error) &&
                   run_group_choose_metric(&run_group, NULL, "", &error) &&
-                  compare_measure(&run_group, measure_find(MEASURE_TOTAL, &error), USUAL_THRESHOLD,
-                                  &change, &error),
+                  compare_total(&run_group, USUAL_THRESHOLD, &change, &error),
               &error);
     run_group_close(&run_group);
     return change.verdict;
