@@ -12,6 +12,15 @@ BEGIN {
             allowed = allowed (allowed == "" ? "" : "|") line
 }
 
+# A file exits with an error whenever one of its tests fails, which is no second failure.
+$1 == "ERROR:" && $2 in file_has_failure {
+    next
+}
+
+$1 == "FAIL:" {
+    file_has_failure[$2] = 1
+}
+
 # A line is "RESULT: FILE NUMBER DESCRIPTION", or "ERROR: FILE - CAUSE".
 $1 ~ /^(X?PASS|X?FAIL|SKIP|ERROR):$/ {
     test = $2 " " $3
