@@ -46,7 +46,7 @@ struct interval take_piece(struct interval *rest, const interval_list *parts)
     struct interval piece = *rest;
     size_t next = interval_list_seek(parts, rest->thread, rest->start + 1);
     piece.name = 0;
-    if (next > 0 && parts->items[next - 1].thread == rest->thread &&
+    if (parts->count > 0 && next > 0 && parts->items[next - 1].thread == rest->thread &&
         parts->items[next - 1].end > rest->start) {
         piece.name = parts->items[next - 1].name;
         piece.end = MIN_OF(piece.end, parts->items[next - 1].end);
