@@ -55,6 +55,9 @@ static void take_batch(struct qtrace *trace)
     trace->has_ended = !trace->batch;
     if (trace->has_ended) {
         trace->unknown_block = trace->ordering->unknown_block;
+        /* The batches take megabytes, and a reader needs the most memory after the end. */
+        batch_queue_free(trace->batches);
+        trace->batches = NULL;
         return;
     }
     trace->time = trace->batch->start;

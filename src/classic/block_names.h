@@ -75,7 +75,7 @@ void block_names_add_cycles(struct block_names *names);
 
 void block_names_look_up(struct block_names *names, uint32_t block);
 
-/* For a block of the latest run. This and the next can move namer->functions. */
+/* For a block of the latest run. This and the next can move names->functions. */
 static inline const struct block_name *block_names_native(struct block_names *names, uint32_t block)
 {
     const struct block_name *name = &names->by_block[block];

@@ -19,24 +19,24 @@ static bool is_lumped_function(const struct selection *selection, const char *na
     return false;
 }
 
-static node_id select_node(struct profile *profile, node_id old, frame_id frame, node_id below,
+static node_id select_node(struct profile *profile, node_id old, frame_id frame, node_id parent,
                            void *context)
 {
     (void)old;
     const struct selection *selection = *(const struct selection **)context;
     const struct function *function = function_at(profile, frame_at(profile, frame)->function);
-    const char *caller = function_at(profile, node_function(profile, below))->name;
+    const char *caller = function_at(profile, node_function(profile, parent))->name;
     enum code_group group = group_of(profile, function);
     bool is_lumped = selection_lumps(selection, group);
     if (!selection_has_function(selection, function->name, group) ||
         (is_lumped && strcmp(caller, code_group_name(group)) == 0) ||
         (*caller != ':' && is_lumped_function(selection, caller)))
-        return below;
+        return parent;
     if (is_lumped)
         frame = profile_plain_frame(
             profile, profile_function(profile, (struct function){.name = code_group_name(group),
                                                                  .kind = FUNCTION_MARKER}));
-    return tree_child(profile, below, frame);
+    return tree_child(profile, parent, frame);
 }
 
 static bool matches_anything(const struct profile *profile, const char *word)

@@ -4,7 +4,7 @@
 
 #include "classic/program.h"
 
-/* Runs the program with classic->namer open. */
+/* Runs the program with classic->names open. */
 bool classic_run_with_names(struct classic *classic);
 
 /* Reads the recording, with any symbols under -r, and runs the program on its blocks. */
