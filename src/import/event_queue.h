@@ -34,7 +34,8 @@ void event_queue_free(struct event_queue *queue);
 /* For an event that is in no particular order. */
 void event_queue_add(struct event_queue *queue, const struct event *event);
 /* For the next event of a stream. Streams are numbered from 0, usually by CPU. */
-void event_queue_append(struct event_queue *queue, uint32_t stream, const struct event *event);
+void event_queue_append(struct event_queue *queue, uint32_t stream_number,
+                        const struct event *event);
 
 /* Takes the earliest event that is left. Nothing may be added after the first call. */
 bool event_queue_next(struct event_queue *queue, struct event *event);

@@ -110,15 +110,17 @@ uint32_t slice_tracker_own_stack(struct slice_tracker *tracker, uint32_t thread)
 void slice_tracker_add_gap(struct slice_tracker *tracker, uint64_t start);
 
 /* For the next four, `stack` is not 0. */
-void slice_tracker_begin(struct slice_tracker *tracker, uint32_t stack, const struct slice *slice);
+void slice_tracker_begin(struct slice_tracker *tracker, uint32_t stack_number,
+                         const struct slice *slice);
 /* Takes an EVENT_END or an EVENT_END_TOP. Any slices that are open inside it end with it. */
-void slice_tracker_end(struct slice_tracker *tracker, uint32_t stack, const struct event *event,
-                       uint64_t cpu_ns);
+void slice_tracker_end(struct slice_tracker *tracker, uint32_t stack_number,
+                       const struct event *event, uint64_t cpu_ns);
 /* Ends the open slices at `time`, or at the stack's latest edge if that is later. After a loss, an
  * end may belong to a slice whose begin is missing, and would make these too long. */
-void slice_tracker_cut(struct slice_tracker *tracker, uint32_t stack, uint64_t time);
+void slice_tracker_cut(struct slice_tracker *tracker, uint32_t stack_number, uint64_t time);
 /* The innermost slice that is open at `time`, or NULL. */
-const struct slice *slice_tracker_top(struct slice_tracker *tracker, uint32_t stack, uint64_t time);
+const struct slice *slice_tracker_top(struct slice_tracker *tracker, uint32_t stack_number,
+                                      uint64_t time);
 
 /* Whether the thread has a slice open at `time`, and so whether its state belongs in the log. */
 bool slice_tracker_is_in_slice(struct slice_tracker *tracker, uint32_t thread, uint64_t time);
