@@ -113,7 +113,9 @@ void ftrace_text_take(struct ftrace_text *text, struct span line, uint64_t numbe
         take_comment(text, line);
     } else if (ftrace_line_parse(&parsed, line)) {
         text->dump_section = DUMP_NONE;
-        if (!take_event(text, &parsed))
+        /* The first systrace pages end with a made-up event, which is not of the recording. */
+        bool is_made_up = parsed.time == 0 && span_is(span_trim(parsed.task), "dummy");
+        if (!is_made_up && !take_event(text, &parsed))
             bad_lines_add(&text->bad_lines, number);
     } else if (!process_dump_take(&text->dump_section, text->importer, line) &&
                !take_loss(text, line) && !ftrace_is_remark(line)) {

@@ -5,10 +5,10 @@
 #include "formats/perfscript/syntax.h"
 
 /* With `is_raw`, Java's names keep their spelling. */
-frame_id script_frame_add(struct profile *profile, const struct script_frame *frame, bool is_raw);
+frame_id script_frame_add(struct profile *profile, const struct script_frame *parsed, bool is_raw);
 
 /* The frame with what the field `srcline` says of it in the next line, such as "  shop.c:12". */
-frame_id script_frame_place(struct profile *profile, frame_id frame, struct span srcline);
+frame_id script_frame_place(struct profile *profile, frame_id id, struct span srcline);
 
 /* The node for the frame as a callee of `caller`. One frame can make several nodes. */
 node_id script_frame_descend(struct profile *profile, node_id caller, frame_id frame, bool is_raw);

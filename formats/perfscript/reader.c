@@ -8,6 +8,9 @@
 
 /* The lines of frames repeat, so this many are remembered with what they came to. */
 enum { MAX_KNOWN_LINES = 1 << 17 };
+/* As in the memory of a 64-bit process. No count in a table is likely to be as long. */
+enum { LONG_ADDRESS_DIGITS = 12 };
+enum { MAX_NAME_BYTES = 15 }; /* of a thread, in the kernel */
 
 /* perf starts a frame with a tab, but copies of its text often have blanks or nothing there. Some
  * names, such as "dd", look like an address too. */
@@ -30,12 +33,30 @@ static bool is_srcline_indent(struct span line)
     return span_starts_with(line, "  ") && !span_starts_with(line, "   ");
 }
 
+/* Many listings start a line with an address. perf's has 16 columns after a tab, and no "0x". */
+static bool is_surely_frame(struct span line)
+{
+    struct script_frame frame;
+    struct span rest = line;
+    struct span address = span_take_word(&rest);
+    bool is_padded = line.size - rest.size == 1 + 16 &&
+                     (*line.data == '\t' || address.size >= LONG_ADDRESS_DIGITS);
+    return !span_starts_with(address, "0x") && script_parse_frame(line, &frame) &&
+           (is_padded || frame.is_inlined || span_starts_with(frame.path, "/") ||
+            span_starts_with(frame.path, "["));
+}
+
 static bool is_surely_header(const struct script_header *header)
 {
     struct script_frame frame;
     bool has_frame = script_parse_frame(header->frame, &frame);
     bool has_event = header->event.size > 0;
-    return frame.path.size > 0 || (has_frame && (header->has_time || has_event)) ||
+    bool has_long_address =
+        header->name.size <= MAX_NAME_BYTES &&
+        (frame.address >> 48 == 0 ? frame.address >> 4 * (LONG_ADDRESS_DIGITS - 1) != 0
+                                  : frame.address >> 48 == UINT16_MAX);
+    return is_surely_frame(header->frame) || (has_long_address && frame.symbol.size > 0) ||
+           (has_frame && (header->has_time || has_event)) ||
            (header->has_time && has_event && header->tid != NO_TASK_ID);
 }
 
@@ -50,18 +71,17 @@ static enum probe probe(struct span head)
     while (head.size > 0 && evidence + other_count < SAMPLED_LINES) {
         struct span line = span_take_field(&head, '\n');
         struct script_header header;
-        struct script_frame frame;
         line.size -= span_ends_with(line, "\r");
         has_heading |= span_starts_with(line, "# perf version :");
         if (span_trim(line).size == 0 || span_starts_with(line, "#"))
             continue;
-        if (is_frame_line(line, follows_header)) {
-            struct span rest = line;
-            bool is_padded = span_take_word(&rest).size > 0 && line.size - rest.size >= 16;
-            evidence += script_parse_frame(line, &frame) && (is_padded || frame.path.size > 0);
+        script_parse_header(line, &header);
+        if (is_frame_line(line, follows_header && !is_surely_header(&header))) {
+            bool is_surely = is_surely_frame(line);
+            evidence += is_surely;
+            other_count += !is_surely && !span_starts_with(line, "\t");
             continue;
         }
-        script_parse_header(line, &header);
         follows_header = true;
         if (is_surely_header(&header))
             evidence++;

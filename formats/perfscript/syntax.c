@@ -171,6 +171,9 @@ bool script_parse_frame(struct span line, struct script_frame *frame)
         frame->path = without_offset(span_after(span_first(line, line.size - 1), opening + 1));
         line = span_first(line, opening);
     }
+    /* A path that is never closed has been cut short. */
+    if (frame->path.size == 0 && span_find(line, " (/") != SPAN_ABSENT)
+        return false;
     frame->is_inlined = span_is(frame->path, "inlined");
     frame->path.size = frame->is_inlined ? 0 : frame->path.size;
     frame->symbol = without_offset(span_trim(line));

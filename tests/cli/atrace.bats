@@ -40,14 +40,15 @@ switch() {
 
 @test "every wrapping gives the same, and a process dump gives whole names" {
     for form in compressed page old-page json; do
-        wrap "$form" "$GALLERY" >"$form"
-        same "$(stacks "$form")" "$GALLERY_STACKS"
-        no_losses "$form"
-        sed 's/$/\r/' "$form" >crlf
+        wrap "$form" "$GALLERY" >"t.$form"
+        same "$(stacks "t.$form")" "$GALLERY_STACKS"
+        same "$(query_json '.recordings[].duration' info "t.$form")" 5000000
+        no_losses "t.$form"
+        sed 's/$/\r/' "t.$form" >crlf
         [ "$form" = compressed ] || same "$(stacks crlf)" "$GALLERY_STACKS"
     done
     for form in page json; do
-        same "$(rows '.process, .cpu' --view states --thread 917 "$form")" com.example.gallery:800000
+        same "$(rows '.process, .cpu' --view states --thread 917 "t.$form")" com.example.gallery:800000
     done
 }
 
@@ -112,8 +113,8 @@ switch() {
     contains "$(query '.notes[] | select(.code == "atrace-bad-lines").message' damaged)" "2, at lines 12, 20."
     head -n 30 "$GALLERY" >short
     same "$(losses short)" trace-cut=7
-    wrap page "$GALLERY" | head -n -5 >page
-    same "$(loss_codes page)" trace-cut
+    wrap page "$GALLERY" | head -n -5 >t.html
+    same "$(loss_codes t.html)" trace-cut
     printf '# tracer: function_graph\n 0)   0.2 us | f();\n' >graph
     run -3 tracemill report graph
     contains "$output" "line 2 is no event"

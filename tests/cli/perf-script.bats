@@ -40,6 +40,13 @@ SHOP_STACKS='main 1|main;shop::load(char const*) 1|main;shop::load(char const*);
     same "$(query '.notes[].code' short)" perf-script-no-end
 }
 
+@test "other listings of addresses are not taken for it" {
+    for name in dump_regions bb2sym; do
+        run -3 tracemill report "$DATA/qtrace-bare/expected/$name.txt"
+        contains "$output" "not a recording"
+    done
+}
+
 @test "Java's names are respelled, and a chain of inlined methods is split" {
     printf 'java 7 cycles:\n\t7f01 %s (/tmp/perf-7.map)\n\n' 'La/Cart;::add->La/Item;::price' >t
     same "$(stacks t)" "a.Cart.add;a.Item.price 1"

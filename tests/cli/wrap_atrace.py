@@ -27,6 +27,7 @@ def wrap(form, parts):
         return (HEAD + "".join(f"{BLOCK}{block}  </script>\n" for block in blocks) + "</html>\n").encode()
     if form == "old-page":
         string = text.replace('"', '\\"').replace("\n", "\\n\\\n")
+        string += "dummy-0000  [000] 0.0: 0: trace_event_clock_sync: parent_ts=0.0"
         return f'{HEAD}<script>\n  var linuxPerfData = "\\\n{string}\\n";\n</script></html>\n'.encode()
     return json.dumps({"androidProcessDump": DUMP, "systemTraceEvents": text, "traceEvents": []}).encode()
 
