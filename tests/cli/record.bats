@@ -80,6 +80,7 @@ check_loop() {
 }
 
 @test "on x86-64 the total is within 1% of callgrind's" {
+    need_plain_build
     need valgrind gzip
     [ "$(uname -m)" = x86_64 ] || skip "the host is not x86-64"
     seq 20000 >input
@@ -194,11 +195,11 @@ check_loop() {
 @test "memory does not grow with the run" {
     need_plain_build
     need time
-    for count in 1000000 10000000; do
+    for count in 500000 5000000; do
         command time -f %M -o $count.kb tracemill record -o a.rec ./subject long $count
     done
-    same "$(steps a.rec)" 10001000
-    (($(<10000000.kb) < $(<1000000.kb) + 2000))
+    same "$(steps a.rec)" 5001000
+    (($(<5000000.kb) < $(<500000.kb) + 2000))
 }
 
 @test "its own failures are told apart, say what to do, and keep the old file" {

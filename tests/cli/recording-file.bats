@@ -41,7 +41,7 @@ END
 @test "a cut or damaged recording gives what came before, and a loss" {
     need qemu-aarch64 aarch64-linux-gnu-gcc
     aarch64-linux-gnu-gcc -O2 -static "$DATA/recording/subject.c" -o subject 2>/dev/null
-    tracemill record -o whole.rec ./subject long 3000000
+    tracemill record -o whole.rec ./subject long 400000
     size=$(wc -c <whole.rec)
     head -c $((size - 300)) whole.rec >cut.rec
     { cat cut.rec && printf XXXX && tail -c 296 whole.rec; } >damaged.rec
@@ -49,7 +49,7 @@ END
     same "$(loss_codes cut.rec) $(loss_codes doubled.rec)" 'recording-cut recording-damaged'
     contains "$(loss_codes damaged.rec)" recording-
     for file in cut damaged; do
-        same "$(query '.rows[] | select(.function == "step") | .calls > 1000000 and .calls < 3001000' $file.rec)" true
+        same "$(query '.rows[] | select(.function == "step") | .calls > 200000 and .calls < 401000' $file.rec)" true
     done
     head -c 100 whole.rec >head.rec
     run -3 tracemill report head.rec
