@@ -44,13 +44,13 @@ void keep_innermost_parts(interval_list *slices, struct profile *profile)
 struct interval take_piece(struct interval *rest, const interval_list *parts)
 {
     struct interval piece = *rest;
-    size_t next = interval_list_seek(parts, rest->thread, rest->start + 1);
+    size_t next = parts->items ? interval_list_seek(parts, rest->thread, rest->start + 1) : 0;
     piece.name = 0;
     if (parts->count > 0 && next > 0 && parts->items[next - 1].thread == rest->thread &&
         parts->items[next - 1].end > rest->start) {
         piece.name = parts->items[next - 1].name;
         piece.end = MIN_OF(piece.end, parts->items[next - 1].end);
-    } else if (next < parts->count && parts->items[next].thread == rest->thread) {
+    } else if (parts->items && next < parts->count && parts->items[next].thread == rest->thread) {
         piece.end = MIN_OF(piece.end, parts->items[next].start);
     }
     rest->start = piece.end;

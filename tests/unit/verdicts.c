@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "compare/app_measures.h"
 #include "compare/comparison.h"
 #include "tests/unit/support/profiles.h"
 #include "tests/unit/support/test.h"
@@ -293,10 +294,50 @@ START_TEST(measured_times_are_judged_by_their_spread)
 }
 END_TEST
 
+/* Of startups that vary by 6%, as a percentage of the trials. */
+static double share_of_slower_startups(size_t run_count, double slowdown, uint64_t *seed)
+{
+    enum { STARTUP_TRIALS = 2000 };
+    struct error error = {0};
+    const struct runs runs = {.counts = {run_count, run_count}, .benchmarks.count = 1};
+    const struct run_group run_group = {.runs = &runs};
+    uint64_t slower_count = 0;
+    for (int trial = 0; trial < STARTUP_TRIALS; trial++) {
+        int64_t ns[SIDE_COUNT][MOST_RUNS];
+        struct app_values values[SIDE_COUNT];
+        for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
+            for (size_t i = 0; i < run_count; i++)
+                ns[side][i] =
+                    llround(2e8 * (side == SIDE_NEW ? slowdown : 1) * (1 + 0.06 * normal(seed)));
+            values[side] = (struct app_values){.by_recording = {ns[side], run_count, 0}};
+            ns_list_sort(&values[side].by_recording);
+            values[side].value = ns_percentile(&values[side].by_recording, 50);
+        }
+        struct change change;
+        ck_assert(compare_app_values(values, measure_find("startup.ttid", &error), &run_group,
+                                     USUAL_THRESHOLD, &change));
+        slower_count += change.verdict == VERDICT_SLOWER;
+    }
+    return percent_of(slower_count, STARTUP_TRIALS);
+}
+
+START_TEST(like_startups_pass_and_much_slower_ones_do_not)
+{
+    uint64_t seed = (uint64_t)_i;
+    double false_alarms = share_of_slower_startups((size_t)_i, 1, &seed);
+    double catches = share_of_slower_startups((size_t)_i, _i == 1 ? 1.6 : 1.44, &seed);
+    printf("# startups, %d runs: %.1f%% false alarms, %.1f%% caught\n", _i, false_alarms, catches);
+    fflush(stdout);
+    ck_assert_double_le(false_alarms, 1.5);
+    ck_assert_double_ge(catches, 90);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, false_alarms_are_rare_and_regressions_are_caught, 0, 6);
     tcase_add_loop_test(tests, a_slowdown_of_everything_shows_in_the_whole_run, 0, 2);
     tcase_add_loop_test(tests, no_loss_makes_a_slower_run_faster_or_the_same, 0, 2);
     tcase_add_loop_test(tests, measured_times_are_judged_by_their_spread, 1, MOST_RUNS + 1);
+    tcase_add_loop_test(tests, like_startups_pass_and_much_slower_ones_do_not, 1, MOST_RUNS + 1);
 }
