@@ -136,6 +136,7 @@ survives_failed_allocations() {
     survives_failed_allocations report "$DATA/perfetto/darkroom-lost.pftrace" "$DATA/hprof/gallery-text.hprof.txt" --format json
     survives_failed_allocations convert "$DATA/dalvik/orders.trace" --to pprof
     survives_failed_allocations report "$DATA/baselines/v1.pprof" --format html
+    survives_failed_allocations report "$DATA/waits/made-android14.pftrace.gz" --format html
 }
 
 @test "a failed allocation while matching a pattern is not taken for a mismatch" {
