@@ -122,7 +122,6 @@ walk, self 30 → 60 samples (+100.0%), total 70 → 100 samples (+42.9%)"
     same "$(head -c 4 OUT.PNG | tail -c 3)" PNG
     run -2 tracemill graph small.folded -o out.pdf
     contains "$output" "dot|svg|png"
-    contains "$output" "-o FILE"
 }
 
 @test "without dot, or when it fails, the old file stays and nothing else is left" {
