@@ -1,10 +1,10 @@
 #include "formats/time_bounds.h"
 
 #include "base/attributes.h"
+#include "base/time_units.h"
 
-#define SECOND_NS UINT64_C(1000000000)
 /* The first and last times have one neighbour only, and a quiet program is seldom sampled. */
-#define LONGEST_PAUSE_NS (3600 * SECOND_NS)
+#define LONGEST_PAUSE_NS (3600 * NS_PER_SECOND)
 
 static void trust(struct time_bounds *range, uint64_t time)
 {
@@ -18,8 +18,8 @@ void time_bounds_add(struct time_bounds *range, uint64_t time)
     uint64_t judged = range->latest;
     uint64_t low = MIN_OF(range->before, time), high = MAX_OF(range->before, time);
     if (range->count == 1
-            ? judged <= time + SECOND_NS && time <= judged + LONGEST_PAUSE_NS
-            : range->count > 1 && judged + SECOND_NS >= low && judged <= high + SECOND_NS)
+            ? judged <= time + NS_PER_SECOND && time <= judged + LONGEST_PAUSE_NS
+            : range->count > 1 && judged + NS_PER_SECOND >= low && judged <= high + NS_PER_SECOND)
         trust(range, judged);
     *range = (struct time_bounds){range->count + 1,  judged,       time,
                                   range->has_bounds, range->least, range->most};
@@ -27,7 +27,7 @@ void time_bounds_add(struct time_bounds *range, uint64_t time)
 
 void time_bounds_finish(struct time_bounds *range)
 {
-    if (range->latest + SECOND_NS >= range->before &&
+    if (range->latest + NS_PER_SECOND >= range->before &&
         range->latest <= range->before + LONGEST_PAUSE_NS)
         trust(range, range->latest);
 }
@@ -35,5 +35,5 @@ void time_bounds_finish(struct time_bounds *range)
 bool time_bounds_allows(const struct time_bounds *range, uint64_t time)
 {
     return !range->has_bounds || range->count <= 2 ||
-           (time + SECOND_NS >= range->least && time <= range->most + SECOND_NS);
+           (time + NS_PER_SECOND >= range->least && time <= range->most + NS_PER_SECOND);
 }

@@ -19,16 +19,16 @@ struct directory {
     bool has_used_symbols;
 };
 
-struct survey {
+struct scan {
     struct archive_contents *contents;
     struct interner names; /* of directories, each with its last slash */
     ARRAY(struct directory) directories;
     struct error *error;
 };
 
-static const char *name_of(const struct survey *survey, size_t member)
+static const char *name_of(const struct scan *scan, size_t member)
 {
-    return survey->contents->file.members.items[member].name;
+    return scan->contents->file.members.items[member].name;
 }
 
 static struct span directory_part(const char *path)
@@ -36,12 +36,11 @@ static struct span directory_part(const char *path)
     return (struct span){path, (size_t)(path_base_name(path) - path)};
 }
 
-static struct directory *find_directory(const struct survey *survey, struct span name)
+static struct directory *find_directory(const struct scan *scan, struct span name)
 {
-    uint32_t number = interner_find(&survey->names, name);
-    return number > 0 && number <= survey->directories.count
-               ? &survey->directories.items[number - 1]
-               : NULL;
+    uint32_t number = interner_find(&scan->names, name);
+    return number > 0 && number <= scan->directories.count ? &scan->directories.items[number - 1]
+                                                           : NULL;
 }
 
 static bool is_called(const char *path, const char *name)
@@ -54,12 +53,12 @@ static bool is_benchmark_part(const char *path)
     return is_called(path, SYSTEM_TRACE_NAME) || is_called(path, METHOD_TRACE_NAME);
 }
 
-static bool list_directory_of(struct survey *survey, const char *path)
+static bool list_directory_of(struct scan *scan, const char *path)
 {
-    uint32_t number = interner_add(&survey->names, directory_part(path));
-    if (number == 0 || !ARRAY_EXTEND(&survey->directories, number))
-        return error_no_memory(survey->error);
-    struct directory *directory = &survey->directories.items[number - 1];
+    uint32_t number = interner_add(&scan->names, directory_part(path));
+    if (number == 0 || !ARRAY_EXTEND(&scan->directories, number))
+        return error_no_memory(scan->error);
+    struct directory *directory = &scan->directories.items[number - 1];
     directory->is_benchmark |= is_benchmark_part(path);
     if (!directory->reader)
         directory->reader = format_marked_by(path_base_name(path));
@@ -67,34 +66,34 @@ static bool list_directory_of(struct survey *survey, const char *path)
 }
 
 /* NULL when memory runs out. */
-static struct archived_recording *add_recording(struct survey *survey, struct span name)
+static struct archived_recording *add_recording(struct scan *scan, struct span name)
 {
-    struct archive_contents *contents = survey->contents;
+    struct archive_contents *contents = scan->contents;
     if (ARRAY_PUSH(&contents->recordings, (struct archived_recording){.name = name}))
         return &ARRAY_LAST(&contents->recordings);
-    error_no_memory(survey->error);
+    error_no_memory(scan->error);
     return NULL;
 }
 
-static struct archived_recording *recording_of(struct survey *survey, struct directory *directory,
+static struct archived_recording *recording_of(struct scan *scan, struct directory *directory,
                                                struct span name)
 {
-    if (directory->recording == 0 && add_recording(survey, name))
-        directory->recording = survey->contents->recordings.count;
-    return directory->recording > 0 ? &survey->contents->recordings.items[directory->recording - 1]
+    if (directory->recording == 0 && add_recording(scan, name))
+        directory->recording = scan->contents->recordings.count;
+    return directory->recording > 0 ? &scan->contents->recordings.items[directory->recording - 1]
                                     : NULL;
 }
 
 /* Whether the member lies, however deep, in a directory that is one recording. */
-static bool claim_for_directory(struct survey *survey, const char *path)
+static bool claim_for_directory(struct scan *scan, const char *path)
 {
     for (size_t size = 0; path[size]; size++) {
         struct span name = {path, size};
         struct directory *directory =
-            size == 0 || path[size - 1] == '/' ? find_directory(survey, name) : NULL;
+            size == 0 || path[size - 1] == '/' ? find_directory(scan, name) : NULL;
         if (!directory || !directory->reader)
             continue;
-        struct archived_recording *recording = recording_of(survey, directory, name);
+        struct archived_recording *recording = recording_of(scan, directory, name);
         if (recording)
             recording->directory_reader = directory->reader;
         return true;
@@ -142,22 +141,22 @@ static void explain_refusal(struct archive_contents *contents, const struct inpu
 }
 
 /* A link within the archive is only another name. */
-static void survey_link(struct archive_contents *contents, const struct archive_member *link)
+static void scan_link(struct archive_contents *contents, const struct archive_member *link)
 {
     if (archive_file_find(&contents->file, link->target) == NO_MEMBER)
         pass_over(contents, link->name, "it is a link, which is not followed", false);
 }
 
-static void add_member(struct survey *survey, size_t member, const struct reader *reader,
+static void add_member(struct scan *scan, size_t member, const struct reader *reader,
                        bool has_method_tracks)
 {
-    const char *path = name_of(survey, member);
-    struct directory *directory = find_directory(survey, directory_part(path));
+    const char *path = name_of(scan, member);
+    struct directory *directory = find_directory(scan, directory_part(path));
     bool is_methods = is_called(path, METHOD_TRACE_NAME);
     struct archived_recording *recording =
         is_methods || (directory->is_benchmark && reader == &perfetto_reader)
-            ? recording_of(survey, directory, span_of(path))
-            : add_recording(survey, span_of(path));
+            ? recording_of(scan, directory, span_of(path))
+            : add_recording(scan, span_of(path));
     if (!recording)
         return;
     if (is_methods) {
@@ -168,7 +167,7 @@ static void add_member(struct survey *survey, size_t member, const struct reader
     }
     recording->reader = reader;
     if (!ARRAY_PUSH(&recording->parts, member)) {
-        error_no_memory(survey->error);
+        error_no_memory(scan->error);
     } else if (is_called(path, SYSTEM_TRACE_NAME)) {
         recording->name = span_of(path);
         ARRAY_LAST(&recording->parts) = recording->parts.items[0];
@@ -176,46 +175,46 @@ static void add_member(struct survey *survey, size_t member, const struct reader
     }
 }
 
-static void survey_member(struct survey *survey, size_t member)
+static void scan_member(struct scan *scan, size_t member)
 {
     struct input input;
-    archive_file_read(&survey->contents->file, member, &input);
+    archive_file_read(&scan->contents->file, member, &input);
     input_decode(&input);
     const struct reader *reader = format_probe_input(&input, false);
     struct span head = span_first(input_peek(&input, PROBE_BYTES), PROBE_BYTES);
     bool has_method_tracks =
         reader == &perfetto_reader && span_find(head, " (Method Trace)") != SPAN_ABSENT;
-    struct directory *directory = find_directory(survey, directory_part(input.name));
+    struct directory *directory = find_directory(scan, directory_part(input.name));
     if (holds_only_symbols(&input)) {
         if (!ARRAY_PUSH(&directory->symbols, member))
-            error_no_memory(survey->error);
+            error_no_memory(scan->error);
     } else if (reader) {
-        add_member(survey, member, reader, has_method_tracks);
+        add_member(scan, member, reader, has_method_tracks);
     } else {
-        explain_refusal(survey->contents, &input, input_peek(&input, 0));
+        explain_refusal(scan->contents, &input, input_peek(&input, 0));
     }
-    if (!error_forward(survey->error, &input.failure))
-        error_add_context(survey->error, input.name);
+    if (!error_forward(scan->error, &input.failure))
+        error_add_context(scan->error, input.name);
     input_close(&input);
 }
 
-static void append_symbols(struct survey *survey)
+static void append_symbols(struct scan *scan)
 {
-    struct archive_contents *contents = survey->contents;
+    struct archive_contents *contents = scan->contents;
     for (size_t i = 0; i < contents->recordings.count; i++) {
         struct archived_recording *recording = &contents->recordings.items[i];
         if (recording->reader != &perfetto_reader)
             continue;
-        struct directory *directory = find_directory(survey, directory_part(recording->name.data));
+        struct directory *directory = find_directory(scan, directory_part(recording->name.data));
         directory->has_used_symbols = true;
         for (size_t j = 0; j < directory->symbols.count; j++)
             if (!ARRAY_PUSH(&recording->parts, directory->symbols.items[j]))
-                error_no_memory(survey->error);
+                error_no_memory(scan->error);
     }
-    for (size_t i = 0; i < survey->directories.count; i++) {
-        const struct directory *directory = &survey->directories.items[i];
+    for (size_t i = 0; i < scan->directories.count; i++) {
+        const struct directory *directory = &scan->directories.items[i];
         if (directory->symbols.count > 0 && !directory->has_used_symbols)
-            pass_over(contents, name_of(survey, directory->symbols.items[0]),
+            pass_over(contents, name_of(scan, directory->symbols.items[0]),
                       "it has names for a Perfetto trace, and there is none beside it", false);
     }
 }
@@ -224,26 +223,26 @@ bool archive_contents_open(struct archive_contents *contents, struct input *inpu
                            struct error *error)
 {
     const struct archive_file *file = &contents->file;
-    struct survey survey = {.contents = contents, .error = error};
+    struct scan scan = {.contents = contents, .error = error};
     bool ok = archive_file_open(&contents->file, input, error);
     for (size_t i = 0; ok && i < file->members.count; i++)
-        ok = list_directory_of(&survey, name_of(&survey, i));
+        ok = list_directory_of(&scan, name_of(&scan, i));
     for (size_t i = 0; ok && i < file->members.count; i++) {
         const struct archive_member *member = &file->members.items[i];
-        if (claim_for_directory(&survey, member->name))
+        if (claim_for_directory(&scan, member->name))
             continue;
         if (archive_file_shows(file, i))
-            survey_member(&survey, i);
+            scan_member(&scan, i);
         else if (member->target)
-            survey_link(contents, member);
+            scan_link(contents, member);
         ok = error->kind == ERROR_NONE;
     }
     if (ok)
-        append_symbols(&survey);
-    for (size_t i = 0; i < survey.directories.count; i++)
-        ARRAY_FREE(&survey.directories.items[i].symbols);
-    ARRAY_FREE(&survey.directories);
-    interner_free(&survey.names);
+        append_symbols(&scan);
+    for (size_t i = 0; i < scan.directories.count; i++)
+        ARRAY_FREE(&scan.directories.items[i].symbols);
+    ARRAY_FREE(&scan.directories);
+    interner_free(&scan.names);
     const char *cause = *file->damage ? file->damage : contents->refusal.message;
     if (contents->recordings.count == 0)
         error_record(error, ERROR_INPUT, "the archive holds no recording%s%s", *cause ? ": " : "",

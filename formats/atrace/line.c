@@ -1,5 +1,6 @@
 #include "formats/atrace/line.h"
 
+#include "base/time_units.h"
 #include "import/event.h"
 
 enum { NS_DIGITS = 9, INTERRUPT_FLAG_AT = 2 };
@@ -67,7 +68,7 @@ static inline bool take_time(struct span *text, uint64_t *time)
     size_t size = rest.size;
     if (!fields_take_id(&rest, &fraction) || size - rest.size > NS_DIGITS)
         return false;
-    *time = (uint64_t)seconds * 1000000000 + (uint64_t)fraction * ns_by_digits[size - rest.size];
+    *time = (uint64_t)seconds * NS_PER_SECOND + (uint64_t)fraction * ns_by_digits[size - rest.size];
     *text = span_after(rest, 1);
     return span_starts_with(rest, ":");
 }

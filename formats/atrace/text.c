@@ -13,7 +13,7 @@ bool ftrace_is_remark(struct span line)
 }
 
 /* NULL if memory runs out. */
-static inline struct ftrace_cpu *cpu_at(struct ftrace_text *text, uint32_t cpu)
+static inline struct atrace_cpu *cpu_at(struct ftrace_text *text, uint32_t cpu)
 {
     bool ok = cpu < text->cpus.count ||
               profile_check(text->importer->profile, ARRAY_EXTEND(&text->cpus, (size_t)cpu + 1));
@@ -24,7 +24,7 @@ static inline struct ftrace_cpu *cpu_at(struct ftrace_text *text, uint32_t cpu)
 static void open_gap(struct ftrace_text *text, struct span rest)
 {
     int32_t number;
-    struct ftrace_cpu *cpu =
+    struct atrace_cpu *cpu =
         fields_take_id(&rest, &number) && number < MAX_CPUS ? cpu_at(text, (uint32_t)number) : NULL;
     if (cpu)
         cpu->is_in_gap = true;
@@ -33,7 +33,7 @@ static void open_gap(struct ftrace_text *text, struct span rest)
 
 static NOINLINE void close_gap(struct ftrace_text *text, uint32_t number, uint64_t time)
 {
-    struct ftrace_cpu *cpu = &text->cpus.items[number];
+    struct atrace_cpu *cpu = &text->cpus.items[number];
     uint64_t start = MAX_OF(cpu->last_time, text->part_start);
     if (start <= time)
         importer_add_gap(text->importer, FROM_FIRST_CPU + number, start, time);
@@ -89,7 +89,7 @@ static NOINLINE void begin_part(struct ftrace_text *text, uint64_t time)
 
 static inline bool take_event(struct ftrace_text *text, const struct ftrace_line *line)
 {
-    struct ftrace_cpu *cpu = cpu_at(text, line->cpu);
+    struct atrace_cpu *cpu = cpu_at(text, line->cpu);
     if (!cpu)
         return true;
     if (UNLIKELY(!text->is_in_part))

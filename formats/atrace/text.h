@@ -21,7 +21,7 @@ struct ftrace_task {
     enum name_rank name_rank;
 };
 
-struct ftrace_cpu {
+struct atrace_cpu {
     uint64_t last_time; /* of its latest event */
     bool has_events;
     bool is_in_gap; /* events have been lost since then */
@@ -43,7 +43,7 @@ struct ftrace_text {
     enum dump_section dump_section;
     ARRAY(struct ftrace_task) tasks;
     struct map task_numbers; /* by tid */
-    ARRAY(struct ftrace_cpu) cpus;
+    ARRAY(struct atrace_cpu) cpus;
 
     /* A part is one reading of the kernel's buffer, and starts with a header. */
     uint64_t part_count, part_start;

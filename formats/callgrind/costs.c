@@ -15,7 +15,7 @@ struct summing {
 };
 
 /* `weights` may be NULL. */
-static bool add(struct summing *summing, struct line_cost line, const uint64_t *weights)
+static bool add(struct summing *summing, struct callgrind_cost line, const uint64_t *weights)
 {
     struct callgrind_costs *costs = summing->costs;
     size_t width = summing->profile->metric_count;
@@ -32,10 +32,10 @@ static bool add(struct summing *summing, struct line_cost line, const uint64_t *
     return true;
 }
 
-static struct line_cost line_of(const struct profile *profile, node_id node)
+static struct callgrind_cost line_of(const struct profile *profile, node_id node)
 {
     const struct frame *frame = frame_at(profile, node_at(profile, node)->frame);
-    return (struct line_cost){
+    return (struct callgrind_cost){
         .function = frame->function, .file = frame->file, .line = frame->line};
 }
 
@@ -43,9 +43,9 @@ static bool add_node(struct summing *summing, node_id node)
 {
     struct profile *profile = summing->profile;
     const uint64_t *weights = node_weights(profile, node);
-    struct line_cost own = line_of(profile, node);
+    struct callgrind_cost own = line_of(profile, node);
     const struct function_state *state = &summing->functions[own.function];
-    struct line_cost call = {.function = summing->root, .file = ""};
+    struct callgrind_cost call = {.function = summing->root, .file = ""};
     if (node_at(profile, node)->depth > 1)
         call = line_of(profile, node_at(profile, node)->parent);
     call.callee = own.function;
@@ -72,7 +72,7 @@ static void sum_subtrees(struct summing *summing)
 /* Lines that made calls come first among those with one callee. */
 static int compare_lines(const void *left, const void *right)
 {
-    const struct line_cost *a = left, *b = right;
+    const struct callgrind_cost *a = left, *b = right;
     int order = COMPARE(map_pair(a->function, a->callee), map_pair(b->function, b->callee));
     order = order ? order : COMPARE(a->calls == 0, b->calls == 0);
     order = order ? order : strcmp(a->file, b->file);
@@ -85,8 +85,8 @@ static void fold_lines_without_calls(struct callgrind_costs *costs, size_t width
 {
     size_t kept = 0;
     for (size_t i = 0; i < costs->lines.count; i++) {
-        const struct line_cost line = costs->lines.items[i];
-        const struct line_cost *last = &costs->lines.items[kept ? kept - 1 : 0];
+        const struct callgrind_cost line = costs->lines.items[i];
+        const struct callgrind_cost *last = &costs->lines.items[kept ? kept - 1 : 0];
         if (!line.callee || line.calls > 0 || last->calls == 0 || last->function != line.function ||
             last->callee != line.callee) {
             costs->lines.items[kept++] = line;

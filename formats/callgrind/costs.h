@@ -9,7 +9,7 @@
 
 #include "model/profile.h"
 
-struct line_cost {
+struct callgrind_cost {
     function_id function, callee; /* `callee` is 0 for the line's own cost */
     const char *file;             /* empty if unknown */
     uint32_t line;
@@ -19,7 +19,7 @@ struct line_cost {
 
 /* Starts as {0}. */
 struct callgrind_costs {
-    ARRAY(struct line_cost) lines; /* by function, then by callee */
+    ARRAY(struct callgrind_cost) lines; /* by function, then by callee */
     ARRAY(uint64_t) weights;
 };
 

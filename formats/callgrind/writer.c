@@ -43,7 +43,7 @@ static void write_function(struct callgrind *out, function_id id, bool is_callee
                function->signature);
 }
 
-static void write_line(struct callgrind *out, const struct line_cost *line)
+static void write_line(struct callgrind *out, const struct callgrind_cost *line)
 {
     const uint64_t *weights = &out->costs.weights.items[line->first_weight];
     bool has_cost = line->callee && line->calls > 0;
@@ -107,7 +107,7 @@ static void write_header(struct callgrind *out)
 
 static void write_lines(struct callgrind *out)
 {
-    const struct line_cost *lines = out->costs.lines.items;
+    const struct callgrind_cost *lines = out->costs.lines.items;
     for (size_t i = 0; i < out->costs.lines.count; i++) {
         const char *own = function_at(out->profile, lines[i].function)->file;
         if (!out->files[lines[i].function] && (*own || *lines[i].file))

@@ -6,7 +6,7 @@ void log_begin_calls(struct method_log *log, size_t clock_count, uint64_t tick_n
     struct profile *profile = log->profile;
     log->clock_count = clock_count;
     log->tick_ns = tick_ns;
-    log->leap_ticks = tick_ns == NS_PER_US ? 1 << 10 : 1 << 20;
+    log->jump_ticks = tick_ns == NS_PER_US ? 1 << 10 : 1 << 20;
     profile_add_metric(profile, (struct metric){METRIC_CPU, UNIT_NS, ACCURACY_EXACT});
     if (clock_count > 1)
         profile_add_metric(profile, (struct metric){METRIC_WALL, UNIT_NS, ACCURACY_EXACT});

@@ -2,9 +2,10 @@
 
 #include <inttypes.h>
 
+#include "base/time_units.h"
 #include "formats/dmtrace/method_names.h"
 
-enum { MOST_FIELD_BYTES = 900, NS_PER_US = 1000 };
+enum { MOST_FIELD_BYTES = 900 };
 
 /* dmtracedump ends the options at any asterisk, and Perfetto refuses a second equals sign. */
 static void add_field(struct text *key, const char *field)

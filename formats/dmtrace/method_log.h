@@ -4,13 +4,14 @@
 #ifndef FORMATS_DMTRACE_METHOD_LOG_H
 #define FORMATS_DMTRACE_METHOD_LOG_H
 
+#include "base/time_units.h"
 #include "formats/dmtrace/id_cache.h"
 #include "formats/format.h"
 #include "model/builder.h"
 
 enum method_clock { LOG_CLOCK_UNSTATED, LOG_CLOCK_CPU, LOG_CLOCK_WALL, LOG_CLOCK_DUAL };
 enum log_action { ACTION_ENTRY, ACTION_EXIT, ACTION_UNWIND, ACTION_INVALID, ACTION_MASK = 3 };
-enum { MAX_CLOCKS = 2, NS_PER_US = 1000 };
+enum { MAX_CLOCKS = 2 };
 
 /* The options of the key. Numbers are 0 where it has none. */
 struct log_options {
@@ -31,7 +32,7 @@ struct log_record {
 };
 
 /* How the first records lie in time, each against the one before it in its thread. */
-struct time_survey {
+struct time_statistics {
     uint64_t records, shared, short_gaps, instant_calls;
 };
 
@@ -50,7 +51,7 @@ struct log_thread {
 };
 
 /* What is known of a node from earlier records. */
-struct habit {
+struct prediction {
     uint32_t method;
     node_id caller;
     node_id next[2]; /* the call that last came right after its entry, and after its exit */
@@ -67,18 +68,18 @@ struct method_log {
     struct id_cache thread_numbers; /* give a place in `threads`, from 1 */
     struct id_cache methods;        /* give the frame for a method's id */
     struct map named_functions, late_names;
-    struct map open_counts;     /* by thread and frame: how often it is on the stack, plus one */
-    ARRAY(struct habit) habits; /* by node */
+    struct map open_counts; /* by thread and frame: how often it is on the stack, plus one */
+    ARRAY(struct prediction) predictions; /* by node */
     bool has_java;
     bool has_reused_ids; /* some method's id has come to mean another frame */
 
-    struct time_survey survey;
+    struct time_statistics statistics;
     bool is_sampled; /* known at the end */
 
     uint64_t tick_ns, latest_tick;
     bool has_relative_times; /* each counts from the one before, so damage carries on */
     uint64_t longest_lead;   /* of a time that was believed, over all times before it */
-    uint64_t leap_ticks;     /* a power of two, about a millisecond: so long a step is checked */
+    uint64_t jump_ticks;     /* a power of two, about a millisecond: so long a step is checked */
     uint64_t records, bad_records, bad_key_lines, unlisted_methods;
     uint64_t orphan_exits, skipped_exits, backward_times, impossible_times;
     uint64_t stray_bytes;

@@ -2,12 +2,11 @@
  * one, each entry names its method and counts in ns. In the newer, only a call names its method,
  * and time is in ticks of a counter whose rate the header may give. */
 #include "base/cursor.h"
+#include "base/time_units.h"
 #include "formats/dmtrace/method_log.h"
 
 enum packet_kind { PACKET_THREAD, PACKET_METHOD, PACKET_ENTRIES, PACKET_SUMMARY };
 enum encoding { ENCODING_UNKNOWN, ENCODING_BY_METHOD, ENCODING_BY_TICKS };
-
-#define NS_PER_SECOND UINT64_C(1000000000)
 
 /* The sizes of the numbers that lead to a packet's body. */
 static const struct packet_shape {

@@ -77,8 +77,8 @@ static inline void read_record(struct method_log *log, struct log_thread *thread
 
 /* A program mostly does what it did the last time that it had this stack. With no timeline to keep,
  * a record that does so needs no look-up, and no branch between entry and exit. */
-static inline bool follow_habit(struct method_log *log, struct log_thread *thread,
-                                const uint8_t *fields)
+static inline bool follow_prediction(struct method_log *log, struct log_thread *thread,
+                                     const uint8_t *fields)
 {
     struct profile *profile = log->profile;
     size_t last = log->clock_count - 1;
@@ -87,13 +87,14 @@ static inline bool follow_habit(struct method_log *log, struct log_thread *threa
     node_id from = thread->stack.node;
     if (UNLIKELY(from == thread->indexed))
         return false;
-    const node_id callees[] = {log->habits.items[thread->last_callee].next[thread->has_left], from};
+    const node_id callees[] = {log->predictions.items[thread->last_callee].next[thread->has_left],
+                               from};
     node_id callee = callees[is_exit];
-    const struct habit *habit = &log->habits.items[callee];
-    const node_id origins[] = {habit->caller, callee, habit->caller};
+    const struct prediction *prediction = &log->predictions.items[callee];
+    const node_id origins[] = {prediction->caller, callee, prediction->caller};
     int64_t first_us = (int64_t)load_le32(fields + 4) - (uint32_t)thread->clocks[0];
     int64_t last_us = (int64_t)load_le32(fields + 4 + 4 * last) - (uint32_t)thread->clocks[last];
-    if (UNLIKELY(habit->method != word - is_exit || origins[is_exit] != from ||
+    if (UNLIKELY(prediction->method != word - is_exit || origins[is_exit] != from ||
                  (uint64_t)(first_us | last_us) >= thread->unchecked_ticks))
         return false;
     uint64_t *weights = node_weights(profile, from);
@@ -112,22 +113,22 @@ static inline bool follow_habit(struct method_log *log, struct log_thread *threa
     return true;
 }
 
-static NOINLINE void learn_habit(struct method_log *log, struct log_thread *thread,
-                                 const uint8_t *fields)
+static NOINLINE void update_prediction(struct method_log *log, struct log_thread *thread,
+                                       const uint8_t *fields)
 {
     if (UNLIKELY(thread->is_holding))
         release_before(log, thread, fields);
     node_id from = thread->stack.node;
     read_record(log, thread, fields);
     node_id to = thread->stack.node;
-    if (UNLIKELY(MAX_OF(from, to) >= log->habits.count) &&
-        !profile_check(log->profile, ARRAY_EXTEND(&log->habits, (size_t)MAX_OF(from, to) + 1)))
+    if (UNLIKELY(MAX_OF(from, to) >= log->predictions.count) &&
+        !profile_check(log->profile, ARRAY_EXTEND(&log->predictions, (size_t)MAX_OF(from, to) + 1)))
         return;
     /* A child has a higher number than its parent. */
     if (to > from) {
-        log->habits.items[to].method = load_le32(fields);
-        log->habits.items[to].caller = from;
-        log->habits.items[thread->last_callee].next[thread->has_left] = to;
+        log->predictions.items[to].method = load_le32(fields);
+        log->predictions.items[to].caller = from;
+        log->predictions.items[thread->last_callee].next[thread->has_left] = to;
     }
     thread->last_callee = MAX_OF(from, to);
     thread->has_left = to <= from;
@@ -150,7 +151,7 @@ static NOINLINE bool skip_zeroed(struct method_log *log, size_t size)
 /* Reads the whole records in `ahead`, up to any insert. Returns how many bytes they took. */
 static size_t read_run(struct method_log *log, struct span ahead, struct record_layout layout)
 {
-    bool has_habits = !log->profile->timeline.is_kept && !log->has_reused_ids;
+    bool predicts = !log->profile->timeline.is_kept && !log->has_reused_ids;
     size_t at = 0;
     for (; ahead.size - at >= layout.size; at += layout.size) {
         const uint8_t *record = (const uint8_t *)ahead.data + at;
@@ -165,12 +166,12 @@ static size_t read_run(struct method_log *log, struct span ahead, struct record_
         if (!thread)
             break;
         const uint8_t *fields = record + layout.thread_bytes;
-        if (!has_habits)
+        if (!predicts)
             read_record(log, thread, fields);
-        else if (follow_habit(log, thread, fields))
+        else if (follow_prediction(log, thread, fields))
             continue;
         else
-            learn_habit(log, thread, fields);
+            update_prediction(log, thread, fields);
         if (profile_failed(log->profile))
             break;
     }
@@ -219,5 +220,5 @@ void log_read_records(struct method_log *log, struct input *input, struct record
             log->stray_bytes += goes_on ? 0 : ahead.size;
         }
     }
-    ARRAY_FREE(&log->habits);
+    ARRAY_FREE(&log->predictions);
 }

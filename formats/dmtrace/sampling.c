@@ -14,14 +14,14 @@ enum {
 void log_survey_record(struct method_log *log, const struct log_thread *thread,
                        const struct log_record *record)
 {
-    struct time_survey *survey = &log->survey;
+    struct time_statistics *statistics = &log->statistics;
     size_t last = log->clock_count - 1;
     uint64_t gap = record->clocks[last] - thread->clocks[last];
     bool is_exit = record->action != ACTION_ENTRY;
-    survey->records++;
-    survey->shared += gap == 0;
-    survey->short_gaps += gap > 0 && gap < SHORTEST_SAMPLING_US * NS_PER_US / log->tick_ns;
-    survey->instant_calls += gap == 0 && is_exit && thread->has_entered;
+    statistics->records++;
+    statistics->shared += gap == 0;
+    statistics->short_gaps += gap > 0 && gap < SHORTEST_SAMPLING_US * NS_PER_US / log->tick_ns;
+    statistics->instant_calls += gap == 0 && is_exit && thread->has_entered;
 }
 
 static bool has_open_calls(const struct method_log *log)
@@ -34,14 +34,15 @@ static bool has_open_calls(const struct method_log *log)
 
 static bool looks_sampled(const struct method_log *log)
 {
-    const struct time_survey *survey = &log->survey;
-    if (survey->shared < LEAST_SHARED || survey->instant_calls * 100 > survey->shared)
+    const struct time_statistics *statistics = &log->statistics;
+    if (statistics->shared < LEAST_SHARED || statistics->instant_calls * 100 > statistics->shared)
         return false;
-    if (survey->shared * 5 >= survey->records * 4)
+    if (statistics->shared * 5 >= statistics->records * 4)
         return true;
     /* Where little but the leaf changes, only about half the records share their time. A sampler
      * never closes its last stacks. */
-    return survey->shared * 3 >= survey->records && survey->short_gaps == 0 && has_open_calls(log);
+    return statistics->shared * 3 >= statistics->records && statistics->short_gaps == 0 &&
+           has_open_calls(log);
 }
 
 bool log_is_sampled(const struct method_log *log)

@@ -1,5 +1,5 @@
 /* Keeps impossible times out of the totals. One damaged time can outweigh a whole recording, so a
- * record whose time leaps ahead is held back until its thread's next record, or the end of the
+ * record whose time jumps ahead is held back until its thread's next record, or the end of the
  * file, has shown whether to believe it. One that is not believed takes the time of the record
  * before. */
 #include "formats/dmtrace/method_log.h"
@@ -8,7 +8,7 @@
 #define MAX_TICKS (UINT64_C(1) << 52)
 
 /* A thread may log a last record while tracing stops, and CPU clocks may tick this coarsely. */
-enum { SLACK_NS = 20000000, SURVEYED_RECORDS = 16384 };
+enum { SLACK_NS = 20000000, STATISTICS_RECORDS = 16384 };
 
 uint64_t log_latest_possible_tick(const struct method_log *log)
 {
@@ -36,9 +36,9 @@ static bool is_possible(const struct method_log *log, const struct log_thread *t
                         const uint64_t *next)
 {
     const uint64_t *held = thread->held.clocks, *before = thread->clocks;
-    if (held[clock] < before[clock] + log->leap_ticks)
+    if (held[clock] < before[clock] + log->jump_ticks)
         return true;
-    if (next && next[clock] >= before[clock] && next[clock] + log->leap_ticks / 2 <= held[clock])
+    if (next && next[clock] >= before[clock] && next[clock] + log->jump_ticks / 2 <= held[clock])
         return false;
     bool has_next_after = next && next[clock] >= held[clock];
     if (is_wall_clock(log, clock))
@@ -53,7 +53,7 @@ static bool is_possible(const struct method_log *log, const struct log_thread *t
 
 static void take(struct method_log *log, struct log_thread *thread, const struct log_record *record)
 {
-    if (UNLIKELY(log->records <= SURVEYED_RECORDS) && thread->has_records)
+    if (UNLIKELY(log->records <= STATISTICS_RECORDS) && thread->has_records)
         log_survey_record(log, thread, record);
     log_apply_record(log, thread, record);
     thread->has_records = true;
@@ -82,17 +82,17 @@ void log_release_record(struct method_log *log, struct log_thread *thread, const
 static NOINLINE void take_uneven(struct method_log *log, struct log_thread *thread,
                                  const struct log_record *record)
 {
-    bool leaps = false, falls = false;
+    bool jumps = false, falls = false;
     for (size_t clock = 0; clock < log->clock_count; clock++) {
-        leaps |= record->clocks[clock] >= thread->clocks[clock] + log->leap_ticks;
-        falls |= record->clocks[clock] + log->leap_ticks <= thread->clocks[clock];
+        jumps |= record->clocks[clock] >= thread->clocks[clock] + log->jump_ticks;
+        falls |= record->clocks[clock] + log->jump_ticks <= thread->clocks[clock];
     }
     log->impossible_times += falls;
     log->backward_times +=
         !falls && (record->clocks[0] < thread->clocks[0] || record->clocks[1] < thread->clocks[1]);
     thread->held = *record;
-    thread->is_holding = leaps;
-    if (!leaps)
+    thread->is_holding = jumps;
+    if (!jumps)
         take(log, thread, record);
 }
 
@@ -107,10 +107,10 @@ void log_event(struct method_log *log, struct log_thread *thread, const struct l
     if (UNLIKELY(thread->is_holding))
         log_release_record(log, thread, clocks);
     if (UNLIKELY(((clocks[0] - thread->clocks[0]) | (clocks[1] - thread->clocks[1])) >=
-                 log->leap_ticks))
+                 log->jump_ticks))
         take_uneven(log, thread, record);
     else
         take(log, thread, record);
     thread->unchecked_ticks =
-        thread->is_holding || log->records < SURVEYED_RECORDS ? 0 : log->leap_ticks;
+        thread->is_holding || log->records < STATISTICS_RECORDS ? 0 : log->jump_ticks;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "base/time_units.h"
 
 /* The fields of a sample, in the order in which they are stored, but for the identifier. */
 enum {
@@ -27,7 +28,7 @@ enum { READ_TIMES = 1 << 0 | 1 << 1, READ_ID = 1 << 2, READ_GROUP = 1 << 3, READ
 enum { BRANCH_HARDWARE_INDEX = 1 << 17, WORDS_PER_BRANCH = 3, WORD_BYTES = 8 };
 enum { REGISTERS_OF_64_BITS = 2, FLAG_INHERIT = 1 << 1 };
 enum { FLAG_FREQUENCY = 1 << 10, FLAG_SAMPLE_ID_ALL = 1 << 18, FLAG_USE_CLOCK_ID = 1 << 25 };
-enum { ATTRIBUTES_BRANCH_FIELDS = 72, MONOTONIC_CLOCK_ID = 1, NS_PER_SECOND = 1000000000 };
+enum { ATTRIBUTES_BRANCH_FIELDS = 72, MONOTONIC_CLOCK_ID = 1 };
 enum { TYPE_HARDWARE, TYPE_SOFTWARE };
 enum { SOFTWARE_TASK_CLOCK = 1 };
 

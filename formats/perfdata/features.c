@@ -216,12 +216,14 @@ static void read_protobuf_offsets(struct perfdata *perf, struct perf_binary *bin
     struct cursor in = cursor_over(message.bytes);
     offset_list offsets = {0};
     binary->code_offset = 0;
-    for (struct proto_field field; proto_next(&in, &field);)
-        for (uint64_t offset; proto_take_repeated(&field, &offset);)
+    for (struct proto_field field; proto_next(&in, &field);) {
+        struct numbers values = numbers_of(&field);
+        for (uint64_t offset; next_number(&values, &offset);)
             if (message.number == FILE_DEX)
                 profile_check(perf->profile, ARRAY_PUSH(&offsets, offset));
             else
                 binary->code_offset = offset;
+    }
     pass_on_dex_offsets(perf, binary, &offsets);
 }
 

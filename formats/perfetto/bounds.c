@@ -1,10 +1,12 @@
 /* When a session began and ended, and which times it cannot have. */
 #include "formats/perfetto/trace.h"
 
+#include "base/time_units.h"
+
 /* How long after its end, and before its start, a session can have events. A program that traces
  * its own start has them from before it reached the service. */
-#define LATE_NS UINT64_C(1000000000)
-#define EARLY_NS (UINT64_C(1000000000) * 120)
+#define LATE_NS NS_PER_SECOND
+#define EARLY_NS (NS_PER_SECOND * 120)
 
 /* The service tells of its steps in order, so a time that breaks the order is damaged. */
 static bool mend_service_times(struct service_record *service)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/proto_message.h"
+#include "base/time_units.h"
 #include "formats/perfetto/clocks.h"
 
 enum {
@@ -28,8 +29,6 @@ enum {
     DEFAULT_DESCRIPTOR_TIMEOUT_MS = 100,
     DEFAULT_WRITE_PERIOD_MS = 5000,
 };
-
-#define NS_PER_SECOND UINT64_C(1000000000)
 
 static uint64_t setting(const struct proto_message *fields, unsigned field, uint64_t fallback)
 {

@@ -8,7 +8,7 @@ enum { MAX_PREAMBLE_BYTES = 1 << 20 };
 static void next_session(struct perfetto_trace *trace)
 {
     struct trace_session *session = &trace->session;
-    /* A tear right before another session is where this one was cut off. */
+    /* Damage right before another session is where this one was cut off. */
     session->last_damage.is_at_end |= session->damaged_range_count > 0 && session->sequence == NULL;
     trace_session_end(trace);
     trace_session_free(trace);
@@ -73,7 +73,7 @@ static void take_damage(struct perfetto_trace *trace, const struct damaged_range
         session->first_damage = *damaged_range;
     session->last_damage = *damaged_range;
     session->damaged_bytes += damaged_range->bytes;
-    session->sequence = NULL; /* so that each is looked up again, and learns of the tear */
+    session->sequence = NULL; /* so that each is looked up again, and learns of the damage */
 }
 
 static void take_packet(struct perfetto_trace *trace, const struct packet *packet,

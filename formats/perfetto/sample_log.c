@@ -206,7 +206,7 @@ static node_id same_stack_on(struct perfetto_trace *trace, thread_id thread, nod
     return node;
 }
 
-static void deal_out(struct perfetto_trace *trace, const struct logged_sample *sample)
+static void assign_sample(struct perfetto_trace *trace, const struct logged_sample *sample)
 {
     node_id node = (node_id)(sample->place >> FLAG_BITS);
     thread_id first = node_at(trace->profile, node)->thread;
@@ -273,7 +273,7 @@ static void take_back_samples(struct perfetto_trace *trace)
     }
 }
 
-static void deal_out_again(struct perfetto_trace *trace)
+static void replay_samples(struct perfetto_trace *trace)
 {
     struct profile *profile = trace->profile;
     if (trace->session.samples.threads.count > 0)
@@ -282,7 +282,7 @@ static void deal_out_again(struct perfetto_trace *trace)
     struct external_sort sorter = {.record_bytes = sizeof sample};
     sort_log(trace, &sorter);
     while (!profile_failed(profile) && external_sort_next(&sorter, &sample))
-        deal_out(trace, &sample);
+        assign_sample(trace, &sample);
     external_sort_close(&sorter, &profile->failure);
 }
 
@@ -298,5 +298,5 @@ void settle_samples(struct perfetto_trace *trace)
         is_needed |= needs_times(trace, samples->first_thread + (thread_id)i);
     }
     if (is_needed && !profile_failed(trace->profile))
-        deal_out_again(trace);
+        replay_samples(trace);
 }

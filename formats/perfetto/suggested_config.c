@@ -127,7 +127,7 @@ static void spell_string(struct text *out, struct span string)
     text_add_char(out, '"');
 }
 
-/* Remarks have lines of their own, which every version of perfetto accepts. */
+/* Comments have lines of their own, which every version of perfetto accepts. */
 static void write_number(struct suggestion *suggestion, const struct setting *setting,
                          uint64_t value, const uint64_t *before)
 {
@@ -148,7 +148,8 @@ static void write_number(struct suggestion *suggestion, const struct setting *se
 static void write_numbers(struct suggestion *suggestion, struct group *group,
                           const struct setting *setting, struct proto_field field)
 {
-    for (uint64_t before; proto_take_repeated(&field, &before);) {
+    struct numbers values = numbers_of(&field);
+    for (uint64_t before; next_number(&values, &before);) {
         uint64_t value = before;
         for (size_t i = 0; i < group->change_count; i++) {
             if (group->changes[i].number == setting->number) {

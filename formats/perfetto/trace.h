@@ -5,6 +5,7 @@
 #ifndef FORMATS_PERFETTO_TRACE_H
 #define FORMATS_PERFETTO_TRACE_H
 
+#include "base/time_units.h"
 #include "formats/format.h"
 #include "formats/perfetto/appended_symbols.h"
 #include "formats/perfetto/clocks.h"
@@ -15,8 +16,6 @@
 #include "formats/perfetto/sample_templates.h"
 #include "formats/perfetto/sequence.h"
 #include "import/importer.h"
-
-enum { NS_PER_US = 1000 };
 
 /* What a session counts, beyond what its sequences do. */
 enum loss_kind {
@@ -122,7 +121,7 @@ struct trace_session {
 
     struct timed_count losses[LOSS_KIND_COUNT];
     uint64_t damaged_range_count, damaged_bytes;
-    uint32_t damage_count;  /* tears, and track events that are malformed */
+    uint32_t damage_count;  /* damaged ranges, and track events that are malformed */
     struct map damage_seen; /* by the pid and tid of a track event: that count at the last one */
     struct damaged_range first_damage, last_damage;
 };

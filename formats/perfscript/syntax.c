@@ -1,5 +1,7 @@
 #include "formats/perfscript/syntax.h"
 
+#include "base/time_units.h"
+
 /* With the blank before them, perf's numbers take at least this many columns. */
 enum { PERIOD_COLUMNS = 11, ADDRESS_COLUMNS = 17 };
 /* A name has at most 15 bytes on Linux, but simpleperf's can be longer. */
@@ -29,7 +31,7 @@ static bool parse_time(struct span word, uint64_t *time)
         return false;
     for (size_t digits = word.size; digits < NS_DIGITS; digits++)
         fraction *= 10;
-    *time = seconds * 1000000000 + fraction;
+    *time = seconds * NS_PER_SECOND + fraction;
     return true;
 }
 

@@ -1,15 +1,16 @@
 /* The CPU profiles of gperftools, which are older than pprof's protobuf. They are machine words:
  * a header, then for each stack its count, its depth and its addresses, leaf first. The text of
  * /proc/self/maps may follow the last. */
+#include "base/time_units.h"
 #include "formats/pprof/message.h"
 #include "model/builder.h"
 
-enum { HEADER_WORDS = 5, HEADER_REST = 3, PERIOD_WORD = 3, NS_PER_US = 1000 };
+enum { HEADER_WORDS = 5, HEADER_REST = 3, PERIOD_WORD = 3 };
 
 /* The profiler keeps at most 254 frames, and no program is profiled for a year of CPU time in one
  * stack. Past these limits the file is damaged. */
 enum { MOST_FRAMES = 1024 };
-#define MOST_STACK_NS (UINT64_C(365) * 24 * 3600 * 1000000000)
+#define MOST_STACK_NS (UINT64_C(365) * 24 * 3600 * NS_PER_SECOND)
 
 struct cpu_profile {
     struct profile *profile;

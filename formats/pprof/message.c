@@ -65,7 +65,8 @@ static void keep_field(struct pprof_message *message, struct proto_field *field)
 {
     struct profile *profile = message->profile;
     if (field->number == PPROF_COMMENT) {
-        for (uint64_t number; proto_take_repeated(field, &number);)
+        struct numbers comments = numbers_of(field);
+        for (uint64_t number; next_number(&comments, &number);)
             profile_check(profile, ARRAY_PUSH(&message->comments, number));
     } else if (holds_bytes(field->number)) {
         uint32_t number = interner_add(&message->store, field->bytes);

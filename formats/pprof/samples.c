@@ -1,3 +1,4 @@
+/* Adds the samples of a pprof message to the call tree, for our own files and for others'. */
 #include "base/text.h"
 #include "formats/pprof/message.h"
 #include "model/builder.h"
@@ -35,6 +36,7 @@ static bool decode_sample(struct sample_reader *reader, struct span bytes)
     reader->frames.count = reader->value_count = 0;
     reader->is_negative = false;
     for (struct proto_field field; ok && proto_next(&cursor, &field);) {
+        struct numbers values = numbers_of(&field);
         uint64_t value;
         ok = field.number != 0; /* which a stretch of zeros gives */
         if (field.number == SAMPLE_LABEL) {
@@ -42,9 +44,9 @@ static bool decode_sample(struct sample_reader *reader, struct span bytes)
             message_read(&label, field.bytes);
             rules->take_label(rules->context, &label);
         }
-        while (ok && field.number == SAMPLE_VALUE && proto_take_repeated(&field, &value))
+        while (ok && field.number == SAMPLE_VALUE && next_number(&values, &value))
             ok = take_value(reader, value);
-        while (ok && field.number == SAMPLE_LOCATION && proto_take_repeated(&field, &value))
+        while (ok && field.number == SAMPLE_LOCATION && next_number(&values, &value))
             ok = rules->add_frames(rules->context, value, &reader->frames) &&
                  reader->frames.count <= LIMIT_STACK_FRAMES;
     }

@@ -174,10 +174,10 @@ uint64_t slot_times_skip(struct slot_times *times, uint64_t time)
             pass_last_entry(times);
             return count + 1;
         }
-        uint64_t leap = MIN_OF(times->left, (time - 1 - times->next) / times->period + 1);
-        times->next += leap * times->period;
-        times->left -= leap;
-        count += leap;
+        uint64_t steps = MIN_OF(times->left, (time - 1 - times->next) / times->period + 1);
+        times->next += steps * times->period;
+        times->left -= steps;
+        count += steps;
     }
     return count;
 }

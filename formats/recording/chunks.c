@@ -76,21 +76,22 @@ bool chunk_take(struct input *input, uint32_t *checksum, struct chunk *chunk,
     return *checksum == expected;
 }
 
-bool chunk_expand(struct chunk_expander *expander, struct span payload, struct span *records)
+bool chunk_expand(struct chunk_decompressor *decompressor, struct span payload,
+                  struct span *records)
 {
-    if (!expander->decompressor && (expander->decompressor = ZSTD_createDCtx()))
-        ZSTD_DCtx_setParameter(expander->decompressor, ZSTD_d_windowLogMax, WINDOW_BITS);
+    if (!decompressor->zstd && (decompressor->zstd = ZSTD_createDCtx()))
+        ZSTD_DCtx_setParameter(decompressor->zstd, ZSTD_d_windowLogMax, WINDOW_BITS);
     ZSTD_inBuffer in = {payload.data, payload.size, 0};
     ZSTD_outBuffer out = {0};
     do {
         size_t wanted = out.pos + ZSTD_DStreamOutSize();
-        if (!expander->decompressor || !ARRAY_RESERVE(&expander->records, wanted)) {
-            expander->is_out_of_memory = true;
+        if (!decompressor->zstd || !ARRAY_RESERVE(&decompressor->records, wanted)) {
+            decompressor->is_out_of_memory = true;
             return false;
         }
-        out = (ZSTD_outBuffer){expander->records.items, wanted, out.pos};
-        size_t result = ZSTD_decompressStream(expander->decompressor, &out, &in);
-        expander->is_out_of_memory = ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation;
+        out = (ZSTD_outBuffer){decompressor->records.items, wanted, out.pos};
+        size_t result = ZSTD_decompressStream(decompressor->zstd, &out, &in);
+        decompressor->is_out_of_memory = ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation;
         if (ZSTD_isError(result) || out.pos > CHUNK_MAX_BYTES)
             return false;
     } while (in.pos < in.size || out.pos == out.size);
@@ -98,9 +99,9 @@ bool chunk_expand(struct chunk_expander *expander, struct span payload, struct s
     return true;
 }
 
-void chunk_expander_free(struct chunk_expander *expander)
+void chunk_decompressor_free(struct chunk_decompressor *decompressor)
 {
-    ZSTD_freeDCtx(expander->decompressor);
-    ARRAY_FREE(&expander->records);
-    *expander = (struct chunk_expander){0};
+    ZSTD_freeDCtx(decompressor->zstd);
+    ARRAY_FREE(&decompressor->records);
+    *decompressor = (struct chunk_decompressor){0};
 }

@@ -33,14 +33,15 @@ bool chunk_take(struct input *input, uint32_t *checksum, struct chunk *chunk,
                 struct recording_damage *damage);
 
 /* Expands the chunks of one kind, in order. It starts as {0}. */
-struct chunk_expander {
-    ZSTD_DCtx *decompressor;
+struct chunk_decompressor {
+    ZSTD_DCtx *zstd;
     ARRAY(char) records;
     bool is_out_of_memory;
 };
 
 /* `records` are valid until the next call. False if the payload is damaged, or memory runs out. */
-bool chunk_expand(struct chunk_expander *expander, struct span payload, struct span *records);
-void chunk_expander_free(struct chunk_expander *expander);
+bool chunk_expand(struct chunk_decompressor *decompressor, struct span payload,
+                  struct span *records);
+void chunk_decompressor_free(struct chunk_decompressor *decompressor);
 
 #endif

@@ -19,7 +19,7 @@ struct recording_decoder {
 
     struct spool spool;
     struct input spooled; /* open if there are `successors` */
-    struct chunk_expander expander;
+    struct chunk_decompressor decompressor;
     uint64_t chunk_offset;
     struct cursor records; /* what is left of the chunk */
     bool has_ended;
@@ -74,7 +74,7 @@ static bool read_chunks(struct recording_decoder *decoder, struct input *input, 
         else if (chunk.kind == CHUNK_LAST)
             is_sound = table_reader_end(tables, chunk.payload);
         else if (chunk.kind == CHUNK_TABLES)
-            is_sound = chunk_expand(&decoder->expander, chunk.payload, &records) &&
+            is_sound = chunk_expand(&decoder->decompressor, chunk.payload, &records) &&
                        table_reader_add(tables, records);
         if (!is_sound)
             note_nonsense(decoder, chunk.offset);
@@ -84,9 +84,9 @@ static bool read_chunks(struct recording_decoder *decoder, struct input *input, 
     if (!decoder->damage.cause && input_peek(input, 1).size > 0)
         decoder->damage =
             (struct recording_damage){"other data follows its end", false, input_offset(input)};
-    if (tables->is_out_of_memory || decoder->expander.is_out_of_memory)
+    if (tables->is_out_of_memory || decoder->decompressor.is_out_of_memory)
         error_no_memory(error);
-    chunk_expander_free(&decoder->expander);
+    chunk_decompressor_free(&decoder->decompressor);
     return error_forward(error, &input->failure) && error->kind == ERROR_NONE;
 }
 
@@ -130,7 +130,7 @@ void recording_decoder_free(struct recording_decoder *decoder)
         input_close(&decoder->spooled);
     table_reader_free(&decoder->table_reader);
     spool_free(&decoder->spool);
-    chunk_expander_free(&decoder->expander);
+    chunk_decompressor_free(&decoder->decompressor);
     free(decoder->successors);
     free(decoder->instruction_counts);
     ARRAY_FREE(&decoder->last_blocks);
@@ -171,7 +171,7 @@ static uint32_t follow_choices(struct recording_decoder *decoder, uint32_t block
         if (!has_miss || (block == 0 && hit_count > 0))
             return block;
         uint64_t next;
-        if (!proto_varint(&misses, &next) || next == 0 || next >= block_count)
+        if (!cursor_take_varint(&misses, &next) || next == 0 || next >= block_count)
             return 0;
         successors_learn(&successors[(size_t)block * 2], block, (uint32_t)next);
         block = (uint32_t)next;
@@ -251,8 +251,8 @@ static bool expand_next_chunk(struct recording_decoder *decoder, struct error *e
     bytes = input_take(&decoder->spooled, head.size);
     if (!error_forward(error, &decoder->spooled.failure))
         return false;
-    if (!chunk_expand(&decoder->expander, bytes, &bytes))
-        return decoder->expander.is_out_of_memory && error_no_memory(error);
+    if (!chunk_expand(&decoder->decompressor, bytes, &bytes))
+        return decoder->decompressor.is_out_of_memory && error_no_memory(error);
     decoder->records = cursor_over(bytes);
     return true;
 }

@@ -37,7 +37,7 @@ static void read_file(struct sample_report *report, struct cursor *message)
         /* Symbols go by their place in the list, so none after a stretch of zeros can be used. */
         if (field.number == 0 ||
             (field.bytes.size > 0 && memchr(field.bytes.data, 0, field.bytes.size)))
-            proto_fail(message);
+            cursor_fail(message);
         else if (field.number == FILE_ID)
             id = field.value;
         else if (field.number == FILE_PATH)

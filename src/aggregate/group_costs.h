@@ -20,7 +20,6 @@ static inline bool cost_is_empty(const struct cost *cost)
     return cost->total == 0 && cost->calls == 0;
 }
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define GROUP_OUT_OF_MEMORY UINT32_MAX
 
 struct visit {
@@ -78,7 +77,7 @@ static ALWAYS_INLINE bool group_costs_add_chain(struct group_costs *group_costs,
     return true;
 }
 
-/* Starts the ledger, and adds all chains. Free it whether or not this succeeds. */
+/* Starts the sums, and adds all chains. Free it whether or not this succeeds. */
 static ALWAYS_INLINE bool group_costs_fill(struct group_costs *group_costs,
                                            const struct compressed_tree *compressed,
                                            grouping *group_of, void *context)

@@ -8,7 +8,7 @@
 
 struct batch_queue_job {
     /* Overwrites a batch, or gives false at the end. What it touches is its own until then, or
-     * until the relay is freed. */
+     * until the queue is freed. */
     bool (*fill)(void *context, void *batch);
     void *context;
     size_t batch_bytes;

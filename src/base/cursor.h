@@ -128,21 +128,39 @@ static inline uint32_t cursor_be32(struct cursor *cursor)
     return (uint32_t)cursor_be(cursor, 4);
 }
 
-/* Unsigned LEB128, which is also protobuf's varint. */
+static inline bool cursor_fail(struct cursor *cursor)
+{
+    cursor->at = cursor->end;
+    cursor->overrun = true;
+    return false;
+}
+
+/* Unsigned LEB128, which is also protobuf's varint. Large traces are little else, so the loop is
+ * unrolled. Subtracting 1 from each later byte cancels the continuation bit of the one before. */
+static ALWAYS_INLINE bool cursor_take_varint(struct cursor *cursor, uint64_t *value)
+{
+    if (UNLIKELY(cursor->at == cursor->end))
+        return cursor_fail(cursor);
+    *value = *cursor->at++;
+    if (!UNLIKELY(*value >= 0x80))
+        return true;
+#pragma GCC unroll 9
+    for (unsigned shift = 7; shift < 64; shift += 7) {
+        if (UNLIKELY(cursor->at == cursor->end))
+            break;
+        uint64_t byte = *cursor->at++;
+        *value += (byte - 1) << shift;
+        if (byte < 0x80)
+            return true;
+    }
+    return cursor_fail(cursor);
+}
+
+/* A varint, or 0 after an overrun. */
 static inline uint64_t cursor_varint(struct cursor *cursor)
 {
-    if (cursor->at < cursor->end && *cursor->at < 0x80)
-        return *cursor->at++;
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && cursor->at < cursor->end; shift += 7) {
-        uint8_t byte = *cursor->at++;
-        value |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80)
-            return value;
-    }
-    cursor->overrun = true;
-    cursor->at = cursor->end;
-    return 0;
+    uint64_t value;
+    return cursor_take_varint(cursor, &value) ? value : 0;
 }
 
 /* Signed LEB128. */

@@ -62,6 +62,7 @@ libcore_la_SOURCES += \
 	src/base/text.h \
 	src/base/text_width.c \
 	src/base/text_width.h \
+	src/base/time_units.h \
 	src/base/timed_range_map.c \
 	src/base/timed_range_map.h \
 	src/base/utf16.c \

@@ -93,8 +93,18 @@ static inline uint64_t first_number(struct span message, uint32_t number)
 struct numbers {
     struct cursor rest, packed;
     uint32_t number;
+    const uint64_t
+        *unpacked; /* the value of a single field that is not packed, until it is taken */
 };
 
+/* The values of one field, which must outlive them. */
+static inline struct numbers numbers_of(const struct proto_field *field)
+{
+    return (struct numbers){.packed = cursor_over(field->bytes),
+                            .unpacked = field->type == WIRE_BYTES ? NULL : &field->value};
+}
+
+/* The values of all the fields with that number. */
 static inline struct numbers numbers_in(struct span message, uint32_t number)
 {
     return (struct numbers){.rest = cursor_over(message), .number = number};
@@ -104,6 +114,11 @@ static ALWAYS_INLINE bool next_number(struct numbers *numbers, uint64_t *value)
 {
     while (numbers->packed.at == numbers->packed.end) {
         struct proto_field field;
+        if (numbers->unpacked) {
+            *value = *numbers->unpacked;
+            numbers->unpacked = NULL;
+            return true;
+        }
         if (!proto_next(&numbers->rest, &field))
             return false;
         if (field.number != numbers->number)
@@ -113,7 +128,7 @@ static ALWAYS_INLINE bool next_number(struct numbers *numbers, uint64_t *value)
             return true;
         numbers->packed = cursor_over(field.bytes);
     }
-    return proto_varint(&numbers->packed, value);
+    return cursor_take_varint(&numbers->packed, value);
 }
 
 /* Moves `inner` into `outer`, as a field. */

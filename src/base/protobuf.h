@@ -14,68 +14,26 @@ struct proto_field {
     struct span bytes; /* empty for the other types */
 };
 
-static inline bool proto_fail(struct cursor *message)
-{
-    message->at = message->end;
-    message->overrun = true;
-    return false;
-}
-
-/* Large traces are little else than these, so the loop is unrolled. Each byte after the first takes
- * back the mark on the one before it. */
-static ALWAYS_INLINE bool proto_varint(struct cursor *message, uint64_t *value)
-{
-    if (UNLIKELY(message->at == message->end))
-        return proto_fail(message);
-    *value = *message->at++;
-    if (!UNLIKELY(*value >= 0x80))
-        return true;
-#pragma GCC unroll 9
-    for (unsigned shift = 7; shift < 64; shift += 7) {
-        if (UNLIKELY(message->at == message->end))
-            break;
-        uint64_t byte = *message->at++;
-        *value += (byte - 1) << shift;
-        if (byte < 0x80)
-            return true;
-    }
-    return proto_fail(message);
-}
-
 /* False at the end of the message. If the message is malformed, `overrun` is set too. */
 static ALWAYS_INLINE bool proto_next(struct cursor *message, struct proto_field *field)
 {
     uint64_t tag, size;
-    if (message->at == message->end || !proto_varint(message, &tag))
+    if (message->at == message->end || !cursor_take_varint(message, &tag))
         return false;
     *field =
         (struct proto_field){.number = (uint32_t)(tag >> 3), .type = (enum wire_type)(tag & 7)};
     if (field->type == WIRE_VARINT)
-        return proto_varint(message, &field->value);
+        return cursor_take_varint(message, &field->value);
     if (field->type == WIRE_BYTES) {
-        if (UNLIKELY(!proto_varint(message, &size) || size > cursor_left(message)))
-            return proto_fail(message);
+        if (UNLIKELY(!cursor_take_varint(message, &size) || size > cursor_left(message)))
+            return cursor_fail(message);
         field->bytes = cursor_take(message, size);
         return true;
     }
     if (field->type != WIRE_FIXED64 && field->type != WIRE_FIXED32)
-        return proto_fail(message);
+        return cursor_fail(message);
     field->value = cursor_le(message, field->type == WIRE_FIXED64 ? 8 : 4);
     return !message->overrun;
-}
-
-/* Takes the next value of a repeated varint field, whether it is packed or not. */
-static inline bool proto_take_repeated(struct proto_field *field, uint64_t *value)
-{
-    if (field->type != WIRE_BYTES) {
-        *value = field->value;
-        field->type = WIRE_BYTES;
-        return true;
-    }
-    struct cursor packed = cursor_over(field->bytes);
-    *value = cursor_varint(&packed);
-    field->bytes = (struct span){(const char *)packed.at, cursor_left(&packed)};
-    return !packed.overrun;
 }
 
 /* A nested message is built in a text of its own, then put as bytes. */

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "base/span.h"
+#include "base/time_units.h"
 
 #define DIGITS "0123456789"
-#define NS_PER_SECOND UINT64_C(1000000000)
 
 static const struct time_unit {
     const char *name;

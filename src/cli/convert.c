@@ -1,3 +1,4 @@
+/* tracemill convert: writes the inputs in another file format. */
 #include <strings.h>
 #include <unistd.h>
 

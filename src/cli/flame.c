@@ -1,3 +1,4 @@
+/* tracemill flame: draws a flame graph. */
 #include "cli/picture.h"
 #include "cli/subcommands.h"
 #include "render/picture/scene_files.h"

@@ -1,3 +1,4 @@
+/* tracemill graph: draws a call graph. */
 #include "cli/picture.h"
 #include "cli/subcommands.h"
 #include "render/picture/dot.h"

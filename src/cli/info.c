@@ -1,3 +1,4 @@
+/* tracemill info: says what each input holds, and what it has lost. */
 #include "cli/command.h"
 #include "cli/output_defaults.h"
 #include "cli/subcommands.h"

@@ -1,3 +1,4 @@
+/* tracemill record: runs a program under QEMU, and writes its instruction trace. */
 #include <inttypes.h>
 #include <signal.h>
 

@@ -1,3 +1,4 @@
+/* tracemill report: prints one view as a table, or writes the HTML page. */
 #include "cli/command.h"
 #include "cli/output_defaults.h"
 #include "cli/subcommands.h"

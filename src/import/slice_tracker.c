@@ -1,5 +1,7 @@
 #include "import/slice_tracker.h"
 
+#include "base/time_units.h"
+
 /* How many slices an end looks through for its own, which keeps the work linear. */
 enum { MAX_SEARCH_DEPTH = 512 };
 
@@ -7,7 +9,7 @@ enum { MAX_SEARCH_DEPTH = 512 };
 enum { MAX_ROUNDING_NS = 2000 };
 
 /* No recording lasts for a year. */
-#define MAX_SLICE_NS (UINT64_C(1000000000) * 3600 * 24 * 365)
+#define MAX_SLICE_NS (NS_PER_SECOND * 3600 * 24 * 365)
 
 uint32_t slice_tracker_add_stack(struct slice_tracker *tracker, enum stack_kind kind,
                                  uint32_t thread, string_id name)

@@ -188,8 +188,9 @@ bool remap_nodes(struct profile *profile, node_rule *rule, void *context)
             if (node->depth == 0)
                 continue;
             node_id caller = remap.node_map[node->parent].now;
-            node_id heir = remap.node_map[id].now = rule(profile, id, node->frame, caller, context);
-            move_weights(&remap, id, heir != caller ? heir : 0);
+            node_id target = remap.node_map[id].now =
+                rule(profile, id, node->frame, caller, context);
+            move_weights(&remap, id, target != caller ? target : 0);
         }
     }
     tree_free(&old);

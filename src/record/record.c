@@ -9,10 +9,11 @@
 #include <sys/shm.h>
 #include <sys/wait.h>
 
+#include "base/time_units.h"
 #include "record/collector.h"
 #include "record/program.h"
 
-enum { POLL_NANOSECONDS = 20000000, NANOSECONDS_PER_SECOND = 1000000000 };
+enum { POLL_NS = 20000000 };
 
 /* When the recording is stopped, processes that were killed with it get this many polls to end. */
 enum { POLLS_AFTER_STOP = 10 };
@@ -84,9 +85,9 @@ static void await_doorbell(sem_t *doorbell)
 {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_nsec += POLL_NANOSECONDS;
-    deadline.tv_sec += deadline.tv_nsec / NANOSECONDS_PER_SECOND;
-    deadline.tv_nsec %= NANOSECONDS_PER_SECOND;
+    deadline.tv_nsec += POLL_NS;
+    deadline.tv_sec += deadline.tv_nsec / NS_PER_SECOND;
+    deadline.tv_nsec %= NS_PER_SECOND;
     sem_timedwait(doorbell, &deadline);
     while (sem_trywait(doorbell) == 0)
         continue;

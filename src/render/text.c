@@ -1,3 +1,4 @@
+/* Writes a table as aligned text, for people. */
 #include "base/escape.h"
 #include "base/text_width.h"
 #include "render/layout.h"

@@ -1,8 +1,8 @@
 #include "testrun/log_files.h"
 
 /* Logcat's times are the device's own. Tradefed's have whole seconds, and come over adb. */
-#define LOGCAT_TOLERANCE_NS (SECOND_NS / 100)
-#define HOST_TOLERANCE_NS (2 * SECOND_NS)
+#define LOGCAT_TOLERANCE_NS (NS_PER_SECOND / 100)
+#define HOST_TOLERANCE_NS (2 * NS_PER_SECOND)
 
 static bool keep_damage(struct testrun *testrun, const struct error *damage, struct error *error)
 {

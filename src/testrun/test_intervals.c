@@ -1,3 +1,4 @@
+/* Adds an interval to a profile for each test that ran during its recording. */
 #include <stdio.h>
 
 #include "testrun/log_files.h"

@@ -33,7 +33,7 @@ static int64_t take_fraction(struct span *text)
         return 0;
     size_t count = count_digits(*text);
     int64_t ns = 0;
-    int64_t place = SECOND_NS;
+    int64_t place = NS_PER_SECOND;
     for (size_t i = 0; i < count; i++)
         ns += (text->data[i] - '0') * (place /= 10);
     *text = span_after(*text, count);
@@ -75,7 +75,8 @@ static bool take_calendar(struct span *text, struct timestamp *timestamp)
           take_number(text, 2, 0, 59, &minute) && span_take_prefix(text, ":") &&
           take_number(text, 2, 0, 60, &second)))
         return false;
-    timestamp->ns = hour * HOUR_NS + minute * MINUTE_NS + second * SECOND_NS + take_fraction(text);
+    timestamp->ns =
+        hour * HOUR_NS + minute * MINUTE_NS + second * NS_PER_SECOND + take_fraction(text);
     *text = span_trim(*text);
     timestamp->has_zone = timestamp_take_zone(text, &timestamp->zone_ns);
     return true;
@@ -86,11 +87,11 @@ static bool take_seconds(struct span *text, struct timestamp *timestamp)
     struct span digits = span_first(*text, count_digits(*text));
     uint64_t seconds;
     *text = span_after(*text, digits.size);
-    if (!span_to_decimal(digits, &seconds) || seconds >= LATEST_NS / SECOND_NS ||
+    if (!span_to_decimal(digits, &seconds) || seconds >= LATEST_NS / NS_PER_SECOND ||
         (text->size > 0 && !span_starts_with(*text, ".")))
         return false;
     timestamp->kind = seconds < EARLIEST_UNIX_SECONDS ? TIMESTAMP_UPTIME : TIMESTAMP_UNIX;
-    timestamp->ns = (int64_t)seconds * SECOND_NS + take_fraction(text);
+    timestamp->ns = (int64_t)seconds * NS_PER_SECOND + take_fraction(text);
     return true;
 }
 
@@ -110,13 +111,13 @@ static int64_t midnight_of(int year, const struct timestamp *timestamp)
 {
     struct tm date = {
         .tm_year = year - TM_FIRST_YEAR, .tm_mon = timestamp->month - 1, .tm_mday = timestamp->day};
-    return (int64_t)timegm(&date) * SECOND_NS;
+    return (int64_t)timegm(&date) * NS_PER_SECOND;
 }
 
 static int64_t nearest_midnight(int64_t near_ns, const struct timestamp *timestamp)
 {
     struct tm near = {0};
-    gmtime_r(&(time_t){near_ns / SECOND_NS}, &near);
+    gmtime_r(&(time_t){near_ns / NS_PER_SECOND}, &near);
     int year = near.tm_year + TM_FIRST_YEAR;
     int64_t best = midnight_of(year, timestamp);
     int64_t other = midnight_of(best < near_ns ? year + 1 : year - 1, timestamp);

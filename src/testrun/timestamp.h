@@ -3,12 +3,12 @@
 #define TESTRUN_TIMESTAMP_H
 
 #include "base/span.h"
+#include "base/time_units.h"
 
-#define SECOND_NS INT64_C(1000000000)
-#define MINUTE_NS (60 * SECOND_NS)
+#define MINUTE_NS (60 * NS_PER_SECOND)
 #define HOUR_NS (60 * MINUTE_NS)
 /* Early in 2160. The difference of two times up to this cannot overflow. */
-#define LATEST_NS (6000000000 * SECOND_NS)
+#define LATEST_NS (6000000000 * NS_PER_SECOND)
 
 enum timestamp_kind { TIMESTAMP_CALENDAR, TIMESTAMP_UNIX, TIMESTAMP_UPTIME };
 

@@ -1,3 +1,4 @@
+/* The view `annotate`: source lines and instructions, each with its cost. */
 #include <inttypes.h>
 
 #include "aggregate/line_costs.h"
@@ -38,14 +39,14 @@ static const struct column columns[] = {
     {.key = "code", .type = COLUMN_TEXT, .audience = FOR_PEOPLE},
 };
 
-/* A function, and its run of the sorted spots. */
-struct subject {
+/* A function, and its run of the sorted line costs. */
+struct hot_function {
     const struct function *function;
     struct cost cost;
     const struct line_cost *first, *end;
 };
 
-typedef ARRAY(struct subject) subject_list;
+typedef ARRAY(struct hot_function) hot_function_list;
 
 struct listing {
     const struct profile *profile;
@@ -79,16 +80,15 @@ static void add_row(struct listing *listing, const char *kind, struct cell *row)
     table_add_row(listing->table, row);
 }
 
-static void add_heading(struct listing *listing, const struct subject *subject)
+static void add_heading(struct listing *listing, const struct hot_function *hot)
 {
     struct table *table = listing->table;
     const char *place = listing->source ? listing->source->path : listing->recorded_file;
-    place = *place ? place : module_at(listing->profile, subject->function->module)->path;
+    place = *place ? place : module_at(listing->profile, hot->function->module)->path;
     struct cell row[TABLE_MAX_COLUMNS] = {0};
     row[AT_TEXT] = text_cell(listing->source ? table_printf(table, "%s", place) : NULL);
-    row[AT_CODE] =
-        text_cell(table_printf(table, "== %s%s%s%s", subject->function->name,
-                               subject->function->signature, *place ? " in " : "", place));
+    row[AT_CODE] = text_cell(table_printf(table, "== %s%s%s%s", hot->function->name,
+                                          hot->function->signature, *place ? " in " : "", place));
     add_row(listing, "heading", row);
 }
 
@@ -182,10 +182,10 @@ static void find_source(struct listing *listing, const struct function *function
                                           match.file->path, match.rival));
 }
 
-static void begin_file(struct listing *listing, const struct subject *subject,
+static void begin_file(struct listing *listing, const struct hot_function *hot,
                        const struct line_cost *line_cost)
 {
-    const struct function *function = subject->function;
+    const struct function *function = hot->function;
     listing->recorded_file = line_cost->file;
     listing->source = NULL;
     if (line_cost->line != 0)
@@ -194,14 +194,14 @@ static void begin_file(struct listing *listing, const struct subject *subject,
                        strcmp(function->file, line_cost->file) == 0;
     listing->next_line =
         starts_here ? function->line : MAX_OF(line_cost->line, CONTEXT_LINES + 1) - CONTEXT_LINES;
-    add_heading(listing, subject);
+    add_heading(listing, hot);
 }
 
 /* Lists the spots from `line_cost` on that are in its file, and returns the one after them. */
-static const struct line_cost *list_file(struct listing *listing, const struct subject *subject,
+static const struct line_cost *list_file(struct listing *listing, const struct hot_function *hot,
                                          const struct line_cost *line_cost)
 {
-    for (; line_cost < subject->end && strcmp(line_cost->file, listing->recorded_file) == 0;
+    for (; line_cost < hot->end && strcmp(line_cost->file, listing->recorded_file) == 0;
          line_cost++) {
         if (line_cost->line == 0)
             continue;
@@ -216,20 +216,20 @@ static const struct line_cost *list_file(struct listing *listing, const struct s
     return line_cost;
 }
 
-static void list_function(struct listing *listing, const struct subject *subject)
+static void list_function(struct listing *listing, const struct hot_function *hot)
 {
-    listing->function = subject->first->function;
-    const struct line_cost *with_line = subject->first;
-    while (with_line < subject->end && with_line->line == 0)
+    listing->function = hot->first->function;
+    const struct line_cost *with_line = hot->first;
+    while (with_line < hot->end && with_line->line == 0)
         with_line++;
-    if (with_line == subject->end)
-        begin_file(listing, subject, subject->first);
-    for (const struct line_cost *line_cost = with_line; line_cost < subject->end;) {
-        begin_file(listing, subject, line_cost);
-        line_cost = list_file(listing, subject, line_cost);
+    if (with_line == hot->end)
+        begin_file(listing, hot, hot->first);
+    for (const struct line_cost *line_cost = with_line; line_cost < hot->end;) {
+        begin_file(listing, hot, line_cost);
+        line_cost = list_file(listing, hot, line_cost);
     }
     listing->recorded_file = "";
-    for (const struct line_cost *line_cost = subject->first; line_cost < with_line; line_cost++) {
+    for (const struct line_cost *line_cost = hot->first; line_cost < with_line; line_cost++) {
         if (line_cost->is_instruction)
             add_instruction(listing, line_cost);
         else
@@ -237,10 +237,10 @@ static void list_function(struct listing *listing, const struct subject *subject
     }
 }
 
-static int compare_subjects(const void *a, const void *b)
+static int compare_functions(const void *a, const void *b)
 {
-    const struct subject *first = a;
-    const struct subject *second = b;
+    const struct hot_function *first = a;
+    const struct hot_function *second = b;
     int order = COMPARE(second->cost.self, first->cost.self);
     order = order ? order : COMPARE(second->cost.total, first->cost.total);
     order = order ? order : strcmp(first->function->name, second->function->name);
@@ -256,8 +256,8 @@ static bool has_detail(const struct line_cost *first, const struct line_cost *en
 }
 
 /* False when memory runs out. */
-static bool choose_subjects(const struct view_request *request, const line_cost_list *line_costs,
-                            subject_list *subjects)
+static bool find_hot_functions(const struct view_request *request, const line_cost_list *line_costs,
+                               hot_function_list *functions)
 {
     const struct pattern *pattern = &request->options->function;
     struct cost *costs = sum_functions(request->profile, request->metric);
@@ -266,41 +266,41 @@ static bool choose_subjects(const struct view_request *request, const line_cost_
         function_id id = line_costs->items[first].function;
         while (end < line_costs->count && line_costs->items[end].function == id)
             end++;
-        struct subject subject = {function_at(request->profile, id), costs[id],
-                                  &line_costs->items[first], &line_costs->items[end]};
-        if (pattern->source ? pattern_matches(pattern, subject.function->name)
-                            : has_detail(subject.first, subject.end))
-            ok = ARRAY_PUSH(subjects, subject);
+        struct hot_function hot = {function_at(request->profile, id), costs[id],
+                                   &line_costs->items[first], &line_costs->items[end]};
+        if (pattern->source ? pattern_matches(pattern, hot.function->name)
+                            : has_detail(hot.first, hot.end))
+            ok = ARRAY_PUSH(functions, hot);
     }
     free(costs);
-    ARRAY_SORT(subjects, compare_subjects);
+    ARRAY_SORT(functions, compare_functions);
     return ok;
 }
 
-static void narrow_subjects(const struct view_request *request, subject_list *subjects,
-                            struct table *table)
+static void narrow_functions(const struct view_request *request, hot_function_list *functions,
+                             struct table *table)
 {
     const char *pattern = request->options->function.source;
-    if (pattern && subjects->count == 0) {
+    if (pattern && functions->count == 0) {
         profile_note(request->profile,
                      (struct note){.kind = NOTE_CAVEAT, .code = "pattern-matches-nothing"},
                      "--function '%s' matches no function.", pattern);
-    } else if (!pattern && subjects->count > HOTTEST_FUNCTIONS) {
-        subjects->count = HOTTEST_FUNCTIONS;
+    } else if (!pattern && functions->count > HOTTEST_FUNCTIONS) {
+        functions->count = HOTTEST_FUNCTIONS;
         table_footnote(table, "These are the hottest functions that can be listed; --function "
                               "chooses others.");
     }
 }
 
-static bool list_subjects(const struct view_request *request, const subject_list *subjects,
-                          struct table *table)
+static bool list_functions(const struct view_request *request, const hot_function_list *functions,
+                           struct table *table)
 {
     struct listing listing = {.profile = request->profile,
                               .table = table,
                               .sources.directories = &request->options->source_directories,
                               .disassembler = disassembler_new()};
-    for (size_t i = 0; listing.disassembler && i < subjects->count; i++)
-        list_function(&listing, &subjects->items[i]);
+    for (size_t i = 0; listing.disassembler && i < functions->count; i++)
+        list_function(&listing, &functions->items[i]);
     bool ok = listing.disassembler && !listing.sources.is_out_of_memory && !listing.scratch.failed;
     disassembler_free(listing.disassembler);
     sources_free(&listing.sources);
@@ -335,16 +335,16 @@ static bool build(const struct view_request *request, struct table *table, struc
         table->columns[i].audience = FOR_PROGRAMS;
     table_add_columns(table, columns, COUNT_OF(columns));
     line_cost_list line_costs = {0};
-    subject_list subjects = {0};
+    hot_function_list functions = {0};
     bool ok = check_directories(&request->options->source_directories, error) &&
               line_costs_gather(request->profile, request->metric, &line_costs) &&
               check_detail(request->profile, &line_costs, error) &&
-              choose_subjects(request, &line_costs, &subjects);
+              find_hot_functions(request, &line_costs, &functions);
     if (ok)
-        narrow_subjects(request, &subjects, table);
-    ok = ok && list_subjects(request, &subjects, table);
+        narrow_functions(request, &functions, table);
+    ok = ok && list_functions(request, &functions, table);
     ARRAY_FREE(&line_costs);
-    ARRAY_FREE(&subjects);
+    ARRAY_FREE(&functions);
     return ok || error_no_memory(error); /* unless there is an earlier error */
 }
 

@@ -1,3 +1,4 @@
+/* The view `blocks`: the basic blocks of an instruction trace, with their counts. */
 #include "views/view_options.h"
 
 /* The entries of one block, for all chosen threads and recordings. */

@@ -1,3 +1,4 @@
+/* The view `coverage`: which functions of a module ran, and which did not. */
 #include "aggregate/costs.h"
 #include "base/path.h"
 #include "views/view_options.h"

@@ -1,3 +1,4 @@
+/* The view `edges`: what each caller spent in each of its callees. */
 #include "aggregate/costs.h"
 #include "views/view_options.h"
 

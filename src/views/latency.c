@@ -1,3 +1,4 @@
+/* The view `latency`: how long the calls of each function take, from entry to exit. */
 #include "views/other_tasks.h"
 #include "views/outer_calls.h"
 #include "views/view_options.h"
@@ -9,7 +10,7 @@ struct latency {
     ARRAY(uint64_t) lengths; /* of the finished calls, unless cycles are split */
 };
 
-struct survey {
+struct latencies {
     const struct profile *profile;
     bool is_split;
     struct latency *by_frame;
@@ -22,14 +23,15 @@ static bool never_ends(const struct profile *profile, frame_id frame)
 
 static bool add_call(void *context, const struct outer_call *call)
 {
-    const struct survey *survey = context;
-    struct latency *latency = &survey->by_frame[call->frame];
+    const struct latencies *latencies = context;
+    struct latency *latency = &latencies->by_frame[call->frame];
     latency->calls++;
     latency->unfinished += call->is_unfinished;
     latency->total += call->length;
     latency->own += call->own;
     latency->kernel += call->kernel;
-    return survey->is_split || call->is_unfinished || ARRAY_PUSH(&latency->lengths, call->length);
+    return latencies->is_split || call->is_unfinished ||
+           ARRAY_PUSH(&latency->lengths, call->length);
 }
 
 static void add_columns(struct table *table, bool is_split)
@@ -109,31 +111,31 @@ static double mean_of(const struct latency *latency)
 }
 
 /* Rows that took no time have no multiples. 0 if all are such. */
-static double cheapest_mean(const struct survey *survey)
+static double cheapest_mean(const struct latencies *latencies)
 {
     double cheapest = 0;
-    for (frame_id id = 1; id < survey->profile->names.frames.count; id++) {
-        double mean = mean_of(&survey->by_frame[id]);
+    for (frame_id id = 1; id < latencies->profile->names.frames.count; id++) {
+        double mean = mean_of(&latencies->by_frame[id]);
         if (mean > 0 && (cheapest == 0 || mean < cheapest))
             cheapest = mean;
     }
     return cheapest;
 }
 
-static void add_rows(const struct survey *survey, struct table *table)
+static void add_rows(const struct latencies *latencies, struct table *table)
 {
-    const struct profile *profile = survey->profile;
-    double cheapest = cheapest_mean(survey);
+    const struct profile *profile = latencies->profile;
+    double cheapest = cheapest_mean(latencies);
     for (frame_id id = 1; id < profile->names.frames.count; id++) {
-        struct latency *latency = &survey->by_frame[id];
+        struct latency *latency = &latencies->by_frame[id];
         if (latency->calls == 0)
             continue;
         struct cell row[TABLE_MAX_COLUMNS];
         struct cell *cell = function_cells(row, profile, frame_at(profile, id)->function);
         bool is_unknown = never_ends(profile, id);
         *cell++ = number_cell(latency->calls);
-        cell = survey->is_split ? split_cells(cell, latency)
-                                : spread_cells(cell, latency, frame_at(profile, id)->peer);
+        cell = latencies->is_split ? split_cells(cell, latency)
+                                   : spread_cells(cell, latency, frame_at(profile, id)->peer);
         *cell++ = is_unknown ? (struct cell){0} : number_cell(latency->total);
         *cell++ =
             is_unknown ? (struct cell){0} : number_cell(per_call(latency->total, latency->calls));
@@ -169,11 +171,11 @@ static bool check_request(const struct view_request *request, struct error *erro
 static bool build(const struct view_request *request, struct table *table, struct error *error)
 {
     const struct profile *profile = request->profile;
-    struct survey survey = {.profile = profile, .is_split = has_cycle_split(profile)};
+    struct latencies latencies = {.profile = profile, .is_split = has_cycle_split(profile)};
     size_t metric = request->metric;
     if (!check_request(request, error))
         return false;
-    if (survey.is_split) {
+    if (latencies.is_split) {
         /* The total of `elapsed` counts a cycle once for each thread that was alive. */
         size_t cycles = profile_find_metric(profile, METRIC_CYCLES);
         table->metric = profile->metrics[cycles];
@@ -182,16 +184,16 @@ static bool build(const struct view_request *request, struct table *table, struc
     }
     if (request->options->by_task)
         return build_other_tasks(request, table, error);
-    survey.by_frame = calloc(profile->names.frames.count, sizeof *survey.by_frame);
-    if (!survey.by_frame)
+    latencies.by_frame = calloc(profile->names.frames.count, sizeof *latencies.by_frame);
+    if (!latencies.by_frame)
         return error_no_memory(error);
-    add_columns(table, survey.is_split);
-    bool ok = visit_outer_calls(request, metric, add_call, &survey, error);
+    add_columns(table, latencies.is_split);
+    bool ok = visit_outer_calls(request, metric, add_call, &latencies, error);
     if (ok)
-        add_rows(&survey, table);
+        add_rows(&latencies, table);
     for (frame_id id = 0; id < profile->names.frames.count; id++)
-        ARRAY_FREE(&survey.by_frame[id].lengths);
-    free(survey.by_frame);
+        ARRAY_FREE(&latencies.by_frame[id].lengths);
+    free(latencies.by_frame);
     return ok;
 }
 

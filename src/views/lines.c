@@ -1,3 +1,4 @@
+/* The view `lines`: the cost of each source line. */
 #include "views/cost_columns.h"
 #include "views/view_options.h"
 

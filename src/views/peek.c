@@ -1,3 +1,4 @@
+/* The view `peek`: each function between its callers and its callees. */
 #include "views/cost_columns.h"
 #include "views/view_options.h"
 

@@ -1,3 +1,4 @@
+/* Lists the views, and runs one with the steps that all of them share. */
 #include "base/text.h"
 #include "views/summary.h"
 #include "views/view.h"

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/text.h"
+#include "base/time_units.h"
 #include "views/overview.h"
 
 /* So that it fits on a screen. */
@@ -75,7 +76,7 @@ static void spell_period(struct summary *summary, const struct recording *record
     text_add(
         &summary->line,
         format_amount(recording->end - recording->start, summary->profile->timeline.unit).text);
-    time_t seconds = (time_t)(recording->unix_start_ns / 1000000000);
+    time_t seconds = (time_t)(recording->unix_start_ns / NS_PER_SECOND);
     struct tm fields;
     char date[64];
     if (recording->has_unix_time && gmtime_r(&seconds, &fields) &&

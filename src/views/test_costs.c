@@ -15,7 +15,7 @@ struct test_costs {
     test_cost_list *costs;
     ARRAY(struct period) periods; /* the first starts at 0 */
     struct interner keys;         /* of the costs, from 1 */
-    struct map pairs;             /* from a payer and a function to a place in `weights`, from 1 */
+    struct map pairs;             /* from a test and a function to a place in `weights`, from 1 */
     ARRAY(uint64_t) weights;
     bool ok;
 };

@@ -1,3 +1,4 @@
+/* The view `tests`: what ran during each test. */
 #include "views/summary.h"
 #include "views/test_costs.h"
 #include "views/view.h"

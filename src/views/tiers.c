@@ -1,3 +1,4 @@
+/* The view `tiers`: each Java method's cost, split by how its code ran. */
 #include "views/cost_columns.h"
 
 enum { TIER_COUNT = TIER_AHEAD_OF_TIME + 1 };

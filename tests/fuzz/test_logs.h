@@ -8,8 +8,9 @@
 /* Reads the log, aligns it with the recording of testdata/testrun, and finds what ran. */
 static inline void exercise_log(log_reader *read, struct span bytes)
 {
-    const struct recording recording = {
-        .end = 5 * SECOND_NS, .has_unix_time = true, .unix_start_ns = 1735689598 * SECOND_NS};
+    const struct recording recording = {.end = 5 * NS_PER_SECOND,
+                                        .has_unix_time = true,
+                                        .unix_start_ns = 1735689598 * NS_PER_SECOND};
     struct catalog catalog = {0};
     struct test_log log = {0};
     struct alignment alignment = {0};

@@ -1,3 +1,4 @@
+/* Draws a flame graph's scene as a PNG file. */
 #include <errno.h>
 #include <math.h>
 #include <png.h>

@@ -1,3 +1,4 @@
+/* Writes a flame graph's scene as an SVG file that can be zoomed and searched. */
 #include "base/escape.h"
 #include "render/picture/scene_data.h"
 #include "render/picture/scene_files.h"

@@ -1,3 +1,4 @@
+/* Renames a profile's C++ and Rust functions, and merges those whose names then agree. */
 #include "model/remap.h"
 #include "symbols/native/demangle.h"
 #include "symbols/native/symbolize.h"
