@@ -57,7 +57,7 @@ static void measure_row(struct page *page, const struct cell *row)
 static size_t comfortable_width(const struct page *page, size_t field)
 {
     const struct column *column = column_of(page, field);
-    if (!column_is_text(column))
+    if (!column_is_text(column) || column->is_prose)
         return page->widths[field];
     return MIN_OF(
         page->widths[field],
@@ -96,7 +96,7 @@ static size_t roomiest_field(const struct page *page)
     size_t roomiest = SIZE_MAX;
     double most = 0;
     for (size_t i = 0; i < page->layout.field_count; i++) {
-        if (!column_is_text(column_of(page, i)) ||
+        if (!column_is_text(column_of(page, i)) || column_of(page, i)->is_prose ||
             page->widths[i] <= MAX_OF(strlen(page->layout.fields[i].title), (size_t)NARROWEST_TEXT))
             continue;
         bool is_function = column_of(page, i)->type == COLUMN_FUNCTION;
@@ -119,7 +119,9 @@ static void fit_terminal(struct page *page)
     }
     for (size_t i = 0; i < page->layout.field_count; i++)
         page->layout.fields[i].room =
-            is_cramped[i] || page->widths[i] >= width ? page->widths[i] : 0;
+            is_cramped[i] || (page->widths[i] >= width && !column_of(page, i)->is_prose)
+                ? page->widths[i]
+                : 0;
 }
 
 static void flush_line(struct page *page)

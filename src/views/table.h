@@ -47,6 +47,7 @@ struct column {
     bool tells_inlining; /* programs get its cells' `is_inlined` as the key `inlined` */
     /* Its text is made by table_add_amount(), and JSON has an object in its place. */
     bool holds_amounts;
+    bool is_prose; /* the last column, which a terminal wraps, since all of it matters */
     size_t weight; /* for a margin, the column that it belongs to */
 };
 

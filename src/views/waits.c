@@ -83,6 +83,7 @@ static void add_columns(struct table *table)
         {.key = "outline",
          .audience = FOR_PEOPLE,
          .title = "what happened",
+         .is_prose = true,
          .legend = "Under each wait is what the thread that ended it did meanwhile. A > B is the "
                    "slice B, somewhere inside A."},
     };

@@ -79,6 +79,12 @@ CHAIN='process(100, 7, "app", threads=[(8, "worker")]), process(100, 9, "server"
     contains "$(tracemill report --view waits "$MADE" 2>&1)" "during the cold startup of org.example.shop"
 }
 
+@test "a narrow terminal does not cut the slice off a wait" {
+    need script
+    contains "$(script -qec "stty cols 60; tracemill report --view waits '$MADE'" /dev/null)" \
+        "main waited for I/O, in bindApplication > OpenDexFilesFromOat(base.apk)"
+}
+
 @test "--startup is a window for any view" {
     for number in 1 2 3; do
         same "$(rows '.cpu, .sleeping' --view states --thread 4000 --startup $number "$MADE")" \
