@@ -298,14 +298,29 @@ bool format_is_placeholder(const char *path)
     return is_placeholder;
 }
 
+/* These are zip files, but of code or of a document. */
+static bool is_named_like_package(const char *path)
+{
+    static const char *const extensions[] = {".apk", ".apks", ".aab",  ".aar",
+                                             ".jar", ".docx", ".xlsx", ".ods"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (path_has_extension(span_of(path), extensions[i]))
+            return true;
+    return false;
+}
+
 bool format_is_other_file(const char *path)
 {
     struct input input;
     struct error ignored = {0};
     if (format_is_named_like_recording(path) || !input_open_decoded(&input, path, &ignored))
         return false;
+    const struct reader *reader = format_probe_input(&input, false);
     struct span head = peek_head(&input);
-    bool is_other_file = !probe_file(&input, false) && is_everyday_file(head);
+    bool may_hide_recording = *input.damage || input.failure.kind != ERROR_NONE ||
+                              (unsupported_format(head) && !is_everyday_file(head));
+    bool is_other_file =
+        reader ? reader == &archive_reader && is_named_like_package(path) : !may_hide_recording;
     input_close(&input);
     return is_other_file;
 }

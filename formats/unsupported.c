@@ -44,7 +44,8 @@ const char *unsupported_format(struct span head)
 
 bool is_everyday_file(struct span head)
 {
-    return span_starts_with(head, ELF_MAGIC) || span_starts_with(head, "\x89PNG") || is_text(head);
+    return span_starts_with(head, ELF_MAGIC) || span_starts_with(head, "dex\n0") ||
+           span_starts_with(head, "\x89PNG") || is_text(head);
 }
 
 bool is_text(struct span head)

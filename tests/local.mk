@@ -56,6 +56,7 @@ CLI_TESTS = \
 	tests/cli/inlined.bats \
 	tests/cli/java.bats \
 	tests/cli/limits.bats \
+	tests/cli/loss-reach.bats \
 	tests/cli/manual-samples.bats \
 	tests/cli/manual.bats \
 	tests/cli/outputs.bats \

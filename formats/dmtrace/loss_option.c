@@ -24,9 +24,12 @@ void loss_option_write(struct text *key, const struct note *note)
 {
     text_add(key, LOSS_OPTION "=");
     add_field(key, note->code);
-    text_printf(key, "|%" PRIu64 "|%s%s%s%s|%" PRIu64 "|%" PRIu64 "|", note->count,
-                note->counts_samples ? "s" : "", note->is_at_least ? "a" : "",
-                note->is_elsewhere ? "e" : "", note->has_time ? "t" : "", note->start, note->end);
+    text_printf(key, "|%" PRIu64, note->count);
+    if (note->kept_samples > 0)
+        text_printf(key, "/%" PRIu64, note->kept_samples);
+    text_printf(key, "|%s%s%s%s|%" PRIu64 "|%" PRIu64 "|", note->counts_samples ? "s" : "",
+                note->is_at_least ? "a" : "", note->is_elsewhere ? "e" : "",
+                note->has_time ? "t" : "", note->start, note->end);
     add_field(key, note->message);
     text_add_char(key, '|');
     add_field(key, note->advice);
@@ -44,7 +47,10 @@ bool loss_option_read(struct profile *profile, struct span value)
 {
     struct note note = {.kind = NOTE_LOSS,
                         .code = parse_key_name(profile, span_take_field(&value, '|'))};
-    bool has_count = span_to_decimal(span_take_field(&value, '|'), &note.count);
+    struct span counts = span_take_field(&value, '|');
+    bool has_count = span_to_decimal(span_take_field(&counts, '/'), &note.count) &&
+                     (counts.size == 0 || span_to_decimal(counts, &note.kept_samples)) &&
+                     note.kept_samples <= INT64_MAX;
     struct span flags = span_take_field(&value, '|');
     if (!*note.code || !has_count || note.count > INT64_MAX || !take_time(&value, &note.start) ||
         !take_time(&value, &note.end))

@@ -1,8 +1,9 @@
 /* Carries a note on a loss through a dmtrace file, as an option that other readers pass over:
  *
- *     tracemill-loss=CODE|COUNT|FLAGS|START|END|MESSAGE|ADVICE
+ *     tracemill-loss=CODE|COUNT[/KEPT]|FLAGS|START|END|MESSAGE|ADVICE
  *
- * FLAGS has a letter for each flag that is set. START and END are in the file's microseconds. */
+ * KEPT is the number of samples that were not lost. FLAGS has a letter for each flag that is set.
+ * START and END are in the file's microseconds. */
 #ifndef FORMATS_DMTRACE_LOSS_OPTION_H
 #define FORMATS_DMTRACE_LOSS_OPTION_H
 

@@ -34,6 +34,7 @@ static void note_ending(const struct method_log *log)
                    "Bytes after the last record are ignored");
     note = (struct note){.kind = NOTE_LOSS,
                          .code = "dmtrace-overflow",
+                         .spares_earlier = true,
                          .has_time = log->options.clock != LOG_CLOCK_CPU,
                          .start = log->latest_tick * log->tick_ns,
                          .end = latest_recording(profile)->end,

@@ -8,6 +8,7 @@
 #include "formats/export.h"
 #include "formats/registry.h"
 #include "model/playback.h"
+#include "model/sample_count.h"
 
 enum {
     DEFAULT_MAX_DEPTH = 2000, /* Android Studio overflows its own stack somewhere past this */
@@ -130,12 +131,14 @@ static void add_losses(const struct record_writer *writer, struct text *key)
     const struct profile *profile = writer->profile;
     uint64_t start = profile_start(profile);
     size_t metric = writer->plan.metric;
+    struct sample_count samples = count_samples(profile);
     bool has_real_time =
         profile->timeline.kind == TIMELINE_SAMPLED
             ? strcmp(profile->metrics[metric].unit, profile->timeline.unit) == 0
             : profile->timeline.kind == TIMELINE_EXACT && metric == profile->timeline.length_metric;
     for (size_t i = 0; i < profile->notes.count; i++) {
         struct note note = profile->notes.items[i];
+        note.kept_samples = note.counts_samples ? samples.kept + samples.narrowed : 0;
         note.has_time &= has_real_time && note.start <= note.end && note.end >= start;
         note.start =
             note.has_time ? loss_time(&writer->plan, MAX_OF(note.start, start) - start) : 0;

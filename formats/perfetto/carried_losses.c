@@ -4,23 +4,27 @@
 
 #include "base/escape.h"
 #include "formats/perfetto/losses.h"
+#include "model/sample_count.h"
 
 #define KEY_PREFIX "tracemill.loss."
 
 enum { ATTRIBUTE = 1, ATTRIBUTE_KEY = 1, ATTRIBUTE_STRING = 3 };
 enum { COUNTS_SAMPLES = 1, IS_AT_LEAST = 2, IS_ELSEWHERE = 4, HAS_TIME = 8 };
-enum { COUNT, FLAGS, START, END, NUMBER_COUNT };
+enum { COUNT, FLAGS, START, END, KEPT, NUMBER_COUNT };
 
 static void spell_loss(const struct profile *profile, const struct note *note, uint64_t origin_ns,
                        struct text *out)
 {
     bool has_time = note->has_time && origin_ns > 0;
     uint64_t shift = origin_ns - profile_start(profile);
+    struct sample_count samples = count_samples(profile);
     unsigned flags = (note->counts_samples ? COUNTS_SAMPLES : 0) |
                      (note->is_at_least ? IS_AT_LEAST : 0) |
                      (note->is_elsewhere ? IS_ELSEWHERE : 0) | (has_time ? HAS_TIME : 0);
-    text_printf(out, "%s\n%" PRIu64 " %u %" PRIu64 " %" PRIu64 "\n", note->code, note->count, flags,
-                has_time ? note->start + shift : 0, has_time ? note->end + shift : 0);
+    text_printf(out, "%s\n%" PRIu64 " %u %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", note->code,
+                note->count, flags, has_time ? note->start + shift : 0,
+                has_time ? note->end + shift : 0,
+                note->counts_samples ? samples.kept + samples.narrowed : 0);
     struct span advice = span_of(note->advice);
     escape_utf8(out, span_find(advice, "\n") == SPAN_ABSENT ? note->advice : "");
     text_add_char(out, '\n');
@@ -58,6 +62,7 @@ static void restore_loss(struct perfetto_trace *trace, struct span value)
                         .code = is_whole ? code : "trace-damaged",
                         .count = is_whole ? numbers[COUNT] : 0,
                         .counts_samples = flags & COUNTS_SAMPLES,
+                        .kept_samples = is_whole ? MIN_OF(numbers[KEPT], (uint64_t)INT64_MAX) : 0,
                         .is_at_least = flags & IS_AT_LEAST,
                         .is_elsewhere = flags & IS_ELSEWHERE,
                         .has_time = flags & HAS_TIME,

@@ -1,6 +1,6 @@
 /* The losses of a converted recording, which travel in the trace as attributes "tracemill.loss.N".
- * A value is lines: the code; the count, the flags, the start and the end; the advice; the message.
- */
+ * A value is lines: the code; the count, the flags, the start, the end and the number of samples
+ * that were kept; the advice; the message. */
 #ifndef FORMATS_PERFETTO_CARRIED_LOSSES_H
 #define FORMATS_PERFETTO_CARRIED_LOSSES_H
 

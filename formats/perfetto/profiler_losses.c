@@ -102,7 +102,9 @@ static void note_restarts(struct perfetto_trace *trace)
     advise(trace, SEE_DEVICE_LOG " If it ran out of memory, narrow the scope or set "
                                  "unwind_state_clear_period_ms.");
     struct timed_count gap = {0, earliest_end, latest_start, true};
-    profile_note(trace->profile, loss_note(trace, "profiler-restarted", &gap),
+    struct note note = loss_note(trace, "profiler-restarted", &gap);
+    note.spares_earlier = true;
+    profile_note(trace->profile, note,
                  "The profiler died and came back (%s), and took no samples in between.",
                  format_amount(count - expected, "times").text);
 }

@@ -119,6 +119,7 @@ static const struct key note_keys[] = {
     {"code", VALUE_TEXT, AT(note.code), NULL},
     {"count", VALUE_U64, AT(note.count), NULL},
     {"counts-samples", VALUE_FLAG, AT(note.counts_samples), NULL},
+    {"kept", VALUE_U64, AT(note.kept_samples), NULL},
     {"at-least", VALUE_FLAG, AT(note.is_at_least), NULL},
     {"elsewhere", VALUE_FLAG, AT(note.is_elsewhere), NULL},
     {"spares-slices", VALUE_FLAG, AT(note.spares_slices), NULL},

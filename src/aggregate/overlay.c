@@ -42,6 +42,42 @@ static bool choose_metrics(const char *name, struct layer *base, struct layer *n
                      wanted, base->source->metrics[0].name);
 }
 
+/* Whether the counts of some two recordings mean different things. */
+static bool rates_differ(const struct layer *base, const struct layer *new)
+{
+    uint64_t interval_ns = latest_recording(new->source)->sample_interval_ns;
+    const struct profile *sides[] = {base->source, new->source};
+    for (size_t side = 0; side < COUNT_OF(sides); side++)
+        for (size_t i = 0; i < sides[side]->recordings.count; i++)
+            if (sampling_ratio(sides[side]->recordings.items[i].sample_interval_ns, interval_ns) !=
+                1)
+                return true;
+    return false;
+}
+
+static bool counts_samples(const struct layer *layer)
+{
+    return strcmp(layer->source->metrics[layer->metric].name, METRIC_SAMPLES) == 0;
+}
+
+static void prefer_time(struct layer *base, struct layer *new)
+{
+    for (size_t i = 0; counts_samples(new) && i < new->source->metric_count; i++) {
+        size_t counterpart = find_counterpart(base->source, &new->source->metrics[i]);
+        if (counterpart != NO_METRIC && strcmp(new->source->metrics[i].unit, UNIT_NS) == 0) {
+            base->metric = counterpart;
+            new->metric = i;
+        }
+    }
+}
+
+static void note_rates(struct profile *overlay, const struct layer *new)
+{
+    profile_note(overlay, (struct note){.kind = NOTE_CAVEAT, .code = "sampling-rates-differ"},
+                 "The runs were sampled at different rates, so they are compared by time.%s",
+                 counts_samples(new) ? " The base's counts are scaled to the new rate." : "");
+}
+
 double overlay_resolution(double total)
 {
     double resolution = FINEST_RESOLUTION;
@@ -61,6 +97,9 @@ static double choose_scales(const struct overlay_request *request, struct layer 
     double new_mean = (double)profile_total(new->source, new->metric) / (double)request->new.runs;
     bool normalizes = request->normalizes && base_sum > 0 && new_mean > 0;
     base->scale = normalizes ? new_mean / base_sum : 1 / (double)request->base.runs;
+    if (!normalizes && counts_samples(new))
+        base->scale *= sampling_ratio(latest_recording(base->source)->sample_interval_ns,
+                                      latest_recording(new->source)->sample_interval_ns);
     double resolution = overlay_resolution(base_sum * base->scale + new_mean);
     base->scale *= resolution;
     new->scale = resolution / (double)request->new.runs;
@@ -178,6 +217,9 @@ bool overlay_build(const struct overlay_request *request, struct subject *subjec
                                 .new_runs = request->new.runs};
     if (!choose_metrics(request->metric, base, new, error))
         return false;
+    bool has_other_rate = base->source && counts_samples(new) && rates_differ(base, new);
+    if (has_other_rate && !request->metric)
+        prefer_time(base, new);
     subject->resolution = choose_scales(request, base, new);
     subject->profile =
         overlay_new(subject->is_comparison ? "" : latest_recording(new->source)->path,
@@ -186,9 +228,7 @@ bool overlay_build(const struct overlay_request *request, struct subject *subjec
         return error_no_memory(error);
     subject->profile->timeline.unit = profile_copy(subject->profile, new->source->timeline.unit);
     add_layers(subject->profile, layers, subject->is_comparison ? 2 : 1, request->by_thread);
-    if (base->source && !request->normalizes &&
-        subject->profile->metrics[0].accuracy == ACCURACY_SAMPLED)
-        note_unequal_sampling(subject->profile, latest_recording(base->source)->sample_interval_ns,
-                              latest_recording(new->source)->sample_interval_ns);
+    if (has_other_rate && !request->normalizes)
+        note_rates(subject->profile, new);
     return error_forward(error, &subject->profile->failure);
 }

@@ -6,9 +6,6 @@
 #include "base/text.h"
 #include "compare/verdict.h"
 
-/* Sampling intervals that differ by less than this fraction count as one rate. */
-#define RATE_TOLERANCE 0.03
-
 bool run_group_open(struct run_group *run_group, const struct runs *runs, const char *benchmark,
                     struct error *error)
 {
@@ -103,11 +100,7 @@ bool run_group_choose_metric(struct run_group *run_group, const char *name, cons
 /* Of the run's sampling interval to the first run's. It is 1 if either is unknown. */
 static double interval_ratio(const struct run_group *run_group, const struct run *run)
 {
-    uint64_t first_ns = run_group->members.items[0]->sample_interval_ns;
-    if (first_ns == 0 || run->sample_interval_ns == 0)
-        return 1;
-    double ratio = (double)run->sample_interval_ns / (double)first_ns;
-    return fabs(ratio - 1) > RATE_TOLERANCE ? ratio : 1;
+    return sampling_ratio(run->sample_interval_ns, run_group->members.items[0]->sample_interval_ns);
 }
 
 const struct run *run_group_find_other_rate(const struct run_group *run_group)

@@ -133,6 +133,26 @@ static void add_run(struct gathering *gathering, struct profile *part, const cha
                    runs->list.count > MERGE_APART_RECORDINGS);
 }
 
+/* Text in the place of a recording takes nothing from the other runs of its benchmark, if there are
+ * any. Counts such inputs from `first_path` on. */
+static size_t count_spare_placeholders(struct runs *runs, const struct input_list *list,
+                                       size_t first_path, enum side side)
+{
+    struct text name = {0};
+    size_t count = 0;
+    for (size_t i = first_path; i < list->paths.count; i++) {
+        if (!input_list_is_placeholder(list, i))
+            continue;
+        text_clear(&name);
+        benchmark_name(list->paths.items[i], &name);
+        const char *benchmark = profile_string(runs->shared, text_span(&name));
+        count += !*benchmark || runs_have(runs, benchmark, side);
+    }
+    profile_check(runs->shared, !name.failed);
+    text_free(&name);
+    return count;
+}
+
 static bool load_side(struct gathering *gathering, struct input_list *list,
                       const string_list *inputs, enum side side, struct error *error)
 {
@@ -148,6 +168,9 @@ static bool load_side(struct gathering *gathering, struct input_list *list,
         ok = ok && error_forward(error, &gathering->runs->shared->failure);
     }
     gathering->runs->unreadable_counts[side] = gathering->loader.failures.count - first_failure;
+    if (ok)
+        gathering->runs->unreadable_counts[side] -=
+            count_spare_placeholders(gathering->runs, list, first_path, side);
     if (ok && inputs->count > 0 && gathering->runs->counts[side] == 0)
         return error_forward(error, &gathering->loader.failures.items[first_failure]);
     return ok;

@@ -17,13 +17,15 @@ enum note_kind {
 
 struct note {
     enum note_kind kind;
-    const char *code;    /* lower case with hyphens; scripts rely on it, so it never changes */
-    uint64_t count;      /* 0 when unknown */
-    bool counts_samples; /* `count` is a number of samples that are missing from the totals */
-    bool is_at_least;    /* more are missing, but nothing says how many */
-    bool is_elsewhere; /* The loss is in a data source other than the one that was read, so no total
-                          lacks anything. */
-    bool spares_slices; /* the loss has cost none of the system's slices or frames */
+    const char *code;      /* lower case with hyphens; scripts rely on it, so it never changes */
+    uint64_t count;        /* 0 when unknown */
+    bool counts_samples;   /* `count` is a number of samples that are missing from the totals */
+    uint64_t kept_samples; /* beside those, if a conversion has made calls of them; else 0 */
+    bool is_at_least;      /* more are missing, but nothing says how many */
+    bool is_elsewhere;   /* The loss is in a data source, thread or time other than the one that was
+                            read, so no total lacks anything. */
+    bool spares_slices;  /* the loss has cost none of the system's slices or frames */
+    bool spares_earlier; /* the loss has cost nothing that happened before `start` */
     bool has_time;
     uint64_t start, end; /* on the timeline's clock */
     const char *message; /* what happened, in whole sentences */

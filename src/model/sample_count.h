@@ -6,7 +6,7 @@
 
 struct sample_count {
     uint64_t kept, lost;
-    uint64_t narrowed; /* kept by the recording, but left out by the user's options */
+    uint64_t narrowed; /* kept by the recording, but left out by options or made into calls */
     bool has_loss_of_unknown_size;
 };
 
@@ -14,8 +14,8 @@ struct sample_count count_samples(const struct profile *profile);
 /* Counts one note of the kind NOTE_LOSS. */
 void sample_count_add_loss(struct sample_count *count, const struct note *note);
 
-/* For counts of samples that are compared as they are. An interval is 0 when unknown. */
-void note_unequal_sampling(struct profile *profile, uint64_t base_ns, uint64_t new_ns);
+/* Of two sampling intervals. It is 1 if they count as one rate, or if either is 0 for unknown. */
+double sampling_ratio(uint64_t interval_ns, uint64_t reference_ns);
 
 /* Losses are those of the whole input, so this is what they are a share of. */
 static inline uint64_t samples_taken(const struct sample_count *count)

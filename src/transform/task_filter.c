@@ -113,6 +113,27 @@ static void narrow_code(struct code *code, const bool *is_chosen)
             code->instructions.items[i].frame = 0;
 }
 
+static bool has_lost_samples(const struct profile *profile)
+{
+    for (thread_id thread = 0; thread < profile->threads.count; thread++)
+        if (thread_at(profile, thread)->lost_samples > 0)
+            return true;
+    return false;
+}
+
+/* Threads account for the samples that notes count, but not for those that nothing counted. */
+static void mark_counted_losses_elsewhere(struct profile *profile, uint64_t lost_by_others)
+{
+    for (size_t i = 0; i < profile->notes.count; i++) {
+        struct note *note = &profile->notes.items[i];
+        if (note->counts_samples && !note->is_at_least && !note->is_elsewhere && note->count > 0 &&
+            note->count <= lost_by_others) {
+            note->is_elsewhere = true;
+            lost_by_others -= note->count;
+        }
+    }
+}
+
 static void narrow_losses(struct profile *profile, const bool *is_chosen)
 {
     struct spool kept = {0};
@@ -126,9 +147,15 @@ static void narrow_losses(struct profile *profile, const bool *is_chosen)
     input_close(&losses);
     spool_free(&profile->timeline.losses);
     profile->timeline.losses = kept;
-    for (thread_id thread = 1; thread < profile->threads.count; thread++)
-        if (!is_chosen[thread])
+    uint64_t lost_by_others = 0;
+    for (thread_id thread = 1; thread < profile->threads.count; thread++) {
+        if (!is_chosen[thread]) {
+            lost_by_others += thread_at(profile, thread)->lost_samples;
             thread_at(profile, thread)->lost_samples = 0;
+        }
+    }
+    if (lost_by_others > 0 && !has_lost_samples(profile))
+        mark_counted_losses_elsewhere(profile, lost_by_others);
 }
 
 /* A test has no thread, and is about all of them. */

@@ -215,6 +215,25 @@ static bool check(const struct time_window *window, const struct profile *profil
                      window->until.source);
 }
 
+/* A lost sample says nothing about later ones, whereas a lost entry changes later stacks. A loss
+ * that lasts to the end of the recording has no known end. Only the bounds count here, because the
+ * lost part may have held a slice or a test that would have been chosen. */
+static void mark_losses_outside(const struct time_window *window, struct profile *profile)
+{
+    const struct recording *recording = latest_recording(profile);
+    for (size_t i = 0; profile->recordings.count == 1 && i < profile->notes.count; i++) {
+        struct note *note = &profile->notes.items[i];
+        if (note->kind != NOTE_LOSS || !note->has_time || note->start < recording->start)
+            continue;
+        bool is_later = window->until.source && note->spares_earlier &&
+                        note->start - recording->start >= window->until.amount;
+        bool is_earlier = profile->timeline.kind == TIMELINE_SAMPLED && note->end >= note->start &&
+                          note->end < recording->end &&
+                          note->end - recording->start < window->since.amount;
+        note->is_elsewhere |= is_later || is_earlier;
+    }
+}
+
 bool time_window_apply(const struct time_window *window, struct profile *profile,
                        struct window_matches *matches, struct error *error)
 {
@@ -224,6 +243,7 @@ bool time_window_apply(const struct time_window *window, struct profile *profile
         return false;
     time_range_list kept = {0};
     time_range_list other = {0};
+    mark_losses_outside(window, profile);
     add_bounds(window, profile, &kept);
     time_ranges_normalize(&kept);
     if (window->during->source) {

@@ -25,7 +25,7 @@ setup() {
     same "$(query .total runs/2.folded)" 20
 }
 
-@test "text in the place of a recording is a missing run, which no gate passes" {
+@test "text in the place of a recording is passed over" {
     echo 'adb: error 1' >runs/2.pftrace
     echo 'adb: error 1' >runs/3.folded
     same "$(query .total runs)" 1000
@@ -34,5 +34,29 @@ setup() {
     run -3 tracemill report runs/3.folded
     tracemill check --init runs/1.folded -o budgets.xml
     tracemill check --budgets budgets.xml --base runs/1.folded --new runs/1.folded
-    run -1 tracemill check --budgets budgets.xml --base runs/1.folded --new runs
+    run -0 tracemill check --budgets budgets.xml --base runs/1.folded --new runs
+    contains "$output" runs/2.pftrace
+    run -1 tracemill check --budgets budgets.xml --base runs/1.folded --new runs --strict
+}
+
+@test "text in the place of a benchmark's only run fails the gate" {
+    mkdir base
+    cp runs/1.folded base/A_a_iter000.perfetto-trace
+    cp runs/1.folded base/B_b_iter000.perfetto-trace
+    cp -r base new
+    echo '<budgets><budget measure="total" max-growth="5%"/></budgets>' >budgets.xml
+    echo 'adb: error 1' >new/B_b_iter001.perfetto-trace
+    tracemill check --budgets budgets.xml --base base --new new
+    rm new/B_b_iter000.perfetto-trace
+    run -1 tracemill check --budgets budgets.xml --base base --new new
+}
+
+@test "photos, databases and apps in a directory are passed over" {
+    printf '\377\330\377\340\0\020JFIF\0\1' >runs/screen.jpg
+    printf 'SQLite format 3\0\020\0\1\1' >runs/results.db
+    echo text >notes
+    python3 -m zipfile -c runs/app.apk notes
+    same "$(query .total runs) $(note_count not-a-recording runs)" "1000 3"
+    printf '7z\274\257\047\034\0\4' >runs/more.7z
+    run -3 tracemill report runs
 }

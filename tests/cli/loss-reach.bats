@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# Which losses touch what a gate measures, and how large they are after a conversion.
+load common
+load formats
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    echo '<budgets><budget measure="total" max-growth="5%"/></budgets>' >growth.xml
+}
+
+# Checks a recording against itself.
+check_itself() {
+    command tracemill check --budgets growth.xml --base "$1" --new "$1" "${@:2}"
+}
+
+# darkroom-lost.loss.tsv: 1,871 samples were lost and 237 kept, which is a loss of 88.8%.
+@test "a loss keeps its share through conversions" {
+    echo '<budgets><quality max-loss="89%"/></budgets>' >89.xml
+    echo '<budgets><quality max-loss="88%"/></budgets>' >88.xml
+    tracemill convert "$DATA/perfetto/darkroom-lost.pftrace" -o a.trace
+    tracemill convert "$DATA/perfetto/darkroom-lost.pftrace" -o a.pftrace
+    tracemill convert a.trace -o b.pftrace
+    tracemill convert a.pftrace -o b.pb.gz
+    for file in a.trace a.pftrace b.pftrace b.pb.gz; do
+        run -0 tracemill check --budgets 89.xml "$file"
+        run -1 tracemill check --budgets 88.xml "$file"
+    done
+}
+
+# The buffer wrapped, which cost the first 4.59 s of 10.2 s.
+@test "samples that were lost before --since do not stop the gate" {
+    need_corpus
+    run -0 check_itself "$CORPUS/perfetto/maze-wrap.pftrace" --since 5s
+    run -1 check_itself "$CORPUS/perfetto/maze-wrap.pftrace" --since 4s
+}
+
+# The profiler was dead from 2.71 s to 5.07 s.
+@test "a gap after --until does not stop the gate" {
+    need_corpus
+    run -0 check_itself "$CORPUS/perfetto/bakery-restart.pftrace" --until 2.5s
+    run -1 check_itself "$CORPUS/perfetto/bakery-restart.pftrace" --until 3s
+    run -1 check_itself "$CORPUS/perfetto/bakery-restart.pftrace" --since 1s
+}
+
+@test "samples that another process lost do not stop the gate" {
+    need_corpus
+    run -0 check_itself "$CORPUS/perfetto/bakery-shy.pftrace" --process 230
+    run -1 check_itself "$CORPUS/perfetto/bakery-shy.pftrace" --thread 234 --thread 236
+    run -1 check_itself "$CORPUS/perfetto/bakery-lost.pftrace" --thread baker-1
+}
+
+@test "a picture compares runs of different rates by time" {
+    tracemill convert "$DATA/perfetto/darkroom.pftrace" -o all.folded
+    awk '{ $NF *= 2; print }' all.folded >twice.folded
+    # The trace has a sample every 4 ms.
+    tracemill flame twice.folded --interval 2ms --base "$DATA/perfetto/darkroom.pftrace" -o a.svg
+    contains "$(<a.svg)" "(same)"
+    run -1 grep -c '+100.0%' a.svg
+}
