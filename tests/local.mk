@@ -79,6 +79,7 @@ CLI_TESTS = \
 	tests/cli/recorders.bats \
 	tests/cli/recording-calls.bats \
 	tests/cli/recording-file.bats \
+	tests/cli/recording-pages.bats \
 	tests/cli/recording-views.bats \
 	tests/cli/runaway.bats \
 	tests/cli/simpleperf.bats \

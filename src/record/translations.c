@@ -3,6 +3,8 @@
 #include "arch/arch.h"
 #include "base/cursor.h"
 
+enum { PAGE_BYTES = 4096, MAX_INSTRUCTIONS = 512 };
+
 static struct block_exit exit_of(const struct recorded_block *block, enum instruction_set set)
 {
     const struct machine_code code = {.set = set,
@@ -19,6 +21,16 @@ static bool is_branch(struct block_exit exit)
     return exit.kind != EXIT_PLAIN || exit.target != 0;
 }
 
+/* Whether the last instruction can be a short Thumb one, to which QEMU has added the first half of
+ * a long one that crosses into the next page: see size_of() in the plugin. */
+static bool may_have_looked_ahead(const struct recorded_block *block)
+{
+    const uint8_t *end = block->bytes + block->byte_count;
+    return (block->address + block->byte_count) % PAGE_BYTES == 0 &&
+           block->sizes[block->instruction_count - 1] == 4 &&
+           !thumb_opens_pair(load_le16(end - 4)) && thumb_opens_pair(load_le16(end - 2));
+}
+
 /* QEMU does not say whether code is ARM or Thumb. The sizes and the bits nearly always do. A block
  * that fits both, such as a lone BL, is of the set of the code that leads to it. Failing that, it
  * is of the set in which it ends in a branch, as blocks do. */
@@ -27,13 +39,16 @@ static enum instruction_set arm_set_of(const struct translations *translations,
 {
     if (block->address % 4 != 0 || block->byte_count != 4 * block->instruction_count)
         return ISA_THUMB;
-    for (size_t at = 0; at < block->byte_count; at += 4)
+    bool has_doubtful_end = may_have_looked_ahead(block);
+    for (size_t at = 0; at < block->byte_count - (has_doubtful_end ? 4 : 0); at += 4)
         if (!thumb_opens_pair(load_le16(block->bytes + at)))
             return ISA_ARM;
     uint32_t known =
         map_get(&translations->arm_sets, map_pair(block->module, (uint32_t)block->address));
     if (known)
         return (enum instruction_set)(known - 1);
+    if (has_doubtful_end)
+        return block->instruction_count > 1 ? ISA_THUMB : ISA_ARM;
     if (is_branch(exit_of(block, ISA_THUMB)) != is_branch(exit_of(block, ISA_ARM)))
         return is_branch(exit_of(block, ISA_ARM)) ? ISA_ARM : ISA_THUMB;
     bool is_unconditional = block->bytes[block->byte_count - 1] >> 4 == 0xE;
@@ -100,7 +115,14 @@ bool translations_add(struct translations *translations, const struct message *m
                       struct span payload)
 {
     uint32_t translation = message->block.translation;
-    const struct recorded_block block = block_of(translations, message, payload);
+    struct recorded_block block = block_of(translations, message, payload);
+    uint8_t sizes[MAX_INSTRUCTIONS];
+    if (block.set == ISA_THUMB && may_have_looked_ahead(&block) &&
+        block.instruction_count <= MAX_INSTRUCTIONS) {
+        block.sizes = memcpy(sizes, block.sizes, block.instruction_count);
+        sizes[block.instruction_count - 1] = 2;
+        block.byte_count -= 2;
+    }
     uint32_t number = recording_add_block(translations->encoder, &block);
     if (!ARRAY_EXTEND(&translations->blocks, (size_t)translation + 1) ||
         !ARRAY_EXTEND(&translations->instruction_counts, (size_t)number + 1))

@@ -23,11 +23,25 @@ struct instruction {
     size_t size; /* 0 where QEMU plays the kernel's part, as in ARM's page of helpers */
 };
 
+/* QEMU before 9.1 looks ahead at a Thumb instruction in the last halfword of a page, and adds that
+ * halfword to the instruction before. The recorder settles the one case that sizes cannot tell. */
+static size_t size_of(const struct qemu_block *block, size_t index)
+{
+    struct qemu_instruction *handle = qemu_plugin_tb_get_insn(block, index);
+    size_t size = qemu_plugin_insn_size(handle);
+    if (plugin.architecture != GUEST_ARM)
+        return size;
+    if (index + 1 == qemu_plugin_tb_n_insns(block))
+        return size < 4 ? size : 4;
+    return qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(block, index + 1)) -
+           qemu_plugin_insn_vaddr(handle);
+}
+
 static struct instruction instruction_at(const struct qemu_block *block, size_t index)
 {
     struct qemu_instruction *handle = qemu_plugin_tb_get_insn(block, index);
     const uint8_t *bytes = qemu_plugin_insn_haddr(handle);
-    size_t size = qemu_plugin_insn_size(handle);
+    size_t size = size_of(block, index);
     return (struct instruction){handle, qemu_plugin_insn_vaddr(handle), bytes,
                                 bytes && size <= MAX_INSTRUCTION_BYTES ? size : 0};
 }
