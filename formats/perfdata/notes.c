@@ -5,6 +5,17 @@
 
 #define COPY_AGAIN "Copy the file again, once the recorder has ended."
 
+/* The kernel resumes sampling at its next tick, so a few pauses cost next to nothing. */
+static bool may_have_paused_long(const struct perfdata *perf)
+{
+    enum { LONGEST_TICK_NS = 10000000, TOLERATED_PERCENT = 1 };
+    const struct recording *recording = latest_recording(perf->profile);
+    double sampled_ns = recording->sample_interval_ns > 0
+                            ? (double)recording->sample_interval_ns * (double)perf->sample_count
+                            : (double)(recording->end - recording->start);
+    return (double)perf->losses.throttles * LONGEST_TICK_NS > sampled_ns * TOLERATED_PERCENT / 100;
+}
+
 static void note_lost_samples(struct perfdata *perf)
 {
     const struct perf_losses *losses = &perf->losses;
@@ -23,7 +34,7 @@ static void note_lost_samples(struct perfdata *perf)
                      format_count(count).text, format_count(perf->sample_count).text);
     if (losses->throttles > 0)
         profile_note(perf->profile,
-                     (struct note){.kind = NOTE_CAVEAT,
+                     (struct note){.kind = may_have_paused_long(perf) ? NOTE_LOSS : NOTE_CAVEAT,
                                    .code = "perf-throttled",
                                    .count = losses->throttles,
                                    .advice = "Record at a lower rate, or raise "

@@ -29,6 +29,13 @@ static double weigh_sample(const struct profile *part, size_t metric, uint64_t s
     return (double)lightest;
 }
 
+/* The recording of a program that died is whole, but the work is not. */
+static bool lowers_costs(const struct note *note)
+{
+    return note->kind == NOTE_LOSS ? !note->is_elsewhere
+                                   : strcmp(note->code, "program-killed") == 0;
+}
+
 /* A loss in another data source takes nothing from the costs. One of unknown size is the worst. */
 static void count_losses(struct run *run, struct profile *shared, const struct profile *part)
 {
@@ -37,7 +44,7 @@ static void count_losses(struct run *run, struct profile *shared, const struct p
     run->samples.has_loss_of_unknown_size = false;
     for (size_t i = 0; i < part->notes.count; i++) {
         const struct note *note = &part->notes.items[i];
-        if (note->kind != NOTE_LOSS || note->is_elsewhere)
+        if (!lowers_costs(note))
             continue;
         bool is_sized = note->counts_samples && note->count > 0 && !note->is_at_least;
         uint64_t size = is_sized ? note->count : UINT64_MAX;

@@ -57,3 +57,26 @@ check_itself() {
     contains "$(<a.svg)" "(same)"
     run -1 grep -c '+100.0%' a.svg
 }
+
+# throttled_perf_data COUNT: 1,000 samples of cpu-clock, 4 ms apart, and that many pauses.
+throttled_perf_data() {
+    python3 - "$1" <<'END'
+import struct, sys
+IP_TID_TIME, SAMPLE, THROTTLE, USER = 7, 9, 5, 2
+attribute = struct.pack("<IIQQQ", 1, 64, 0, 4000000, IP_TID_TIME).ljust(80, b"\0")
+data = b"".join(struct.pack("<IHHQIIQ", SAMPLE, USER, 32, 4096, 1, 1, 10**9 + 4000000 * i)
+                for i in range(1000))
+data += struct.pack("<IHHQQQ", THROTTLE, 0, 32, 10**9, 0, 0) * int(sys.argv[1])
+header = struct.pack("<8s6Q", b"PERFILE2", 104, 80, 104, 80, 184, len(data)).ljust(104, b"\0")
+sys.stdout.buffer.write(header + attribute + data)
+END
+}
+
+@test "many pauses of the kernel's sampling stop the gate, and a few do not" {
+    need python3
+    throttled_perf_data 3 >few.data
+    throttled_perf_data 100 >many.data
+    run -0 check_itself few.data
+    run -1 check_itself many.data
+    contains "$output" "(perf-throttled)"
+}

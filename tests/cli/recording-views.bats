@@ -112,6 +112,8 @@ _start 0 35 $TOTAL"
         same "$(query '[.rows[].self] | add' run.rec --view $view)" $((TOTAL - 2))
     done
     same "$(note_codes run.rec)" program-killed
+    echo '<budgets><budget measure="total" max="1000000"/></budgets>' >budgets.xml
+    run -1 tracemill check --budgets budgets.xml run.rec
     same "$(bbprof run.rec | awk '/^bb/ { sum += $NF } END { print sum }')" $((TOTAL - 2))
 }
 

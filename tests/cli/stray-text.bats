@@ -54,6 +54,7 @@ setup() {
 @test "photos, databases and apps in a directory are passed over" {
     printf '\377\330\377\340\0\020JFIF\0\1' >runs/screen.jpg
     printf 'SQLite format 3\0\020\0\1\1' >runs/results.db
+    need python3
     echo text >notes
     python3 -m zipfile -c runs/app.apk notes
     same "$(query .total runs) $(note_count not-a-recording runs)" "1000 3"
