@@ -39,8 +39,8 @@ static bool measure_contention(struct survey *survey, double factor)
     if (!costs)
         return false;
     for (function_id id = 1; id < all->function_count; id++)
-        all->contention[id] = fmax(all->contention[id],
-                                   (double)chosen_weight(&costs[id], survey->options->of) * factor);
+        contention_add_run(&all->contention[id],
+                           (double)chosen_weight(&costs[id], survey->options->of) * factor);
     free(costs);
     return true;
 }
@@ -90,8 +90,8 @@ static void note_assumed_contention(struct profile *shared)
                   "that runs on one thread."};
     if (!profile_find_note(shared, note.code))
         profile_note(shared, note,
-                     "Threads make these counts vary. Each is assumed to vary by what it spends on "
-                     "locks and waiting, and by %.1f%% of the run.",
+                     "Threads make these counts vary, so changes in the cost of locks and waiting "
+                     "are taken for noise, and each count is assumed to vary by %.1f%% of the run.",
                      100 * ASSUMED_THREAD_SPREAD);
 }
 
@@ -207,7 +207,7 @@ static bool measure_total_contention(const struct run_group *run_group, struct m
         uint64_t total = run_group_weigh(run_group, run);
         if (!keep_only_contention(shared))
             return false;
-        *all->contention = fmax(*all->contention, (double)profile_total(shared, 0));
+        contention_add_run(all->contention, (double)profile_total(shared, 0));
         all->run_total = run->side == SIDE_BASE ? total : all->run_total;
     }
     return true;
@@ -218,7 +218,7 @@ bool compare_total(const struct run_group *run_group, double threshold, struct c
 {
     static const double whole_risk = 1;
     struct measurements all = begin_measurements(run_group, run_group->metric.unit, 1, threshold);
-    double contention = 0;
+    struct contention contention = {0};
     all.contention = is_contention_assumed(run_group) ? &contention : NULL;
     if (!all.values || (all.contention && !measure_total_contention(run_group, &all))) {
         free(all.values);

@@ -105,9 +105,10 @@ static struct evidence gather(const struct measurements *all, size_t function)
         add_side(&evidence, side, values_of(all, function, side), all->run_counts[side],
                  all->sample_weights[side]);
     for (enum side side = SIDE_BASE; all->contention && side < SIDE_COUNT; side++)
-        evidence.thread_variance += (square(all->contention[function]) +
-                                     square(ASSUMED_THREAD_SPREAD * (double)all->run_total)) /
-                                    (double)all->run_counts[side];
+        evidence.thread_variance +=
+            (square(all->contention[function].most - all->contention[function].least) +
+             square(ASSUMED_THREAD_SPREAD * (double)all->run_total)) /
+            (double)all->run_counts[side];
     return evidence;
 }
 

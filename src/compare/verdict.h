@@ -19,6 +19,7 @@
 #ifndef COMPARE_VERDICT_H
 #define COMPARE_VERDICT_H
 
+#include "compare/contention.h"
 #include "compare/runs.h"
 
 /* Where there is noise, a change below this fraction of the base counts as none. */
@@ -30,8 +31,8 @@
  * one. They are assumed to come in lumps of this fraction of the run, and vary as samples do. */
 #define ASSUMED_LUMP 0.001
 
-/* Until there are this many runs a side, counts that threads make vary are assumed to do so by what
- * is spent in contention, and by this fraction of the run. */
+/* Until there are this many runs a side, counts that threads make vary are assumed to do so as much
+ * as their contention did, and by this fraction of the run. */
 enum { RUNS_TO_SHOW_CONTENTION = 5 };
 #define ASSUMED_THREAD_SPREAD 0.002
 
@@ -46,8 +47,7 @@ struct measurements {
     double sample_weights[SIDE_COUNT]; /* 0 in an exact metric */
     double missing[SIDE_COUNT];        /* the most that a run lost; INFINITY if that is unknown */
     uint64_t run_total;                /* of a typical run */
-    /* By function: the most that a run spent in contention. NULL unless its spread is assumed. */
-    double *contention;
+    struct contention *contention; /* by function; NULL unless the spread of threads is assumed */
     bool is_time;
     double threshold;
     size_t benchmark_count; /* that share the risk of a false alarm */

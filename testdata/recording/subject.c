@@ -39,13 +39,15 @@ static void *contend(void *count)
     return NULL;
 }
 
-static void run_threads(char *count)
+static void run_threads(char *count, int extra_locks)
 {
     pthread_t threads[4];
     for (int i = 0; i < 4; i++)
         pthread_create(&threads[i], NULL, contend, count);
     for (int i = 0; i < 4; i++)
         pthread_join(threads[i], NULL);
+    while (extra_locks-- > 0 && pthread_mutex_lock(&mutex) == 0)
+        pthread_mutex_unlock(&mutex);
 }
 
 static void *execute(void *command)
@@ -99,7 +101,7 @@ int main(int argc, char **argv)
     if (strcmp(job, "thread-exec") == 0 && !pthread_create(&(pthread_t){0}, NULL, execute, argv + 2))
         pause();
     if (strcmp(job, "threads") == 0)
-        run_threads(argv[2]);
+        run_threads(argv[2], argc > 3 ? atoi(argv[3]) : 0);
     if (strcmp(job, "load") == 0)
         load(argv + 2);
     if (strcmp(job, "random") == 0)

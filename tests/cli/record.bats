@@ -186,10 +186,10 @@ check_loop() {
         'thread-spread-unknown threads-vary'
     tracemill convert base.rec -o base.pprof
     echo '<budgets><budget function="." max-growth="0%"/><budget measure="total" max-growth="0%"/></budgets>' >budgets.xml
-    # The loader has a little more to do for another variable, as a contended lock would.
-    tracemill record -o near.rec --env A=1 ./subject threads 100
+    # These locks stand for contention, and add over 2% to the run.
+    tracemill record -o near.rec ./subject threads 100 1000
     for run in same near; do tracemill check --budgets budgets.xml --base base.pprof --new $run.rec; done
-    same "$(query_json '.rows[] | select(.function == "step").verdict' diff base.rec more.rec)" slower
+    same "$(query_json '.verdict, (.rows[] | select(.function == "step").verdict)' diff base.rec more.rec)" $'slower\nslower'
 }
 
 @test "memory does not grow with the run" {

@@ -28,7 +28,7 @@ open('T', 'ab').write(b'\1\0\0')  # the end that the frame lacks
 END
     tables=$(zstd -dc <T | protoc --decode_raw | tr -s ' \n' ' ')
     contains "$tables" '1 { 1: "/tmp/events" 3: "aarch64" 4: "QEMU 7.2'
-    contains "$tables" '3: "crash"'
+    contains "$tables" "3: \"$(query '.rows[0].function' "$STORED")\""
     same "$(protoc --decode_raw <L)" '1: 1'
 }
 
