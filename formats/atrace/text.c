@@ -151,9 +151,9 @@ static void note_losses(const struct ftrace_text *text)
                           .code = "atrace-gaps",
                           .count = text->part_count - 1,
                           .advice = "Record in one piece, with atrace -t or Perfetto."},
-            "The trace is in %s parts, and %s between them were not recorded. The parts are "
-            "joined as Perfetto joins them: a slice or a state that is open at the end of one "
-            "lasts until its thread's next event. So times, running time too, can be far too long.",
+            "The trace is in %s parts, and %s between them were not recorded. A slice or a wait "
+            "that is open at the end of a part may have ended before the event that closes it "
+            "here.",
             format_count(text->part_count).text, format_duration(text->between_parts_ns).text);
     if (!text->is_filtered && line_count < text->announced_count)
         profile_note(profile,
@@ -175,8 +175,6 @@ void ftrace_text_finish(struct ftrace_text *text)
         cpu_count += text->cpus.items[cpu].has_events;
     }
     text->importer->threads.names_processes_by_main_thread = text->part_count > 0;
-    /* Switches are missing at each join, and also in the last milliseconds before it. */
-    text->importer->states.ignores_lost_switches = text->part_count > 1;
     note_losses(text);
     if (text->event_count > 0)
         profile_add_fact(profile, "Kernel events", "%s, on %s CPU%s",

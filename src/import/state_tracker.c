@@ -202,7 +202,7 @@ static void take_switch(struct state_tracker *tracker, const struct event *event
     struct tracked_cpu *cpu = cpu_of(tracker, event);
     if (!cpu)
         return;
-    if (UNLIKELY(cpu->tid != event->tid) && cpu->is_known && !tracker->ignores_lost_switches)
+    if (UNLIKELY(cpu->tid != event->tid) && cpu->is_known)
         take_lost_switch(tracker, cpu, event->time);
     uint32_t old = find_thread(tracker, event->tid);
     const struct tracked_states *states = states_of(tracker, old);

@@ -19,9 +19,6 @@ struct state_tracker {
     struct thread_tracker *threads;
     struct slice_tracker *slices;
     struct interval_store *intervals; /* for each state, by the tracker's threads; may be NULL */
-    /* A reader may set this. A thread whose switch-out is missing then runs until its next switch,
-     * as it does in Perfetto's own reader. */
-    bool ignores_lost_switches;
 
     ARRAY(struct tracked_states) by_thread;
     ARRAY(struct tracked_cpu) cpus; /* by the source of events */

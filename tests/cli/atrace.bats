@@ -102,6 +102,14 @@ switch() {
     contains "$(loss_codes cut.ctrace)" compressed-data-damaged
 }
 
+@test "a thread does not run on through the gap between parts" {
+    { echo '# tracer: nop' && switch 0 0 0 7 && switch 10 0 7 0 && switch 20 0 0 7; } >first
+    { echo '# tracer: nop' && switch 500 0 8 0 && switch 900 0 0 7 && switch 930 0 7 0; } >second
+    wrap compressed first second >t.ctrace
+    same "$(rows .cpu --view states --thread 7 t.ctrace)" 40000
+    contains "$(loss_codes t.ctrace)" context-switches-lost
+}
+
 @test "two recordings in one file do not mix" {
     cat "$GALLERY" "$GALLERY" >twice
     same "$(stacks --thread 917 twice)" "DrawFrame 1600000"
@@ -133,9 +141,11 @@ switch() {
     for name in catapult-atrace catapult-atrace-z; do
         matches_answers slices "$(device_trace "$name")" "$waits/$name.waits.json" 2000
     done
-    for name in android11-cold-none-0-text trappy-systrace.wakeup studio-atrace.wakeup; do
+    for name in android11-cold-none-0-text trappy-systrace.wakeup; do
         for part in states slices; do
             matches_answers "$part" "$(device_trace "${name%.wakeup}")" "$waits/$name.waits.json" 2000
         done
     done
+    # Between this one's parts, trace_processor lets several threads run on one CPU.
+    matches_answers lengths "$(device_trace studio-atrace)" "$waits/studio-atrace.waits.json" 2000
 }

@@ -30,11 +30,20 @@ def states(trace, answers):
 
 
 def slices(trace, answers):
-    wanted = {"wall": "wall", "calls": "count"}
+    wanted = {}
     if answers["trace"]["switches"]:
         wanted.update(STATE_KEYS)
     elif any(named["thread_clock"] for named in answers["slices"]):
         wanted["cpu"] = "thread_clock"
+    yield from lengths(trace, answers)
+    yield from slice_metrics(trace, answers, wanted)
+
+
+def lengths(trace, answers):
+    return slice_metrics(trace, answers, {"wall": "wall", "calls": "count"})
+
+
+def slice_metrics(trace, answers, wanted):
     for metric, theirs in wanted.items():
         ours = Counter()
         for row in rows(trace, "--source", "slices", "--raw", "--metric", metric):
@@ -81,9 +90,12 @@ def locks(trace, answers):
     return ((what, ours[what], theirs[what]) for what in ours.keys() | theirs.keys())
 
 
+PARTS = {part.__name__: part for part in (states, slices, lengths, heap, binder, locks)}
+
+
 def main(part, trace, answers_path, tolerance_ns=0):
     with open(answers_path, encoding="utf-8") as answers:
-        compared = list({"states": states, "slices": slices, "heap": heap, "binder": binder, "locks": locks}[part](trace, json.load(answers)))
+        compared = list(PARTS[part](trace, json.load(answers)))
     wrong = [(what, ours, theirs) for what, ours, theirs in compared
              if abs(ours - theirs) > (0 if what.startswith(("pid", "calls")) else int(tolerance_ns))]
     for what, ours, theirs in wrong:
