@@ -37,7 +37,7 @@ struct call_graph {
     size_t light_nodes, surplus_nodes, light_edges, implied_edges;
 };
 
-/* False when memory runs out. Free the graph either way. */
+/* Returns false when memory runs out. Free the graph either way. */
 bool call_graph_build(const struct subject *subject, const struct graph_options *options,
                       struct call_graph *graph);
 void call_graph_free(struct call_graph *graph);

@@ -24,7 +24,7 @@ typedef uint32_t chain_id;
 /* Only the last node of a chain has weights, or children in other chains. */
 struct chain {
     node_id first, last;
-    chain_id end; /* its descendants follow it, up to this one */
+    chain_id end; /* its descendants are the chains after it and before this one */
 };
 
 struct compressed_tree {

@@ -1,10 +1,14 @@
-/* Self and total weights in one metric, for the usual groupings of the tree's nodes. */
+/* Self and total weights in one metric, for the usual groupings of the tree's nodes.
+ *
+ * This is the entry to src/aggregate, which computes the numbers that views and pictures show. Most
+ * sums are one pass (group_costs.h) over a compressed copy of the call tree (compressed_tree.h).
+ * merged_paths.h, flame.h and call_graph.h build the models of trees and pictures. */
 #ifndef AGGREGATE_COSTS_H
 #define AGGREGATE_COSTS_H
 
 #include "aggregate/group_costs.h"
 
-/* Each of these returns an array that the caller frees, or NULL when memory runs out. */
+/* The functions that return an array return NULL when memory runs out. The caller frees it. */
 
 /* By node: its weight and that of all its callees. */
 uint64_t *sum_subtrees(const struct profile *profile, size_t metric);
@@ -15,7 +19,7 @@ uint64_t *sum_threads(const struct profile *profile, size_t metric);
 /* By node: its nearest caller with the same function, or 0. */
 node_id *find_recursions(const struct profile *profile);
 
-/* By group. `groups` gives each node's, which is below `group_count`; 0 is for those left out. */
+/* By group. `groups` gives each node's group, less than `group_count`; 0 leaves the node out. */
 struct cost *sum_groups(const struct profile *profile, size_t metric, const uint32_t *groups,
                         size_t group_count);
 

@@ -10,29 +10,30 @@ enum { FLAME_USUAL_DEPTH = 256, FLAME_USUAL_BOXES = 20000 };
 struct flame_box {
     function_id function; /* 0 for the root, which stands for everything */
     uint32_t depth;
-    double share; /* of the root, summed over the metrics that count */
+    double share; /* of the root, summed over the chosen metrics */
 };
 
 /* Starts as {0}. */
 struct flame {
-    /* The root, then depth first, siblings by name. Each starts where its elder sibling ends. */
+    /* The root, then depth first, siblings by name. A box starts where its previous sibling
+     * ends. */
     ARRAY(struct flame_box) boxes;
     ARRAY(uint64_t) weights; /* box by box, one for each of the profile's metrics */
     size_t metric_count;
-    double min_share; /* every box with this share in a metric that counts is there */
+    double min_share; /* no box with this share of a chosen metric is left out */
     bool omits_narrow, omits_deep;
 };
 
 struct flame_options {
-    size_t metric;    /* the one that counts, or NO_METRIC for all */
+    size_t metric;    /* the metric that decides which boxes are kept, or NO_METRIC for all */
     thread_id thread; /* 0 for all */
     double min_share; /* it rises if there would be more than `max_boxes` */
     size_t max_boxes;
     uint32_t max_depth;
 };
 
-/* The paths have all metrics, and serve for many flames: toward callers, for inverted ones.
- * False when memory runs out. Free the flame either way. */
+/* `paths` must have all metrics, and can be reused for many flames. Paths toward callers make an
+ * inverted flame. Returns false when memory runs out. Free the flame either way. */
 bool flame_build(struct merged_paths *paths, const struct flame_options *options,
                  struct flame *flame);
 void flame_free(struct flame *flame);

@@ -10,7 +10,7 @@
 #include "aggregate/compressed_tree.h"
 
 struct cost {
-    uint64_t self;  /* with the group on top of the stack */
+    uint64_t self;  /* with the group as the innermost frame */
     uint64_t total; /* with it anywhere on the stack, counted once under recursion */
     uint64_t calls;
 };
@@ -41,14 +41,14 @@ struct cost_sum {
 struct group_costs {
     const struct profile *profile;
     ARRAY(struct cost_sum) sums;   /* group by group, for each metric */
-    ARRAY(chain_id) counted_until; /* by group: its total holds the chains before this one */
+    ARRAY(chain_id) counted_until; /* by group: its total includes the chains before this one */
 };
 
 /* For group_costs_add_chain(): makes room for the group, and counts the chain in its total. */
 bool group_costs_open_group(struct group_costs *group_costs,
                             const struct compressed_tree *compressed, chain_id chain,
                             uint32_t group);
-/* Likewise: counts the chain's own weights. */
+/* For group_costs_add_chain(): adds the chain's own weights to the group's self cost. */
 void group_costs_add_self(struct group_costs *group_costs, const struct compressed_tree *compressed,
                           chain_id chain, uint32_t group);
 
@@ -77,7 +77,7 @@ static ALWAYS_INLINE bool group_costs_add_chain(struct group_costs *group_costs,
     return true;
 }
 
-/* Starts the sums, and adds all chains. Free it whether or not this succeeds. */
+/* Starts the sums, and adds all chains. Free the sums even after a failure. */
 static ALWAYS_INLINE bool group_costs_fill(struct group_costs *group_costs,
                                            const struct compressed_tree *compressed,
                                            grouping *group_of, void *context)
@@ -91,14 +91,15 @@ static ALWAYS_INLINE bool group_costs_fill(struct group_costs *group_costs,
     return ok;
 }
 
-/* The same, with each function as a group. */
+/* Calls group_costs_fill() with each function as a group. */
 bool group_costs_by_function(struct group_costs *group_costs,
                              const struct compressed_tree *compressed);
 
-/* Adds a group to another that is in none of its stacks. False when memory runs out. */
+/* Adds the costs of `group` to `pool`. No stack may hold both, or it would count twice. False when
+ * memory runs out. */
 bool group_costs_pool(struct group_costs *group_costs, uint32_t group, uint32_t pool);
 
-/* It is empty for group 0, and for one that no node was in. */
+/* The cost is empty for group 0, and for a group that no node was in. */
 struct cost group_cost(const struct group_costs *group_costs, uint32_t group, size_t metric);
 
 void group_costs_free(struct group_costs *group_costs);

@@ -8,7 +8,7 @@
 struct line_cost {
     function_id function;
     const char *file;
-    uint32_t line; /* 0 for all that has none */
+    uint32_t line; /* 0 for the code that has no line */
     struct cost cost;
     bool is_instruction;
     struct instruction instruction; /* the sum over threads and recordings */

@@ -7,7 +7,7 @@
 
 #define PLUS_MINUS "\xC2\xB1"
 
-/* With fewer, the margin is about as large as the share itself. */
+/* With fewer samples, the margin is about as large as the share itself. */
 enum { ENOUGH_SAMPLES = 10 };
 
 /* Shares run from 0 to 1. The margin reaches the farther end of Wilson's 95% interval. */

@@ -18,8 +18,8 @@
 enum direction { TOWARD_CALLEES, TOWARD_CALLERS };
 
 struct path_cursor {
-    node_id node;    /* that it has come to */
-    uint32_t source; /* toward callees, that node's chain; else any number, which it keeps */
+    node_id node;    /* the node that the cursor has reached */
+    uint32_t source; /* toward callees, that node's chain; else a tag that is passed on unchanged */
 };
 
 struct path_group {
@@ -30,8 +30,8 @@ struct path_group {
 struct ungrouped_path {
     struct path_cursor path_cursor;
     union {
-        frame_id frame;      /* at first */
-        uint32_t path_group; /* once that is found */
+        frame_id frame;      /* before grouping */
+        uint32_t path_group; /* after grouping */
     };
 };
 
@@ -39,19 +39,20 @@ struct merged_paths {
     struct compressed_tree compressed;
     enum direction direction;
     ARRAY(struct path_cursor) all;
-    ARRAY(struct path_group) path_groups; /* those that were last made */
+    ARRAY(struct path_group) path_groups; /* the result of the latest grouping */
 
     ARRAY(struct ungrouped_path) ungrouped;
-    uint32_t *places; /* by function: where among the groups it last was */
+    uint32_t *places; /* by function: its latest position in `path_groups` */
 };
 
-/* All of these are false when memory runs out. Close the paths either way.
- * `metric` is as for compress_tree(). */
+/* The functions that follow return false when memory runs out. Close the paths either way. `metric`
+ * is as for compress_tree(). */
 bool merged_paths_open(struct merged_paths *paths, const struct profile *profile, size_t metric,
                        enum direction direction);
 void merged_paths_close(struct merged_paths *paths);
 
-/* To begin, add cursors at nodes that have a frame, and group them. That ends all older ones. */
+/* To begin, add cursors at nodes that have a frame, and group them. That invalidates all earlier
+ * cursors and groups. */
 static inline bool merged_paths_add(struct merged_paths *paths, node_id node, uint32_t source)
 {
     struct ungrouped_path ungrouped = {{node, source},
@@ -63,7 +64,8 @@ static inline bool merged_paths_add(struct merged_paths *paths, node_id node, ui
 bool merged_paths_add_callees(struct merged_paths *paths, chain_id chain);
 bool merged_paths_group(struct merged_paths *paths);
 
-/* Follows a group's cursors one frame further, and groups them anew. That uses it up. */
+/* Moves a group's cursors one frame further, and groups them again. `path_group` is then
+ * invalid. */
 bool merged_paths_split(struct merged_paths *paths, struct path_group path_group);
 
 #endif

@@ -6,7 +6,7 @@
 
 /* The metrics of an overlay. Base and new are those of the mean run. */
 enum overlay_metric {
-    OVERLAY_LARGER, /* of the two, stack by stack, so that what vanished still has a size */
+    OVERLAY_LARGER, /* the larger side, stack by stack, so that what vanished still has a size */
     OVERLAY_BASE,
     OVERLAY_NEW,
     OVERLAY_METRIC_COUNT,
@@ -16,13 +16,13 @@ struct subject {
     struct profile *profile;
     size_t metric;     /* the one that gives sizes */
     double resolution; /* how many of its weights make one unit: means are not whole */
-    /* These are for a comparison, whose profile is an overlay. */
+    /* The remaining fields are for a comparison, whose profile is an overlay. */
     bool is_comparison, is_normalized;
     uint64_t base_runs, new_runs;
 };
 
 struct overlay_side {
-    const struct profile *sum; /* of its runs; NULL for a base that there is not */
+    const struct profile *sum; /* the sum of its runs; NULL if there is no base */
     uint64_t runs;
 };
 
@@ -38,8 +38,9 @@ struct overlay_request {
 bool overlay_build(const struct overlay_request *request, struct subject *subject,
                    struct error *error);
 
-/* For other makers of overlays: an empty one with one thread, or NULL when memory runs out; and the
- * finest resolution at which `total` stays exact in a double. */
+/* For other code that makes overlays. overlay_new() returns an empty one with one thread, or NULL
+ * when memory runs out. overlay_resolution() is the finest at which `total` stays exact in a
+ * double. */
 struct profile *overlay_new(const char *path, struct metric metric);
 double overlay_resolution(double total);
 

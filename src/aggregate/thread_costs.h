@@ -18,11 +18,12 @@ struct thread_costs {
     enum thread_cost_kind kind;
     ARRAY(struct thread_cost_row) rows; /* from 1; they are the groups of `group_costs` */
     uint32_t *first_rows;               /* by thread, where 0 is all of them */
-    uint32_t *row_counts;               /* likewise */
+    uint32_t *row_counts;               /* by thread, where 0 is all of them */
     struct group_costs group_costs;
 };
 
-/* Builds one of each kind, in one pass. False when memory runs out. Free them either way. */
+/* Builds the costs by function and by edge, in one pass. False when memory runs out. Free them
+ * either way. */
 bool thread_costs_build(struct thread_costs thread_costs[THREAD_COST_KINDS],
                         const struct compressed_tree *compressed);
 void thread_costs_free(struct thread_costs *thread_costs);

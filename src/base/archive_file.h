@@ -45,14 +45,14 @@ bool is_archive_head(struct span head);
 
 /* Uses up `input`, which may be closed afterwards. Close the archive even if this fails. */
 bool archive_file_open(struct archive_file *archive, struct input *input, struct error *error);
-/* The bytes are borrowed. */
+/* Opens an archive in memory, and borrows `bytes`. */
 bool archive_file_open_memory(struct archive_file *archive, struct span bytes, struct error *error);
 void archive_file_close(struct archive_file *archive);
 
 /* The member with that name, or NO_MEMBER. */
 size_t archive_file_find(const struct archive_file *archive, const char *name);
 
-/* False for a link, and for a hidden file such as those that macOS adds. */
+/* Whether a member counts as an input. Links do not, nor do hidden files such as macOS adds. */
 bool archive_file_shows(const struct archive_file *archive, size_t member);
 
 /* Opens an input on the bytes of a member, which are not decoded. */

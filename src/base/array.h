@@ -13,7 +13,7 @@
         size_t count, capacity; \
     }
 
-/* Those that add items give false, and leave the array as it was, when memory runs out. */
+/* The macros that add items give false, and leave the array as it was, when memory runs out. */
 #define ARRAY_RESERVE(array, wanted) \
     (((array)->items && (wanted) <= (array)->capacity) || \
      ((array)->items = \

@@ -7,12 +7,12 @@
 #include <stddef.h>
 
 struct batch_queue_job {
-    /* Overwrites a batch, or gives false at the end. What it touches is its own until then, or
-     * until the queue is freed. */
+    /* Overwrites a batch, or returns false at the end. The caller must not touch what this uses
+     * until then, or until the queue is freed. */
     bool (*fill)(void *context, void *batch);
     void *context;
     size_t batch_bytes;
-    bool is_short; /* and so not worth a thread */
+    bool is_short; /* the job is too short to be worth a thread */
 };
 
 struct batch_queue;

@@ -12,7 +12,7 @@
          : count_at_or_before(&(array)->items->member, sizeof(array)->items->member, \
                               (array)->count, sizeof *(array)->items, address))
 
-/* For structs that begin with a uint64_t: the last that has it at or before `address`, or NULL. */
+/* The last item whose first member, a uint64_t, is at or before `address`, or NULL. */
 #define LAST_AT_OR_BEFORE(array, address) \
     last_at_or_before((array)->items, (array)->count, sizeof *(array)->items, address)
 

@@ -14,24 +14,25 @@
 /* How well a stream reads. */
 enum soundness {
     SOUNDNESS_NONE,
-    SOUNDNESS_PARTIAL, /* something is missing */
-    SOUNDNESS_WHOLE,   /* nothing seems to be */
+    SOUNDNESS_PARTIAL, /* some of the data is missing */
+    SOUNDNESS_WHOLE,   /* nothing seems to be missing */
     SOUNDNESS_PROVEN,  /* its checksums agree */
 };
 
 #define CRLF_NEVER_BY_COUNT UINT_MAX
 
 struct crlf_test {
-    /* May use up the input. If it is NULL, both readings count as partial. */
+    /* Rates one reading, and may consume the input. If NULL, both readings count as partial. */
     enum soundness (*judge)(struct input *input);
-    /* If both are partial: how many line ends, each among other bytes, rule out chance. */
+    /* If both readings are partial, this many CRLFs, each among other bytes, rule out chance. */
     unsigned convincing_count;
 };
 
 /* Whether the head of the input has line ends, all of them after a CR. */
 bool crlf_is_suspected(struct input *input);
 
-/* Nothing of the input has been consumed. Sets input->had_added_returns if it drops any. */
+/* Drops the added CRs, if there are any, and then sets input->had_added_returns. Nothing of the
+ * input may have been consumed. */
 void crlf_undo(struct input *input, struct crlf_test test);
 
 #endif

@@ -36,7 +36,7 @@ static inline void store_le64(uint8_t *bytes, uint64_t value)
     memcpy(bytes, copy, sizeof copy);
 }
 
-/* These return the position after what they wrote. */
+/* store_le() and store_varint() return the position after what they wrote. */
 static inline uint8_t *store_le(uint8_t *bytes, uint64_t value, size_t size)
 {
     uint8_t whole[sizeof value];
@@ -98,7 +98,7 @@ static inline uint64_t cursor_le(struct cursor *cursor, size_t size)
     return value;
 }
 
-/* The same, big-endian. */
+/* An unsigned big-endian number of 1 to 8 bytes. */
 static inline uint64_t cursor_be(struct cursor *cursor, size_t size)
 {
     struct span bytes = cursor_take(cursor, size);
@@ -135,8 +135,9 @@ static inline bool cursor_fail(struct cursor *cursor)
     return false;
 }
 
-/* Unsigned LEB128, which is also protobuf's varint. Large traces are little else, so the loop is
- * unrolled. Subtracting 1 from each later byte cancels the continuation bit of the one before. */
+/* Unsigned LEB128, which is also protobuf's varint. Large traces consist mostly of varints, so the
+ * loop is unrolled. Subtracting 1 from each later byte cancels the continuation bit of the one
+ * before. */
 static ALWAYS_INLINE bool cursor_take_varint(struct cursor *cursor, uint64_t *value)
 {
     if (UNLIKELY(cursor->at == cursor->end))
@@ -174,7 +175,7 @@ static inline int64_t cursor_signed_varint(struct cursor *cursor)
     return (int64_t)value;
 }
 
-/* Up to a zero byte, which is passed over. */
+/* Takes a string up to a zero byte, and skips that byte. */
 static inline struct span cursor_string(struct cursor *cursor)
 {
     struct span string =

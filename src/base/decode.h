@@ -8,7 +8,7 @@
 /* Adds layers to an input of which nothing has been consumed, until its bytes are plain. */
 void input_decode(struct input *input);
 
-/* As input_open(), but an archive stays one. */
+/* Like input_open(), but does not unpack an archive. */
 bool input_open_decoded(struct input *input, const char *path, struct error *error);
 
 #endif

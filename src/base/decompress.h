@@ -5,7 +5,7 @@
 #include "base/input.h"
 
 #define GZIP_MAGIC "\x1F\x8B"
-/* What input->damage says of data that is sound as far as it goes. */
+/* The text of input->damage for a stream that is valid but ends early. */
 #define DECOMPRESS_CUT_OFF "is cut off"
 
 enum { MAGIC_BYTES = 10 };

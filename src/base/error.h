@@ -20,7 +20,7 @@ struct error {
     char message[1024];
 };
 
-/* Keeps the first error only, since later ones follow from it. */
+/* Records an error unless one is set already, since later errors follow from the first. */
 void error_record(struct error *error, enum error_kind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
@@ -37,7 +37,7 @@ static inline bool error_no_memory(struct error *error)
     return error_set(error, ERROR_MEMORY, "out of memory");
 }
 
-/* Passes on `cause` if it is set. Returns whether it was clear. */
+/* Copies `cause` to `error` if `cause` is set. Returns true if it is not. */
 bool error_forward(struct error *error, const struct error *cause);
 
 /* Puts "context: " before the message. */

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 
-/* Sets `failure` once it is passed. `what` names the input, as in "the archive". */
+/* Sets `failure` if the limit is passed. `what` names the input, as in "the archive". */
 static inline void limit_expansion(const char *what, uint64_t stored_bytes, uint64_t expanded_bytes,
                                    struct error *failure)
 {

@@ -10,8 +10,8 @@ enum { EXTERNAL_SORT_MAX_WORDS = 8 };
 /* A stretch of the spool that is in order. */
 struct sorted_run {
     uint64_t head[EXTERNAL_SORT_MAX_WORDS]; /* the next record */
-    uint64_t offset, end;                   /* of those after it */
-    struct input *input;                    /* open only while the run is being drawn on */
+    uint64_t offset, end;                   /* where the run's further records lie in the spool */
+    struct input *input;                    /* open only while the run is being read */
 };
 
 /* Set the first two members, and leave the rest zero. */
@@ -30,7 +30,7 @@ struct external_sort {
 void external_sort_add(struct external_sort *sorter, const void *record);
 /* Takes the least record that is left. Nothing may be added after the first call. */
 bool external_sort_next(struct external_sort *sorter, void *record);
-/* Frees the sorter. False if it had failed. */
+/* Frees the sorter. Returns false if it had failed. */
 bool external_sort_close(struct external_sort *sorter, struct error *error);
 
 #endif

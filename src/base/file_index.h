@@ -6,11 +6,11 @@
 
 struct indexed_file {
     const char *path;
-    uint32_t next_namesake; /* its position plus one, or 0 */
+    uint32_t next_namesake; /* the next file of that name: its position plus one, or 0 */
 };
 
 struct namesakes {
-    uint32_t first, last; /* likewise */
+    uint32_t first, last; /* positions in `files`, plus one */
 };
 
 struct file_index {
@@ -19,7 +19,7 @@ struct file_index {
     ARRAY(struct namesakes) by_name;
 };
 
-/* These two are false only when memory runs out. */
+/* Both functions that add return false only when memory runs out. */
 bool file_index_add(struct file_index *index, const char *path);
 /* Adds what path_walk() finds, then what lies in hidden directories with the names in `hidden`,
  * a list that ends with NULL. A directory that cannot be listed adds nothing. */

@@ -26,16 +26,15 @@ struct progress {
 
 struct input {
     const char *name; /* for messages; borrowed */
-    /* Why the stream ended before its time, or empty. What came before it is good. */
+    /* Why the stream ended early, or empty. The bytes before the damage are good. */
     char damage[128];
     /* Set when the stream was given up: out of memory, unreadable or past a limit. */
     struct error failure;
     const struct progress *progress; /* may be NULL */
 
-    /* What has been undone on the way. */
+    /* Which encodings the layers of this input have undone. */
     bool was_compressed, was_utf16, had_added_returns;
-    bool is_on_trial; /* crlf_undo() is trying this reading of a file, and tries no other within it
-                       */
+    bool is_on_trial; /* crlf_undo() is testing this reading, and must not nest another test */
 
     struct input_source source;
     struct input *inner;    /* what the source decodes, or NULL */
@@ -49,10 +48,10 @@ struct input {
     bool ended;
 };
 
-/* The content of a file, or of "-": decoded, and taken out of an archive that holds nothing else.
- * The input must be closed if this succeeds. It is defined in decode.c. */
+/* Opens a file, or "-" for standard input. The content is decoded, and taken out of an archive that
+ * holds nothing else. The input must be closed if this succeeds. It is defined in decode.c. */
 bool input_open(struct input *input, const char *path, struct error *error);
-/* Likewise, but the bytes as they are stored. */
+/* Like input_open(), but gives the bytes as they are stored. */
 bool input_open_stored(struct input *input, const char *path, struct error *error);
 void input_open_source(struct input *input, const char *name, struct input_source source);
 /* Takes a copy of `bytes`. */
@@ -60,10 +59,11 @@ void input_open_memory(struct input *input, const char *name, struct span bytes)
 void input_close(struct input *input);
 
 /* Adds a layer: from here on `input` gives what `source` makes of input->inner. The input owns the
- * source even if this fails, which sets input->failure. So does a source that has no context. */
+ * source even if this fails, which sets input->failure. A NULL context is taken for a failed
+ * allocation. */
 void input_push(struct input *input, struct input_source source);
 
-/* For a source that only hands on the bytes of another input, and how that ended. */
+/* Implements `read` for a source that copies the bytes of `from`, and its damage or failure. */
 size_t input_pass_on(struct input *input, struct input *from, char *buffer, size_t size);
 
 /* How many bytes of the outermost file have been read to get this far. */
@@ -71,8 +71,8 @@ uint64_t input_stored_bytes(const struct input *input);
 
 void input_fill(struct input *input, size_t wanted);
 
-/* All that is buffered, which is at least `wanted` bytes unless the stream ends first.
- * It is valid until the next peek. Memory grows with what the stream holds, not with `wanted`. */
+/* Returns all that is buffered, which is at least `wanted` bytes unless the stream ends first. It
+ * is valid until the next peek. Memory grows with what the stream holds, not with `wanted`. */
 static inline struct span input_peek(struct input *input, size_t wanted)
 {
     if (UNLIKELY(input->end - input->start < wanted))

@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdint.h>
 
-/* Any bytes: those that are not UTF-8 are spelled out. */
+/* Bytes that are not valid UTF-8 become \xNN. */
 json_t *json_of_text(const char *string);
 json_t *json_of_count(uint64_t count);
 

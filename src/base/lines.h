@@ -8,7 +8,7 @@
 struct lines {
     struct input *input;
     uint64_t number;      /* of the latest line, from 1 */
-    bool is_unterminated; /* it had no line end, so it may be cut short */
+    bool is_unterminated; /* the latest line had no line end, so it may be cut short */
 };
 
 /* The next line without its line end, valid until the next call. False at the end of the input.

@@ -31,7 +31,7 @@ struct option_spec {
 
 struct option_group {
     const char *title;
-    const struct option_spec *specs; /* up to one with no help */
+    const struct option_spec *specs; /* ends with an entry that has no help */
     void *values;
 };
 

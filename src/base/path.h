@@ -17,14 +17,14 @@ bool path_is_file(const char *path);
 /* Whether both name one file that exists. */
 bool path_is_same_file(const char *a, const char *b);
 
-/* In either case of letters. `extension` has its dot. */
+/* Ignores case. `extension` includes its dot. */
 bool path_has_extension(struct span path, const char *extension);
 /* The path without a last ".gz". */
 struct span path_without_gzip(const char *path);
 /* The path without a last ".gz", ".xz", ".zst" or ".bz2". */
 struct span path_without_compression(const char *path);
-/* Whether directory/name exists, as it is or with one of those extensions. `found` gets that path,
- * or else the plain one. */
+/* Whether directory/name exists, as it is or with the extension of a compressed file. `found` gets
+ * that path, or else the plain one. */
 bool path_find_compressed(const char *directory, const char *name, char found[PATH_MAX]);
 
 enum walk_choice { WALK_ON, WALK_SKIP_DIRECTORY, WALK_FAILED };

@@ -18,7 +18,7 @@ struct pattern {
     struct error *failure; /* if set, it is told when matching runs out of memory */
 };
 
-/* Adding to a pattern that is set makes it match either. A bad one is an ERROR_USAGE. */
+/* Adds an alternative to the pattern. A bad expression is an ERROR_USAGE. */
 bool pattern_add(struct pattern *pattern, const char *source, struct error *error);
 /* False when there is no pattern. */
 bool pattern_matches(const struct pattern *pattern, const char *string);

@@ -13,7 +13,7 @@ struct proto_message {
     struct span bytes[MESSAGE_FIELDS];
 };
 
-/* False if it is malformed; the fields before the fault are kept. */
+/* Returns false if the message is malformed. The fields before the fault are kept. */
 static inline bool message_read(struct proto_message *message, struct span bytes)
 {
     struct cursor in = cursor_over(bytes);
@@ -70,7 +70,7 @@ static inline bool next_bytes(struct cursor *in, uint32_t number, struct span *b
     return false;
 }
 
-/* The first value of a string or message, or empty. Its number may be of any size. */
+/* The first string or message in field `number`, or empty. MESSAGE_FIELDS is no limit here. */
 static inline struct span first_bytes(struct span message, uint32_t number)
 {
     struct cursor in = cursor_over(message);
@@ -79,7 +79,7 @@ static inline struct span first_bytes(struct span message, uint32_t number)
     return bytes;
 }
 
-/* The same for a number, or 0. */
+/* The first number in field `number`, or 0. */
 static inline uint64_t first_number(struct span message, uint32_t number)
 {
     struct cursor in = cursor_over(message);
@@ -97,14 +97,14 @@ struct numbers {
         *unpacked; /* the value of a single field that is not packed, until it is taken */
 };
 
-/* The values of one field, which must outlive them. */
+/* Iterates over the values of one field, which must outlive the iterator. */
 static inline struct numbers numbers_of(const struct proto_field *field)
 {
     return (struct numbers){.packed = cursor_over(field->bytes),
                             .unpacked = field->type == WIRE_BYTES ? NULL : &field->value};
 }
 
-/* The values of all the fields with that number. */
+/* Iterates over the values of all the fields with that number. */
 static inline struct numbers numbers_in(struct span message, uint32_t number)
 {
     return (struct numbers){.rest = cursor_over(message), .number = number};

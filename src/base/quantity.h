@@ -21,11 +21,11 @@ struct quantity {
 /* Reads "1.5s", "10 ms", "900cycles" or "750000". A bad one is an ERROR_USAGE. */
 bool quantity_parse(struct quantity *quantity, const char *source, struct error *error);
 
-/* Checks that it is in `unit`, or bare. `what` names it in the ERROR_USAGE. */
+/* Checks that the quantity is in `unit`, or bare. `what` names it in the ERROR_USAGE. */
 bool quantity_check_unit(const struct quantity *quantity, const char *unit, const char *what,
                          struct error *error);
 
-/* 0 if there is no whole. */
+/* 0 if `whole` is 0. */
 static inline double percent_of(uint64_t part, uint64_t whole)
 {
     return whole > 0 ? 100 * (double)part / (double)whole : 0;
@@ -42,7 +42,7 @@ struct formatted format_count(uint64_t count);
 struct formatted format_duration(uint64_t ns);
 /* A duration for UNIT_NS, and else a count with no unit: for columns. */
 struct formatted format_number(uint64_t amount, const char *unit);
-/* The same, but a count is followed by its unit: for sentences. */
+/* Like format_number(), but a count is followed by its unit: for sentences. */
 struct formatted format_amount(uint64_t amount, const char *unit);
 
 #endif

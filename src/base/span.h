@@ -73,9 +73,10 @@ struct span span_take_field(struct span *rest, char separator);
 struct span span_take_word(struct span *rest);
 struct span span_trim(struct span span);
 
-/* The whole span as a number. False if it is empty, holds anything else, or overflows. */
+/* Parses the whole span as a decimal number. False if it is empty, holds anything else, or
+ * overflows. */
 bool span_to_decimal(struct span span, uint64_t *value);
-/* The same in base 16, with or without "0x". */
+/* Like span_to_decimal(), in base 16, with or without "0x". */
 bool span_to_hex(struct span span, uint64_t *value);
 
 #endif

@@ -34,7 +34,8 @@ static inline uint64_t spool_size(const struct spool *spool)
 
 bool spool_append(struct spool *spool, const void *bytes, size_t size, struct error *error);
 
-/* These two read and replace bytes that one call of spool_append() or spool_reserve() has added. */
+/* spool_copy() reads, and spool_overwrite() replaces, bytes that a single call of spool_append() or
+ * spool_reserve() has added. */
 bool spool_copy(const struct spool *spool, uint64_t offset, void *bytes, size_t size,
                 struct error *error);
 bool spool_overwrite(struct spool *spool, uint64_t offset, const void *bytes, size_t size,

@@ -28,7 +28,7 @@ static inline void text_clear(struct text *text)
     text_cut(text, 0);
 }
 
-/* Both are valid until the text next changes. */
+/* The results of text_string() and text_span() are valid until the text next changes. */
 static inline const char *text_string(const struct text *text)
 {
     return text->data ? text->data : "";

@@ -1,5 +1,6 @@
-/* What occupied each address at each time, where a later range replaces the part of any earlier
- * one that it overlaps. It starts as {0}. Add the ranges in any order, seal it, then ask. */
+/* What occupied each address at each time, where a later range replaces the part of any earlier one
+ * that it overlaps. It starts as {0}. Add the ranges in any order, seal it, then look up
+ * addresses. */
 #ifndef BASE_TIMED_RANGE_MAP_H
 #define BASE_TIMED_RANGE_MAP_H
 
@@ -9,7 +10,7 @@
 
 struct timed_range {
     uint64_t start, size, since;
-    uint32_t value; /* not 0; of two that begin at one time, the greater counts as later */
+    uint32_t value; /* not 0; of two ranges with one `since`, the greater value is the later */
 };
 
 /* A segment tree, whose leaves are the gaps between neighbouring bounds. */
@@ -17,10 +18,10 @@ struct timed_range_map {
     ARRAY(struct timed_range) ranges; /* once sealed, the oldest first */
     ARRAY(uint64_t) bounds;
     size_t *member_ends; /* by node */
-    uint32_t *members;   /* for each node, the tenancies that span it, in order */
+    uint32_t *members;   /* for each node, the ranges that span it, oldest first */
 };
 
-/* These two are false when memory runs out. */
+/* Adding and sealing return false when memory runs out. */
 bool timed_range_map_add(struct timed_range_map *history, struct timed_range timed_range);
 bool timed_range_map_seal(struct timed_range_map *history);
 

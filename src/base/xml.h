@@ -19,7 +19,7 @@ struct xml_handler {
     enum error_kind bad_kind; /* of the error for a malformed document */
 };
 
-/* Any error is led by the input's name and the line. */
+/* The message of any error starts with the input's name and the line. */
 bool xml_read(struct input *input, const struct xml_handler *handler, struct error *error);
 
 /* The attribute's value, or "" if the element has none of that name. */

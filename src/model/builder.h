@@ -1,4 +1,5 @@
-/* How readers put weight into a profile. These keep the tree and the timeline in step.
+/* The functions through which readers put weight into a profile. They keep the tree and the
+ * timeline in step.
  *
  * Add the metrics first. `weights` has an entry for each. Give each thread's events in time order.
  * Weight that is spent with an empty stack belongs to no function, and is left out. */
@@ -7,20 +8,21 @@
 
 #include "model/profile.h"
 
-/* Tables of stacks. Find `node` with tree_child(), from the thread's root. */
+/* Adds one row of a table of stacks. Find `node` with tree_child(), from the thread's root. */
 static inline void builder_add_weights(struct profile *profile, node_id node,
                                        const uint64_t *weights);
 
-/* Timed samples. */
+/* Adds a sample that was taken at `time`. */
 void builder_add_sample(struct profile *profile, node_id node, uint64_t time,
                         const uint64_t *weights);
-/* Samples that were taken but have no stack. `thread` is 0 if unknown. A note says why. */
+/* Records samples that were taken but have no stack. `thread` is 0 if unknown. The reader adds a
+ * note that says why. */
 void builder_add_loss(struct profile *profile, thread_id thread, uint64_t time, uint64_t count);
 
-/* Entries and exits: one of these for each thread, moved along as its stack changes. */
+/* A thread's current stack, for readers of entries and exits. Keep one for each thread. */
 struct live_stack {
     node_id node;
-    /* What the next step will say. */
+    /* The frames pushed since the last step, and how many of those are calls. */
     uint32_t fresh, called;
     bool has_changed;
 };
@@ -35,7 +37,7 @@ static inline uint32_t stack_depth(const struct profile *profile, const struct l
     return node_at(profile, stack->node)->depth;
 }
 
-/* A call, which the metric `calls` counts. */
+/* Pushes a frame as a call, which the metric `calls` counts. */
 static inline void stack_call(struct profile *profile, struct live_stack *stack, frame_id frame);
 /* Pushes a frame that was already running. */
 void stack_resume(struct profile *profile, struct live_stack *stack, frame_id frame, uint64_t time);
@@ -43,16 +45,17 @@ void stack_resume(struct profile *profile, struct live_stack *stack, frame_id fr
 static inline void stack_leave(struct profile *profile, struct live_stack *stack, uint64_t time);
 /* Replaces the top frame by one that was already running, whose node has the same parent. */
 void stack_move(struct profile *profile, struct live_stack *stack, node_id sibling, uint64_t time);
-/* The stack stays as it is from `time` on, while it spends `weights`. */
+/* Charges `weights` to the current stack, from `time` on. */
 static inline void stack_spend(struct profile *profile, struct live_stack *stack, uint64_t time,
                                const uint64_t *weights);
-/* After the thread's last event. Frames that are still open count as cut off by the end. */
+/* Call this after the thread's last event. Frames that are still open count as cut off by the
+ * end. */
 void stack_finish(struct profile *profile, struct live_stack *stack, uint64_t time);
 
 /* Adds a step of another timeline, whose node has been translated, and counts its calls. */
 void builder_add_step(struct profile *profile, const struct step *step);
 
-/* An instruction trace runs these millions of times, so they are inline. */
+/* An instruction trace calls the following functions millions of times, so they are inline. */
 
 static inline void builder_add_weights(struct profile *profile, node_id node,
                                        const uint64_t *weights)

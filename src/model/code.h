@@ -12,8 +12,7 @@ enum instruction_set { ISA_ARM, ISA_THUMB, ISA_AARCH64, ISA_X86_64, ISA_COUNT };
 /* The longest instruction of x86-64. */
 enum { INSTRUCTION_MAX_BYTES = 15 };
 
-/* One run of a basic block. An instruction trace is a long row of these, so it has to stay small.
- */
+/* One run of a basic block. An instruction trace has millions of these, so it has to stay small. */
 struct execution {
     uint32_t block;  /* its number in the trace */
     uint32_t cycles; /* until the next one starts; in a trace with no clock, its instructions */
@@ -42,8 +41,8 @@ struct instruction {
     uint64_t runs, cycles;
 };
 
-/* With both blocks and instructions, the first `length` instructions are those of the first block,
- * and so on. One that a fault always kept from running has no runs. */
+/* When both lists are present, `instructions` holds those of each block in turn, `length` of them.
+ * An instruction that a fault always kept from running has no runs. */
 struct code {
     ARRAY(struct code_block) blocks;        /* with NEED_BLOCKS */
     ARRAY(struct instruction) instructions; /* with NEED_INSTRUCTIONS */

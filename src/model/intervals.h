@@ -37,7 +37,7 @@ enum interval_kind {
     INTERVAL_EXPECTED_FRAME,
     INTERVAL_ACTUAL_FRAME,
 
-    /* src/android derives the next four from those before. */
+    /* src/android derives the next four kinds from the kinds that readers add. */
 
     /* A frame of an app, from the start of its slice on the main `thread` to the end of its slice
      * on the render thread, `link`. `number` is its token. With INTERVAL_HAS_DEADLINE, `amount` is
@@ -47,14 +47,15 @@ enum interval_kind {
     /* The launch of the package `name`, as the system timed it. `detail` is "cold", "warm", "hot"
      * or "". `thread` is the app's main thread, or 0 if the app's process is unknown. */
     INTERVAL_STARTUP,
-    /* `amount` ns that belong to the startup with the same span and thread. `startup_part` says
-     * what they are, and so what `name` means. */
+    /* A part of the startup that has the same span and thread, `amount` ns long. `startup_part`
+     * says which part, and so what `name` means. */
     INTERVAL_STARTUP_TIME,
     /* `thread` waited for a Java monitor in the method `name`. `link` held it, if that thread can
      * be told. `detail` is the whole name of the slice, which contention_parse() takes apart. */
     INTERVAL_LOCK_WAIT,
 
-    /* The test `name` of the module `detail`, with its `outcome`. With no name, the module. */
+    /* The test `name` of the module `detail`, with its `outcome`. With no name, it is the span of
+     * the module itself. */
     INTERVAL_TEST,
     INTERVAL_KIND_COUNT,
 };
@@ -65,7 +66,7 @@ enum interval_flag {
         1 << 0, /* its length is unknown: it ends with the recording or at a loss */
     INTERVAL_IS_RESUMED = 1 << 1, /* a time window has cut off its start, so it is no call */
     INTERVAL_WAITS_FOR_IO = 1 << 2,
-    INTERVAL_ENDS_BY_INTERRUPT = 1 << 3,   /* a wait that an interrupt ended, and no thread */
+    INTERVAL_ENDS_BY_INTERRUPT = 1 << 3,   /* an interrupt, not a thread, ended the wait */
     INTERVAL_STARTS_BY_INTERRUPT = 1 << 4, /* a runnable state that Perfetto marks "irq" */
     INTERVAL_HAS_DEADLINE = 1 << 5,        /* a frame that the frame timeline knows */
     /* A wait that was ended on an idle CPU, and so by an interrupt that the trace does not mark. */
@@ -75,7 +76,7 @@ enum interval_flag {
 /* The present type of a frame that was never shown. */
 #define PRESENT_TYPE_DROPPED "Dropped Frame"
 
-/* Baselines store these too. */
+/* Baselines store these values, so they never change. */
 enum startup_part {
     STARTUP_DISPLAY, /* the time to display "ttid" or "ttfd", which ends `number` ns after `start`
                       */
@@ -115,7 +116,7 @@ void interval_store_add(struct interval_store *store, const struct interval *int
 void interval_store_drop(struct interval_store *store, enum interval_kind kind);
 void interval_store_free(struct interval_store *store);
 
-/* Goes through one kind. Other kinds may be added to meanwhile. */
+/* Reads the intervals of one kind. Other kinds may be added to meanwhile. */
 struct interval_reader {
     struct input stored;
     enum interval_kind kind;
@@ -137,7 +138,7 @@ void intervals_copy(struct profile *profile, const struct interval_store *store,
 /* Takes all intervals out of the profile, and asks `rule` about each. */
 void intervals_rewrite(struct profile *profile, interval_rule *rule, void *context);
 
-/* A word that never changes, for files and for JSON: "state", "binder-call". */
+/* The name of a kind in files and JSON, such as "binder-call". It never changes. */
 const char *interval_kind_name(enum interval_kind kind);
 
 #endif

@@ -1,7 +1,8 @@
 /* Finds the same function in different runs, and gives it one number in a target profile.
  *
  * Functions match by name, signature and the base name of their module. Java ignores the module.
- * Native namesakes in one module stay apart: by address if that recurs, and else by their order. */
+ * Native functions that share a name in one module stay apart: by address if that recurs, and else
+ * by their order. */
 #ifndef MODEL_MATCHER_H
 #define MODEL_MATCHER_H
 
@@ -23,8 +24,9 @@ struct matcher {
  * that the caller frees. NULL, with target->failure set, when memory runs out. */
 function_id *matcher_match(struct matcher *matcher, const struct profile *source);
 
-/* After the last source. If any run knew a Java method only without its signature, the overloads
- * cannot be told apart: this gives that one for each of them, and else `function` itself. */
+/* Call this after the last source. If any run knew a Java method only without its signature, its
+ * overloads cannot be told apart, and each of them maps to that method. Any other function maps to
+ * itself. */
 function_id matcher_settle(struct matcher *matcher, function_id function);
 
 void matcher_free(struct matcher *matcher);

@@ -17,13 +17,14 @@ struct merger {
     struct profile *sum; /* at first, the first part itself */
     struct matcher matcher;
     bool is_pooled;
-    struct interner thread_keys; /* when pooled; a key's number is its thread's */
+    struct interner thread_keys; /* when pooled; a key's number is the id of its thread */
 };
 
-/* Takes over `part`. Having no metric in common is an ERROR_USAGE. */
+/* Adds `part` and takes ownership of it. Having no metric in common is an ERROR_USAGE. */
 bool merger_add(struct merger *merger, struct profile *part, struct error *error);
 
-/* Hands over the sum of at least one part. Free the merger too. */
+/* Returns the sum, which the caller frees, as it does the merger. At least one part must have been
+ * added. */
 struct profile *merger_finish(struct merger *merger, struct error *error);
 void merger_free(struct merger *merger);
 

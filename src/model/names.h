@@ -1,4 +1,4 @@
-/* What ran: modules, the functions in them, and frames, which are places in functions.
+/* The names of what ran: modules, the functions in them, and frames, which are places in functions.
  *
  * Each is stored once and known by a number from 1. Number 0 means "none", is what you get when
  * memory runs out, and can always be looked up. Stored strings are never NULL and live as long as
@@ -19,7 +19,7 @@ typedef ARRAY(frame_id) frame_list;
 struct module {
     const char *path;     /* on the device */
     const char *build_id; /* in lower-case hex */
-    /* The rest is not part of its identity. */
+    /* The remaining fields are not part of a module's identity. */
     const char *symbol_file; /* on the host: where its names came from */
     const char *diagnosis;   /* why it lacks names, a line for each reason */
     /* Address less file offset, as the device's unwinder believed it. Android 10's can be wrong. */
@@ -48,9 +48,9 @@ struct function {
     const char *signature; /* a Java descriptor */
     module_id module;
     enum function_kind kind;
-    uint64_t address; /* of its start in the module, or 0; it tells namesakes apart */
+    uint64_t address; /* of its start in the module, or 0; separates functions of one name */
     bool is_unnamed;  /* the name is made of the module and the address */
-    /* The rest is not part of its identity. */
+    /* The remaining fields are not part of a function's identity. */
     const char *file; /* where it is defined */
     uint32_t line;
     enum inlining inlining; /* the loader sets it */
@@ -63,7 +63,7 @@ struct frame {
     function_id function;
     uint32_t line;
     const char *file;
-    uint64_t address; /* in the module's file, as its symbols count; in a caller, inside the call */
+    uint64_t address; /* a virtual address of the module's file; in a caller, within the call */
     enum tier tier;
     bool is_inlined;  /* into its caller */
     const char *peer; /* for a binder slice, the process that answered */
@@ -77,7 +77,7 @@ struct names {
 };
 
 const char *profile_string(struct profile *profile, struct span bytes);
-/* The number of that string, for where a pointer is too large. See string_at(). */
+/* Stores a string and returns its id, which is smaller than a pointer. See string_at(). */
 string_id profile_string_id(struct profile *profile, struct span bytes);
 const char *profile_copy(struct profile *profile, const char *string);
 const char *string_at(const struct profile *profile, string_id id);
@@ -90,8 +90,8 @@ frame_id profile_frame(struct profile *profile, struct frame frame);
 /* A frame with no detail. */
 frame_id profile_plain_frame(struct profile *profile, function_id function);
 
-/* Ends the name of a slice that never ends. Its length is unknown, so only its callees have weight,
- * and a timeline resumes it for each of them. */
+/* Ends the name of a slice that never ends. Such a slice has no known length, so only its callees
+ * have weight, and a timeline resumes it for each of them. */
 #define UNFINISHED_SUFFIX " (unfinished)"
 
 static inline bool function_never_ends(const struct function *function)
@@ -99,7 +99,7 @@ static inline bool function_never_ends(const struct function *function)
     return span_ends_with(span_of(function->name), UNFINISHED_SUFFIX);
 }
 
-/* The class of a Java function, or the base name of any other's module. */
+/* The class of a Java function. For any other function, the base name of its module. */
 struct span function_class(const struct profile *profile, const struct function *function);
 
 bool names_init(struct profile *profile);

@@ -20,7 +20,7 @@ enum need {
 
 /* The need for the intervals of one `enum interval_kind`. */
 #define NEED_INTERVALS(kind) (1U << (16 + (kind)))
-/* The kinds that come from a system trace. */
+/* The needs for all the kinds of interval that come from a system trace. */
 #define NEED_SYSTEM_INTERVALS (NEED_INTERVALS(INTERVAL_TEST) - NEED_INTERVALS(0))
 
 #endif

@@ -1,4 +1,5 @@
-/* Everything that was lost, repaired or is doubtful. Nothing is dropped or guessed without one. */
+/* Notes tell the user what was lost, repaired or is doubtful. No reader or transform drops or
+ * guesses anything without adding one. */
 #ifndef MODEL_NOTES_H
 #define MODEL_NOTES_H
 
@@ -29,7 +30,7 @@ struct note {
     bool has_time;
     uint64_t start, end; /* on the timeline's clock */
     const char *message; /* what happened, in whole sentences */
-    const char *advice;  /* what to do about it, likewise */
+    const char *advice;  /* what to do about it, in whole sentences */
     const char *source;  /* the input that it is about; the loader fills it in */
 };
 
@@ -38,7 +39,8 @@ static inline bool note_may_cost_slices(const struct note *note)
     return note->kind == NOTE_LOSS && !note->spares_slices;
 }
 
-/* Adds a note with the formatted message. Strings are copied. Count first, then note once. */
+/* Adds a note with the formatted message. Strings are copied. For a fault that repeats, count the
+ * cases and add one note. */
 void profile_note(struct profile *profile, struct note note, const char *format, ...)
     PRINTF_LIKE(3, 4);
 

@@ -1,4 +1,5 @@
-/* Any profile as properly nested entries and exits, for timeline formats and for views of calls.
+/* Plays back any profile as properly nested entries and exits, for timeline formats and for views
+ * of calls.
  *
  * Each thread has a clock that runs in one metric, so that the time between a frame's entry and
  * its exit is exactly its weight there. Where that metric is the timeline's own time, the clock
@@ -13,7 +14,7 @@
 
 enum call_edge {
     CALL_ENTER,  /* a call */
-    CALL_RESUME, /* a frame that was already running; all frames of samples and tables are */
+    CALL_RESUME, /* a frame that was already running, as in every sample and table */
     CALL_LEAVE,
     CALL_CUT, /* a frame that is still running at the thread's end */
 };
@@ -24,10 +25,10 @@ struct call_event {
     enum call_edge edge;
     thread_id thread;
     node_id node;
-    /* These two count from the start of the profile. A thread's clock stands still during what was
+    /* Both times count from the start of the profile. A thread's clock stands still during what was
      * filtered out; the recording's does not. */
     uint64_t time, recording_time;
-    uint64_t spent[COUNTED_METRICS]; /* by the thread so far; not its calls */
+    uint64_t spent[COUNTED_METRICS]; /* the thread's weights so far; calls are not counted here */
 };
 
 static inline bool is_entry(const struct call_event *event)
@@ -39,7 +40,7 @@ static inline bool is_entry(const struct call_event *event)
 typedef bool call_visitor(void *context, const struct call_event *event);
 
 struct playback {
-    size_t metric;                   /* of the clocks */
+    size_t metric;                   /* the metric that the threads' clocks run in */
     size_t counted[COUNTED_METRICS]; /* the metrics of `spent` */
     call_visitor *on_event;
     void *context;

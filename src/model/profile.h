@@ -120,7 +120,7 @@ struct profile {
 struct profile *profile_new(const char *path, const char *format);
 void profile_free(struct profile *profile);
 
-/* Returns its index, which is that of the metric of this name if there is one already. */
+/* Adds a metric, unless the profile has one of that name, and returns its index. */
 size_t profile_add_metric(struct profile *profile, struct metric metric);
 /* NO_METRIC if there is none. */
 size_t profile_find_metric(const struct profile *profile, const char *name);
@@ -128,18 +128,19 @@ size_t profile_find_metric(const struct profile *profile, const char *name);
  * that lists the known ones. */
 bool profile_choose_metric(const struct profile *profile, const char *name, size_t *metric,
                            struct error *error);
-/* The thread's own time (`cpu` or `cycles`), and time on the clock (`wall` or `elapsed`). */
+/* The index of the metric for a thread's own time (`cpu` or `cycles`), and of that for wall-clock
+ * time (`wall` or `elapsed`). NO_METRIC if there is none. */
 size_t profile_cpu_metric(const struct profile *profile);
 size_t profile_wall_metric(const struct profile *profile);
 uint64_t profile_total(const struct profile *profile, size_t metric);
 
-/* A thread of the latest recording. Name it by storing strings of the profile in it. */
+/* Adds a thread to the latest recording. To name it, set its fields to strings of the profile. */
 thread_id profile_add_thread(struct profile *profile, int64_t pid, int64_t tid);
 /* Begins another recording, with the path and format of the one before. */
 void profile_add_recording(struct profile *profile);
-/* Counts those that were pooled too. */
+/* The number of recordings, including those that a merge has pooled. */
 uint64_t profile_recording_count(const struct profile *profile);
-/* A fact about the latest recording. */
+/* Adds a fact about the latest recording. */
 void profile_add_fact(struct profile *profile, const char *label, const char *format, ...)
     PRINTF_LIKE(3, 4);
 /* Copies the strings. */
@@ -155,7 +156,8 @@ static inline bool profile_has_intervals(const struct profile *profile, enum int
     return profile->intervals.kinds[kind].count > 0;
 }
 
-/* Whether any recording has switches, and what all of those have beside them. */
+/* Whether any recording has context switches, and which other scheduler events all such recordings
+ * have. */
 struct scheduling_data profile_scheduling(const struct profile *profile);
 
 static inline bool profile_failed(const struct profile *profile)

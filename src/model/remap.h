@@ -32,8 +32,9 @@ static inline void remap_put(struct profile *profile, frame_list *out, frame_id 
     profile_check(profile, ARRAY_PUSH(out, frame));
 }
 
-/* Gives the node of the new tree that takes over from node `old`, which had `frame`. `caller` took
- * over from its parent: return that to remove the frame, or else a node from tree_child(). */
+/* Returns the node of the new tree that replaces node `old`, which had `frame`. `caller` is the
+ * replacement of its parent. Return `caller` to remove the frame, or else a node from
+ * tree_child(). */
 typedef node_id node_rule(struct profile *profile, node_id old, frame_id frame, node_id caller,
                           void *context);
 

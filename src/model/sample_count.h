@@ -11,13 +11,14 @@ struct sample_count {
 };
 
 struct sample_count count_samples(const struct profile *profile);
-/* Counts one note of the kind NOTE_LOSS. */
+/* Adds one note of the kind NOTE_LOSS to the count. */
 void sample_count_add_loss(struct sample_count *count, const struct note *note);
 
 /* Of two sampling intervals. It is 1 if they count as one rate, or if either is 0 for unknown. */
 double sampling_ratio(uint64_t interval_ns, uint64_t reference_ns);
 
-/* Losses are those of the whole input, so this is what they are a share of. */
+/* The denominator for a share of lost samples. Losses belong to the whole input, so it includes the
+ * samples that options left out. */
 static inline uint64_t samples_taken(const struct sample_count *count)
 {
     return count->kept + count->narrowed + count->lost;

@@ -25,7 +25,8 @@ struct scheduling_data {
     bool has_blocked_reasons; /* without these, I/O cannot be told from other kernel waits */
 };
 
-/* Makes `all` true of a further recording too. One without switches adds no states to any sum. */
+/* Folds one more recording into `all`, which keeps only what is true of each. A recording without
+ * switches adds no states to any sum, so it is ignored. */
 static inline void scheduling_data_join(struct scheduling_data *all, struct scheduling_data one)
 {
     if (!all->has_switches) {

@@ -7,8 +7,8 @@
  *     25    main          1     0       5
  *
  * `kept` and `called` tell two calls in a row from one long call. A sample is a step that lasts for
- * an instant. See builder.h to add steps, and playback.h to get them as entries and exits. They are
- * kept only when the command needs them, and go to a temporary file once they are many.
+ * an instant. See builder.h to add steps, and playback.h to get them as entries and exits. Steps
+ * are kept only when the command needs them, and go to a temporary file once they are many.
  *
  * Each thread's steps are in time order. In an instruction trace, those that have cycles are in
  * time order across threads too. */
@@ -36,8 +36,8 @@ enum timeline_kind {
 struct step {
     thread_id thread;
     node_id node;
-    uint32_t kept;   /* how many frames, from the root, go on from the thread's previous step */
-    uint32_t called; /* how many, from the top, are calls; any between were already running */
+    uint32_t kept;   /* how many outer frames continue from the thread's previous step */
+    uint32_t called; /* how many inner frames are new calls; the rest were already running */
     uint64_t time;
     uint64_t weights[LIMIT_METRICS]; /* 0 for the metric `calls` */
 };
@@ -50,13 +50,13 @@ struct loss {
 
 /* What has become of a node that stored steps refer to. */
 struct origin {
-    node_id parent; /* as it was */
+    node_id parent; /* its parent before any remapping */
     node_id now;
     bool is_muted; /* its weights have been filtered out */
 };
 
 struct timeline {
-    /* The reader sets these three, whether or not steps are kept. */
+    /* The reader sets `kind`, `unit` and `length_metric`, whether or not steps are kept. */
     enum timeline_kind kind;
     const char *unit; /* of every time in the profile: UNIT_NS, or cycles or instructions */
     size_t length_metric;
@@ -67,7 +67,7 @@ struct timeline {
     ARRAY(struct origin) origins; /* empty until the tree is first remapped */
 };
 
-/* Steps in the order in which they were added, as they are after every transform so far. */
+/* Reads the steps in the order in which they were added, with every transform so far applied. */
 struct replay {
     const struct profile *profile;
     struct input stored;
@@ -83,7 +83,7 @@ bool replay_close(struct replay *replay, struct error *error);
 /* Takes the next loss from an input opened with spool_read(&timeline->losses, 0, input). */
 bool timeline_next_loss(struct input *losses, struct loss *loss);
 
-/* For the model's own use. `fresh` is the node's depth less the frames kept. */
+/* Stores a step; only src/model calls this. `fresh` is the node's depth less the frames kept. */
 void timeline_append(struct profile *profile, node_id node, uint32_t fresh, uint32_t called,
                      uint64_t time, const uint64_t *weights);
 /* What to give as `fresh` when a step that was replayed from `profile` is stored again. */

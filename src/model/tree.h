@@ -21,17 +21,17 @@ struct node {
 struct call_tree {
     ARRAY(struct node) nodes;
     ARRAY(uint64_t) weights; /* node by node */
-    /* Most nodes of a large tree come right after their parent, as the rest of a new stack is
-     * added, and are found there. These are the others, less the roots. */
+    /* In a large tree most nodes directly follow their parent, because the rest of a new stack is
+     * added at once, and tree_child() finds them there. Forks are all other nodes but the roots. */
     ARRAY(node_id) forks;
-    node_id *slots; /* finds a fork by its parent and frame */
+    node_id *slots; /* a hash table of the forks, by parent and frame */
     size_t slot_count;
 };
 
-/* The node for `frame` on top of `parent`, made if it is new. */
+/* The child of `parent` that has `frame`, made if it is new. */
 node_id tree_child(struct profile *profile, node_id parent, frame_id frame);
 
-/* The node for several frames on top of `node`, the outermost first. */
+/* Applies tree_child() for each of `frames`, the outermost first. */
 node_id tree_descend(struct profile *profile, node_id node, const frame_id *frames, size_t count);
 
 /* The node on the path to `node` that has the given depth, which is at most the node's own. */
@@ -42,7 +42,8 @@ static inline node_id tree_ancestor(const struct call_tree *tree, node_id node, 
     return node;
 }
 
-/* Every node with a frame, depth first: thread by thread, siblings in order of arrival. */
+/* Visits every node that has a frame, depth first: thread by thread, siblings in order of
+ * arrival. */
 struct tree_walk {
     node_id node;
     bool is_leaving; /* each node comes twice, before and after its children */
@@ -56,7 +57,7 @@ bool tree_walk_begin(struct tree_walk *walk, const struct call_tree *tree);
 bool tree_walk_next(struct tree_walk *walk);
 void tree_walk_free(struct tree_walk *walk);
 
-/* For the model's own use. */
+/* The rest of this header is only for src/model. */
 node_id tree_add_root(struct profile *profile, thread_id thread);
 /* Gives the profile a tree of roots only. The caller takes over the old one, even on failure. */
 bool tree_restart(struct profile *profile);
@@ -66,11 +67,10 @@ struct old_tree {
     size_t count;
 };
 
-/* Like tree_restart(), but the new tree takes the old one's memory, and overwrites it from the
- * start. An old node lasts while the new tree has no more than `surplus` nodes beyond one for each
- * up to it. */
+/* Like tree_restart(), but the new tree reuses the old one's memory, and overwrites it from the
+ * start. Old node n stays readable until the new tree has more than n + `surplus` nodes. */
 bool tree_recycle(struct profile *profile, size_t surplus, struct old_tree *old);
-/* After frames have been changed in place. The slots are made again if they are needed. */
+/* Call this after changing the frames of nodes in place. The hash table is rebuilt on demand. */
 void tree_forget_slots(struct call_tree *tree);
 void tree_free(struct call_tree *tree);
 

@@ -1,5 +1,11 @@
-/* Every source of names that the user has pointed to. One set serves all inputs of a command, so
- * that each file is opened once. */
+/* Turns addresses and obfuscated names into functions and source lines.
+ *
+ * Readers store frames as they were recorded. Transforms then rewrite them: native/symbolize.h from
+ * ELF files and DWARF, and java/java_symbols.h from dex files, JIT maps and R8 mappings. unwind/
+ * serves readers whose samples hold a raw stack.
+ *
+ * A struct symbols holds every source of names that the user has pointed to. One serves all inputs
+ * of a command, so that each file is opened once. */
 #ifndef SYMBOLS_SYMBOLS_H
 #define SYMBOLS_SYMBOLS_H
 
@@ -20,7 +26,7 @@ struct symbols {
     struct java_symbols *java;
 };
 
-/* Fails if a file or directory that the user named cannot be used. Close it either way. */
+/* Fails if a file or directory that the user named cannot be used. Close `symbols` either way. */
 bool symbols_open(struct symbols *symbols, const struct symbol_options *options,
                   struct error *error);
 void symbols_close(struct symbols *symbols);

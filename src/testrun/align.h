@@ -1,4 +1,4 @@
-/* Puts the lines of a log on the clock of a recording, by evidence only. */
+/* Puts the lines of a log on the clock of a recording, from evidence and never by a guess. */
 #ifndef TESTRUN_ALIGN_H
 #define TESTRUN_ALIGN_H
 
@@ -8,16 +8,16 @@
 /* Times further than this from the start of a recording, about a year, are taken to be this far. */
 #define FURTHEST_NS (9000 * HOUR_NS)
 
-/* With its last instant. */
+/* The length includes the recording's last instant. */
 static inline int64_t recording_length_ns(const struct recording *recording)
 {
     return (int64_t)MIN_OF(recording->end - recording->start, (uint64_t)FURTHEST_NS - 2) + 1;
 }
 
-/* A clock_hint, understood. */
+/* A parsed clock_hint. */
 struct log_clock {
-    const char *option;   /* "--logcat", which leads the names of the hints' options */
-    int64_t tolerance_ns; /* by which its lines may lag behind what they tell of */
+    const char *option;   /* such as "--logcat"; the names of the hint's options start with it */
+    int64_t tolerance_ns; /* how far a line may lag behind the event that it reports */
     bool has_zone, has_start;
     int64_t zone_ns;
     struct timestamp start;
@@ -28,11 +28,11 @@ bool log_clock_parse(struct log_clock *clock, const struct clock_hint *hint, str
 
 struct alignment {
     bool is_found;
-    char reason[192]; /* by what it was found, or why not: a part of a sentence */
+    char reason[192]; /* the evidence, or why there is none, as part of a sentence */
     char advice[192];
 };
 
-/* Sets the time of each of the log's events, of which it has some, if an alignment is found.
+/* Sets the time of each of the log's events if an alignment is found. The log must have events.
  * `known` are events on the recording's clock. False when memory runs out. */
 bool align_log(struct test_log *log, const struct log_clock *clock,
                const struct recording *recording, const test_event_list *known,

@@ -14,7 +14,8 @@ struct test_span {
 
 typedef ARRAY(struct test_span) span_list;
 
-/* These append the spans that overlap a recording of that length. False when memory runs out. */
+/* Both functions append the spans that overlap a recording of that length. False when memory runs
+ * out. */
 bool spans_add_tests(span_list *spans, const struct test_log *log, int64_t length_ns);
 bool spans_add_modules(span_list *spans, const struct test_log *log, int64_t length_ns);
 

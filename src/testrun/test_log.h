@@ -10,7 +10,7 @@
 
 enum test_event_kind {
     EVENT_NONE,
-    /* These name a test, as "package.Class#method". */
+    /* The next four name a test, as "package.Class#method". */
     EVENT_STARTED,
     EVENT_FINISHED,
     EVENT_FAILED,
@@ -39,8 +39,8 @@ struct test_log {
     bool is_sharded;                         /* the lines of several devices are mixed */
 };
 
-/* Tells the log of one more line that has a time. A message or a title that starts with a number
- * can look like a time of another kind, so the kind that the events have prevails. */
+/* Extends the log's span of time to one more line. A message or a title that starts with a number
+ * can look like a time stamp of another kind, so only stamps of the events' kind count. */
 static inline void test_log_extend(struct test_log *log, struct timestamp timestamp)
 {
     bool is_alike = log->has_stamps && timestamp.kind == log->last_line.timestamp.kind;

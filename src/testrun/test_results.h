@@ -4,7 +4,7 @@
 
 #include "testrun/test_log.h"
 
-/* Sources disagree, as when a test runs in two modules. */
+/* The module of a test whose sources disagree, as when it runs in two modules. */
 #define SEVERAL_MODULES UINT32_MAX
 
 enum outcome {
@@ -31,7 +31,8 @@ struct test_results {
 /* Reads CTS's test_result.xml or JUnit XML. What comes before an error is kept. */
 bool test_results_read_results(struct test_results *test_results, struct input *input,
                                struct error *error);
-/* Takes each test to belong to the module that started last before it. False without memory. */
+/* Takes each test to belong to the module that started last before it. False when memory runs
+ * out. */
 bool test_results_add_host_log(struct test_results *test_results, const struct test_log *log);
 
 struct test_results_entry test_results_find(const struct test_results *test_results, uint32_t test);

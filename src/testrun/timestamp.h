@@ -25,7 +25,7 @@ bool timestamp_take(struct span *text, struct timestamp *timestamp);
 /* Removes "+0100", "-08:00" or "UTC" from the front. */
 bool timestamp_take_zone(struct span *text, int64_t *zone_ns);
 
-/* Turns stamps into numbers. Start it as {.near_ns = a Unix time}. */
+/* Turns time stamps into nanoseconds. Start it as {.near_ns = a Unix time}. */
 struct calendar {
     int64_t near_ns; /* a date with no year lies as close to this as it can */
     struct timestamp known;

@@ -19,8 +19,8 @@ struct filters {
 
 bool filters_are_given(const struct filters *filters);
 
-/* Sets the entry of `has_matched` for each pattern that matches a function on some stack.
- * These two return false with profile->failure set. */
+/* Sets the entry of `has_matched` for each pattern that matches a function on some stack. This and
+ * filters_apply() return false, with profile->failure set, if they fail. */
 bool filters_find_matches(const struct filters *filters, struct profile *profile,
                           bool has_matched[FILTER_COUNT]);
 bool filters_apply(const struct filters *filters, struct profile *profile);
@@ -29,15 +29,15 @@ bool filters_apply(const struct filters *filters, struct profile *profile);
 void filters_note_unmatched(const struct filters *filters, const bool has_matched[FILTER_COUNT],
                             struct profile *profile);
 
-/* The same note, for any option that takes a pattern of functions. */
+/* Adds the note for an unmatched pattern, for any option that takes a pattern of functions. */
 void note_unmatched_pattern(struct profile *profile, const char *option,
                             const struct pattern *pattern);
 
-/* For views whose filters choose rows: whether a function's own name passes all four. */
+/* For views whose filters choose rows: whether a function's own name passes all four filters. */
 bool filters_accept(const struct filters *filters, const char *name);
 
 /* By node: whether its stack holds a function that `is_chosen`, or that matches. The caller frees
- * it. NULL when memory runs out. */
+ * the array. NULL when memory runs out. */
 bool *choose_stacks(const struct profile *profile, const bool *is_chosen);
 bool *match_stacks(const struct profile *profile, const struct pattern *pattern);
 

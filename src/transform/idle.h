@@ -1,4 +1,4 @@
-/* Samples of threads that were only waiting. */
+/* Finds and drops the samples of threads that were only waiting. */
 #ifndef TRANSFORM_IDLE_H
 #define TRANSFORM_IDLE_H
 
@@ -15,15 +15,16 @@ struct idle_count {
     uint64_t dropped, total;
 };
 
-/* Whether the profile, or a stored copy of it, comes from such a sampler. In any other, a sample in
- * a wait is time on a CPU, or else waiting is what was measured. */
+/* Whether the profile, or a stored copy of it, comes from a sampler that also visits threads that
+ * do not run. With any other sampler, a sample in a wait is either CPU time or the very thing
+ * measured. */
 bool idle_is_sampled(const struct profile *profile);
 
 /* Drops the stacks of threads that slept or waited. False with profile->failure set. */
 bool idle_drop(struct profile *profile);
 
-/* Does so for IDLE_BY_SAMPLER, and adds to `count`.
- * Time on the clock, where the profile has it, keeps its waits. */
+/* Drops idle samples for IDLE_BY_SAMPLER, and adds them to `count`. A wall-clock metric keeps its
+ * waits. */
 bool idle_drop_samples(struct profile *profile, struct idle_count *count);
 
 /* By node: whether its stack is idle. The caller frees it. NULL with profile->failure set. */

@@ -5,7 +5,7 @@
 
 #include "model/profile.h"
 
-/* Removes them, so that their cost is their caller's own. */
+/* Removes inlined frames, so that their cost becomes their caller's own. */
 bool fold_inlined_frames(struct profile *profile);
 
 /* Sets each function's `inlining` from its frames in the call tree. */

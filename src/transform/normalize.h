@@ -1,4 +1,8 @@
-/* What happens to every profile between reading and narrowing: names, tidying and less detail. */
+/* The steps that every profile goes through after it is read and before it is filtered: addresses
+ * get their names, runtime frames are tidied, and detail that the command does not need is removed.
+ *
+ * Like everything in src/transform, this changes the profile in place. Changes to stacks are rules
+ * for model/remap.h, and changes to time use model/clip.h. */
 #ifndef TRANSFORM_NORMALIZE_H
 #define TRANSFORM_NORMALIZE_H
 

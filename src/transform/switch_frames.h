@@ -10,7 +10,8 @@
 
 #include "model/profile.h"
 
-/* Changes only a profile whose samples are all of that kind. False with profile->failure set. */
+/* Changes only a profile whose samples are all from context switches. False with profile->failure
+ * set. */
 bool hide_switch_frames(struct profile *profile);
 
 #endif

@@ -12,7 +12,7 @@ struct task_filter {
 
 bool task_filter_is_empty(const struct task_filter *choice);
 bool task_is_chosen(const struct task_filter *choice, const struct thread *thread);
-/* Whether the choice leaves any thread of the profile. */
+/* Whether the filter keeps any thread of the profile. */
 bool task_filter_matches_any(const struct task_filter *choice, const struct profile *profile);
 
 enum { NEAR_NAME_COUNT = 3, NEAR_NAME_BYTES = 128 };
@@ -26,12 +26,12 @@ struct near_names {
     size_t count;
 };
 
-/* Adds those of the profile, which the choice does not match: of processes, or if one is chosen, of
- * its threads. */
+/* Adds the nearest names from a profile that the filter does not match. They are names of processes
+ * or, if a process does match, of its threads. */
 void task_filter_find_near(const struct task_filter *choice, const struct profile *profile,
                            struct near_names *near);
 
-/* False with profile->failure set. */
+/* Returns false, with profile->failure set, if it fails. */
 bool task_filter_apply(const struct task_filter *choice, struct profile *profile);
 
 #endif

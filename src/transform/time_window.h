@@ -22,7 +22,7 @@ bool time_window_is_set(const struct time_window *window);
 /* What the window needs of a profile, for a command that has `needs`. */
 unsigned time_window_needs(const struct time_window *window, unsigned needs);
 
-/* A profile without a timeline is an ERROR_USAGE. */
+/* Clips the profile to the window. A profile without a timeline is an ERROR_USAGE. */
 bool time_window_apply(const struct time_window *window, struct profile *profile,
                        struct window_matches *matches, struct error *error);
 

@@ -18,10 +18,11 @@ struct dex_archive {
     size_t count, capacity;
 };
 
-/* Fails, saying what it is instead, unless a file that starts so can hold dex files. */
+/* Checks that a file with this head can hold dex files. If not, the error says what it is. */
 bool dex_archive_check_head(struct span head, struct error *error);
 
-/* Copies what it needs of `bytes`. On success there is at least one part. Free it either way. */
+/* Copies what it needs of `bytes`. On success there is at least one part. Free the archive either
+ * way. */
 bool dex_archive_read(struct dex_archive *archive, struct span bytes, struct error *error);
 void dex_archive_free(struct dex_archive *archive);
 

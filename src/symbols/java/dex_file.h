@@ -17,7 +17,7 @@ struct dex_file {
 /* The size that the dex file at the start of `bytes` claims, or 0 if none starts there. */
 uint32_t dex_size(struct span bytes);
 
-/* Free it whether or not this succeeds. */
+/* Free the dex file even after a failure. */
 bool dex_read(struct dex_file *dex, struct span bytes, struct error *error);
 void dex_free(struct dex_file *dex);
 

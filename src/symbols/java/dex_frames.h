@@ -6,7 +6,8 @@
 #include "symbols/java/dex_store.h"
 #include "symbols/java/mapping.h"
 
-/* `mappings` are not applied: they only tell which methods R8 numbers by instruction. */
+/* `mappings` are not applied here. They only tell in which methods R8 has replaced line numbers by
+ * instruction offsets. */
 bool symbolize_dex(struct profile *profile, struct dex_store *store, mapping_list *mappings);
 
 #endif

@@ -13,7 +13,7 @@ struct dex_method {
     const char *name;      /* package.Class.method */
     const char *signature;
     const char *file;    /* "" when unknown */
-    uint32_t line;       /* its first, or 0 */
+    uint32_t line;       /* the first line, or 0 */
     uint32_t debug_info; /* where its line table lies in the dex file, or 0 */
 };
 
@@ -23,7 +23,7 @@ struct dex_methods {
     size_t count, capacity;
 };
 
-/* Puts them in order. Of methods that share their bytecode, the first by name is the one found. */
+/* Sorts by offset. Of methods that share their bytecode, lookups find the first by name. */
 void dex_methods_sort(struct dex_methods *methods);
 
 /* The method whose bytecode holds `offset`, or NULL. */

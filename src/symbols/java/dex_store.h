@@ -35,7 +35,7 @@ struct dex_store {
 
 /* NULL when memory runs out. If the file cannot be used, `refusal` says why. */
 struct stored_archive *dex_store_open(struct dex_store *store, const char *host_path);
-/* The same, but a refusal gives NULL and a line of `diagnosis`. */
+/* Like dex_store_open(), but a refusal gives NULL and a line of `diagnosis`. */
 struct stored_archive *dex_store_try(struct dex_store *store, const char *host_path,
                                      struct text *diagnosis);
 

@@ -7,8 +7,7 @@
 
 struct dexlist;
 
-/* Lines that cannot be understood, and were passed over. What broken gzip data hides is one more.
- */
+/* Lines that cannot be understood, and were passed over. Broken gzip data counts as one more. */
 struct dexlist_damage {
     uint64_t count, first_line;
 };
@@ -17,9 +16,9 @@ struct dexlist *dexlist_read(struct input *input, struct dexlist_damage *damage,
                              struct error *error);
 void dexlist_free(struct dexlist *list);
 
-/* The list whose path on the host ends with `archive_path`, or NULL. */
+/* The methods of the archive whose path on the host ends with `archive_path`, or NULL. */
 const struct dex_methods *dexlist_find(const struct dexlist *list, const char *archive_path);
-/* The lists in turn, from 0, each with its path on the host. NULL past the last. */
+/* The methods of archive number `index`, from 0, and its path on the host. NULL past the last. */
 const struct dex_methods *dexlist_at(const struct dexlist *list, size_t index, const char **path);
 
 #endif

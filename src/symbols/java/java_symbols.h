@@ -41,9 +41,9 @@ bool java_has_jit_maps(const struct java_symbols *java);
 frame_id java_jit_frame(struct java_symbols *java, struct profile *profile,
                         const struct jit_query *query);
 
-/* Transforms, which return false with profile->failure set. */
+/* The two transforms that follow return false, with profile->failure set, if they fail. */
 
-/* Names and lines from dex offsets, then the real names of obfuscated code. */
+/* Finds names and lines from dex offsets, and then the real names of obfuscated code. */
 bool symbolize_java(struct profile *profile, struct java_symbols *java);
 /* Hides ART's interpreter frames, and makes the tiers of one method one function. */
 bool tidy_java(struct profile *profile);

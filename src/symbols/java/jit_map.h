@@ -24,14 +24,14 @@ struct jit_map {
     bool is_timed;    /* on the monotonic clock */
     ARRAY(struct jit_code) codes;
     ARRAY(struct jit_line) lines;
-    struct timed_range_map history; /* its values count the codes from 1 */
+    struct timed_range_map history; /* its values are positions in `codes`, plus one */
     struct interner strings;
     struct error damage; /* what could not be read, if anything */
     /* How many addresses of the current input it named, and how many of them it had to guess. */
     uint64_t named_count, guessed_count;
 };
 
-/* Takes the process from the input's name, if it must. Free the map either way. */
+/* Takes the pid from the input's name if the file does not give it. Free the map either way. */
 bool jit_map_read(struct jit_map *map, struct input *input, struct error *error);
 void jit_map_free(struct jit_map *map);
 
@@ -42,7 +42,7 @@ int64_t pid_of_perf_map(const char *path);
 const struct jit_line *jit_line_at(const struct jit_map *map, const struct jit_code *code,
                                    uint64_t address);
 
-/* For the readers of the two formats. These give NULL and false when memory runs out. */
+/* For the readers of the two formats. They return NULL or false when memory runs out. */
 const char *jit_map_keep(struct jit_map *map, struct span string);
 bool jit_map_add(struct jit_map *map, struct jit_code code, uint64_t size, uint64_t time);
 

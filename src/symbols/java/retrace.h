@@ -1,4 +1,4 @@
-/* From an obfuscated method to what it was in the source. */
+/* Finds the class, method and line that an obfuscated method had in the source. */
 #ifndef SYMBOLS_JAVA_RETRACE_H
 #define SYMBOLS_JAVA_RETRACE_H
 
@@ -51,7 +51,7 @@ bool retrace_class(struct retracer *retracer, struct span name, struct text *out
 /* Appends the descriptor with the real names of its classes. */
 void retrace_descriptor(struct retracer *retracer, struct span descriptor, struct text *out);
 
-/* Frees it, and tells the profile if memory ran out. */
+/* Frees the retracer, and sets profile->failure if memory ran out. */
 void retracer_finish(struct retracer *retracer);
 
 #endif

@@ -12,7 +12,7 @@
 struct opened_file {
     struct elf_image *image;
     struct archive_file *archive;
-    char *refusal; /* why it is neither */
+    char *refusal; /* why the file could be opened as neither */
 };
 
 struct elf_cache {
@@ -21,7 +21,7 @@ struct elf_cache {
     bool is_out_of_memory;            /* set for good */
 };
 
-/* Its symbols are not yet loaded. NULL, with the reason, if it cannot be used. */
+/* Opens a file without loading its symbols. NULL, with `refusal` set, if it cannot be used. */
 struct elf_image *elf_cache_open(struct elf_cache *files, const char *path, const char **refusal);
 
 /* Whether the name is that of a zip file that can hold libraries. */
@@ -30,7 +30,7 @@ bool is_archive_name(const char *path);
 const char *elf_cache_list_archive(struct elf_cache *files, const char *path,
                                    struct file_index *index);
 
-/* Gives the open files below directory `from` paths below `to`, since `from` is going away. */
+/* Renames the open files under the directory `from` to lie under `to`, before `from` is removed. */
 void elf_cache_rename(struct elf_cache *files, const char *from, const char *to);
 
 void elf_cache_free(struct elf_cache *files);

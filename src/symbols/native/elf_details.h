@@ -28,13 +28,13 @@ struct elf_details {
     struct text host_path, build_id;
     Elf_Scn *symtab, *dynsym, *gnu_debugdata, *debug_line, *debug_rnglists, *eh_frame;
     bool has_code, has_debuglink, has_debug_frame;
-    bool has_lost_offsets; /* those of its segments are inferred */
+    bool has_lost_offsets; /* the file offsets of its segments had to be inferred */
     unsigned machine;
     struct elf_image *debug_file; /* its separate one, or NULL */
     bool is_loaded;               /* its symbols have been read */
     range_list functions;         /* numbered by symbol, from 1 */
 
-    /* These are made when they are first needed. */
+    /* The remaining fields are filled in when they are first needed. */
     struct dwarf_index *dwarf;
     struct unwind_table *unwind_table;
     ARRAY(struct got_slot) got_slots; /* in order of address */
@@ -46,13 +46,13 @@ struct elf_details {
 struct elf_image *elf_image_new(const char *host_path, struct elf_handle file, struct error *error);
 void elf_image_free(struct elf_image *image);
 
-/* Reads its symbols, or those of its debug file, once. False when memory runs out. */
+/* Reads the symbols of the image, or of its debug file, once. False when memory runs out. */
 bool elf_load_symbols(struct elf_image *image);
 
-/* Whether it has more symbols than those that it exports. */
+/* Whether the image has more symbols than those that it exports. */
 bool elf_has_full_symbols(const struct elf_image *image);
 
-/* After a call of elfutils that failed, which has no public code for this cause. */
+/* Whether a call of elfutils failed for lack of memory. It has no public error code for that. */
 static inline bool elf_lacked_memory(void)
 {
     return errno == ENOMEM;
@@ -63,8 +63,8 @@ enum { BUILD_ID_DIRECTORY_DIGITS = 2 };
 
 #define HAS_OTHER_BUILD_ID "it has another build id, "
 
-/* Whether it is the build that is wanted, which "" always is. If not, `diagnosis` gets a line,
- * unless it is NULL. */
+/* Whether the image has that build id; "" matches any. If not, a line is added to `diagnosis`,
+ * which may be NULL. */
 bool elf_check_build(const struct elf_image *image, const char *build_id, struct text *diagnosis);
 
 void elf_handle_close(struct elf_handle *handle);

@@ -74,7 +74,7 @@ const struct elf_symbol *elf_function_at(const struct elf_image *image, uint64_t
  * file of symbols only. */
 struct span elf_code_at(const struct elf_image *image, uint64_t address);
 
-/* Whether it, or its separate debug file, has a line table. */
+/* Whether the image, or its separate debug file, has a line table. */
 bool elf_has_lines(const struct elf_image *image);
 
 #endif

@@ -22,12 +22,12 @@ struct elf_query {
 struct elf_store *elf_store_new(const string_list *directories);
 void elf_store_free(struct elf_store *store);
 
-/* One file by its path on the host. */
+/* Opens one file by its path on the host. */
 const struct elf_image *elf_store_open(struct elf_store *store, const char *host_path,
                                        struct error *error);
 
-/* Looks on this machine, as host_file_find() does. `image` is good only for its path and its build
- * id, until another call has returned it. False only when memory runs out. */
+/* Looks on this machine, as host_file_find() does. Only the path and the build id of `image` are
+ * valid until another function of the store has returned it. False only when memory runs out. */
 bool elf_store_find_on_host(struct elf_store *store, const struct recorded_file *recorded,
                             const struct elf_image **image, struct text *diagnosis);
 

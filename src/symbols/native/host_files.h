@@ -26,8 +26,8 @@ const struct elf_image *host_file_find(struct elf_cache *files,
                                        const struct recorded_file *recorded,
                                        struct text *diagnosis);
 
-/* Sets `path` to one after another of the places where a file of that build may be kept, from
- * position 0. False after the last. */
+/* Sets `path` to candidate number `position`, from 0, among the places where a file of that build
+ * may be kept. False after the last. */
 bool host_build_path(struct text *path, const char *build_id, size_t position);
 
 /* Sets `path` to a file, such as "kallsyms", that perf's cache may have for that build. */

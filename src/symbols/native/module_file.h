@@ -21,13 +21,14 @@ struct module_file choose_module_file(struct profile *profile, struct symbols *s
 /* What a reader knows of a module before it has made any frames. */
 struct module_evidence {
     const char *host_path; /* a file that is known to be the module, or NULL */
-    /* Without a build id, a file has to fit those of these that are known. */
+    /* Without a build id, a file has to fit whichever of the following are known. */
     struct elf_mapping mapping;
     const char *processor; /* as uname -m gives it */
     const char *kernel_release;
 };
 
-/* The same choice, for a reader that needs the file to make its frames. It may be NULL. */
+/* Like choose_module_file(), for a reader that needs the file to make its frames. NULL if no file
+ * can be trusted. */
 const struct elf_image *choose_file_by_evidence(struct profile *profile, struct symbols *symbols,
                                                 module_id module, struct module_evidence evidence,
                                                 struct text *diagnosis);

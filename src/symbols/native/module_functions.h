@@ -7,7 +7,7 @@
 #include "model/profile.h"
 #include "symbols/native/dwarf_index.h"
 
-/* Start it with the first four. */
+/* Set the first four members, and leave the rest zero. */
 struct module_functions {
     struct profile *profile;
     module_id module;
@@ -24,7 +24,7 @@ struct module_functions {
     struct text spelling;
 };
 
-/* Tells of a function that the recording named, and the symbol that it lies in, or NULL. */
+/* Registers a function that the recording named, and the symbol that it lies in, or NULL. */
 void module_functions_learn(struct module_functions *functions, function_id function,
                             const struct elf_symbol *symbol);
 

@@ -16,10 +16,10 @@ typedef ARRAY(struct range) range_list;
 
 /* `number` is not 0. False when memory runs out. */
 bool ranges_add(range_list *ranges, uint64_t start, uint64_t end, uint32_t number);
-/* Which number stands for ranges that are equal. */
+/* Which number a search returns when several ranges are equal. */
 enum range_tie { TIE_LOWEST, TIE_HIGHEST };
 
-/* Call it between the last addition and the first search. */
+/* Call this after the last addition and before the first search. */
 void ranges_seal(range_list *ranges, enum range_tie tie);
 /* The number of the innermost range that holds `address`, or 0. */
 uint32_t ranges_find(const range_list *ranges, uint64_t address);

@@ -9,7 +9,7 @@ enum symbol_dir_part { SYMBOL_DIR_FILES, SYMBOL_DIR_ARCHIVED, SYMBOL_DIR_PARTS }
 
 typedef ARRAY(struct elf_image *) image_list;
 
-/* Start it with the first two. Running out of memory is recorded in `files`. */
+/* Set `root` and `files`, and leave the rest zero. Running out of memory is recorded in `files`. */
 struct symbol_dir {
     const char *root;
     struct elf_cache *files;
@@ -24,7 +24,7 @@ struct symbol_dir {
 
 /* The paths of its files, or of the libraries inside its archives. */
 const struct file_index *symbol_dir_paths(struct symbol_dir *symbol_dir, enum symbol_dir_part part);
-/* Opens all of those, and gives the ones that are ELF files. */
+/* Opens all the files of that part, and returns those that are ELF files. */
 const image_list *symbol_dir_images(struct symbol_dir *symbol_dir, enum symbol_dir_part part);
 void symbol_dir_free(struct symbol_dir *symbol_dir);
 

@@ -10,12 +10,13 @@
  */
 bool symbolize_native(struct profile *profile, struct symbols *symbols, bool keeps_addresses);
 
-/* For when every source of names has had its turn: leaves a diagnosis on just those modules that
- * still lack names, and notes how much of the profile they touch, unless that is little. */
+/* Call this after every source of names has been tried. It keeps a diagnosis only on the modules
+ * that still lack names, and notes how much of the profile they touch, unless that is little. */
 bool note_missing_names(struct profile *profile);
 /* Notes the modules for which only files with another build id were found. */
 void note_other_builds(struct profile *profile);
-/* Undoes both for a stored profile, which has been through it already. False for any other. */
+/* Undoes note_missing_names() and note_other_builds() in a stored profile, which has been through
+ * them already. Returns false for any other profile. */
 bool forget_missing_names(struct profile *profile);
 
 bool demangle_functions(struct profile *profile);

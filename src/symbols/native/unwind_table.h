@@ -14,7 +14,7 @@ typedef ARRAY(struct elf_extent) elf_extent_list;
 struct unwind_table;
 struct Dwarf_Frame_s;
 
-/* These read the table when it is first needed, and are false when memory runs out. */
+/* The functions that follow read the table on first use, and return false when memory runs out. */
 
 /* The function that holds `address` according to .eh_frame, or {0} if it lists none there. */
 bool elf_function_extent(const struct elf_image *image, uint64_t address,

@@ -1,5 +1,5 @@
 /* The rule for leaving the stack frame at each address, in a form that is quick to apply. libdw
- * runs a function's whole program of call frame instructions to get one, so each is kept. */
+ * runs a function's whole program of call frame instructions to get one, so each rule is cached. */
 #ifndef SYMBOLS_UNWIND_FRAME_RULES_H
 #define SYMBOLS_UNWIND_FRAME_RULES_H
 
@@ -42,7 +42,7 @@ struct frame_rules {
     bool is_out_of_memory; /* set for good */
 };
 
-/* NULL if the file has none. The rule lasts until the next call. */
+/* NULL if the file has no rule there. The rule lasts until the next call. */
 const struct frame_rule *frame_rule_at(struct frame_rules *rules, const struct elf_image *image,
                                        uint64_t address);
 void frame_rules_free(struct frame_rules *rules);

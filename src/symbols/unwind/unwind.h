@@ -3,7 +3,7 @@
  * For each instruction, a file's call frame information gives a rule: how to compute the canonical
  * frame address (CFA), which was the caller's stack pointer, and where the return address and the
  * caller's other registers are saved. libdw works out such a rule, frame_rules.c keeps it for the
- * next sample, and unwind.c applies one rule after another. Code that has no rule is passed by its
+ * next sample, and unwind.c applies one rule after another. Code that has no rule is unwound by its
  * frame pointer. */
 #ifndef SYMBOLS_UNWIND_UNWIND_H
 #define SYMBOLS_UNWIND_UNWIND_H
