@@ -4,7 +4,7 @@
 
 #include "formats/format.h"
 
-/* Notes it if the entries and exits that a playback in `metric` gives are not real calls. */
+/* Adds a note if the entries and exits of a playback in `metric` are not real calls. */
 void export_note_layout(struct profile *profile, size_t metric);
 
 #endif

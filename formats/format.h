@@ -1,4 +1,7 @@
-/* What a file format provides, and what it is given. registry.c lists them all. */
+/* The interface of a file format: a reader, a writer or both. registry.c lists them all.
+ *
+ * The registry shows the head of an input to every reader's `probe`, and the highest bid wins. That
+ * reader's `read` then fills the profile, with names as they were recorded. */
 #ifndef FORMATS_FORMAT_H
 #define FORMATS_FORMAT_H
 
@@ -8,7 +11,7 @@
 #include "model/profile.h"
 #include "symbols/symbols.h"
 
-/* One input on its way into a profile. */
+/* What a reader is given: one input, and the profile to fill. */
 struct reading {
     struct input *input;
     struct profile *profile;
@@ -30,10 +33,10 @@ struct reader {
     const char *name;
     /* `head` is the first PROBE_BYTES, or all of a shorter file. */
     enum probe (*probe)(struct span head);
-    /* Adds at least one metric, and all that can be trusted, with a note for what cannot.
-     * Fails only if nothing can, with the place and the cause. The registry adds the file's name,
-     * and reports profile->failure and input->failure. It also notes input->damage, unless the
-     * reader has told of that in a note of its own and emptied it. */
+    /* Adds at least one metric, and all that can be trusted, with a note for what cannot. Fails
+     * only if nothing can, with the place and the cause. The registry adds the file's name, and
+     * reports profile->failure and input->failure. It also notes input->damage, unless the reader
+     * has reported that in a note of its own and emptied it. */
     bool (*read)(const struct reading *reading);
 };
 
@@ -42,9 +45,9 @@ struct directory_reader {
     const char *name;
     /* A directory that has one of these files, plain or compressed, is a recording. */
     const char *markers[3]; /* up to a NULL */
-    /* How the paths of its own files start, below the directory. */
+    /* The prefixes of the paths of the recording's own files, relative to the directory. */
     const char *prefixes[3]; /* up to a NULL */
-    /* As for a file, but it names the directory in its errors. reading->input is not used. */
+    /* Like reader.read, but its errors name the directory. reading->input is not used. */
     bool (*read)(const char *directory, const struct reading *reading);
 };
 

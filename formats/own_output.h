@@ -6,7 +6,8 @@
 
 #define CALLGRIND_HEADING "# callgrind format\nversion: 1\ncreator: tracemill\n"
 
-/* `head` is as for a probe. Folded stacks have no place for a mark, so it is false for them. */
+/* `head` is as for a probe. Folded stacks have no place for a mark, so they are never
+ * recognized. */
 bool is_own_output(struct span head);
 
 #endif

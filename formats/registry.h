@@ -18,8 +18,9 @@ struct archive_contents;
 struct profile *format_read_path(const char *path, const struct read_options *options,
                                  struct symbols *symbols, struct error *error);
 
-/* Likewise, but an archive may hold several recordings. This opens it as `archive`, and reads the
- * first. While that has more, each call reads the next, and takes `path` for its name. */
+/* Like format_read_path(), but an archive may hold several recordings. The first call opens it as
+ * `archive`, and reads the first. While it has more, each call reads the next, and uses `path` only
+ * as its name. */
 struct profile *format_read_next(const char *path, struct archive_contents *archive,
                                  const struct read_options *options, struct symbols *symbols,
                                  struct error *error);
@@ -39,7 +40,8 @@ const struct reader *format_probe_input(struct input *input, bool is_chosen);
 /* Notes, once, that an input had_added_returns. */
 void format_note_added_returns(struct profile *profile);
 
-/* The reader of a directory that is one recording. NULL for any other, as for one of recordings. */
+/* The reader of a directory that is one recording. NULL for any other directory, such as one that
+ * holds several. */
 const struct directory_reader *format_of_directory(const char *path);
 
 static inline bool format_owns_directory(const char *path)
@@ -57,7 +59,7 @@ bool format_is_named_like_recording(const char *path);
 
 /* Whether a file that lies among recordings is clearly none itself, such as a README. */
 bool format_is_other_file(const char *path);
-/* Whether it is named like a recording but holds other text, as when a copy has failed. */
+/* Whether a file is named like a recording but holds other text, as when a copy has failed. */
 bool format_is_placeholder(const char *path);
 
 /* The writer called `name`. If that is NULL, the one for the extension of `path`; or

@@ -15,7 +15,7 @@ struct time_bounds {
 };
 
 void time_bounds_add(struct time_bounds *range, uint64_t time);
-/* After the last time. */
+/* Call this after the last time has been added. */
 void time_bounds_finish(struct time_bounds *range);
 /* Whether a time lies within the span, or close enough to it. */
 bool time_bounds_allows(const struct time_bounds *range, uint64_t time);

@@ -1,9 +1,10 @@
 /* The recordings in a zip or tar archive.
  *
  * Each member that a reader knows is one recording, with three exceptions, all within one directory
- * of the archive. The files of a directory format, such as qtrace, are one. So are the parts of a
- * Jetpack benchmark's trace. And a file of nothing but Perfetto's symbols or deobfuscation maps, as
- * in trace_processor's bundles, is appended to each Perfetto trace beside it. */
+ * of the archive. The files of a directory format, such as qtrace, make one recording. So do the
+ * parts of a Jetpack benchmark's trace. And a file of nothing but Perfetto's symbols or
+ * deobfuscation maps, as in trace_processor's bundles, is appended to each Perfetto trace beside
+ * it. */
 #ifndef FORMATS_ARCHIVE_CONTENTS_H
 #define FORMATS_ARCHIVE_CONTENTS_H
 
@@ -16,13 +17,14 @@ typedef ARRAY(size_t) member_list;
 struct archived_recording {
     struct span name; /* in the archive: of its first member, or of its directory */
     const struct directory_reader *directory_reader;
-    /* If that is NULL: the members to read as one stream. A benchmark may have none. */
+    /* If `directory_reader` is NULL, `reader` reads `parts` as one stream. A benchmark may have no
+     * parts. */
     const struct reader *reader;
     member_list parts;
     /* A benchmark's method trace, unless `methods_reader` is NULL. */
     const struct reader *methods_reader;
     size_t methods;
-    bool has_method_tracks; /* it is a Perfetto trace that marks its tracks as such */
+    bool has_method_tracks; /* the method trace is a Perfetto trace with method tracks */
 };
 
 /* Starts as {0}. */
@@ -34,16 +36,16 @@ struct archive_contents {
     bool is_refusal_loss; /* that member is damaged, or is named like a recording */
 };
 
-/* Uses up `input`. Fails unless there is a recording. Close the contents either way. */
+/* Consumes `input`. Fails unless there is a recording. Close the contents either way. */
 bool archive_contents_open(struct archive_contents *contents, struct input *input,
                            struct error *error);
 void archive_contents_close(struct archive_contents *contents);
 
-/* Appends what a recording is called: the archive's name, and if there are several, its own. */
+/* Appends the name of a recording: the archive's name, and its own if the archive has several. */
 void archive_name_recording(const struct archive_contents *contents, size_t recording,
                             const char *archive_name, struct text *out);
 
-/* Reads the next recording, which is called latest_recording(reading->profile)->path. */
+/* Reads the next recording. Its name is latest_recording(reading->profile)->path. */
 bool archive_read_next(struct archive_contents *contents, const struct reading *reading);
 
 #endif

@@ -14,7 +14,7 @@
 
 enum page_place {
     PAGE_OUTSIDE,
-    PAGE_BLOCK_START, /* nothing has told yet what the block holds */
+    PAGE_BLOCK_START, /* the block's content is not yet known */
     PAGE_BLOCK,
     PAGE_STRING,
 };

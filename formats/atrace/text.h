@@ -1,8 +1,8 @@
 /* The kernel's trace as text, which atrace, systrace and Chrome's JSON all carry.
  *
- * Whoever unwraps it hands over one line at a time. text.c sorts the lines into events, headers and
- * signs of loss; line.c splits an event's line; events.c tells the importer of it. A list of
- * processes may come with the text, and goes to process_dump.c. */
+ * The caller unwraps it, and hands over one line at a time. text.c sorts the lines into events,
+ * headers and signs of loss; line.c splits an event's line; events.c tells the importer of it. A
+ * list of processes may come with the text, and goes to process_dump.c. */
 #ifndef FORMATS_ATRACE_TEXT_H
 #define FORMATS_ATRACE_TEXT_H
 
@@ -24,7 +24,7 @@ struct ftrace_task {
 struct atrace_cpu {
     uint64_t last_time; /* of its latest event */
     bool has_events;
-    bool is_in_gap; /* events have been lost since then */
+    bool is_in_gap; /* events have been lost since `last_time` */
 };
 
 /* What a header says of the events that follow it. */
@@ -32,7 +32,7 @@ struct ftrace_header {
     uint64_t kept_count, overwritten_count;
 };
 
-/* Set the first member, and leave the rest zero. One serves for one recording. */
+/* Set the first member, and leave the rest zero. Use one for each recording. */
 struct ftrace_text {
     struct importer *importer;
     bool is_filtered; /* a tool may have removed lines, so the header's count proves nothing */
@@ -59,14 +59,15 @@ struct ftrace_text {
 void ftrace_text_take(struct ftrace_text *text, struct span line, uint64_t number);
 /* Whether the line opens a part that starts before the last ended, and so another recording. */
 bool ftrace_text_starts_again(const struct ftrace_text *text, struct span line);
-/* After the last line, and before the events are played. Adds facts and notes. */
+/* Adds facts and notes. Call this after the last line, and before the events are played. */
 void ftrace_text_finish(struct ftrace_text *text);
 void ftrace_text_free(struct ftrace_text *text);
 
-/* Whether it is a comment, a blank line, or something that a recorder prints before the trace. */
+/* Whether the line is a comment, a blank line, or something that a recorder prints before the
+ * trace. */
 bool ftrace_is_remark(struct span line);
 
-/* False if the fields of the event are damaged. It is defined in events.c. */
+/* Gives one event to the importer (events.c). False if its fields are damaged. */
 bool ftrace_import_event(struct ftrace_text *text, const struct ftrace_line *line);
 
 #endif

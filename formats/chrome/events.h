@@ -14,8 +14,8 @@ struct chrome_events {
     /* Chrome writes no length for a slice that was still open when the recording stopped. */
     uint64_t lengthless_count;
 
-    /* A pid or a tid may be missing, 0, huge or a name. Each such one gets a number to stand in for
-     * it, counting down from INT32_MAX. */
+    /* A pid or a tid may be missing, 0, huge or a name. Each of those gets a stand-in number,
+     * counting down from INT32_MAX. */
     struct interner stand_in_keys;
     ARRAY(int64_t) shown_ids; /* by the number of the key less one; NO_TASK_ID unless a number */
     struct text scratch;

@@ -34,7 +34,7 @@ struct json_event {
     } members[MEMBER_COUNT];
 };
 
-/* Empty if the event lacks it. */
+/* The text of a member, or empty if the event lacks it. */
 static inline struct span json_member(const struct json_event *event, enum member member)
 {
     return span_first(span_after(text_span(&event->values), event->members[member].start),

@@ -1,8 +1,8 @@
 /* Sorts events by time, and of the complete slices that start together puts callers first.
  *
  * Chrome writes a slice as it begins, and clang as it ends, so the order of the file cannot say
- * which of two slices with one start is the caller. The longer is. Where both are as long, it is
- * the later in a file that has mostly callees first, and else the earlier. */
+ * which of two slices with one start is the caller. The longer one is. If both are as long, the
+ * caller is the later one in a file that mostly has callees first, and else the earlier one. */
 #ifndef FORMATS_CHROME_NESTING_H
 #define FORMATS_CHROME_NESTING_H
 
@@ -26,13 +26,13 @@ struct nesting {
     uint64_t count;
     uint64_t start, end; /* of all events */
     struct chrome_event last_complete;
-    int64_t callee_first_votes; /* less those for callers first */
+    int64_t callee_first_votes; /* pairs with the callee first, less those with the caller first */
 };
 
 void nesting_init(struct nesting *nesting);
 /* `event.order` need not be set. */
 void nesting_add(struct nesting *nesting, enum event_kind kind, struct chrome_event event);
-/* Gives the importer all events, with `origin` taken off their times, and frees the rest. */
+/* Gives the importer all events, with `origin` taken off their times, and frees `nesting`. */
 void nesting_finish(struct nesting *nesting, struct importer *importer, uint64_t origin);
 
 #endif

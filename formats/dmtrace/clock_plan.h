@@ -13,7 +13,8 @@ struct clock_plan {
     uint64_t length;   /* in the metric's unit; no record is later */
 };
 
-/* Notes what a reader of the file has to know about its times. */
+/* Chooses the clocks and their scale, and notes what a reader of the file has to know about
+ * them. */
 bool plan_clocks(struct profile *profile, const struct write_options *options,
                  struct clock_plan *plan, struct error *error);
 

@@ -1,4 +1,4 @@
-/* A map for the two look-ups that every record needs. Those of a plain map often take a second
+/* A map for the two look-ups that every record needs. In a plain map they often take a second
  * probe, which no processor can predict; a cache in front of it nearly always hits at once. */
 #ifndef FORMATS_DMTRACE_ID_CACHE_H
 #define FORMATS_DMTRACE_ID_CACHE_H

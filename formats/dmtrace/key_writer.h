@@ -11,8 +11,9 @@ struct dmtrace_ids {
     uint32_t *methods; /* by frame */
 };
 
-/* Numbers what lies within `max_depth`, and appends the key from "*threads" to "*end". Fails if
- * there is nothing, or too much, for a file that viewers open. Free the ids either way. */
+/* Gives ids to the threads and methods within `max_depth`, and appends the key from "*threads" to
+ * "*end". Fails if there is nothing, or too much, for a file that viewers open. Free the ids either
+ * way. */
 bool dmtrace_write_lists(const struct profile *profile, uint64_t max_depth, struct dmtrace_ids *ids,
                          struct text *key, struct error *error);
 void dmtrace_ids_free(struct dmtrace_ids *ids);

@@ -1,6 +1,6 @@
-/* A method trace on its way into a profile: what the readers of its parts share.
- * key_reader.c takes the text that names things. records.c and packets.c decode the entries and
- * exits from the layouts, times.c checks their times, and calls.c makes stacks of them. */
+/* The state of the reader of ART and Dalvik method traces, which all its files share. key_reader.c
+ * takes the text that names things. records.c and packets.c decode the entries and exits from the
+ * layouts, times.c checks their times, and calls.c makes stacks of them. */
 #ifndef FORMATS_DMTRACE_METHOD_LOG_H
 #define FORMATS_DMTRACE_METHOD_LOG_H
 
@@ -22,7 +22,7 @@ struct log_options {
     /* From our writer: what a microsecond stands for, or NULL, and what times were divided by. */
     const char *stand_in_unit;
     uint64_t time_scale;
-    bool is_converted, lacks_calls; /* it is from our writer; its entries are not calls */
+    bool is_converted, lacks_calls; /* tracemill wrote the file; its entries are not real calls */
 };
 
 struct log_record {
@@ -31,7 +31,8 @@ struct log_record {
     uint64_t clocks[MAX_CLOCKS]; /* in ticks */
 };
 
-/* How the first records lie in time, each against the one before it in its thread. */
+/* Statistics of the gaps between the first records of each thread, which tell a sampled trace from
+ * an instrumented one. */
 struct time_statistics {
     uint64_t records, shared, short_gaps, instant_calls;
 };
@@ -42,15 +43,15 @@ struct log_thread {
     bool has_begun;
     uint64_t clocks[MAX_CLOCKS]; /* at its latest record, in ticks */
     node_id indexed;             /* the frames up to this one are counted in `open_counts` */
-    node_id last_callee;         /* which its latest record entered or left */
+    node_id last_callee;         /* the node that its latest record entered or left */
     bool has_left;
     bool has_records, has_entered; /* the latter is about its latest record, during the survey */
     bool is_holding;
-    uint64_t unchecked_ticks; /* a record that is less far ahead need not go through log_event() */
+    uint64_t unchecked_ticks; /* a record nearer than this to the last can skip log_event() */
     struct log_record held;
 };
 
-/* What is known of a node from earlier records. */
+/* What earlier records did at a node, which predicts the next record and saves its look-ups. */
 struct prediction {
     uint32_t method;
     node_id caller;
@@ -77,9 +78,9 @@ struct method_log {
     bool is_sampled; /* known at the end */
 
     uint64_t tick_ns, latest_tick;
-    bool has_relative_times; /* each counts from the one before, so damage carries on */
-    uint64_t longest_lead;   /* of a time that was believed, over all times before it */
-    uint64_t jump_ticks;     /* a power of two, about a millisecond: so long a step is checked */
+    bool has_relative_times; /* times are deltas, so damage affects all later ones */
+    uint64_t longest_lead;   /* the furthest that an accepted time lay past all earlier ones */
+    uint64_t jump_ticks;     /* a power of two, about a millisecond; longer steps are checked */
     uint64_t records, bad_records, bad_key_lines, unlisted_methods;
     uint64_t orphan_exits, skipped_exits, backward_times, impossible_times;
     uint64_t stray_bytes;
@@ -107,10 +108,11 @@ static inline frame_id log_method(struct method_log *log, uint64_t id)
 
 /* Adds the metrics. */
 void log_begin_calls(struct method_log *log, size_t clock_count, uint64_t tick_ns);
-/* Its place in `threads`, from 1, or 0 when memory runs out. */
+/* Adds a thread, and returns its place in `threads`, from 1, or 0 when memory runs out. */
 uint32_t log_add_thread(struct method_log *log, uint64_t number);
 
-/* Valid until the next call. NULL when memory runs out. */
+/* The thread with that number, added if it is new, and valid until the next call. NULL when memory
+ * runs out. */
 static inline struct log_thread *log_thread(struct method_log *log, uint64_t number)
 {
     uint32_t place = id_cache_get(&log->thread_numbers, number);
@@ -118,9 +120,10 @@ static inline struct log_thread *log_thread(struct method_log *log, uint64_t num
     return place ? &log->threads.items[place - 1] : NULL;
 }
 
-/* Takes a record from a layout. */
+/* Takes a decoded record, from any layout of the file. */
 void log_event(struct method_log *log, struct log_thread *thread, const struct log_record *record);
-/* Takes the record that the thread holds. `next` has the clocks of the one after it, or is NULL. */
+/* Applies the record that the thread has held back. `next` has the clocks of the following record,
+ * or is NULL. */
 void log_release_record(struct method_log *log, struct log_thread *thread, const uint64_t *next);
 /* UINT64_MAX if the file has not said how long it lasts. */
 uint64_t log_latest_possible_tick(const struct method_log *log);
@@ -139,7 +142,7 @@ struct record_layout {
     bool is_streaming;
 };
 
-/* These read to the end of the input. */
+/* Both functions read to the end of the input. */
 void log_read_records(struct method_log *log, struct input *input, struct record_layout layout);
 /* `header` is what follows the version. */
 void log_read_packets(struct method_log *log, struct input *input, struct span header);

@@ -1,4 +1,4 @@
-/* What the text in a method trace's key says a thread or a method is. */
+/* Parses the names of threads and methods in a method trace's key. */
 #ifndef FORMATS_DMTRACE_METHOD_NAMES_H
 #define FORMATS_DMTRACE_METHOD_NAMES_H
 

@@ -5,7 +5,7 @@
 
 #include "base/span.h"
 
-/* As the first line, this comment settles it, for stacks that could be any text. */
+/* As the first line, this comment marks a file as folded stacks, whatever its stacks look like. */
 #define FOLDED_HEADING "# folded stacks"
 
 enum folded_evidence {

@@ -65,7 +65,7 @@ void dump_end_table(struct dump *dump, bool is_whole);
 
 /* Counts a line or record that makes no sense. `unit` is "line" or "byte". */
 void dump_skip_entry(struct dump *dump, const char *unit, uint64_t position);
-/* The file ends before its time. */
+/* Records that the file ends early. */
 void dump_mark_cut(struct dump *dump, const char *unit, uint64_t position);
 
 /* Builds the call tree, and adds the facts and notes. False if the file had no table. */

@@ -31,20 +31,20 @@ struct perf_binary {
     uint64_t code_offset; /* where that address lies in the file; UINT64_MAX if it is not told */
     ARRAY(struct perf_symbol) symbols;
 
-    /* What its first mapping tells. */
+    /* The next fields come from its first mapping. */
     uint64_t inode, generation; /* 0 if they are not told */
     struct elf_mapping mapping;
     bool is_in_kernel;
 
     bool is_in_low_memory;    /* in some process, as it would be in a 32-bit one */
     bool has_namesake;        /* another file had its path during the recording */
-    uint32_t latest_namesake; /* in the first of that path: an index plus one, or 0 */
+    uint32_t latest_namesake; /* in the first binary of that path: an index plus one, or 0 */
     bool has_unclear_build;   /* the recording lists several build ids for its path */
 
-    /* These are found when a frame first needs them. */
+    /* The remaining fields are set when a frame first needs them. */
     module_id module;
     const struct elf_image *image; /* may be NULL */
-    uint64_t stopped_unwinds;      /* by the lack of that image */
+    uint64_t stopped_unwinds;      /* how many stacks could not be unwound for lack of the image */
 };
 
 /* Start it as {.profile = profile}. */
@@ -60,8 +60,8 @@ struct perf_binaries {
 /* The entry of that path, made if it is new. It lasts until the next call.
  * NULL, with the profile's failure set, when memory runs out. */
 struct perf_binary *perf_binary_named(struct perf_binaries *binaries, struct span path);
-/* Likewise, but files that had one path are told apart. `identity` is what a mapping's record says
- * of the file: its inode or its build id. */
+/* Like perf_binary_named(), but tells apart files that had one path. `identity` is what a mapping's
+ * record says of the file: its inode or its build id. */
 struct perf_binary *perf_binary_identified(struct perf_binaries *binaries, struct span path,
                                            struct span identity);
 void perf_binaries_free(struct perf_binaries *binaries);
@@ -72,10 +72,10 @@ void perf_binary_add_symbol(struct perf_binaries *binaries, struct perf_binary *
 void perf_binary_set_build_id(struct perf_binaries *binaries, struct perf_binary *binary,
                               struct span id);
 
-/* For an id that is listed by path, once recording has ended. */
+/* Sets a build id from the list by path that the recorder writes at the end. */
 void perf_binaries_list_build_id(struct perf_binaries *binaries, struct span path, struct span id);
 
-/* Once all symbols are in. */
+/* Call this after the last symbol has been added. */
 void perf_binaries_sort(struct perf_binaries *binaries);
 /* NULL if no symbol holds the address. */
 const struct perf_symbol *perf_symbol_at(const struct perf_binary *binary, uint64_t address);

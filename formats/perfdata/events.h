@@ -15,7 +15,7 @@ struct perf_event {
     bool is_read;      /* its count comes with the samples of another event */
     const char *name;  /* as the recorder spelled it, or NULL */
     uint64_t sample_count;
-    size_t metric;   /* that adds up its periods, or NO_METRIC */
+    size_t metric;   /* the metric that adds up its periods, or NO_METRIC */
     bool is_primary; /* the metric `samples` counts it */
 };
 
@@ -48,26 +48,26 @@ struct perf_sample {
     struct raw_stack raw; /* empty if the process is not a 64-bit one */
 };
 
-/* `attributes` is a perf_event_attr, and `ids` are the 64-bit ids of its records.
- * These two are false when memory runs out. */
+/* `attributes` is a perf_event_attr, and `ids` are the 64-bit ids of its records. Both functions
+ * return false when memory runs out. */
 bool perf_events_add(struct perf_events *events, struct span attributes, struct span ids);
 bool perf_events_add_id(struct perf_events *events, uint64_t id, uint64_t index);
 /* The event that perf calls by this name, such as "cycles:u". The name is borrowed. */
 struct perf_event perf_event_named(const char *name);
 void perf_events_free(struct perf_events *events);
 
-/* False if the record is too short for its event, or is of none. */
+/* False if the record is too short for its event, or belongs to no known event. */
 bool perf_parse_sample(const struct perf_events *events, struct span body,
                        struct perf_sample *sample);
 /* The growth of one of the sample's counters. Call it once for each, and for samples in the order
  * of the file. The amount is 0 if its event is unknown. False when memory runs out. */
 bool perf_take_count(struct perf_events *events, const struct perf_sample *sample, size_t position,
                      struct perf_count *count);
-/* The time at the end of any other record, or 0. */
+/* The time at the end of a record that is not a sample, or 0. */
 uint64_t perf_record_time(const struct perf_events *events, struct span body);
 bool perf_times_all_records(const struct perf_events *events);
 
-/* Adds `samples`, then a metric for each event that has any. */
+/* Adds `samples`, then a metric for each event that has samples. */
 void perf_add_metrics(struct perf_events *events, struct profile *profile);
 
 #endif

@@ -1,5 +1,5 @@
-/* A perf.data file on its way into a profile. The names come last in it, and it may be a pipe, so
- * the samples are spooled while it is read, and given their frames afterwards. */
+/* The state of the reader of perf.data files. Names come last in such a file, and it may be a pipe,
+ * so the samples are spooled while it is read, and given their frames afterwards. */
 #ifndef FORMATS_PERFDATA_PERFDATA_H
 #define FORMATS_PERFDATA_PERFDATA_H
 
@@ -12,9 +12,10 @@
 #include "formats/time_bounds.h"
 #include "symbols/unwind/unwind.h"
 
-/* In the spool, it is followed by its addresses, its counts and its registers. The addresses have
- * the leaf first, and so the kernel's before the rest. After any registers comes the 64-bit offset
- * of its copy of the stack in the file, or, if that cannot be read again, 0 and the copy itself. */
+/* The fixed part of a sample. In the spool, it is followed by its addresses, its counts and its
+ * registers. The addresses have the leaf first, and so the kernel's before the rest. After any
+ * registers comes the 64-bit offset of its copy of the stack in the file, or, if that cannot be
+ * read again, 0 and the copy itself. */
 struct spooled_sample {
     uint64_t time, moment, period;
     uint32_t pid, tid, event;
@@ -40,8 +41,8 @@ struct perf_losses {
     uint64_t unwound[UNWIND_OUTCOMES]; /* raw stacks, by how far they could be followed */
     uint64_t foreign_stacks;           /* raw stacks of other processors */
     uint64_t bad_records, first_bad_offset;
-    bool has_stopped;     /* the records were cut off or could not be followed, */
-    uint64_t stop_offset; /* here */
+    bool has_stopped;     /* the records were cut off or could not be followed */
+    uint64_t stop_offset; /* where that happened */
     bool is_unfinished;   /* the recorder never completed the header */
     bool lacks_features;
 };
@@ -62,7 +63,7 @@ struct perfdata {
     struct frame_rules frame_rules;
 
     int descriptor;       /* of the file if its bytes can be read again as they are, or else -1 */
-    uint64_t body_offset; /* there, of the current record's body; 0 if it had to be decoded */
+    uint64_t body_offset; /* of the current record's body in the file; 0 if it was decoded */
     struct spool samples;
     bool has_raw_stacks, has_kernel_samples;
     uint64_t record_count, sample_count, chain_count, period_sum;
@@ -70,7 +71,7 @@ struct perfdata {
     struct perf_losses losses;
 };
 
-/* Each of these sets the profile's failure when memory runs out. */
+/* Each function that follows sets the profile's failure when memory runs out. */
 
 /* stream.c: reads records until the input reaches `end`, which is UINT64_MAX if it is not known. */
 void perf_read_records(struct perfdata *perf, struct input *input, uint64_t end);
@@ -85,8 +86,8 @@ void perf_take_build_id(struct perfdata *perf, uint16_t flags, struct span body)
 
 /* kallsyms.c: adds the functions in a copy of /proc/kallsyms that the recording holds. */
 void perf_add_kernel_symbols(struct perf_binaries *binaries, struct span list);
-/* Adds those of this machine's lists instead, if one is of the recorded kernel. The tasks must have
- * been sealed. */
+/* Adds the functions from a kallsyms of this machine, if one belongs to the recorded kernel. The
+ * tasks must have been sealed. */
 void perf_find_kernel_symbols(struct perfdata *perf);
 
 /* files.c: gives a binary its module and, if it can be found, its image. */
@@ -103,7 +104,7 @@ struct code_place perf_code_place(struct perfdata *perf, const struct perf_regio
 /* The frame for an address in a process. `region` is NULL if nothing was mapped there. */
 frame_id perf_frame(struct perfdata *perf, struct perf_region *region, uint64_t address,
                     bool is_kernel);
-/* The frame that a JIT map has in place of an unnamed one, or else that frame. */
+/* The frame that a JIT map gives for the address if `frame` is unnamed, and otherwise `frame`. */
 frame_id perf_jit_frame(struct perfdata *perf, const struct spooled_sample *sample,
                         uint64_t address, frame_id frame);
 

@@ -1,7 +1,7 @@
 /* The threads of a perf.data file, and what their processes had mapped at each moment.
  *
- * Each CPU writes its own records, so they come out of order. Add them all, seal, then ask.
- * A moment is any number that puts records in order. Start it as {.profile = profile}. */
+ * Each CPU writes its own records, so they come out of order. Add them all, seal, then look them
+ * up. A moment is any number that puts records in order. Start it as {.profile = profile}. */
 #ifndef FORMATS_PERFDATA_TASKS_H
 #define FORMATS_PERFDATA_TASKS_H
 
@@ -55,7 +55,7 @@ void perf_tasks_free(struct perf_tasks *tasks);
 /* Adds the thread to the profile if it is new. */
 thread_id perf_thread_at(struct perf_tasks *tasks, uint32_t pid, uint32_t tid, uint64_t moment);
 
-/* These two give NULL if there is none, and the second takes that. */
+/* Both lookups return NULL if there is none. perf_region_at() accepts a NULL space. */
 const struct perf_address_space *perf_space_at(const struct perf_tasks *tasks, uint32_t pid,
                                                uint64_t moment);
 struct perf_region *perf_region_at(const struct perf_tasks *tasks,

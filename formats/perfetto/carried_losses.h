@@ -13,7 +13,7 @@ struct perfetto_trace;
  * the trace of the profile's start, or 0 if the trace does not run on the profile's clock. */
 void carry_losses(const struct profile *profile, uint64_t origin_ns, struct text *attributes);
 
-/* Notes the losses that a session which has ended carries. */
+/* Adds a note for each loss that the session carries. Call this once the session has ended. */
 void restore_losses(struct perfetto_trace *trace);
 
 #endif

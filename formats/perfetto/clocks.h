@@ -7,7 +7,7 @@
 #include "import/event.h"
 
 enum {
-    TRACE_CLOCK = 0, /* whichever that is */
+    TRACE_CLOCK = 0, /* the clock that the trace has chosen as its own */
     REALTIME_CLOCK = 1,
     MONOTONIC_CLOCK = 3,
     MONOTONIC_RAW_CLOCK = 5,
@@ -30,7 +30,7 @@ struct clocks {
     struct conversion recent;
 };
 
-/* These two give false when memory runs out. */
+/* Both functions that add return false when memory runs out. */
 bool clocks_add_snapshot(struct clocks *clocks, uint32_t sequence, struct span snapshot);
 bool clocks_add_pair(struct clocks *clocks, uint32_t clock, uint64_t reading, uint64_t boottime);
 

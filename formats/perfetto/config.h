@@ -63,7 +63,7 @@ struct buffer_config {
     bool discards, holds_samples, holds_slices;
 };
 
-/* Of traced_perf. Settings that were left out hold its defaults, or 0 for no limit. */
+/* The settings of traced_perf. Settings that were left out hold its defaults, or 0 for no limit. */
 struct sampler_config {
     struct timebase timebase;
     uint64_t ring_pages, read_period_ms, descriptor_timeout_ms, queue_limit_kb, memory_limit_kb;
@@ -75,8 +75,7 @@ struct trace_config {
     struct buffer_config buffers[MAX_BUFFERS];
     size_t buffer_count;
     size_t sampler_count;
-    /* Of the samplers that take stacks by time: the interval of one, and whether another differs.
-     */
+    /* The interval of one sampler that takes stacks by time, and whether another's differs. */
     uint64_t stack_interval_ns;
     bool has_mixed_rates;
     struct sampler_config sampler; /* the first */

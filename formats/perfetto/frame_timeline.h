@@ -11,7 +11,7 @@ struct frame_timeline {
     ARRAY(struct interval) open; /* `thread` is the pid */
     ARRAY(uint32_t) free_places;
     struct map by_cookie;       /* 1 + the place in `open` */
-    struct map expected_tokens; /* by pid and token: an app's first expected frame is the one */
+    struct map expected_tokens; /* by pid and token; only an app's first expected frame counts */
     struct timed_count times;
 };
 

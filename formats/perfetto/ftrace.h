@@ -17,7 +17,7 @@ struct ftrace_cpu {
     int32_t running_tid; /* as its last switch has told */
     uint64_t last_time, damaged_ranges_seen;
     uint64_t last_reading; /* of the kernel's clock */
-    uint32_t sequence;     /* that gave that reading */
+    uint32_t sequence;     /* the packet sequence that gave `last_reading` */
 };
 
 struct bundle {
@@ -25,8 +25,8 @@ struct bundle {
     struct importer *importer;
     struct ftrace_cpu *cpu;
     uint32_t source, clock;
-    struct event event; /* the time and thread of the one in hand */
-    uint64_t flags;     /* likewise */
+    struct event event; /* the time and thread of the current event */
+    uint64_t flags;     /* of the current event */
     bool is_damaged;
     struct timed_count times;
 };
@@ -50,7 +50,7 @@ static inline uint64_t bundle_convert_time(const struct bundle *bundle, uint64_t
 /* ftrace.c: tells the importer of a gap, which ends at `time`. */
 void bundle_end_gap(struct bundle *bundle, uint64_t time);
 
-/* Makes `time` that of the event in hand. */
+/* Sets the time of the current event. */
 static inline void bundle_set_time(struct bundle *bundle, uint64_t time)
 {
     if (UNLIKELY(bundle->cpu->has_gap))
@@ -62,7 +62,7 @@ static inline void bundle_set_time(struct bundle *bundle, uint64_t time)
 /* ftrace_sched.c: false if `kind` is not an event about threads. */
 bool read_sched_event(struct bundle *bundle, uint32_t kind, struct span bytes);
 void compact_sched_open(struct compact_sched *compact, struct bundle *bundle, struct span bytes);
-/* Reads its events up to and including that time. */
+/* Reads the compact events up to and including the time `until`. */
 void compact_sched_read(struct compact_sched *compact, struct bundle *bundle, uint64_t until);
 void compact_sched_close(struct compact_sched *compact);
 

@@ -1,10 +1,10 @@
-/* What a session that has ended lost, and the settings that would have kept it. */
+/* Reports what a session lost, once it has ended, and the settings that would have kept it. */
 #ifndef FORMATS_PERFETTO_LOSSES_H
 #define FORMATS_PERFETTO_LOSSES_H
 
 #include "formats/perfetto/trace.h"
 
-/* Settings for the next recording. One that needs no change is as it was. */
+/* Settings for the next recording. Those that need no change keep their recorded values. */
 struct suggested_settings {
     struct sampler_config sampler;
     uint64_t buffer_kb[MAX_BUFFERS];
@@ -14,12 +14,12 @@ struct suggested_settings {
 
 struct suggested_settings suggest_settings(const struct perfetto_trace *trace);
 
-/* Losses in the kernel and in the profiler. */
+/* Notes the losses in the kernel and in the profiler. */
 void note_profiler_losses(struct perfetto_trace *trace, const struct suggested_settings *suggested);
-/* Losses on the way from there to the reader: in the buffers, the file and its copy. */
+/* Notes the losses after the profiler: in the buffers, the file and its copy. */
 void note_transport_losses(struct perfetto_trace *trace,
                            const struct suggested_settings *suggested);
-/* Losses in the producers of slices, and between any producer and the service. */
+/* Notes the losses in the producers of slices, and between any producer and the service. */
 void note_producer_losses(struct perfetto_trace *trace);
 void suggest_config(struct perfetto_trace *trace, const struct suggested_settings *suggested);
 
@@ -27,8 +27,7 @@ void suggest_config(struct perfetto_trace *trace, const struct suggested_setting
  * which must stay as it is until the note has been added. */
 struct note loss_note(const struct perfetto_trace *trace, const char *code,
                       const struct timed_count *timed_count);
-/* Says what the losses that have been noted since the last call can have touched: CONTENT_ flags.
- */
+/* Records which data the losses noted since the last call can have affected, as CONTENT_ flags. */
 void set_reach_of_losses(struct perfetto_trace *trace, unsigned content);
 /* Once the source of the profile is known, marks the losses that did not touch it. */
 void mark_losses_elsewhere(struct perfetto_trace *trace);

@@ -84,7 +84,7 @@ static inline bool packet_changes_state(const struct packet *packet)
 struct damaged_range {
     uint64_t offset, bytes;
     bool is_at_end, is_over_limit;
-    bool is_zeros; /* whole packets come right before and after them */
+    bool is_zeros; /* the bytes are zeros, with whole packets on both sides */
 };
 
 /* Set `file`, and leave the rest zero. A limit that is passed becomes the file's failure. */

@@ -20,7 +20,7 @@ enum template_value {
 
 /* A framed PerfSample that changes no state, and the tag after it. */
 struct sample_template {
-    uint32_t size, word_count; /* 0 if there is no shape here */
+    uint32_t size, word_count; /* 0 if this entry is unused */
     uint32_t sequence, clock;
     bool is_out_of_scope;
     bool needs_full_read; /* it tells of a loss or of further counters */
@@ -36,7 +36,7 @@ struct sample_templates {
     struct sample_template by_length[TEMPLATE_LENGTHS][TEMPLATES_PER_LENGTH];
 };
 
-/* Adds the shape of a packet that has just been taken from its input, if it is that plain. */
+/* Makes a template from a packet that has just been read, if it is simple enough. */
 void templates_learn(struct sample_templates *sample_templates, const struct packet *packet);
 
 static inline bool template_fits(const struct sample_template *sample_template,
@@ -49,7 +49,7 @@ static inline bool template_fits(const struct sample_template *sample_template,
     return difference == 0;
 }
 
-/* NULL if the packet at `bytes` has no shape that is known. */
+/* The template that the packet at `bytes` fits, or NULL. */
 static inline const struct sample_template *
 templates_find(const struct sample_templates *sample_templates, const uint8_t *bytes)
 {

@@ -26,7 +26,7 @@ enum interned_table {
 
 struct definition {
     uint32_t offset, size;
-    uint32_t meaning; /* for its user to keep what it has made of it; 0 at first */
+    uint32_t meaning; /* a cache for whatever the caller derives from it; 0 at first */
 };
 
 /* Why a sequence's state cannot be trusted. */
@@ -59,9 +59,9 @@ struct packet_defaults {
 struct sequence {
     uint32_t id;
     bool is_valid, has_begun;
-    /* A clear throws these three away. */
+    /* The next fields are discarded when the writer clears its incremental state. */
     struct text stack_defaults; /* a StackSampleDefaults message */
-    struct text perf_defaults;  /* likewise, its PerfSampleDefaults */
+    struct text perf_defaults;  /* a PerfSampleDefaults message */
     struct interned_data interned;
     struct packet_defaults defaults;
     bool has_thread, has_reference_time;
@@ -71,11 +71,11 @@ struct sequence {
     uint64_t damaged_ranges_seen, malformed_count;
     uint32_t loss_causes; /* all that its packets have given */
     enum outage outage;   /* the latest */
-    bool is_in_gap;       /* nothing has been of use since one */
+    bool is_in_gap;       /* no packet has been usable since the latest gap */
     bool has_samples, has_perf_samples, has_slices;
     bool has_system_events;  /* the kernel's, or the frame timeline */
-    struct timed_count used; /* the times of what was of use */
-    struct timed_count gaps; /* each from the last use before to the first after */
+    struct timed_count used; /* the times of the usable packets */
+    struct timed_count gaps; /* each from the last usable packet before it to the first after it */
     /* Samples, and other events, that needed the lost state. */
     struct timed_count unusable[OUTAGE_COUNT];
     uint64_t unusable_events[OUTAGE_COUNT];
@@ -104,7 +104,7 @@ static inline struct definition *sequence_find(const struct sequence *sequence,
     return number ? &sequence->interned.definitions.items[number - 1] : NULL;
 }
 
-/* Of interned.nodes. */
+/* The key of a stack in interned.nodes. */
 static inline uint64_t stack_key(const struct sequence *sequence, thread_id thread,
                                  uint64_t callstack_id)
 {
@@ -121,7 +121,7 @@ static inline struct span definition_bytes(const struct sequence *sequence,
     return (struct span){sequence->interned.bytes.data + definition->offset, definition->size};
 }
 
-/* The text of an interned string; likewise. */
+/* The text of an interned string, or empty for NULL. */
 struct span definition_string(const struct sequence *sequence, const struct definition *definition);
 
 /* False, with an empty string, if it is not defined. */

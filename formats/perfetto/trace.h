@@ -1,4 +1,4 @@
-/* The state of the Perfetto reader, and what its parts ask of each other.
+/* The state of the Perfetto reader, and the functions that its files share.
  *
  * Packets are decoded in file order. Samples go straight into the call tree. Whatever depends on
  * the order of time becomes an event for the importer, which plays them when the session ends. */
@@ -17,7 +17,7 @@
 #include "formats/perfetto/sequence.h"
 #include "import/importer.h"
 
-/* What a session counts, beyond what its sequences do. */
+/* The kinds of loss that a session counts. Sequences count their own (sequence.h). */
 enum loss_kind {
     LOSS_KERNEL_RING,
     LOSS_PROCESS_UNREADABLE,
@@ -39,11 +39,11 @@ enum loss_kind {
 struct service_record {
     uint64_t started, disabled; /* times, if the flags below are set */
     bool has_started, has_all_sources, has_disabled, has_final_read;
-    uint64_t all_sources_started, final_read; /* likewise */
+    uint64_t all_sources_started, final_read; /* times, if their flags are set */
     uint64_t failed_flushes;
     bool has_failed_final_flush, has_good_final_flush;
-    bool names_slow_sources; /* that did not answer the last flush */
-    unsigned slow_content;   /* what those write */
+    bool names_slow_sources; /* the service lists sources that did not answer the last flush */
+    unsigned slow_content;   /* the CONTENT_ flags of those sources */
     bool has_ftrace_parse_errors, has_ftrace_setup_errors;
     bool has_marker, has_system_info, has_stats, has_uuid;
     uint64_t uuid_low;
@@ -58,7 +58,7 @@ struct service_record {
 
 struct sampled_thread {
     struct timed_count times;
-    /* While samples are dealt out: who gets those up to `until`. */
+    /* While samples are assigned to threads: the thread that gets those up to `until`. */
     thread_id owner_thread;
     uint64_t until;
 };
@@ -102,8 +102,8 @@ struct trace_session {
     struct clocks clocks;
     struct map sequence_numbers;
     ARRAY(struct sequence) sequences;
-    struct sequence *sequence; /* of the packet in hand */
-    uint64_t time;             /* likewise */
+    struct sequence *sequence; /* of the current packet */
+    uint64_t time;             /* of the current packet */
     uint64_t latest_time, latest_boottime;
     uint32_t boottime_sequence; /* whose snapshots are watched for a reboot */
     uint32_t machine;
@@ -122,7 +122,7 @@ struct trace_session {
     struct timed_count losses[LOSS_KIND_COUNT];
     uint64_t damaged_range_count, damaged_bytes;
     uint32_t damage_count;  /* damaged ranges, and track events that are malformed */
-    struct map damage_seen; /* by the pid and tid of a track event: that count at the last one */
+    struct map damage_seen; /* `damage_count` at each thread's latest track event, by pid and tid */
     struct damaged_range first_damage, last_damage;
 };
 
@@ -142,12 +142,13 @@ struct perfetto_trace {
     struct packages packages;
     struct sample_templates *sample_templates; /* NULL until there is a sample */
     struct text scratch;
-    frame_list frames;       /* of the stack in hand */
+    frame_list frames;       /* of the current stack */
     struct map known_frames; /* by a hash of what they were defined as */
 
     bool wants_samples, has_samples, has_heap_graph, shows_heap;
     size_t samples_metric;
-    uint64_t sample_counts[LIMIT_METRICS + 1]; /* by the metric of their weight; last, the others */
+    /* by the metric of their weight; the last counts the rest */
+    uint64_t sample_counts[LIMIT_METRICS + 1];
     ARRAY(struct loss_reach) losses;
     bool has_config_for_loss; /* the suggested config is that of a session that lost data */
 };
@@ -211,7 +212,7 @@ void log_lost_samples(struct perfetto_trace *trace, thread_id thread, uint64_t c
 /* After a PerfSample, takes those that follow it for as long as they bring nothing new. */
 void take_plain_samples(struct perfetto_trace *trace, const struct packet *before,
                         struct input *input);
-/* Before the events are played, and after. */
+/* Call the first before the importer plays its events, and the second afterwards. */
 void announce_sampled_threads(struct perfetto_trace *trace);
 void settle_samples(struct perfetto_trace *trace);
 

@@ -8,7 +8,7 @@
 /* Adds the metric `samples`, unless it is there. */
 void add_samples_metric(struct perfetto_trace *trace);
 
-/* Sets the weight in the defaults of the sequence in hand, from the timebase of this PerfSample. */
+/* Sets the weight in the defaults of the current sequence, from the timebase of this PerfSample. */
 void weigh_timebase(struct perfetto_trace *trace, const struct proto_message *sample);
 /* With a frequency on events, the kernel varies the period, so a sample weighs what its CPU's
  * counter has gained. This gives the reading of that counter, with a target of 0 if there is none.

@@ -7,7 +7,7 @@
 /* With `is_raw`, Java's names keep their spelling. */
 frame_id script_frame_add(struct profile *profile, const struct script_frame *parsed, bool is_raw);
 
-/* The frame with what the field `srcline` says of it in the next line, such as "  shop.c:12". */
+/* Returns the frame with the file and line from the field `srcline`, such as " shop.c:12". */
 frame_id script_frame_place(struct profile *profile, frame_id id, struct span srcline);
 
 /* The node for the frame as a callee of `caller`. One frame can make several nodes. */

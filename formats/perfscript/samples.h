@@ -31,13 +31,14 @@ struct script_samples {
     struct map threads; /* by pid and tid, or by name where there is no tid */
 };
 
-/* A sample with what the header says. False if its period is past the limit. */
+/* Starts a sample from its header. False if its period is past the limit. */
 bool script_samples_begin(struct script_samples *samples, const struct script_header *header,
                           struct script_sample *sample);
 /* `frames` has the leaf first. */
 void script_samples_add(struct script_samples *samples, struct script_sample sample,
                         const frame_list *frames);
-/* Puts them into the profile, and frees the rest. Gives how many it has left out as damaged. */
+/* Puts the samples into the profile, and frees `samples`. Returns how many were left out as
+ * damaged. */
 uint64_t script_samples_finish(struct script_samples *samples);
 
 #endif

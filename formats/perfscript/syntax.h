@@ -30,11 +30,11 @@ struct script_frame {
     bool is_inlined;
 };
 
-/* Any text parses, if only as a name. */
+/* Never fails: any text parses, if only as a name. */
 void script_parse_header(struct span line, struct script_header *header);
 bool script_parse_frame(struct span line, struct script_frame *frame);
 
-/* Whether it has a field that no other text is likely to have. */
+/* Whether the header has a field that no other text is likely to have. */
 static inline bool script_header_is_evident(const struct script_header *header)
 {
     return header->has_time || header->event.size > 0 || header->frame.size > 0;

@@ -20,7 +20,7 @@ void encoder_open(struct encoder *encoder, FILE *stream);
 /* False if memory ran out at any point. */
 bool encoder_close(struct encoder *encoder);
 
-/* Its number in the string table. Bytes that are not UTF-8 are spelled out. */
+/* The string's number in the string table. Bytes that are not UTF-8 become \xNN. */
 uint64_t encoder_string(struct encoder *encoder, const char *string);
 void encoder_put_number(struct encoder *encoder, uint32_t field_number, uint64_t value);
 /* Empties `message`. */

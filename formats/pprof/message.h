@@ -21,7 +21,7 @@ struct pprof_message {
     uint64_t end_offset;
 };
 
-/* Whether `head` could be the start of one. */
+/* Bids on whether `head` is the start of a pprof message. */
 enum probe pprof_message_probe(struct span head);
 /* Takes one field whole. False at the end, where `is_cut` tells whether it was a clean one. */
 bool pprof_take_field(struct input *input, struct proto_field *field, struct span *encoded,
@@ -42,7 +42,7 @@ struct sample_rules {
     bool (*add_frames)(void *context, uint64_t location, frame_list *frames);
     /* Notes one label of the sample at hand. */
     void (*take_label)(void *context, const struct proto_message *label);
-    /* The thread that those labels name, or 0 if none. It forgets them. */
+    /* The thread that the sample's labels name, or 0 if none. The labels are then forgotten. */
     thread_id (*take_thread)(void *context);
     void *context;
 };
@@ -50,7 +50,8 @@ struct sample_rules {
 /* Adds the samples to the profile, with a note for those that cannot be. */
 void pprof_add_samples(const struct pprof_message *message, const struct sample_rules *rules);
 
-/* The two ways to understand a message, and the reader of the format that came before it. */
+/* These read a message that tracemill wrote, one that another tool wrote, and the older format of
+ * gperftools. */
 bool pprof_read_own(const struct pprof_message *message, unsigned needs, struct error *error);
 bool pprof_read_foreign(const struct pprof_message *message, struct error *error);
 bool gperftools_probe(struct span head);

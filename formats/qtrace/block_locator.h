@@ -34,7 +34,7 @@ struct block_locator {
     struct text own_directory; /* the trace's symbols/ */
     uint32_t kernel_start;     /* from here up, every task has the same code */
     ARRAY(struct guest_file *) files;
-    struct guest_file *kernel, *anonymous; /* the second is for code that no file is known for */
+    struct guest_file *kernel, *anonymous; /* `anonymous` is for code that has no known file */
     struct text kernel_refusal;            /* why the kernel that was given is not used, or empty */
     struct error failure;
 
@@ -54,7 +54,7 @@ bool block_locator_open(struct block_locator *locator, const struct qtrace *trac
                         struct symbols *symbols, struct error *error);
 void block_locator_close(struct block_locator *locator);
 
-/* For a block that runs in `space`, which is NULL if the task is unknown. It also compares the
+/* Locates a block that runs in `space`, which is NULL if the task is unknown. It also compares the
  * block with the file. When memory runs out, `failure` is set and the file is `anonymous`. */
 struct block_location locate_block(struct block_locator *locator,
                                    const struct guest_address_space *space, uint32_t block_number);

@@ -22,12 +22,13 @@ struct block_routines {
     ARRAY(module_id) modules;         /* by guest file */
     struct block_bytes *scratch;
 
-    const struct task *task;     /* the running one, or NULL if that is unknown */
-    uint64_t space_version;      /* in which user code has been located; 0 for an unknown task */
-    ARRAY(uint32_t) user_blocks; /* those that have been */
+    const struct task *task; /* the running one, or NULL if that is unknown */
+    /* of the address space that user blocks are located in; 0 if unknown */
+    uint64_t space_version;
+    ARRAY(uint32_t) user_blocks; /* the user blocks that have been located in it */
 };
 
-/* Close them either way. */
+/* Close `routines` even after a failure. */
 bool block_routines_open(struct block_routines *routines, struct code_map *map,
                          const struct qtrace *trace, struct symbols *symbols, struct error *error);
 void block_routines_close(struct block_routines *routines);

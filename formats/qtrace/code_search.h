@@ -5,7 +5,7 @@
 #include "formats/qtrace/mapping_scan.h"
 #include "symbols/native/elf_store.h"
 
-/* A file is taken for the one that ran if no more than one block in so many differs from it. */
+/* A file counts as the one that ran if at most one block in this many differs from it. */
 enum { BLOCKS_PER_DIFFERENCE = 10 };
 
 struct loaded_image {

@@ -27,7 +27,7 @@ struct qtrace_file {
 };
 
 /* Opens NAME, or NAME.gz and the like. One that is not there reads as empty, and has the state
- * FILE_MISSING. Close it either way. */
+ * FILE_MISSING. Close the file either way. */
 bool qtrace_file_open(struct qtrace_file *file, const char *directory, const char *name,
                       struct error *error);
 void qtrace_file_close(struct qtrace_file *file);
@@ -44,7 +44,8 @@ static inline bool qtrace_file_is_damaged(const struct qtrace_file *file)
 /* Appends how a damaged file ended: "qtrace.pid is cut off after 849 records". */
 void qtrace_file_describe(const struct qtrace_file *file, struct text *out);
 
-/* Ends the reading of a file. These give false, for the record that was not read. */
+/* Ends the reading of a file. Both return false, so that a reader of records can return their
+ * result. */
 bool qtrace_file_end(struct qtrace_file *file, enum file_state state);
 bool qtrace_file_refuse(struct qtrace_file *file, const char *fault);
 

@@ -30,7 +30,7 @@ struct series {
 struct ordering {
     struct qtrace_file *file;
     size_t block_count;
-    /* The block at which it stopped because qtrace.static lacks it, or 0. */
+    /* The block at which reading stopped because qtrace.static lacks it, or 0. */
     uint32_t unknown_block;
 
     struct series ahead; /* the latest record, if it is beyond the window */
@@ -46,7 +46,7 @@ struct ordering {
 /* Fills the next batch of a zeroed ordering that has `file` and `block_count`. False at the end:
  * at the closing record, or where nothing more can be trusted, which the file's state tells. */
 bool ordering_next(struct ordering *ordering, struct execution_batch *batch);
-/* For one from calloc(), or NULL. */
+/* Frees an ordering that came from calloc(). NULL is allowed. */
 void ordering_free(struct ordering *ordering);
 
 #endif

@@ -22,7 +22,7 @@ struct replayer {
     bool has_stopped;       /* the guest has switched tracing off */
 };
 
-/* The replayer must then stay where it is. Close it either way. */
+/* The replayer must not move in memory afterwards. Close it even after a failure. */
 bool replayer_open(struct replayer *replayer, struct qtrace *trace, const struct reading *reading);
 /* Reads to the end of the trace, or until the profile has failed. */
 void replayer_run(struct replayer *replayer);

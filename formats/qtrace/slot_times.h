@@ -43,8 +43,8 @@ static inline bool slot_times_fit(const struct slot_times *times, const uint8_t 
     return sum == cycles;
 }
 
-/* The usual execution has one entry for each slot, from times->next on. This takes those and gives
- * each slot's cycles, which are valid until the next call. For any other it gives NULL: see
+/* The usual execution has one entry for each slot, from times->next on. This takes them and returns
+ * each slot's cycles, valid until the next call. For any other execution it returns NULL: see
  * slot_times_schedule(). */
 static inline const uint8_t *slot_times_take_usual(struct slot_times *times, uint32_t slot_count,
                                                    uint64_t start, uint32_t cycles)
@@ -67,7 +67,8 @@ struct gap_pattern {
     uint64_t repeats;
 };
 
-/* For a usual execution of at most GAP_READ_AHEAD slots, which is the first repeat. */
+/* Starts a pattern from a usual execution of at most GAP_READ_AHEAD slots, and counts it as the
+ * first repeat. */
 static inline void gap_pattern_begin(struct gap_pattern *pattern, const uint8_t *gaps,
                                      uint32_t slot_count, uint32_t cycles)
 {

@@ -51,7 +51,8 @@ struct tasks {
     uint64_t latest_version;
 };
 
-/* Begins with task 0, which is never announced. These two are false when memory runs out. */
+/* Begins with task 0, which is never announced. This and tasks_apply() return false when memory
+ * runs out. */
 bool tasks_begin(struct tasks *tasks);
 /* A new task is the last of `all`. */
 bool tasks_apply(struct tasks *tasks, const struct task_event *event);

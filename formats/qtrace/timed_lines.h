@@ -25,7 +25,7 @@ struct timed_lines {
     uint64_t untimed_count;               /* executions that qtrace.insn does not account for */
 };
 
-/* Close it either way. One that is {0} can be finished and closed too. */
+/* Close `timed` even after a failure. A zeroed one can be finished and closed too. */
 bool timed_lines_open(struct timed_lines *timed, struct inference *inference,
                       const struct qtrace *trace, struct error *error);
 

@@ -1,5 +1,5 @@
-/* A trace directory as one stream: its files joined by time. It never writes to them, and reads a
- * trace alike before and after post_trace. */
+/* Reads the files of a qtrace directory as one stream, joined by time. It never writes to them, and
+ * gives the same result before and after post_trace. */
 #ifndef FORMATS_QTRACE_TRACE_H
 #define FORMATS_QTRACE_TRACE_H
 
@@ -15,7 +15,7 @@ struct execution_run {
     const struct execution *items;
     size_t count;
     uint64_t start, end;
-    /* What cut the last of them short or came straight after it, or NULL. */
+    /* The exception that cut the last execution short or came straight after it, or NULL. */
     const struct exception_record *exception;
 };
 
@@ -43,7 +43,7 @@ struct qtrace {
     uint32_t unknown_block;   /* at the end: the block that qtrace.static lacked, or 0 */
     struct error failure;
 
-    /* Until they have ended, these two and files[BB_FILE] belong to another thread. */
+    /* Until the batches end, `ordering`, `batches` and files[BB_FILE] belong to another thread. */
     struct ordering *ordering;
     struct batch_queue *batches;
     const struct execution_batch *batch;
@@ -52,14 +52,14 @@ struct qtrace {
     bool has_event, has_method, has_exception, has_ended;
 };
 
-/* Close it either way. */
+/* Close the trace even after a failure. */
 bool trace_open(struct qtrace *trace, const char *directory, struct error *error);
 
 /* Events and method records come before the first execution at or after their time. Those that
  * are later than all executions come last. An item is valid until the next call. */
 enum trace_item trace_next(struct qtrace *trace);
 
-/* Whether a file still tells about the present time: it does not once it has ended in damage. */
+/* Whether a file still covers the present time. It does not once it has ended in damage. */
 static inline bool trace_knows(const struct qtrace *trace, enum trace_file file)
 {
     return !qtrace_file_is_damaged(&trace->files[file]);

@@ -14,7 +14,7 @@ struct recording_encoder *recording_encoder_new(FILE *stream,
                                                 const struct recording_header *header);
 void recording_encoder_free(struct recording_encoder *encoder);
 
-/* These give the number of the new entry. A block that was added before keeps its number. */
+/* These return the number of the new entry. A block that was added before keeps its number. */
 uint32_t recording_add_module(struct recording_encoder *encoder,
                               const struct recorded_module *module);
 uint32_t recording_add_block(struct recording_encoder *encoder, const struct recorded_block *block);

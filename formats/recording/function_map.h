@@ -37,7 +37,7 @@ bool function_map_open(struct function_map *map, const struct reading *reading,
                        const struct recording_tables *tables, struct code_map *code);
 void function_map_close(struct function_map *map);
 
-/* These two are for struct code_source. The context is the map. */
+/* The two callbacks of struct code_source. The context is the map. */
 struct machine_code function_map_code_of(void *context, uint32_t block);
 void function_map_locate(void *context, uint32_t number);
 

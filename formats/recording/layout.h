@@ -59,8 +59,9 @@ static inline uint32_t chunk_checksum(uint32_t previous, uint8_t kind, struct sp
     return XXH32(payload.data, payload.size, previous + kind);
 }
 
-/* Most blocks end in a branch with two ways, so one bit names the next block. This makes `block`,
- * which was neither, one of the two. Block 0 stands before a thread's first, and learns nothing. */
+/* Most blocks end in a two-way branch, so one bit can name the next block. When `block` is neither
+ * of the two known successors, it replaces the older. Block 0 precedes a thread's first block, and
+ * gets no successors. */
 static inline void successors_learn(uint32_t successors[2], uint32_t previous, uint32_t block)
 {
     if (previous != 0) {

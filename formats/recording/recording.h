@@ -25,7 +25,7 @@ struct recording_header {
 /* An ELF file whose code ran. */
 struct recorded_module {
     const char *path; /* as the program knows it */
-    /* It has host_path, build_id, is_arm32, has_fixed_address, the symbols, and the sections
+    /* The image has host_path, build_id, is_arm32, has_fixed_address, the symbols, and the sections
      * without their code. It has no details, so it cannot give lines. */
     struct elf_image image;
     elf_extent_list unwind_ranges; /* of functions, in order of address */

@@ -1,4 +1,4 @@
-# Sums over the call tree, and the models of pictures. Start with compressed_tree.h.
+# Sums over the call tree, and the models of pictures. Start with costs.h.
 # May include: base model
 
 libcore_la_SOURCES += \

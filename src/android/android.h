@@ -6,8 +6,9 @@
  *     slices, async slices, states  --> INTERVAL_STARTUP, INTERVAL_STARTUP_TIME
  *     slices                        --> INTERVAL_LOCK_WAIT
  *
- * The loader does so for each input before it narrows it, since a launch is told by system_server
- * and a frame by two threads. A baseline has no slices, and brings the derived kinds itself. */
+ * The loader does so for each input before it narrows it, since a launch's slices are in
+ * system_server and a frame's are on two threads. A baseline has no slices, and brings the derived
+ * kinds itself. */
 #ifndef ANDROID_ANDROID_H
 #define ANDROID_ANDROID_H
 

@@ -23,7 +23,7 @@ static inline uint64_t frame_token_key(const struct interval *interval)
     return map_pair(interval->thread, (uint32_t)interval->number);
 }
 
-/* Maps each such key to 1 + the index of the last interval that has it. */
+/* Maps each frame_token_key() to 1 + the index of the last interval that has it. */
 void index_frames_by_token(struct profile *profile, const interval_list *list, struct map *map);
 
 /* Adds INTERVAL_FRAME. */

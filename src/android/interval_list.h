@@ -12,7 +12,7 @@ void interval_list_read(interval_list *list, struct profile *profile, enum inter
 void interval_list_sort(interval_list *list);
 /* In a sorted list: how many come before the thread's first that starts at or after `time`. */
 size_t interval_list_seek(const interval_list *list, thread_id thread, uint64_t time);
-/* That interval, or NULL. */
+/* The thread's first interval that starts at or after `time`, or NULL. */
 const struct interval *interval_list_first(const interval_list *list, thread_id thread,
                                            uint64_t time);
 /* The thread's intervals that start in that half-open span. The result borrows the list's items. */

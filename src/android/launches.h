@@ -18,7 +18,7 @@ enum { FIRST_API_WITH_INTENTS = 29, FIRST_API_WITH_LAUNCH_IDS = 33 };
 enum marker_kind {
     MARKER_LAUNCHING,  /* `name` is the package */
     MARKER_ACTIVITY,   /* `number` is the launch's id */
-    MARKER_COMPLETION, /* it has both, and any type in `detail` */
+    MARKER_COMPLETION, /* has the package, the id, and any type in `detail` */
     MARKER_INTENT,
     MARKER_FINISH,
     /* On a main thread. */
@@ -37,7 +37,7 @@ struct launch_markers {
 void launch_markers_read(struct launch_markers *markers, struct profile *profile);
 void launch_markers_free(struct launch_markers *markers);
 
-/* The recording's own, or else the lowest that its markers fit. */
+/* The recording's API level, or if it gives none, the lowest that its markers fit. */
 uint32_t launch_api_level(const struct launch_markers *markers, const struct profile *profile,
                           uint32_t recording);
 

@@ -21,8 +21,8 @@ static inline const char *process_name(const struct thread *main_thread)
 /* Whether a process of that name runs the package: "PACKAGE", "PACKAGE:part", or as much of the
  * end of the package as the kernel keeps. */
 bool process_name_fits(const char *name, const char *package);
-/* The same for a main thread's process, which the recording may also have listed as the package's.
- */
+/* Like process_name_fits() for a main thread's process, but also true if the recording lists the
+ * process as the package's. */
 bool is_of_package(const struct profile *profile, thread_id main_thread, const char *package);
 
 /* Whether that process or package is part of Android's own screen, a tracing tool or a test. */

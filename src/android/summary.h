@@ -56,12 +56,12 @@ struct android_app {
     thread_id main_thread; /* 0 if it is unknown */
 };
 
-/* That is the app whose startup took longest, or else the one that drew most frames. The launcher,
+/* Finds the app whose startup took longest, or else the one that drew most frames. The launcher,
  * the rest of the system and a test's harness are never the app. */
 struct android_app android_find_app(const struct android_summary *summary,
                                     const struct profile *profile);
 
-/* The same, but from all processes, for when the user has chosen some. */
+/* Like android_find_app(), but among all processes, for when the user has chosen some. */
 struct android_app android_find_busiest(const struct android_summary *summary,
                                         const struct profile *profile);
 
@@ -72,8 +72,8 @@ void process_frames_sort(struct process_frames *frames);
 void process_frames_free(struct process_frames *frames);
 
 void ns_list_sort(ns_list *list);
-/* Of a sorted list that is not empty. It interpolates between neighbours, as Macrobenchmark does.
- */
+/* A percentile of a sorted list that is not empty. It interpolates between neighbours, as
+ * Macrobenchmark does. */
 int64_t ns_percentile(const ns_list *sorted, unsigned percent);
 
 /* SurfaceFlinger's name for a bit of `jank_types`, such as "App Deadline Missed". */

@@ -24,8 +24,8 @@ void thread_times_find(struct thread_time *spans, size_t count, struct profile *
 /* Replaces nested slices by a sorted list of the parts in which each is the innermost. */
 void keep_innermost_parts(interval_list *slices, struct profile *profile);
 
-/* The start of `rest` up to the next edge of any of those parts, with the name of the part that it
- * lies in, or 0. It is taken off `rest`. */
+/* Removes and returns the start of `rest`, up to the next edge of any of `parts`. The piece has the
+ * name of the part that it lies in, or 0. */
 struct interval take_piece(struct interval *rest, const interval_list *parts);
 
 /* The part of `interval` that lies between those times. It may be empty. */

@@ -17,7 +17,8 @@ struct machine_code {
     const uint8_t *bytes;
 };
 
-/* Any of these may be conditional: the address of the next block shows whether it was taken. */
+/* How a block ends. Any exit may be conditional: the address of the next block shows whether it was
+ * taken. */
 enum exit_kind {
     EXIT_PLAIN, /* to the next instruction, or by a branch with a fixed target */
     EXIT_CALL,
@@ -49,7 +50,8 @@ struct block_traits {
     /* A call instruction that leads here may really be a jump. Long Thumb functions use BL to jump
      * within themselves, so this holds for Thumb code that does not save the return address. */
     bool may_be_jump_target;
-    /* It ends in a computed jump after loading the stack pointer, as longjmp and unwinders do. */
+    /* The block ends in a computed jump after loading the stack pointer, as longjmp and unwinders
+     * do. */
     bool switches_stack;
 };
 
@@ -58,7 +60,8 @@ struct block_traits arch_examine(const struct machine_code *code);
 /* Whether GNU ld, gold, lld or a compiler gives this name to code that only passes a call on. */
 bool arch_is_stub_name(const char *symbol);
 
-/* For arch_examine(), which has set `exit` to fall through. The block is not empty. */
+/* The parts of arch_examine() for each instruction set. On entry `exit` is set to fall through, and
+ * the block is not empty. */
 void arm_examine(const struct machine_code *code, struct block_traits *traits);
 void thumb_examine(const struct machine_code *code, struct block_traits *traits);
 void aarch64_examine(const struct machine_code *code, struct block_traits *traits);

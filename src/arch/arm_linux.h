@@ -16,7 +16,7 @@ struct vector_page_code {
     const char *name;
 };
 
-/* For an address from ARM_VECTOR_PAGE on. */
+/* The code at `address`, which is ARM_VECTOR_PAGE or higher. */
 struct vector_page_code arm_vector_page_code(uint64_t address);
 
 struct exception_vector {

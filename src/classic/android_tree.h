@@ -8,7 +8,7 @@
 /* Whether a path names a file from tracemill record. */
 bool classic_is_recording(const char *path);
 
-/* The paths that these give are kept in `paths`. */
+/* The paths that the next functions find are stored in `paths`. */
 
 /* The trace that `name` stands for: a path, or a bare name under $ANDROID_PRODUCT_OUT/traces. */
 const char *android_find_trace(const char *name, struct interner *paths, struct error *error);

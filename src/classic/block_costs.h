@@ -12,8 +12,8 @@ struct block_costs {
 };
 
 /* Reads the trace to its end. Unless `is_exact`, blocks are cut where they overlap, and the last
- * instruction of the trace counts as one cycle. False when memory runs out; free them either way.
- */
+ * instruction of the trace counts as one cycle. False when memory runs out; free `costs` either
+ * way. */
 bool block_costs_measure(struct block_costs *costs, struct qtrace *trace, struct slot_times *times,
                          bool is_exact);
 void block_costs_free(struct block_costs *costs);

@@ -30,7 +30,7 @@ void append_classic_name(struct text *out, const char *symbol, const char *path,
                          bool keeps_mangled);
 
 struct block_name {
-    uint64_t version; /* of the address space that it holds for, or 0 */
+    uint64_t version; /* of the address space in which the name is valid, or 0 */
     uint32_t function;
     uint32_t offset; /* in bytes, from the start of the native function */
     uint64_t cycles; /* not yet added to the function's */
@@ -43,7 +43,7 @@ struct block_names {
     bool keeps_mangled;
 
     named_function_list functions; /* number 0 is none, and never selected */
-    /* For the latest run. */
+    /* The next two fields describe the latest run. */
     uint32_t method; /* a function, or 0 */
     uint64_t version;
 
@@ -59,15 +59,15 @@ struct block_names {
     struct text name_text, printable;
 };
 
-/* Close it either way. */
+/* Close `names` even after a failure. */
 bool block_names_open(struct block_names *names, struct symbols *symbols, struct error *error);
 void block_names_close(struct block_names *names);
 
-/* trace_next(), with the Java methods followed. It ends early if naming fails. */
+/* Like trace_next(), but also follows the Java methods. It ends early if naming fails. */
 enum trace_item block_names_next(struct block_names *names);
 /* The next run of a selected task, or NULL at the end. */
 const struct execution_run *block_names_next_run(struct block_names *names);
-/* After the end. */
+/* Call this after the end of the trace. False if naming has failed. */
 bool block_names_check(const struct block_names *names, struct error *error);
 
 /* Reads all runs, and adds their time to the functions. */
@@ -75,7 +75,8 @@ void block_names_add_cycles(struct block_names *names);
 
 void block_names_look_up(struct block_names *names, uint32_t block);
 
-/* For a block of the latest run. This and the next can move names->functions. */
+/* The native name of a block of the latest run. This and block_names_function() can move
+ * names->functions in memory. */
 static inline const struct block_name *block_names_native(struct block_names *names, uint32_t block)
 {
     const struct block_name *name = &names->by_block[block];

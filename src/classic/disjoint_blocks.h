@@ -7,8 +7,8 @@
 
 struct disjoint_block {
     uint32_t block, address, slot_count;
-    bool runs_on;      /* into the next one */
-    size_t first_slot; /* when the slots of all disjoint blocks are numbered in order */
+    bool runs_on;      /* execution continues into the next block */
+    size_t first_slot; /* its first slot's number among the slots of all disjoint blocks */
     uint64_t runs, cycles;
 };
 

@@ -22,7 +22,7 @@ struct listed_instruction {
     const char *text;
 };
 
-/* Close it either way. */
+/* Close the listing even after a failure. */
 bool listing_open(struct listing *listing, struct classic *classic);
 void listing_close(struct listing *listing);
 
@@ -31,7 +31,7 @@ void listing_close(struct listing *listing);
 bool listing_get(struct listing *listing, const struct block *block, uint32_t slot,
                  uint32_t end_slot, struct listed_instruction *instruction);
 
-/* Adds its address and code, with a space before and after. */
+/* Adds the instruction's address and code, with a space before and after. */
 void listed_add_code(const struct listed_instruction *instruction, struct output_line *line);
 
 /* Adds the address, code and text of an instruction of a recording. False when memory runs out. */

@@ -12,7 +12,7 @@ struct nearest_symbol {
     const char *name; /* mangled */
     const char *path;
     uint32_t address; /* in its file */
-    uint32_t offset;  /* of the block from it */
+    uint32_t offset;  /* of the block from the symbol */
     enum code_group group;
 };
 

@@ -33,14 +33,14 @@ static inline void line_add(struct output_line *line, const char *string)
     line_append(line, span_of(string));
 }
 
-/* Adds what `size` characters lack of `width`. */
+/* Pads a field of `size` characters to `width`. */
 static inline void line_pad(struct output_line *line, char filler, size_t size, size_t width)
 {
     for (; size < width; size++)
         line_append(line, (struct span){&filler, 1});
 }
 
-/* Returns the number of digits, which `filler` in front of them brings up to `width`. */
+/* Adds a number, padded on the left with `filler` to `width`. Returns the number of digits. */
 static inline size_t line_add_digits(struct output_line *line, uint64_t value, unsigned base,
                                      char filler, size_t width)
 {

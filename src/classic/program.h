@@ -1,4 +1,6 @@
-/* The frame of a classic program: its command line, its trace, its warnings and its exit status. */
+/* The main() that all classic programs share. A program describes itself in a struct
+ * classic_program. classic_main() then parses the command line, opens what the program `needs`,
+ * calls its `run`, and prints any warnings. */
 #ifndef CLASSIC_PROGRAM_H
 #define CLASSIC_PROGRAM_H
 
@@ -18,8 +20,8 @@
 /* What a program reads, and so which operands and options it takes. */
 enum classic_need {
     NEEDS_ONE_FILE = 1 << 0,   /* it opens a file itself, and `trace` stays closed */
-    NEEDS_SLOT_TIMES = 1 << 1, /* `times` */
-    NEEDS_NAMES = 1 << 2,      /* `names`; the kernel's ELF file is a second operand */
+    NEEDS_SLOT_TIMES = 1 << 1, /* opens `times` */
+    NEEDS_NAMES = 1 << 2,      /* opens `names`; the kernel's ELF file is a second operand */
     TAKES_NAME_OPTIONS = 1 << 3,
 };
 
@@ -27,7 +29,7 @@ struct classic_options {
     const char *root;
     struct selection selection;
     bool keeps_mangled;
-    /* These are only for programs that list them in `own_options`. */
+    /* The remaining options are only for programs that list them in `own_options`. */
     bool is_exact;
     const char *start;
 };
@@ -51,9 +53,10 @@ struct classic_program {
     unsigned needs;
     const struct option_spec *own_options; /* in struct classic_options; may be NULL */
     bool tells_faults_itself;
-    /* False with classic->error set, or after saying what is wrong. */
+    /* Does the program's work. Returns false with classic->error set, or after printing what is
+     * wrong. */
     bool (*run)(struct classic *classic);
-    /* The same for a file from tracemill record; NULL if the program reads only qtraces. */
+    /* Like `run`, for a file from tracemill record; NULL if the program reads only qtraces. */
     bool (*run_on_recording)(struct classic *classic, struct recorded_blocks *recorded);
 };
 

@@ -27,8 +27,8 @@ struct recorded_blocks {
     struct interner strings;
 };
 
-/* For a profile with blocks and instructions, to which no transform has been applied. False when
- * memory runs out. Free the blocks either way. */
+/* Gathers the blocks of a profile that has blocks and instructions, and has had no transform. False
+ * when memory runs out. Free the blocks either way. */
 bool recorded_blocks_gather(struct recorded_blocks *gathered, const struct profile *profile);
 void recorded_blocks_free(struct recorded_blocks *gathered);
 

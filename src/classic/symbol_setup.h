@@ -1,4 +1,4 @@
-/* The symbols of a classic program, and what it says about those that it lacks. */
+/* Opens the symbols for a classic program, and warns of those that are missing. */
 #ifndef CLASSIC_SYMBOL_SETUP_H
 #define CLASSIC_SYMBOL_SETUP_H
 

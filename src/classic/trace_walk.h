@@ -1,4 +1,4 @@
-/* What the classic programs share in going through a trace. */
+/* Helpers with which the classic programs iterate over a trace. */
 #ifndef CLASSIC_TRACE_WALK_H
 #define CLASSIC_TRACE_WALK_H
 
@@ -16,14 +16,15 @@ static inline bool trace_next_run(struct qtrace *trace)
     return false;
 }
 
-/* After the end: whether it was the closing record, which the classic programs count and list as
+/* Whether the trace has ended with its closing record, which the classic programs count and list as
  * one more execution, of block 0. */
 static inline bool trace_is_closed(const struct qtrace *trace)
 {
     return trace->files[BB_FILE].state == FILE_COMPLETE && trace->unknown_block == 0;
 }
 
-/* After the end. A trace in which nothing ran still has a closing record, and so a time. */
+/* The time at which the trace ended. A trace in which nothing ran still has a closing record, and
+ * so a time. */
 static inline uint64_t trace_end_time(const struct qtrace *trace)
 {
     return trace_is_closed(trace) ? trace->files[BB_FILE].time : trace->time;

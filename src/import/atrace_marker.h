@@ -12,7 +12,7 @@
 
 #include "import/importer.h"
 
-/* `event` has the time and the thread of the writing. */
+/* Imports one line. `event` gives the time and the thread that wrote it. */
 void import_atrace_marker(struct importer *importer, uint32_t source, struct event event,
                           struct span text);
 

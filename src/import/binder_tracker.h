@@ -29,7 +29,7 @@ struct binder_tracker {
     struct interval_store *intervals; /* for each call, by the tracker's threads; may be NULL */
     bool keeps_peers;
 
-    struct binder_transaction *transactions; /* those on their way; NULL until there is one */
+    struct binder_transaction *transactions; /* those not yet received; NULL until there is one */
     string_id names[BINDER_NAME_COUNT];
     /* Calls that are under way. A slice of one has in `binder_call` its place here, from 1. */
     ARRAY(struct binder_call) calls;
@@ -39,7 +39,7 @@ struct binder_tracker {
 
 /* Takes a binder event, which happened on the thread that has `stack`. */
 void binder_tracker_take(struct binder_tracker *tracker, uint32_t stack, const struct event *event);
-/* Does its part as a slice_listener. */
+/* Call this from the slice_listener, for each slice that ends. */
 void binder_tracker_end_slice(struct binder_tracker *tracker, const struct slice_stack *stack,
                               uint64_t end);
 void binder_tracker_free(struct binder_tracker *tracker);

@@ -4,7 +4,7 @@
 
 #include "model/names.h"
 
-/* A time that does not come: the end of whatever is still open. */
+/* The end time of whatever is still open. */
 #define NEVER UINT64_MAX
 /* Readers cut later times to this, so that a time and a length can always be added. */
 #define LATEST_TIME (UINT64_C(1) << 62)
@@ -27,7 +27,7 @@ enum event_kind {
 
     EVENT_SWITCH, /* `tid` stops, in the kernel_state `value`, and the thread in `pid` runs */
     EVENT_WAKING, /* `tid` is woken by the thread in `pid`, with the wakeup_flags `value` */
-    EVENT_WAKEUP, /* the same, later on its way; it counts only if there is no EVENT_WAKING */
+    EVENT_WAKEUP, /* a later stage of a wakeup; it counts only if there is no EVENT_WAKING */
     EVENT_BLOCKED_REASON, /* it waited in the kernel function `name`; for I/O if `value` is 1 */
 
     /* See importer_add_gap(). */
@@ -36,7 +36,7 @@ enum event_kind {
 
     EVENT_BEGIN,    /* the slice `name`, with the number of slice_name_number() in `value` */
     EVENT_END,      /* the innermost open slice that has any `name` and `category` given */
-    EVENT_END_TOP,  /* the same, but only if that is the innermost of all */
+    EVENT_END_TOP,  /* like EVENT_END, but only if that slice is the innermost of all */
     EVENT_COMPLETE, /* a slice whose length is `value`; 0 for an instant */
     EVENT_CUT,      /* ends may have been lost since the thread's last slice event */
     /* CPU time in `value`, for the event that comes right after it: the reading of the thread's
@@ -80,7 +80,7 @@ enum kernel_state {
 
 enum wakeup_flags {
     WAKEUP_BY_INTERRUPT = 1 << 0, /* the thread in `pid` was only interrupted, and is no cause */
-    WAKEUP_MARKED_IRQ = 1 << 1,   /* Perfetto's own reader sees that too */
+    WAKEUP_MARKED_IRQ = 1 << 1,   /* Perfetto's own reader also marks it "irq" */
 };
 
 /* As the `pid` of a slice event: its `tid` is the number of a track. */

@@ -1,8 +1,8 @@
 /* What the readers of system traces share: Perfetto, atrace text and Chrome's JSON.
  *
- * All three tell the same story of threads, slices and scheduling, in different words and in no
- * reliable order. A reader only translates its file into events (event.h). The importer sorts
- * them, plays them into a tracker for each subject, and puts the outcome into the profile:
+ * All three describe threads, slices and scheduling, in different encodings and in no reliable
+ * order. A reader only translates its file into events (event.h). The importer sorts them, plays
+ * them into a tracker for each subject, and puts the outcome into the profile:
  *
  *     reader --> event_queue --+--> thread_tracker ---------------------> threads
  *                              +--> track_tracker, binder_tracker
@@ -43,7 +43,7 @@ struct importer {
     /* A reader may set the following. */
     bool is_in_time_order; /* its events nearly are, across all CPUs, and ties keep their order */
     uint64_t tasks_from;   /* the kernel's events before this are ignored */
-    uint64_t slices_from;  /* likewise, but for those about the lives and names of threads */
+    uint64_t slices_from;  /* the kernel's events before this are ignored, except those on tasks */
     uint64_t earliest, latest; /* a slice event outside these times is damaged, and is counted */
     uint64_t impossible_time_count;
 
@@ -67,7 +67,8 @@ void importer_init(struct importer *importer, struct profile *profile,
                    const struct read_options *options, struct import_counts *counts);
 void importer_free(struct importer *importer);
 
-/* Something else will be the call tree, such as samples. Slices then only give intervals. */
+/* Call this if something else, such as samples, will be the call tree. Slices then only give
+ * intervals. */
 void importer_leave_tree_alone(struct importer *importer);
 
 /* `source` is FROM_PROGRAM, or FROM_FIRST_CPU plus a number below MAX_CPUS. */
@@ -85,11 +86,12 @@ static inline void importer_add(struct importer *importer, enum event_kind kind,
         event_queue_append(&importer->queue, source - FROM_FIRST_CPU, &event);
 }
 
-/* Tells that the event's thread is of its process, unless that was the last thing told of it. */
+/* Records that the event's thread belongs to its process, unless that repeats the thread's latest
+ * record. */
 void importer_attach_thread(struct importer *importer, uint32_t source, struct event event);
-/* The CPU's events between these times are lost. Slices that are open are cut off at `start`, since
- * a later end may not be theirs. What threads did from then on is unknown until their next event.
- */
+/* Records that a CPU's events between these times are lost. Slices that are open are cut off at
+ * `start`, since a later end may not be theirs. What threads did from then on is unknown until
+ * their next event. */
 void importer_add_gap(struct importer *importer, uint32_t source, uint64_t start, uint64_t end);
 /* Adds an EVENT_BEGIN for the slice with that name, as the trace has it. */
 void importer_begin_slice(struct importer *importer, uint32_t source, struct event event,

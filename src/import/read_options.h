@@ -19,13 +19,14 @@ enum source {
 enum frames_mode { FRAMES_MIXED, FRAMES_NATIVE, FRAMES_JAVA };
 
 struct read_options {
-    unsigned needs;           /* see model/needs.h */
-    int source;               /* an enum source */
-    int frames;               /* an enum frames_mode */
-    bool is_raw;              /* the loader tidies; a reader may too, where that saves memory */
-    bool folds_inlined;       /* the loader does */
-    bool is_sampled;          /* a method trace was made by sampling, whatever it looks like */
-    bool is_instrumented;     /* or it was not */
+    unsigned needs;     /* see model/needs.h */
+    int source;         /* an enum source */
+    int frames;         /* an enum frames_mode */
+    bool is_raw;        /* --raw: neither the loader nor a reader may tidy names */
+    bool folds_inlined; /* applied by the loader, not by readers */
+    bool is_sampled;    /* a method trace was made by sampling, whatever it looks like */
+    /* a method trace was made by instrumentation, whatever it looks like */
+    bool is_instrumented;
     struct quantity interval; /* between samples; the loader makes the metric `wall` from it */
     struct progress progress;
 };

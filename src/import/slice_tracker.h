@@ -65,7 +65,7 @@ struct thread_stacks {
     uint32_t own, first;
 };
 
-/* Told of each slice as it leaves its stack, where it is still on top. For one that never ends,
+/* Called for each slice as it leaves its stack, where it is still on top. For one that never ends,
  * `end` is NEVER. */
 typedef void slice_listener(void *context, const struct slice_stack *stack, uint64_t end);
 
@@ -101,7 +101,7 @@ static inline uint32_t slice_tracker_first_stack(const struct slice_tracker *tra
     return thread < tracker->by_thread.count ? tracker->by_thread.items[thread].first : 0;
 }
 
-/* Stacks are numbered from 1. These two give 0 when memory runs out. */
+/* Stacks are numbered from 1. Both functions return 0 when memory runs out. */
 uint32_t slice_tracker_add_stack(struct slice_tracker *tracker, enum stack_kind kind,
                                  uint32_t thread, string_id name);
 uint32_t slice_tracker_own_stack(struct slice_tracker *tracker, uint32_t thread);
@@ -131,7 +131,7 @@ uint64_t slice_tracker_log_state(struct slice_tracker *tracker, uint32_t thread,
 void slice_tracker_correct_state(struct slice_tracker *tracker, uint64_t edge,
                                  enum thread_state state);
 
-/* After the last event. What is left on the stacks then is the slices that never end. */
+/* Call this after the last event. The slices that are then left on the stacks never end. */
 void slice_tracker_finish(struct slice_tracker *tracker);
 void slice_tracker_free(struct slice_tracker *tracker);
 

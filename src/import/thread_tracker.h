@@ -9,7 +9,7 @@
 #include "import/event.h"
 #include "model/profile.h"
 
-/* A thread's name gives way to one of the same or a higher rank. */
+/* A thread's name is replaced by a name of the same or a higher rank. */
 enum name_rank { RANK_GUESS, RANK_KERNEL, RANK_PROCESS_LIST, RANK_PROGRAM };
 
 struct tracked_process {
@@ -40,7 +40,8 @@ struct recent_thread {
 
 enum { RECENT_THREAD_COUNT = 1024 };
 
-/* Both are numbered from 1. Number 0 comes back when memory runs out, and can be looked up. */
+/* Processes and threads are numbered from 1. Number 0 comes back when memory runs out, and can be
+ * looked up. */
 struct thread_tracker {
     struct profile *profile;
     uint64_t now;
@@ -83,7 +84,7 @@ static inline uint32_t thread_tracker_find_thread(struct thread_tracker *tracker
     return thread_tracker_search_thread(tracker, tid, pid);
 }
 
-/* These three end whoever held the number. */
+/* Each of these three ends the previous holder of the id. */
 uint32_t thread_tracker_start_process(struct thread_tracker *tracker, int32_t pid);
 uint32_t thread_tracker_start_thread(struct thread_tracker *tracker, int32_t tid, uint32_t sibling);
 void thread_tracker_end_thread(struct thread_tracker *tracker, int32_t tid);
@@ -91,9 +92,9 @@ void thread_tracker_end_thread(struct thread_tracker *tracker, int32_t tid);
 /* Applies an event of a kind before EVENT_TRACK. Returns the thread that it is about, or 0. */
 uint32_t thread_tracker_take(struct thread_tracker *tracker, const struct event *event);
 
-/* The rest is for when all changes are in. */
+/* The remaining functions are for use after the last event. */
 
-/* Who held these numbers at `time`, and until when. */
+/* The thread that held these ids at `time`. `until` gets the end of that period. */
 uint32_t thread_tracker_thread_at(const struct thread_tracker *tracker, int32_t tid, int32_t pid,
                                   uint64_t time, uint64_t *until);
 const struct tracked_process *thread_tracker_process_of(const struct thread_tracker *tracker,

@@ -14,7 +14,7 @@ struct track {
     int32_t pid, tid;
     string_id name;
     bool is_described, is_thread, is_process;
-    bool is_apart;   /* from its thread's own slices */
+    bool is_apart;   /* its slices do not nest with its thread's own */
     bool is_methods; /* a method trace that Jetpack has embedded */
 
     /* The tracker sets the rest. */
@@ -62,7 +62,8 @@ static inline uint32_t track_tracker_open_stack(const struct track_tracker *trac
     return map_get(&tracker->open_stacks, key);
 }
 
-/* The same, but it takes an unused stack if there is none. 0 when memory runs out. */
+/* Like track_tracker_open_stack(), but takes an unused stack if there is none. 0 when memory runs
+ * out. */
 uint32_t track_tracker_acquire(struct track_tracker *tracker, struct async_place place);
 /* Lets the key's stack serve others, if nothing is open on it at `time`. */
 void track_tracker_release(struct track_tracker *tracker, uint64_t key, uint64_t time);

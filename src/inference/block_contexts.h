@@ -9,7 +9,7 @@
 /* The executions in [first, end), during which the stack does not change. */
 struct same_frame_run {
     const struct execution *first, *end;
-    uint32_t cut_slot_count; /* which the last of them lacks */
+    uint32_t cut_slot_count; /* how many slots of the last execution did not run */
 };
 
 struct block_part {

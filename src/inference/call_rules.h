@@ -1,5 +1,5 @@
 /* Decides what it means when control passes from one block to the next in the same processor mode:
- * a call, a return, a tail call, a longjmp, or nothing. The stack is not empty. */
+ * a call, a return, a tail call, a longjmp, or nothing. The stack must not be empty. */
 #ifndef INFERENCE_CALL_RULES_H
 #define INFERENCE_CALL_RULES_H
 
@@ -7,13 +7,14 @@
 
 void follow_transfer(struct call_tracker *tracker, struct transfer transfer, struct block_info *to);
 
-/* For a transfer that is known to be neither a call nor a return. If `to` is in another routine,
- * that is either one that jumped here, or is pushed without counting as a call. */
+/* Follows a transfer that is known to be neither a call nor a return. If `to` is in another
+ * routine, the stack returns to that routine if it jumped here. Otherwise the routine is pushed,
+ * without counting as a call. */
 void follow_continuation(struct call_tracker *tracker, struct block_info *to);
 
-/* Does what follow_transfer() would for the two transfers that make up nearly all: a call of a
- * function's start, and a return to its caller. Gives false for any other. The thread must be
- * counted and shown natively, with no Java method on its stack or waiting. */
+/* The fast path of follow_transfer(), for the two commonest transfers: a call of a function's
+ * start, and a return to the caller. Returns false for any other. The thread must be counted and
+ * have its native frames shown, with no Java method on its stack or waiting. */
 static inline bool follow_usual_transfer(struct call_tracker *tracker,
                                          const struct block_info *from, struct block_info *to)
 {

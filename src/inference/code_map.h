@@ -29,12 +29,13 @@ struct routine {
  * instruction: see code_source.has_halfword_slots. */
 struct block_summary {
     routine_id routine; /* 0 until the block has been located */
-    /* Its routine, if nothing happens when the next block is in that too. Else NO_ROUTINE. */
+    /* The block's routine if a next block in that routine leaves the stack as it is; else
+     * NO_ROUTINE. */
     routine_id continues_in;
     uint32_t slot_count;
 };
 
-/* The rest, for when the stack may change. */
+/* The rest of what is known about a block, read only when the stack may change. */
 struct block_info {
     uint64_t address; /* at run time */
     struct block_exit exit;
@@ -64,7 +65,7 @@ struct code_source {
 struct code_map {
     struct profile *profile;
     struct code_source source;
-    struct block_summary *summaries; /* these two by block */
+    struct block_summary *summaries; /* `summaries` and `blocks` are indexed by block */
     struct block_info *blocks;
     ARRAY(struct routine) routines; /* from 1 */
     struct interner routine_keys;
@@ -75,7 +76,7 @@ struct code_map {
 bool code_map_open(struct code_map *map, struct profile *profile, struct code_source source);
 void code_map_close(struct code_map *map);
 
-/* The routine of that name, made if it is new. `routine` gives all that `name` does not. */
+/* The routine of that name, made if it is new. `routine` supplies the fields that `name` lacks. */
 routine_id code_map_routine(struct code_map *map, struct routine routine, struct routine_name name);
 
 struct block_description {
@@ -83,19 +84,19 @@ struct block_description {
     uint64_t address, file_address;
     uint32_t slot_count;
     struct block_traits traits;
-    bool is_entry_point; /* of code that has no name: it is known that a function starts here */
+    bool is_entry_point; /* a function is known to start here, in code that has no name */
     bool is_signal_handler;
 };
 
 void code_map_set_block(struct code_map *map, uint32_t block, struct block_description description);
 
-/* The block may be in another file when it next runs, so it is located again. */
+/* Makes a block be located again when it next runs, since it may then be in another file. */
 static inline void code_map_forget(struct code_map *map, uint32_t block)
 {
     map->summaries[block].routine = 0;
 }
 
-/* A block that was forgotten has turned out to be where it was. */
+/* Undoes code_map_forget(), for a block that has turned out to be where it was. */
 static inline void code_map_restore(struct code_map *map, uint32_t block)
 {
     map->summaries[block].routine = map->blocks[block].routine;

@@ -38,7 +38,7 @@
 struct inference_options {
     struct code_source source;
     /* The trace shows programs from their start, without the kernel and without a clock. Each
-     * instruction then counts as one cycle. Otherwise it is one of a whole ARM Linux system. */
+     * instruction then counts as one cycle. If false, the trace is of a whole ARM Linux system. */
     bool is_user_mode;
     /* Only routines that have `is_counted`, and their callees, are in the profile. */
     bool counts_part;
@@ -56,8 +56,8 @@ struct inference {
     struct uniform_lines uniform_lines;  /* in user mode */
     ARRAY(struct shadow_stack *) stacks; /* by the reader's index of a thread; NULL until needed */
 
-    /* A whole system's processor goes on through a switch of tasks, so these belong to none of
-     * them. In user mode, they are the running thread's. */
+    /* In a whole system, execution continues across a task switch, so the next fields belong to the
+     * processor. In user mode they belong to the running thread. */
     struct departure departure; /* from block 0 when tracing has just begun */
     uint64_t link_address;      /* of the branch that the latest EXIT_LINK makes a call */
     bool is_linking;            /* the running block is that branch */
@@ -85,18 +85,19 @@ static inline struct shadow_stack *inference_find_thread(const struct inference 
 /* The blocks that follow run on this stack. */
 void inference_switch(struct inference *inference, struct shadow_stack *stack);
 
-/* Follows at least one execution. An exception kept the last from running `cut_slot_count` of its
- * slots. The reader then tells of that exception in inference->departure. */
+/* Processes `count` executions, at least one. If an exception kept the last from running
+ * `cut_slot_count` of its slots, the reader then describes that exception in
+ * inference->departure. */
 void inference_follow(struct inference *inference, const struct execution *items, size_t count,
                       uint32_t cut_slot_count);
 
-/* For user mode. These are about the running thread, after its latest system call. */
+/* In user mode, these report the running thread's latest system call. */
 void inference_sigreturn(struct inference *inference);
 void inference_exec(struct inference *inference);
-/* `child` is new, and goes on from the same place with a copy of the stack. */
+/* Starts the new thread `child` at the same place as the running one, with a copy of its stack. */
 void inference_fork(struct inference *inference, struct shadow_stack *child);
 
-/* Ends every thread's frames, or only its Java methods, because their fate is not recorded. */
+/* Ends every thread's frames, or only its Java methods, when the trace no longer follows them. */
 void inference_clear_stacks(struct inference *inference, bool only_methods);
 
 /* After the last execution: puts all remaining costs in the profile. */

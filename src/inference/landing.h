@@ -13,10 +13,11 @@
 
 #include "inference/shadow_stack.h"
 
-/* Collects the clues. The innermost activation is about to call `callee`. */
+/* Collects the clues. Call this when the innermost activation is about to call `callee`. */
 void landing_see_call(struct call_tracker *tracker, const struct block_info *callee);
 
-/* The depth of the activation that goes on at `to`, or 0 if no caller is of that routine. */
+/* The depth of the activation that resumes at `to`, or 0 if that routine is not among the
+ * callers. */
 uint32_t landing_depth(struct call_tracker *tracker, const struct block_info *to);
 
 #endif

@@ -17,7 +17,7 @@ struct block_lines {
     uint32_t first_part, part_count;
 };
 
-/* One same_frame_run on its way through. */
+/* The state while one same_frame_run is shared among its lines. */
 struct line_pass {
     struct call_tracker *tracker;
     struct block_contexts *contexts;
@@ -32,7 +32,7 @@ struct line_pass line_pass_begin(struct call_tracker *tracker, struct block_cont
 /* Moves the stack to the latest line, from which the function may now call another. */
 void line_pass_end(struct line_pass *pass);
 
-/* These two bring a block's `lines` up to date: first its parts, and then their nodes. */
+/* These bring a block's `lines` up to date. Find its parts first, and then their nodes. */
 void line_pass_find_parts(struct line_pass *pass, uint32_t block, struct block_lines *lines);
 void line_pass_find_nodes(struct line_pass *pass, struct block_lines *lines);
 
@@ -63,7 +63,8 @@ static inline void charge_instruction(struct profile *profile, uint32_t part, ui
     }
 }
 
-/* All of this for a trace in which every instruction costs 1. */
+/* The uniform_* types and functions do the attribution for a trace in which every instruction costs
+ * 1. */
 struct uniform_backlog {
     struct block_lines lines;
     uint64_t runs; /* that have not been charged */

@@ -34,7 +34,7 @@ struct routine_name {
 struct routine_name routine_in_image(const struct elf_image *image, uint64_t address,
                                      bool is_kernel);
 
-/* For an address from ARM_VECTOR_PAGE on, which is in no file. */
+/* The routine at an address from ARM_VECTOR_PAGE on, which is in no file. */
 struct routine_name routine_in_vector_page(uint64_t address);
 
 #endif

@@ -6,8 +6,8 @@
 #include "inference/code_map.h"
 #include "inference/visible_stack.h"
 
-/* How control left a block. The kind is the block's own, unless a rule knows better. Block 0 stands
- * for one that is not known. */
+/* How control left a block. The kind is the block's own, unless a rule has overridden it. Block 0
+ * stands for an unknown block. */
 struct transfer {
     uint32_t from;
     enum exit_kind kind;
@@ -15,9 +15,9 @@ struct transfer {
 
 /* How an activation began, which says how it ends. */
 enum entry {
-    ENTRY_JUMP, /* it returns for its caller too; the two are one chain of tail calls */
+    ENTRY_JUMP, /* a tail call: its return also ends its caller */
     ENTRY_CALL,
-    ENTRY_UNKNOWN,   /* before the trace could see it, so where it returns to is unknown */
+    ENTRY_UNKNOWN,   /* began before the trace, so its return address is unknown */
     ENTRY_EXCEPTION, /* the marker that calls the kernel's frames */
     ENTRY_SIGNAL,    /* the marker that calls a signal handler */
     ENTRY_HANDLER,
@@ -41,7 +41,7 @@ struct activation {
 };
 
 /* The entry to a Java method, or its end. The interpreter reports it from within a function of its
- * own, so it waits until that function has returned. */
+ * own, so it is held back until that function has returned. */
 struct waiting_method {
     uint64_t address; /* 0 if none waits */
     frame_id frame;
@@ -50,7 +50,7 @@ struct waiting_method {
 
 /* How far the latest pass of the unwinder has gone: see landing.h. */
 struct unwinder_pass {
-    routine_id walker; /* the routine whose loop it is */
+    routine_id walker; /* the routine that loops over the frames */
     uint32_t frame_count;
 };
 
@@ -60,8 +60,9 @@ struct shadow_stack {
     struct waiting_method waiting_method;
     struct transfer pending; /* in user mode: how its last block ended, while another thread runs */
     struct unwinder_pass unwinder_pass;
-    uint32_t counted_depth; /* with `counts_part`: of its outermost counted routine, or 0 */
-    bool has_execed;        /* its user frames end when it next leaves the kernel */
+    /* with `counts_part`: the depth of the outermost counted routine, or 0 */
+    uint32_t counted_depth;
+    bool has_execed; /* its user frames end when it next leaves the kernel */
 };
 
 /* The running thread, and all that the rules need to follow it. */
@@ -78,7 +79,7 @@ static inline uint32_t shadow_depth(const struct call_tracker *tracker)
     return (uint32_t)tracker->stack->activations.count;
 }
 
-/* The stack is not empty. */
+/* The stack must not be empty. */
 static inline struct activation *shadow_top(const struct call_tracker *tracker)
 {
     return &ARRAY_LAST(&tracker->stack->activations);
@@ -107,14 +108,15 @@ void shadow_push(struct call_tracker *tracker, struct activation activation, boo
 /* Pushes the activation for the code at `block`. */
 void shadow_enter(struct call_tracker *tracker, struct block_info *block, enum entry entry,
                   bool is_call);
-/* Leaves `depth` activations. */
+/* Pops activations until `depth` remain. */
 void shadow_pop_to(struct call_tracker *tracker, uint32_t depth);
-/* Empties the stack, and begins it again at `block`, as the caller of what was there or not. */
+/* Empties the stack, and starts it again at `block`. With `is_caller`, that block is the caller of
+ * the old outermost frame. */
 void shadow_restart(struct call_tracker *tracker, struct block_info *block, bool is_caller);
 
 /* Ends the frames of any thread: all of them, or only its Java methods. */
 void shadow_clear(struct call_tracker *tracker, struct shadow_stack *stack, bool only_methods);
-/* Gives a new thread the running one's activations from one depth to another. */
+/* Copies the running thread's activations from `first_depth` to `last_depth` to a new thread. */
 void shadow_inherit(struct call_tracker *tracker, struct shadow_stack *child, uint32_t first_depth,
                     uint32_t last_depth);
 

@@ -13,7 +13,7 @@
 void follow_in_user_mode(struct call_tracker *tracker, struct transfer transfer,
                          struct block_info *to);
 
-/* The running thread has made the sigreturn system call. Returns the transfer to go on with. */
+/* Handles the running thread's sigreturn system call. Returns the interrupted transfer. */
 struct transfer follow_sigreturn(struct call_tracker *tracker);
 
 #endif

@@ -24,7 +24,7 @@ struct unknown_callers {
     ARRAY(struct placeholder) all;
 };
 
-/* A placeholder for the callers of `frame`. If `revealed` is not 0, `frame` is what that
+/* Adds a placeholder for the callers of `frame`. If `revealed` is not 0, `frame` is what that
  * placeholder stood for. */
 uint32_t unknown_callers_add(struct unknown_callers *callers, struct profile *profile,
                              frame_id frame, uint32_t revealed);

@@ -42,8 +42,8 @@ struct cycle_counter {
     struct unknown_callers unknown_callers;
     struct visible_stack *stack;
     uint64_t now;
-    uint64_t since;        /* what came before this time is in the profile */
-    uint64_t instructions; /* from then until now */
+    uint64_t since;        /* costs before this time are in the profile */
+    uint64_t instructions; /* from `since` until `now` */
     bool is_in_kernel;
 };
 
@@ -53,12 +53,12 @@ void counter_settle(struct cycle_counter *counter);
 void counter_switch(struct cycle_counter *counter, struct visible_stack *stack);
 void counter_set_mode(struct cycle_counter *counter, bool is_in_kernel);
 
-/* These work on the running thread. A depth is one in the shadow stack. */
+/* The visible_* functions work on the running thread. Depths are those of the shadow stack. */
 void visible_push_native(struct cycle_counter *counter, frame_id frame, uint32_t depth,
                          bool is_call);
-/* The native frame at `depth` has returned, and so have its callees. */
+/* Pops the native frame at `depth`, with its callees. */
 void visible_pop_native(struct cycle_counter *counter, uint32_t depth);
-/* Faster forms of those two, for a stack with no Java method: a call, and a single return. */
+/* Fast paths for a stack with no Java method: one call, and one return. */
 void visible_call(struct cycle_counter *counter, frame_id frame, uint32_t depth);
 void visible_return(struct cycle_counter *counter, uint32_t depth);
 /* The node of the caller of the native frame at `depth`, if that frame is the innermost; else 0. */
@@ -74,7 +74,7 @@ void visible_count_native_method(struct cycle_counter *counter, int change);
 /* Ends the frames of any thread, at the time of its last instruction: all of them, or its outermost
  * method with its callees. */
 void visible_clear(struct cycle_counter *counter, struct visible_stack *stack, bool only_methods);
-/* Gives a new thread the running one's frames from one depth to another. */
+/* Copies the running thread's frames from `first_depth` to `last_depth` to a new thread. */
 void visible_inherit(struct cycle_counter *counter, struct visible_stack *child,
                      uint32_t first_depth, uint32_t last_depth);
 

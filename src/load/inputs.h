@@ -10,7 +10,7 @@
 struct input_list {
     string_list paths;       /* one for each recording */
     string_list other_files; /* other files that the directories held */
-    struct map placeholders; /* by address: those of `paths` that were found, and are only text */
+    struct map placeholders; /* by pointer: the paths found in a directory that hold only text */
     string_list repeats;     /* further names of recordings that are in `paths` */
     struct interner strings;
     struct archive_contents
@@ -22,7 +22,7 @@ struct input_list {
 bool input_list_add(struct input_list *list, const string_list *inputs, struct error *error);
 
 /* Reads recording `index`. Call it for each in turn, and take the list's length afresh each time:
- * an archive shows how many recordings it has only now, and gives way to an entry for each. */
+ * once an archive is opened, its entry is replaced by one for each of its recordings. */
 struct profile *input_list_read(struct input_list *list, size_t index,
                                 const struct read_options *options, struct symbols *symbols,
                                 struct error *error);

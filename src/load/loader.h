@@ -5,10 +5,11 @@
 #include "load/inputs.h"
 #include "load/load_options.h"
 
-/* Whether they choose a span of time or some tasks. */
+/* Whether the options choose a span of time or some tasks. */
 bool load_options_narrow(const struct load_options *options);
 
-/* Whether this profile loses its idle samples without --idle. So must what it is compared with. */
+/* Whether idle samples are dropped from this profile without --idle. If so, they must also be
+ * dropped from any profile that it is compared with. */
 bool load_options_leave_idle_out(const struct load_options *options, const struct profile *profile);
 
 struct loader {
@@ -28,7 +29,7 @@ struct loader {
     ARRAY(struct error) failures;
 };
 
-/* Close it whether or not this succeeds. */
+/* Close the loader even after a failure. */
 bool loader_open(struct loader *loader, const struct load_options *options, struct error *error);
 void loader_close(struct loader *loader);
 
@@ -37,12 +38,13 @@ void loader_close(struct loader *loader);
 bool loader_load(struct loader *loader, struct input_list *inputs, size_t index,
                  struct profile **profile, struct error *error);
 
-/* After the last recording: notes on `profile` what was passed over, and what matched nothing.
- * If that is NULL, since no input could be read, this fails with the first one's error. */
+/* After the last recording: notes on `profile` what was passed over, and what matched nothing. If
+ * `profile` is NULL because no input could be read, this fails with the first input's error. */
 bool loader_conclude(struct loader *loader, const struct input_list *inputs,
                      struct profile *profile, struct error *error);
 
-/* All of the above, with the recordings merged. `run_count`, unless NULL, gets their number. */
+/* Opens a loader, loads every recording and merges them. `run_count`, unless NULL, gets their
+ * number. */
 struct profile *load_profile(const struct load_options *options, const string_list *inputs,
                              uint64_t *run_count, struct error *error);
 

@@ -8,12 +8,12 @@
 
 struct collector;
 
-/* All is borrowed. `program` is the first that will start. NULL when memory runs out. */
+/* The arguments are borrowed. `program` is the first that will start. NULL when memory runs out. */
 struct collector *collector_new(struct channel *channel, struct launcher *launcher,
                                 struct recording_encoder *encoder, const char *program);
 void collector_free(struct collector *collector);
 
-/* Takes all that is there now. After an error, nothing more can be taken. */
+/* Processes all that is in the channel. After an error, nothing more can be taken. */
 bool collector_take(struct collector *collector, struct error *error);
 
 /* Whether any thread is running, or any program is on its way through execve. */

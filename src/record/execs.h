@@ -35,8 +35,8 @@ bool exec_table_take(struct exec_table *table, uint32_t pid, struct pending_exec
  * which may yet tell that such a program did start. */
 void exec_table_look(struct exec_table *table);
 
-/* Counts as lost the calls that are still marked, and one of `thread` that was not followed. That
- * is a thread that has ended, or UINT32_MAX. */
+/* Counts as lost the calls that are still marked, and any call of `thread` that was not followed.
+ * `thread` is a thread that has ended, or UINT32_MAX. */
 void exec_table_expire(struct exec_table *table, uint32_t thread);
 
 void exec_table_free(struct exec_table *table);

@@ -1,6 +1,5 @@
-/* Turns a request to run a program into the command that runs it under QEMU, with all that could
- * make counts vary pinned. The first program takes this way, and so does each that execve starts.
- */
+/* Turns a request to run a program into the command that runs it under QEMU, pinning all that could
+ * make counts vary. This serves the first program, and each that execve starts. */
 #ifndef RECORD_LAUNCH_H
 #define RECORD_LAUNCH_H
 

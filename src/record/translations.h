@@ -20,8 +20,8 @@ struct translations {
 bool translations_add(struct translations *translations, const struct message *message,
                       struct span payload);
 
-/* How many of its instructions did not run, given ring.fault. The one that faulted is among them.
- */
+/* How many of a translation's instructions did not run, given ring.fault. The one that faulted is
+ * among them. */
 uint32_t translations_cut_count(const struct translations *translations, uint32_t translation,
                                 uint32_t fault);
 

@@ -32,7 +32,7 @@ void layout_spell(const struct layout *layout, const struct field *field, const 
 
 /* Appends the line above the table, such as "Threads: 1,200 samples in all". */
 void layout_heading(const struct table *table, struct text *out);
-/* Appends the sentence that tells of rows that are left out, if any are. */
+/* Appends a sentence about the rows that are left out, if any are. */
 void layout_omission(const struct rendering *rendering, struct text *out);
 /* The sentences under the table, legends before footnotes. NULL past the last. */
 const char *layout_footnote(const struct layout *layout, size_t index);

@@ -1,4 +1,8 @@
-/* A table and its notes, for people or for programs. */
+/* Writes a view's table and the profile's notes, for people or for programs.
+ *
+ * Text and Markdown are for people: layout.h chooses their columns and formats their cells. TSV,
+ * CSV and JSON are for programs, and have stable keys and exact numbers. picture/ draws flame
+ * graphs and call graphs, html/ makes the pages, and web/ holds the scripts of both. */
 #ifndef RENDER_RENDER_H
 #define RENDER_RENDER_H
 
@@ -41,7 +45,7 @@ bool render_csv(const struct rendering *rendering, struct error *error);
 bool render_json(const struct rendering *rendering, struct error *error);
 bool render_markdown(const struct rendering *rendering, struct error *error);
 
-/* Any of those five. */
+/* Calls the function for `format`, which must not be FORMAT_HTML. */
 bool render_table(enum table_format format, const struct rendering *rendering, struct error *error);
 
 #endif

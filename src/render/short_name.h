@@ -9,16 +9,16 @@
 
 #define ELLIPSIS "\xE2\x80\xA6"
 
-/* Appends `name` as printable text of at most `max_columns`. One that fits is unchanged.
- * Otherwise it gives up, until it fits: its parameters, its template arguments and return type,
- * its packages or namespaces, and then its middle. */
+/* Appends `name` as printable text of at most `max_columns`. Until the name fits, these are dropped
+ * in turn: its parameters, its template arguments and return type, its packages or namespaces, and
+ * then its middle. */
 void shorten_name(struct text *out, const char *name, size_t max_columns);
 
-/* Appends it as printable text, without parameters, template arguments and return type. */
+/* Appends `name` as printable text, without parameters, template arguments and return type. */
 void strip_name(struct text *out, const char *name);
 
-/* As shorten_name(), for text that is not a function's name. It gives up its end, or if it is a
- * path first its directories. */
+/* Like shorten_name(), for text that is not a function's name. It drops the end of the text, but of
+ * a path first the directories. */
 void shorten_text(struct text *out, const char *string, size_t max_columns);
 
 #endif

@@ -5,7 +5,8 @@
 #include "render/render.h"
 
 bool render_summary_text(const struct rendering *rendering, struct error *error);
-/* With keys for the recordings, metrics, samples, processes and modules that lack names. */
+/* The same summary as JSON, with keys for the recordings, metrics, samples, processes and modules
+ * that lack names. */
 bool render_summary_json(const struct rendering *rendering, struct error *error);
 
 #endif

@@ -1,4 +1,4 @@
-# From one profile to another: names and tidying, filters, time windows.
+# From one profile to another: names and tidying, filters, time windows. Start with normalize.h.
 # May include: base model arch symbols import
 
 libcore_la_SOURCES += \

@@ -23,7 +23,8 @@ enum trace_data {
 bool refuse_without(enum trace_data data, const struct profile *profile, struct error *error);
 /* Adds a caveat, unless the profile has it already. */
 void note_missing(enum trace_data data, struct profile *profile);
-/* The same where a time window has been applied, so that the rest of the trace may have it. */
+/* Like note_missing(), after a time window has been applied, so the rest of the trace may have the
+ * data. */
 void note_missing_in_window(enum trace_data data, struct profile *profile);
 
 #endif

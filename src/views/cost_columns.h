@@ -6,9 +6,9 @@
 #include "views/view.h"
 
 void add_cost_columns(struct table *table);
-/* Fills their cells, and returns the cell after them. */
+/* Fills the cells of those columns, and returns the cell after them. */
 struct cell *cost_cells(struct cell *cells, const struct profile *profile, const struct cost *cost);
-/* By self, then by total, then by name. */
+/* Sorts by self, then by total, then by name. */
 void sort_by_cost(struct table *table);
 
 /* The rest is for views that sort themselves. */
@@ -26,9 +26,9 @@ struct ranked {
     const char *module;
 };
 
-/* Fills in what follows the tally. */
+/* Fills in the sort keys, `function` and `module`, from `id` and `cost`. */
 void rank(struct ranked *ranked, const struct profile *profile, enum cost_order order);
-/* For qsort, on these or on structs that begin with one. */
+/* A qsort comparison of struct ranked, or of structs that begin with one. */
 int compare_ranked(const void *left, const void *right);
 
 #endif

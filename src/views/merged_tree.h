@@ -11,7 +11,7 @@ struct branch {
     uint32_t depth;  /* 0 for a root */
     bool is_inlined; /* on all of its paths; this needs NEED_INLINING */
     struct path_group path_group;
-    uint32_t first_child, child_count; /* for whoever keeps what it has grown */
+    uint32_t first_child, child_count; /* for a caller that keeps the expanded branches */
 };
 
 typedef ARRAY(struct branch) branch_list;
@@ -28,7 +28,8 @@ bool merged_tree_open(struct merged_tree *merged_tree, const struct view_request
                       enum direction direction, const bool *is_chosen, branch_list *roots);
 void merged_tree_close(struct merged_tree *merged_tree);
 
-/* Appends the branches that come out of it. Only once for each. False when memory runs out. */
+/* Appends the children of `branch`. Call it at most once for each branch. False when memory runs
+ * out. */
 bool merged_tree_expand(struct merged_tree *merged_tree, struct branch branch, branch_list *out);
 
 #endif

@@ -7,13 +7,13 @@
 
 #define NEED_SLICE_TIMES (NEED_INTERVALS(INTERVAL_SLICE) | NEED_INTERVALS(INTERVAL_STATE))
 
-/* The last is `woken_by`. They begin with `self`, whose type the caller chooses. */
+/* Adds columns from `self`, whose type the caller chooses, to `woken_by`. */
 void table_add_slice_time_columns(struct table *table, enum column_type self_type);
 /* Fills the cells of those columns, and returns the cell after them. */
 struct cell *slice_time_cells(struct cell *cells, const struct profile *profile, thread_id thread,
                               const struct slice_time *time);
 
-/* The name of its slice, or words for the time outside any. */
+/* The name of the slice, or a label for the time outside any slice. */
 const char *slice_time_name(const struct profile *profile, const struct slice_time *time);
 
 #endif

@@ -11,7 +11,7 @@ enum { LOSS_CODE, LOSS_SAMPLES, LOSS_IS_AT_LEAST };
 void tabulate_losses(const struct profile *profile, struct table *table);
 
 /* Fills an initialized table with the columns `label` and `value`, both text. A row with an empty
- * label goes on from the one before. */
+ * label continues the row before it. */
 void summarize(const struct profile *profile, struct table *table);
 
 #endif

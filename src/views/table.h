@@ -20,15 +20,15 @@ enum column_type {
     COLUMN_COUNT,
     COLUMN_SIGNED,  /* a count that may be negative, for programs only */
     COLUMN_AMOUNT,  /* in the column's unit */
-    COLUMN_INSTANT, /* a time from the start, likewise */
+    COLUMN_INSTANT, /* a time from the start, in the column's unit */
     COLUMN_WEIGHT,  /* an amount of the table's metric; people also see its share of the total */
     COLUMN_DEPTH,   /* people see the row's last function indented by it */
     COLUMN_LINE,    /* in the file of the column before, and shown with it */
     COLUMN_GROUP,   /* people see a gap between rows where it changes */
     /* Cells of real numbers. */
-    COLUMN_CHANGE,  /* an amount with a sign; it is whole */
-    COLUMN_MARGIN,  /* of error of a weight: people see it as a share, programs rounded up */
-    COLUMN_PERCENT, /* 100 is all */
+    COLUMN_CHANGE,  /* a whole amount with a sign */
+    COLUMN_MARGIN,  /* a weight's margin of error: a share for people, rounded up for programs */
+    COLUMN_PERCENT, /* from 0 to 100 */
     COLUMN_RATIO,
     /* Cells of 0 or 1. People see the column's title where it is 1. */
     COLUMN_FLAG,
@@ -69,10 +69,10 @@ struct table {
     uint64_t total;
     struct column columns[TABLE_MAX_COLUMNS];
     size_t column_count, row_count;
-    /* Rows that are in an order of their own, as in a tree, and may be very many. They are spooled
-     * and cannot be sorted. Set this before the first row. */
+    /* The rows have a fixed order, as in a tree, and may be very many. They are spooled and cannot
+     * be sorted. Set this before the first row. */
     bool is_sequence;
-    bool has_inlined;           /* some cell is marked so */
+    bool has_inlined;           /* some cell has `is_inlined` set */
     bool has_more_rows;         /* the view stopped at the row limit */
     string_list footnotes;      /* sentences for people, to follow the rows */
     uint64_t sample_count;      /* behind `total`; 0 unless the table has margins */
@@ -90,7 +90,7 @@ struct table {
 
 /* A table with no columns yet, measured in one of the profile's metrics. */
 void table_init(struct table *table, const struct profile *profile, size_t metric);
-/* The same, in the metric of another table of that profile. */
+/* Like table_init(), in the metric of another table of the same profile. */
 void table_init_like(struct table *table, const struct table *other);
 void table_free(struct table *table);
 
@@ -121,7 +121,7 @@ bool table_check(const struct table *table, struct error *error);
 void table_sort(struct table *table, size_t column);
 /* Sorts by all columns of text, from the left: a deterministic base for table_sort(). */
 void table_sort_by_text(struct table *table);
-/* Sorts by those columns in turn, and what they leave equal by all columns of text and lines. */
+/* Sorts by those columns in turn, and breaks ties by all columns of text and lines. */
 void table_sort_by(struct table *table, const size_t *columns, size_t count);
 
 static inline size_t table_stored_column_count(const struct table *table)

@@ -1,4 +1,4 @@
-/* What each marked test cost. */
+/* What each test cost. */
 #ifndef VIEWS_TEST_COSTS_H
 #define VIEWS_TEST_COSTS_H
 
@@ -15,7 +15,7 @@ struct test_cost {
 
 typedef ARRAY(struct test_cost) test_cost_list;
 
-/* Where tests overlap, the later one pays, so the weights add up to the profile's total.
+/* Where tests overlap, the later one gets the cost, so the weights add up to the profile's total.
  * The timeline must have been kept. Free the list even on failure. */
 bool test_costs_find(const struct profile *profile, size_t metric, test_cost_list *costs,
                      struct error *error);

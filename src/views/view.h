@@ -1,4 +1,7 @@
-/* A view answers one question about a profile, as a table. registry.c lists them all. */
+/* A view answers one question about a profile, as a table. registry.c lists them all.
+ *
+ * A command loads the profile with the view's `needs`, and calls view_run(). The view fills a table
+ * (table.h) with typed values, and src/render decides how they look. */
 #ifndef VIEWS_VIEW_H
 #define VIEWS_VIEW_H
 
@@ -29,8 +32,8 @@ struct view {
     const char *name;
     const char *summary; /* the table's title, and the view's line in --help */
     unsigned needs;
-    bool chooses_rows; /* see load_options.leaves_choosing_to_view */
-    bool sorts_itself; /* its rows are a sequence, whose parts it puts in the order asked for */
+    bool chooses_rows;        /* see load_options.leaves_choosing_to_view */
+    bool sorts_itself;        /* its rows are a sequence, which it sorts itself for --sort */
     bool prefers_wall_time;   /* where the input has it, and the user chose no metric */
     bool is_listing;          /* people see all of its rows by default */
     uint64_t rows_for_people; /* its default row limit, if the usual one is too low */

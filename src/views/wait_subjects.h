@@ -18,7 +18,7 @@
 /* Beside WAIT_TREE_NEEDS. */
 #define WAIT_SUBJECT_NEEDS (NEED_STATE_TOTALS | NEED_ANDROID_SUMMARY)
 
-/* Also adds a footnote to the table that says what was chosen. */
+/* Fills `subjects`, and adds a footnote to the table that says what was chosen. */
 void choose_wait_subjects(const struct view_request *request, struct table *table,
                           wait_subject_list *subjects);
 

@@ -17,7 +17,7 @@ const char *describe_step(struct wait_words *words, const struct wait_step *step
  * other cause. */
 const char *describe_cause(struct wait_words *words, const struct wait_step *wait);
 
-/* Whether the waker may only have been running where an interrupt struck. That is hardly so for a
+/* Whether the waker may only have been running where an interrupt struck. That is unlikely for a
  * thread of the same process, or for a binder server. */
 bool is_waker_doubtful(const struct wait_words *words, const struct wait_step *step);
 

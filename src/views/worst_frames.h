@@ -7,7 +7,7 @@
 
 #define NEED_WORST_FRAMES (NEED_FRAMES | NEED_INTERVALS(INTERVAL_EXPECTED_FRAME) | NEED_SLICE_TIMES)
 
-/* Adds it to the details of `table`. */
+/* Adds the table of worst frames to the details of `table`. */
 void add_worst_frames(struct table *table, struct profile *profile,
                       const struct android_summary *summary);
 

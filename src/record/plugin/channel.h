@@ -72,7 +72,7 @@ struct module_place {
     uint64_t bias;   /* the address at run time less that in the file */
 };
 
-/* Its payload follows it in the queue. Strings in a payload end in a zero byte. */
+/* A message's payload follows it in the queue. Strings in a payload end in a zero byte. */
 struct message {
     enum message_kind kind;
     uint32_t ring, position;

@@ -77,8 +77,8 @@ static inline uint64_t guest_word(const void *words, size_t index)
 
 /* exec.c */
 
-/* Starts the program under a new QEMU. If that cannot be done it returns, and QEMU goes on with
- * the system call. The three are the guest's pointers. */
+/* Starts the program under a new QEMU. If that cannot be done it returns, and QEMU goes on with the
+ * system call. The last three arguments are pointers of the guest. */
 void follow_exec(int directory, uint64_t path, uint64_t arguments, uint64_t environment);
 
 #endif

@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "model/profile.h"
 
-/* What a profile must be loaded with to have them. */
+/* The needs that a profile must be loaded with for these tables. */
 unsigned android_tables_needs(void);
-/* Appends those that the profile has data for. Their views may add notes to it. */
+/* Appends the tables that the profile has data for. Their views may add notes to it. */
 bool html_add_android_tables(struct text *out, struct profile *profile, size_t max_bytes,
                              struct error *error);
 

@@ -13,7 +13,7 @@ struct bar {
     thread_id thread;    /* 0 for a track of the whole recording */
     uint64_t start, end; /* on the timeline's clock */
     const char *label;
-    const char *detail; /* follows the label while there is room for such; may be NULL */
+    const char *detail; /* follows the label as long as there is room for details; may be NULL */
     colour fill;
     uint64_t number; /* follows both, unless it is 0 */
 };

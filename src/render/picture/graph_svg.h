@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* Rewrites the picture, which records any failure. */
+/* Rewrites the SVG in place. A failure is recorded in `picture`. */
 void graph_svg_enliven(struct text *picture);
 
 #endif

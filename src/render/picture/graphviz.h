@@ -12,7 +12,7 @@ struct graphviz {
     FILE *messages;
 };
 
-/* Close it whether or not this succeeds. */
+/* Close `graphviz` even after a failure. */
 bool graphviz_open(struct graphviz *graphviz, struct error *error);
 /* Draws the source in one of Graphviz's formats, such as "svg". */
 bool graphviz_run(struct graphviz *graphviz, const char *format, FILE *stream, struct error *error);

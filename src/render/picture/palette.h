@@ -19,7 +19,8 @@ enum {
 const char *kind_name(enum function_kind kind);
 colour kind_colour(enum function_kind kind);
 
-/* Its kind's colour, in a shade that follows from its name, so that neighbours differ. */
+/* The colour of the function's kind, in a shade that depends on its name, so that neighbours
+ * differ. */
 colour function_colour(const struct function *function);
 
 /* Blue at -1, grey at 0 and red at 1. */

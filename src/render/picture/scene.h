@@ -7,7 +7,8 @@
 #include "base/text.h"
 #include "render/picture/palette.h"
 
-/* In pixels. All text is in a font of fixed width. web/flame.js and web/labels.js agree. */
+/* In pixels. All text is in a font of fixed width. web/flame.js and web/labels.js must use the same
+ * values. */
 enum {
     SCENE_MARGIN = 10,
     SCENE_ROW_HEIGHT = 17,
@@ -27,9 +28,9 @@ struct scene_options {
     bool is_zoomable; /* the flame keeps boxes that are too narrow for the scene */
 };
 
-/* It is one row high, less a pixel. Its text, which is printable, lies inside it. */
+/* A shape is one row high, less a pixel. Its text, which is printable, lies inside it. */
 struct scene_shape {
-    double x, width; /* no width is text alone */
+    double x, width; /* a width of 0 draws only the text */
     uint32_t y;
     colour fill, ink;
     const char *text;

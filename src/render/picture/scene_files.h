@@ -6,7 +6,7 @@
 
 #include "render/picture/scene.h"
 
-/* It is whole as a still picture. Where scripts run, it can also be zoomed and searched. */
+/* The SVG is complete as a still picture. Where scripts run, it can also be zoomed and searched. */
 bool render_scene_svg(const struct scene *scene, FILE *stream, struct error *error);
 
 /* With no font, the picture has no text, and a note on the profile says why. */

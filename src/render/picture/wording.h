@@ -5,16 +5,17 @@
 #include "aggregate/overlay.h"
 #include "base/text.h"
 
-/* Even a tooltip holds no more of a name. */
+/* Names are cut to this length, even in tooltips. */
 enum { LONGEST_NAME_CHARACTERS = 500 };
 
 /* Appends the function's name with no parameters, and shorter still if it is long. */
 void spell_brief_name(struct text *out, const struct function *function);
-/* Appends it with neither parameters, template arguments nor return type. */
+/* Appends the function's name without parameters, template arguments or return type. */
 void spell_bare_name(struct text *out, const struct function *function);
-/* Appends as much of it as fits, which in the end is the start of the method's own name. */
+/* Appends as much of the function's name as fits. The last part to go is the start of the method's
+ * own name. */
 void spell_label(struct text *out, const struct function *function, size_t max_columns);
-/* Appends its name, its signature, whether it is inlined, and its module. */
+/* Appends the function's name, its signature, whether it is inlined, and its module. */
 void spell_function_in_full(struct text *out, const struct profile *profile, function_id id);
 
 /* Appends "1,200 samples (12.5%)". */
