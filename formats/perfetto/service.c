@@ -142,6 +142,7 @@ static uint32_t parse_api_level(struct span fingerprint)
 static void read_system_info(struct perfetto_trace *trace, struct span bytes)
 {
     struct span uname = first_bytes(bytes, SYSTEM_UNAME);
+    struct span machine = first_bytes(uname, UNAME_MACHINE);
     struct span fingerprint = first_bytes(bytes, SYSTEM_FINGERPRINT);
     if (trace->session.service.has_system_info)
         return;
@@ -153,10 +154,10 @@ static void read_system_info(struct perfetto_trace *trace, struct span bytes)
     if (span_find(fingerprint, "/") != SPAN_ABSENT)
         profile_add_fact(trace->profile, "Device", "%.*s", SPAN_ARGS(fingerprint));
     else if (uname.size > 0)
-        profile_add_fact(trace->profile, "Device", "%.*s %.*s on %.*s",
+        profile_add_fact(trace->profile, "Device", "%.*s %.*s%s%.*s",
                          SPAN_ARGS(first_bytes(uname, UNAME_SYSTEM)),
                          SPAN_ARGS(first_bytes(uname, UNAME_RELEASE)),
-                         SPAN_ARGS(first_bytes(uname, UNAME_MACHINE)));
+                         machine.size > 0 ? " on " : "", SPAN_ARGS(machine));
 }
 
 /* The times stay on the trace clock until the session ends. */

@@ -241,8 +241,11 @@ static void print_hottest(struct screen *screen)
     if (profile_check(screen->profile, costs != NULL) && costs[0] > 0) {
         const struct metric *metric = &screen->profile->metrics[screen->metric];
         screen->label = "Hottest";
-        text_printf(&screen->line, "by their own %s%s", metric->name,
-                    strcmp(metric->unit, UNIT_NS) == 0 ? " time" : "");
+        text_printf(&screen->line, "by their own %s", metric->name);
+        if (strcmp(metric->unit, UNIT_NS) == 0)
+            text_add(&screen->line, " time");
+        else if (strcmp(metric->unit, "bytes") == 0)
+            text_add(&screen->line, " bytes");
         if (screen->app.main_thread != 0)
             text_printf(&screen->line, ", in %s", *screen->app.name ? screen->app.name : "the app");
         print_line(screen);

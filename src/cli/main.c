@@ -24,8 +24,9 @@ static void print_help(void)
     puts("Usage: tracemill INPUT...            what it is, what stands out, what to run next\n"
          "       tracemill COMMAND [OPTION]... INPUT...\n\n"
          "Turns Android performance recordings into answers. An input is an emulator qtrace\n"
-         "directory; a Perfetto, HPROF, dmtrace, simpleperf, perf.data, pprof or folded\n"
-         "file; a directory of those; or - for standard input.\n\nCommands:");
+         "directory; a file of Perfetto, atrace, Chrome JSON, dmtrace, HPROF, simpleperf,\n"
+         "perf.data, perf script, pprof, folded stacks or 'tracemill record'; a directory\n"
+         "or an archive of those; or - for standard input.\n\nCommands:");
     for (size_t i = 0; i < COUNT_OF(subcommands); i++)
         printf("  %-9s %s\n", subcommands[i].name, subcommands[i].summary);
     puts("\n'tracemill help COMMAND' lists a command's options. See also tracemill(1).");
@@ -58,6 +59,24 @@ static bool is_input(const char *word)
     return strpbrk(word, "./") || (strcmp(word, "help") != 0 && access(word, F_OK) == 0);
 }
 
+/* The first screen has no options for output, so these mean that a command was forgotten. */
+static int show_first_screen(int argc, char **argv)
+{
+    static const char *const report_options[] = {"--view", "--format", "-o", "--output"};
+    struct error error = {0};
+    for (int i = 2; i < argc; i++) {
+        struct span rest = span_of(argv[i]), option = span_take_field(&rest, '=');
+        for (size_t k = 0; k < COUNT_OF(report_options); k++) {
+            if (!span_is(option, report_options[k]))
+                continue;
+            error_record(&error, ERROR_USAGE, "%s needs a command, as in 'tracemill report %s'",
+                         report_options[k], argv[1]);
+            return terminal_end("tracemill", EXIT_DONE, &error);
+        }
+    }
+    return command_first_screen(argc, argv);
+}
+
 int main(int argc, char **argv)
 {
     terminal_begin();
@@ -69,7 +88,7 @@ int main(int argc, char **argv)
     if (span_is(word, "help") && argc > 2)
         return help_with(argv[2]);
     if (is_input(word.data))
-        return command_first_screen(argc, argv);
+        return show_first_screen(argc, argv);
     if (span_is(word, "--help") || span_is(word, "-h") || span_is(word, "help"))
         print_help();
     else if (span_is(word, "--version"))

@@ -155,7 +155,8 @@ static void note_unmatched_task(const struct near_names *near, struct profile *p
     const struct note note = {.kind = NOTE_CAVEAT,
                               .code = "pattern-matches-nothing",
                               .advice =
-                                  "Give a whole name or a number, as --view threads lists them."};
+                                  "Give a whole name or a number, as --view threads lists them. "
+                                  "An app's main thread has the number of its process."};
     struct text guesses = {0};
     for (size_t i = 0; i < near->count; i++)
         text_printf(&guesses, "%s'%s'%s",

@@ -43,7 +43,6 @@ static bool can_join(const struct note *known, const struct note *note, bool is_
 
 static void add_note(struct profile *sum, struct note note, const struct position *position)
 {
-    static const char pooled_preface[] = "In several recordings, such as this: ";
     for (size_t i = 0; i < sum->notes.count; i++) {
         struct note *known = &sum->notes.items[i];
         if (!can_join(known, &note, position->is_pooled))
@@ -53,8 +52,8 @@ static void add_note(struct profile *sum, struct note note, const struct positio
         known->has_time = false;
         if (note.count == 0 && strcmp(known->message, note.message) == 0) {
             known->source = profile_copy(sum, NULL);
-        } else if (!span_starts_with(span_of(known->message), pooled_preface)) {
-            profile_note(sum, *known, "%s%s", pooled_preface, known->message);
+        } else if (!note_is_pooled(known)) {
+            profile_note(sum, *known, "%s%s", POOLED_NOTE_PREFACE, known->message);
             if (!profile_failed(sum))
                 sum->notes.items[i] = sum->notes.items[--sum->notes.count];
         }

@@ -26,6 +26,11 @@ const struct note *profile_find_note(const struct profile *profile, const char *
     return NULL;
 }
 
+bool note_is_pooled(const struct note *note)
+{
+    return span_starts_with(span_of(note->message), POOLED_NOTE_PREFACE);
+}
+
 const char *note_kind_name(enum note_kind kind)
 {
     static const char *const names[] = {

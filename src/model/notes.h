@@ -47,6 +47,10 @@ void profile_note(struct profile *profile, struct note note, const char *format,
 /* The first note with that code, or NULL. */
 const struct note *profile_find_note(const struct profile *profile, const char *code);
 
+/* A merge of many recordings adds up their notes of one code, and starts the message with this. */
+#define POOLED_NOTE_PREFACE "In several recordings, such as this: "
+bool note_is_pooled(const struct note *note);
+
 /* "loss", "repair" or "caveat". */
 const char *note_kind_name(enum note_kind kind);
 

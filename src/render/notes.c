@@ -28,12 +28,17 @@ static bool differ_only_in_numbers(const char *a, const char *b)
     return *a == *b;
 }
 
+static const char *own_words(const struct note *note)
+{
+    return note->message + (note_is_pooled(note) ? strlen(POOLED_NOTE_PREFACE) : 0);
+}
+
 /* How much each run has lost matters, so losses are alike only to the letter. */
 static bool are_alike(const struct note *a, const struct note *b)
 {
     return a->kind == b->kind && a->code == b->code && a->source != b->source &&
-           (a->kind == NOTE_LOSS ? a->message == b->message
-                                 : differ_only_in_numbers(a->message, b->message));
+           (a->kind == NOTE_LOSS ? strcmp(own_words(a), own_words(b)) == 0
+                                 : differ_only_in_numbers(own_words(a), own_words(b)));
 }
 
 bool note_is_repeat(const struct profile *profile, const struct note *note)
@@ -59,7 +64,7 @@ void spell_note(const struct profile *profile, const struct note *note, struct t
          note->source != latest_recording(profile)->path || latest_recording(profile)->count > 1)) {
         escape_printable(out, note->source);
         size_t repeat_count = count_repeats(profile, note);
-        if (repeat_count > 0)
+        if (repeat_count > 0 && !note_is_pooled(note))
             text_printf(out, ", and likewise %zu more", repeat_count);
         text_add(out, ": ");
     }

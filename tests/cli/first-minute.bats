@@ -55,6 +55,9 @@ load perfetto
     same "$(grep -c unfinished-slices <<<"$output")" 1
     contains "$output" "run0, and likewise 9 more: "
     same "$(query '[.notes[] | select(.code == "unfinished-slices").count] | add' run?)" 55
+    mkdir new && cp run? new
+    run -0 tracemill diff --base run? --new new/run?
+    same "$(grep -c unfinished-slices <<<"$output")" 1
 }
 
 @test "advice on lines fits the kind of code" {
@@ -83,6 +86,7 @@ load perfetto
     contains "$output" "org.example.shop, cold: $(jq '.startups[0].macrobenchmark.ttid / 1e6 | round' "$answers") ms to the first frame"
     contains "$output" "$(jq -r '.frames[] | select(.pid == 4000).timeline | "\(.janky) of \(.count) are janky"' "$answers")"
     contains "$output" "--view startups"
+    contains "$(tracemill "$DATA/waits/made-heap.pftrace.gz")" "by their own live bytes"
 }
 
 @test "help takes a command, and a mistyped command is not taken for a file" {
@@ -91,4 +95,6 @@ load perfetto
     run -2 tracemill reprot
     contains "$output" "no command or file 'reprot'"
     run -3 tracemill missing.pftrace
+    run -2 tracemill app.pftrace --view=jank
+    contains "$output" "--view needs a command, as in 'tracemill report app.pftrace'"
 }
