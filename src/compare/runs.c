@@ -66,13 +66,30 @@ static bool has_only_slices(const struct profile *part)
     return true;
 }
 
-static void describe(struct run *run, struct profile *shared, const struct profile *part)
+static const char *benchmark_of(struct profile *shared, const char *path)
 {
     struct text name = {0};
-    benchmark_name(run->path, &name);
-    run->benchmark = profile_string(shared, text_span(&name));
+    benchmark_name(path, &name);
+    const char *benchmark = profile_string(shared, text_span(&name));
     profile_check(shared, !name.failed);
     text_free(&name);
+    return benchmark;
+}
+
+/* A baseline that merges several benchmarks is a run of none of them. */
+static const char *find_stored_benchmark(struct profile *shared, const struct profile *part)
+{
+    const char *benchmark = benchmark_of(shared, latest_recording(part)->path);
+    for (size_t i = 0; i < part->recordings.count; i++)
+        if (benchmark_of(shared, part->recordings.items[i].path) != benchmark)
+            return benchmark_of(shared, "");
+    return benchmark;
+}
+
+static void describe(struct run *run, struct profile *shared, const struct profile *part)
+{
+    run->benchmark = benchmark_of(shared, run->path);
+    run->stored_benchmark = find_stored_benchmark(shared, part);
     run->samples = count_samples(part);
     count_losses(run, shared, part);
     run->is_traced = profile_find_metric(part, METRIC_SAMPLES) == NO_METRIC &&
@@ -145,18 +162,13 @@ static void add_run(struct gathering *gathering, struct profile *part, const cha
 static size_t count_spare_placeholders(struct runs *runs, const struct input_list *list,
                                        size_t first_path, enum side side)
 {
-    struct text name = {0};
     size_t count = 0;
     for (size_t i = first_path; i < list->paths.count; i++) {
         if (!input_list_is_placeholder(list, i))
             continue;
-        text_clear(&name);
-        benchmark_name(list->paths.items[i], &name);
-        const char *benchmark = profile_string(runs->shared, text_span(&name));
+        const char *benchmark = benchmark_of(runs->shared, list->paths.items[i]);
         count += !*benchmark || runs_have(runs, benchmark, side);
     }
-    profile_check(runs->shared, !name.failed);
-    text_free(&name);
     return count;
 }
 
@@ -201,9 +213,40 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+/* Whether the other side is absent, or has a run of a benchmark that this side's baselines hold. */
+static bool stored_benchmarks_fit(const struct runs *runs, enum side side)
+{
+    if (runs->counts[side] == runs->list.count)
+        return true;
+    for (size_t i = 0; i < runs->list.count; i++) {
+        const struct run *run = &runs->list.items[i];
+        for (size_t k = 0; run->side == side && *run->stored_benchmark && k < runs->list.count; k++) {
+            const struct run *other = &runs->list.items[k];
+            if (other->side != side && (other->benchmark == run->stored_benchmark ||
+                                        other->stored_benchmark == run->stored_benchmark))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A baseline whose own name tells no benchmark belongs to that of its recording. Where the sides
+ * would then have none in common, the user means to compare them as they are. */
+static void restore_benchmarks(struct runs *runs)
+{
+    const bool fits[] = {[SIDE_BASE] = stored_benchmarks_fit(runs, SIDE_BASE),
+                         [SIDE_NEW] = stored_benchmarks_fit(runs, SIDE_NEW)};
+    for (size_t i = 0; i < runs->list.count; i++) {
+        struct run *run = &runs->list.items[i];
+        if (!*run->benchmark && fits[run->side])
+            run->benchmark = run->stored_benchmark;
+    }
+}
+
 /* A side whose files were renamed belongs to the other side's benchmark, if that has only one. */
 static void list_benchmarks(struct runs *runs)
 {
+    restore_benchmarks(runs);
     const char *base = sole_benchmark(runs, SIDE_BASE);
     const char *new = sole_benchmark(runs, SIDE_NEW);
     string_list *names = &runs->benchmarks;

@@ -158,3 +158,16 @@ verdicts() {
         run -1 tracemill check --budgets b.xml --base profile-["$base"] --new none-["$new"]
     done
 }
+
+@test "a renamed baseline keeps the benchmark of its recording" {
+    mkdir base new
+    starts Start_cold_iter00 100 && starts Start_warm_iter00 40
+    starts new/Start_cold_iter00 100 && starts new/Start_warm_iter00 80
+    tracemill convert Start_cold_iter000.pftrace -o base/1.pprof
+    tracemill convert Start_warm_iter000.pftrace -o base/2.pprof
+    local ttid='.measures[] | select(.measure == "startup.ttid") | "\(.benchmark) \(.base) \(.new)"'
+    same "$(query_json "$ttid" diff base new)" "Start_cold 100000000 100000000"$'\n'"Start_warm 40000000 80000000"
+    same "$(query_json "$ttid" diff base/1.pprof new/Start_warm*)" "Start_warm 100000000 80000000"
+    budget 'measure="startup.ttid" max="50ms" benchmark="warm"'
+    same "$(results base)" "passed:40000000"
+}
