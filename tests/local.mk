@@ -21,6 +21,7 @@ UNIT_TESTS = \
 	tests/unit/views
 
 CLI_TESTS = \
+	tests/cli/android-views-use.bats \
 	tests/cli/annotate.bats \
 	tests/cli/app-gate.bats \
 	tests/cli/atrace.bats \

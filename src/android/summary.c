@@ -89,6 +89,7 @@ static bool append(ns_list *list, const ns_list *more)
 bool process_frames_add(struct process_frames *sum, const struct process_frames *part)
 {
     sum->timeline_count += part->timeline_count;
+    sum->layer = sum->layer ? sum->layer : part->layer;
     sum->janky_count += part->janky_count;
     sum->is_compositor |= part->is_compositor;
     for (enum jank_tag tag = 0; tag < TAG_COUNT; tag++)
@@ -118,6 +119,7 @@ static bool count_frame(struct process_frames *frames, const struct profile *pro
                (!(frame->flags & INTERVAL_HAS_DEADLINE) ||
                 ARRAY_PUSH(&frames->overruns, frame->amount));
     frames->timeline_count++;
+    frames->layer = frames->layer ? frames->layer : frame->name;
     frames->janky_count += is_janky(frame);
     frames->tag_counts[jank_tag_of(profile, frame)]++;
     frames->is_compositor |= is_of_display(frame);

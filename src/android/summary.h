@@ -35,6 +35,7 @@ typedef ARRAY(int64_t) ns_list;
 /* The frames of one process. */
 struct process_frames {
     thread_id main_thread;
+    string_id layer; /* the first that it drew to, or 0 */
     uint64_t timeline_count, janky_count;
     uint64_t tag_counts[TAG_COUNT], type_counts[JANK_TYPE_COUNT]; /* the latter by bit */
     bool is_compositor;          /* its frames are those of the display */

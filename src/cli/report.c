@@ -4,6 +4,7 @@
 #include "cli/subcommands.h"
 #include "cli/title.h"
 #include "render/html/page.h"
+#include "views/config_advice.h"
 #include "views/view.h"
 
 struct report_options {
@@ -108,6 +109,11 @@ static bool check_options(const struct report_options *options, const struct vie
 static bool choose_metric(struct command *session, const struct view *view,
                           struct view_request *request)
 {
+    if (view->needs & NEED_NO_STACKS)
+        return true;
+    if (session->metric &&
+        !require_data_of_metric(session->metric, request->profile, &session->error))
+        return false;
     request->metric = profile_wall_metric(request->profile);
     return (view->prefers_wall_time && !session->metric && request->metric != NO_METRIC) ||
            profile_choose_metric(request->profile, session->metric, &request->metric,
@@ -145,6 +151,10 @@ static struct profile *report(struct command *session, struct report_options *op
     if (!view)
         return NULL;
     choose_defaults(options, view);
+    /* A view without stacks has a column for each metric that it knows. */
+    if ((view->needs & NEED_NO_STACKS) && session->metric && !options->view_options.sort &&
+        strcmp(session->metric, METRIC_WALL) != 0)
+        options->view_options.sort = session->metric;
     struct output output;
     if (!check_options(options, view, &session->load.filters, error) ||
         !command_open_output(session, &session->inputs, options->path, &output))

@@ -220,7 +220,8 @@ static bool stored_benchmarks_fit(const struct runs *runs, enum side side)
         return true;
     for (size_t i = 0; i < runs->list.count; i++) {
         const struct run *run = &runs->list.items[i];
-        for (size_t k = 0; run->side == side && *run->stored_benchmark && k < runs->list.count; k++) {
+        for (size_t k = 0; run->side == side && *run->stored_benchmark && k < runs->list.count;
+             k++) {
             const struct run *other = &runs->list.items[k];
             if (other->side != side && (other->benchmark == run->stored_benchmark ||
                                         other->stored_benchmark == run->stored_benchmark))

@@ -17,9 +17,9 @@ struct run_node {
 
 struct run {
     const char *path;
-    const char *benchmark; /* "" unless the file is named like a run of one */
+    const char *benchmark;        /* "" unless the file is named like a run of one */
     const char *stored_benchmark; /* likewise, of the file that a baseline was converted from */
-    const char *program;   /* the path of the one whose instructions it counts, or NULL */
+    const char *program;          /* the path of the one whose instructions it counts, or NULL */
     enum side side;
     struct metric metrics[LIMIT_METRICS];
     double sample_weights[LIMIT_METRICS]; /* what one sample adds; 0 in an exact metric */

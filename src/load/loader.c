@@ -38,8 +38,8 @@ void loader_close(struct loader *loader)
 
 bool load_options_narrow(const struct load_options *options)
 {
-    return options->since.source || options->until.source || options->during.source ||
-           options->testrun.test.source || !task_filter_is_empty(&options->tasks);
+    const struct time_window window = load_options_window(options);
+    return time_window_is_set(&window) || !task_filter_is_empty(&options->tasks);
 }
 
 bool load_options_leave_idle_out(const struct load_options *options, const struct profile *profile)

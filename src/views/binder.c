@@ -119,7 +119,7 @@ static void add_columns(struct table *table, bool is_by_method)
         {.key = "total",
          .type = COLUMN_WEIGHT,
          .legend = "total: how long the client's threads waited for their replies."},
-        {.key = "main_thread", .type = COLUMN_AMOUNT, .title = "main thread"},
+        {.key = "main_thread", .type = COLUMN_AMOUNT, .title = "main thread", .is_optional = true},
         {.key = "max", .type = COLUMN_AMOUNT, .title = "longest", .is_optional = true},
         {.key = "server_total", .type = COLUMN_AMOUNT, .audience = FOR_PROGRAMS},
         {.key = "interface", .audience = FOR_PROGRAMS},

@@ -50,9 +50,41 @@ static const struct {
 
 bool refuse_without(enum trace_data data, const struct profile *profile, struct error *error)
 {
-    return error_set(error, ERROR_USAGE, "%s has %s. A Perfetto trace can have them. %s",
-                     latest_recording(profile)->path, descriptions[data].lack,
+    const char *input =
+        profile->recordings.count > 1 ? "each of the inputs" : latest_recording(profile)->path;
+    /* A failed command prints no notes, and the config may well have been right. */
+    const struct note *cut = profile_find_note(profile, "trace-cut");
+    return error_set(error, ERROR_USAGE, "%s has %s%s. A Perfetto trace can have them. %s", input,
+                     descriptions[data].lack, cut ? " before the place where it is cut off" : "",
                      descriptions[data].advice);
+}
+
+static bool has_slices(const struct profile *profile)
+{
+    for (function_id id = 1; id < profile->names.functions.count; id++)
+        if (function_at(profile, id)->kind == FUNCTION_SLICE)
+            return true;
+    return false;
+}
+
+bool require_data_of_metric(const char *metric, const struct profile *profile, struct error *error)
+{
+    static const char *const metrics[] = {METRIC_CPU, METRIC_RUNNABLE, METRIC_SLEEPING,
+                                          METRIC_UNINTERRUPTIBLE, METRIC_IO};
+    bool is_of_states = false;
+    for (size_t i = 0; i < COUNT_OF(metrics); i++)
+        is_of_states |= strcmp(metric, metrics[i]) == 0;
+    if (!is_of_states || profile_find_metric(profile, metric) != NO_METRIC || !has_slices(profile))
+        return true;
+    struct scheduling_data known = profile_scheduling(profile);
+    enum trace_data lack = TRACE_DATA_SCHEDULING;
+    if (known.has_switches)
+        lack = strcmp(metric, METRIC_IO) == 0 ? TRACE_DATA_BLOCKED_REASONS : TRACE_DATA_WAKEUPS;
+    if ((lack == TRACE_DATA_WAKEUPS && known.has_wakeups) ||
+        (lack == TRACE_DATA_BLOCKED_REASONS && known.has_blocked_reasons))
+        return true;
+    return error_set(error, ERROR_USAGE, "this input has no metric '%s': it has %s. %s", metric,
+                     descriptions[lack].lack, descriptions[lack].advice);
 }
 
 static void add_note(enum trace_data data, const char *place, struct profile *profile)

@@ -21,6 +21,8 @@ enum trace_data {
 
 /* Sets an ERROR_USAGE, for data without which the view has no meaning. Returns false. */
 bool refuse_without(enum trace_data data, const struct profile *profile, struct error *error);
+/* Sets an ERROR_USAGE if slices lack that metric because its events were not recorded. */
+bool require_data_of_metric(const char *metric, const struct profile *profile, struct error *error);
 /* Adds a caveat, unless the profile has it already. */
 void note_missing(enum trace_data data, struct profile *profile);
 /* Like note_missing(), after a time window has been applied, so the rest of the trace may have the

@@ -27,15 +27,18 @@ static void add_columns(struct table *table)
         {.key = "causes", .audience = FOR_PROGRAMS, .holds_amounts = true},
         {.key = "timed",
          .type = COLUMN_COUNT,
+         .is_optional = true,
          .legend = "timed: the frames behind the percentiles, which are Macrobenchmark's."},
         {"duration_p50", COLUMN_AMOUNT, FOR_ALL, "p50", UNIT_NS, .legend = durations},
-        {"duration_p90", COLUMN_AMOUNT, FOR_ALL, "p90", UNIT_NS, .legend = durations},
+        {"duration_p90", COLUMN_AMOUNT, FOR_ALL, "p90", UNIT_NS, durations, .is_optional = true},
         {"duration_p95", COLUMN_AMOUNT, FOR_PROGRAMS, .unit = UNIT_NS},
         {"duration_p99", COLUMN_AMOUNT, FOR_ALL, "p99", UNIT_NS, .legend = durations},
         {"overrun_p50", COLUMN_CHANGE, FOR_ALL, "over p50", UNIT_NS, overruns, .is_optional = true},
         {"overrun_p90", COLUMN_CHANGE, FOR_ALL, "over p90", UNIT_NS, overruns, .is_optional = true},
         {"overrun_p95", COLUMN_CHANGE, FOR_PROGRAMS, .unit = UNIT_NS},
         {"overrun_p99", COLUMN_CHANGE, FOR_ALL, "over p99", UNIT_NS, .legend = overruns},
+        {.key = "layer",
+         .legend = "layer: what a process drew to, where the trace does not tell its name."},
     };
     table_add_columns(table, columns, COUNT_OF(columns));
 }
@@ -104,7 +107,18 @@ static const char *spell_causes(struct table *table, const struct process_frames
     return amounts;
 }
 
-static void add_row(struct table *table, const struct pool *pool)
+/* An activity's layer is named "TX - PACKAGE/CLASS#ID", of which the package says most. */
+static const char *name_layer(struct table *table, const struct profile *profile,
+                              const struct process_frames *frames)
+{
+    struct span layer =
+        span_of(frames->is_compositor ? "(the display)" : string_at(profile, frames->layer));
+    span_take_prefix(&layer, "TX - ");
+    layer = span_first(layer, MIN_OF(span_find(layer, "/"), span_find(layer, "#")));
+    return layer.size > 0 ? table_printf(table, "%.*s", SPAN_ARGS(layer)) : NULL;
+}
+
+static void add_row(struct table *table, const struct profile *profile, const struct pool *pool)
 {
     const struct process_frames *frames = &pool->frames;
     bool has_timeline = frames->timeline_count > 0;
@@ -128,6 +142,8 @@ static void add_row(struct table *table, const struct pool *pool)
         if (frames->overruns.count > 0)
             overruns[i] = real_cell((double)ns_percentile(&frames->overruns, percents[i]));
     }
+    if (!*pool->process)
+        row[table_find_column(table, "layer")] = text_cell(name_layer(table, profile, frames));
     table->total += frame_count(frames);
     table_add_row(table, row);
 }
@@ -190,8 +206,11 @@ static bool build(const struct view_request *request, struct table *table, struc
     add_columns(table);
     for (size_t i = 0; i < pools.count; i++) {
         process_frames_sort(&pools.items[i].frames);
-        add_row(table, &pools.items[i]);
+        add_row(table, profile, &pools.items[i]);
     }
+    if (pools.count == 0 && load_options_narrow(request->load))
+        table_footnote(
+            table, "The filters leave no frames. A frame belongs to its process's main thread.");
     add_causes(table, profile, &pools);
     add_worst_frames(table, profile, &summary);
     if (has_timeline != has_slices)

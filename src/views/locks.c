@@ -33,8 +33,12 @@ static struct lock_sum *find_sum(struct lock_report *report, const struct interv
                                    .owner = copy_if_known(report->table, parts.owner),
                                    .owner_function =
                                        copy_if_known(report->table, parts.owner_method)};
-    const uintptr_t key[] = {empty.thread, (uintptr_t)empty.function, (uintptr_t)empty.owner,
-                             (uintptr_t)empty.owner_function};
+    /* A thread that lives through several recordings has one row for all of them. */
+    const struct thread *thread = thread_at(report->request->profile, wait->thread);
+    const uint64_t key[] = {(uint64_t)thread->pid,          (uint64_t)thread->tid,
+                            (uintptr_t)thread->process,     (uintptr_t)thread->name,
+                            (uintptr_t)empty.function,      (uintptr_t)empty.owner,
+                            (uintptr_t)empty.owner_function};
     uint32_t number = interner_add(&report->keys, INTERNER_KEY(key));
     if (number == 0 || (number > report->sums.count && !ARRAY_PUSH(&report->sums, empty)))
         return NULL;
@@ -50,7 +54,9 @@ static void add_wait(struct lock_report *report, const struct interval *wait)
     if (!profile_check(profile, sum != NULL))
         return;
     if (wait->link != 0) {
-        sum->has_several_owners |= sum->owner_thread != 0 && sum->owner_thread != wait->link;
+        sum->has_several_owners |=
+            sum->owner_thread != 0 &&
+            thread_at(profile, sum->owner_thread)->tid != thread_at(profile, wait->link)->tid;
         sum->owner_thread = wait->link;
     }
     bool is_entry = !(wait->flags & INTERVAL_IS_RESUMED);

@@ -255,6 +255,9 @@ static bool build(const struct view_request *request, struct table *table, struc
         add_row(table, request->profile, &summary.startups.items[i]);
     if (summary.startups.count > 0)
         note_unknowns(request->profile, &summary);
+    else
+        table_footnote(table,
+                       "The filters leave no launch. A launch belongs to the app's main thread.");
     add_details(table, request, &summary);
     android_summary_free(&summary);
     return error_forward(error, &request->profile->failure);

@@ -117,14 +117,14 @@ static void add_columns(struct table *table, const struct profile *profile)
     static const struct column before[] = {
         {.key = "frame", .type = COLUMN_GROUP},
         {.key = "depth", .type = COLUMN_DEPTH},
-        {.key = "start", .type = COLUMN_INSTANT},
+        {.key = "start", .type = COLUMN_INSTANT, .is_optional = true},
         {.key = "duration", .type = COLUMN_AMOUNT},
         {.key = "overrun", .type = COLUMN_CHANGE},
         {.key = "token",
          .type = COLUMN_ID,
          .legend = "token: --view waits --frame TOKEN follows that frame's waits."},
         {.key = "pid", .type = COLUMN_ID, .audience = FOR_PROGRAMS},
-        {.key = "thread"},
+        {.key = "thread", .is_optional = true},
         {.key = "function", .type = COLUMN_FUNCTION, .title = "frame, and its largest slices"},
     };
     const struct column recording = {.key = "recording",
@@ -134,6 +134,11 @@ static void add_columns(struct table *table, const struct profile *profile)
     table_add_columns(table, before, COUNT_OF(before));
     table_add_columns(table, &recording, 1);
     table_add_slice_time_columns(table, COLUMN_AMOUNT);
+    /* With a frame's own columns beside it, the kinds of waiting need a wide terminal. */
+    for (size_t i = table_find_column(table, "runnable"); i < table->column_count; i++)
+        table->columns[i].is_optional = true;
+    table_footnote(table, "The main thread's slices count from when the frame was due, so they can "
+                          "exceed its duration.");
 }
 
 static const char *name_frame(struct table *table, const struct profile *profile,

@@ -1,0 +1,51 @@
+#!/usr/bin/env bats
+# The views of system traces with options, inputs and terminals that do not suit them.
+
+load common
+load perfetto
+load android
+
+MADE=$DATA/waits/made-android14.pftrace.gz
+
+@test "--metric sorts the states" {
+    same "$(query '[.rows[].sleeping] | length > 2 and . == (sort | reverse)' --view states --metric sleeping "$MADE")" true
+    same "$(query '.rows[0].tid' --view states --metric cpu "$MADE")" 4000
+}
+
+@test "a metric of scheduling that was not recorded is refused with the lines of the config" {
+    build_app_trace app.pftrace "tasks(), kernel(launch(10, 100))"
+    run -2 tracemill report app.pftrace --metric cpu
+    contains "$output" 'ftrace_events: "sched/sched_switch"'
+}
+
+@test "a launch or frame that is not there does not blame the config" {
+    for view in startups jank; do
+        same "$(query '[.rows[], (.notes[].code | select(. == "pattern-matches-nothing"))] | join(" ")' \
+            --view "$view" --startup 9 "$MADE")" pattern-matches-nothing
+    done
+}
+
+@test "a view that lacks its events says that the trace is cut off" {
+    gzip -dc "$MADE" | head -c 12000 >cut.pftrace
+    run -2 tracemill report cut.pftrace --view states
+    contains "$output" "no scheduling events before the place where it is cut off"
+}
+
+@test "a thread's waits for locks are added up over several inputs" {
+    gzip -dc "$MADE" >again.pftrace
+    local rows='[.rows[] | [.tid, .owner_tid, .calls * $n, .total * $n]] | tojson'
+    same "$(query "1 as \$n | $rows" --view locks "$MADE" again.pftrace)" "$(query "2 as \$n | $rows" --view locks "$MADE")"
+}
+
+@test "jank names the layer of a process that has no name" {
+    build_app_trace bare.pftrace "timeline(1, 10, 26, 40, 64)"
+    same "$(query '.rows[] | "\(.janky) \(.layer)"' --view jank bare.pftrace)" "1 layer"
+    same "$(query '.rows[0].layer' --view jank "$MADE")" null
+}
+
+@test "the tables of jank fit in 80 columns, with the app's whole name" {
+    need script
+    script -qec "stty cols 80; tracemill report --view jank '$MADE' 2>/dev/null" /dev/null </dev/null | tr -d '\r' >screen
+    grep -q '^4000 .* ms  org.example.shop$' screen
+    same "$(grep '  ' screen | jq -Rn '[inputs | length] | max <= 80')" true
+}
