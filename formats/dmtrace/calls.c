@@ -118,7 +118,7 @@ static void drop_calls(struct profile *profile)
     profile->calls_metric = NO_METRIC;
 }
 
-/* Which kind of trace it is, and for some layouts which clock it has, shows only at its end. */
+/* Only the end of a trace shows whether it was sampled, and for some layouts which clock it has. */
 static void settle_metrics(struct method_log *log)
 {
     struct profile *profile = log->profile;

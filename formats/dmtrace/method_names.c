@@ -11,7 +11,7 @@
 
 enum { MAX_FIELDS = 5 };
 
-/* What a line tells of a method. Any may be empty. */
+/* The fields of a method's line. Any may be empty. */
 struct method_fields {
     struct span class, name, signature, source, line;
 };
@@ -29,7 +29,7 @@ static void append_name(struct text *out, struct span name)
     modified_utf8_append(out, name);
 }
 
-/* class.name, where Dalvik parts the class's packages with slashes. */
+/* class.name, where Dalvik separates the class's packages with slashes. */
 static const char *qualify(struct profile *profile, struct span class, struct span name)
 {
     struct text whole = {0};
@@ -64,7 +64,7 @@ static struct method_fields split_fields(struct span rest)
     return (struct method_fields){field[0], field[1], field[2], field[3], field[4]};
 }
 
-/* As against the base name of a module. */
+/* Tells a Java class from the base name of a module. */
 static bool is_java_class(const char *class)
 {
     static const char *const file_endings[] = {".so", ".ko", ".oat", ".odex", ".apk", ".out"};

@@ -1,4 +1,4 @@
-/* What the reader of a method trace tells about it. */
+/* The notes and facts about a method trace. */
 #include <inttypes.h>
 
 #include "formats/dmtrace/method_log.h"
@@ -54,7 +54,7 @@ static void note_impossible_times(const struct method_log *log)
                         .advice = "The file is damaged. Copy it again."};
     bool has_wall_clock = log->clock_count > 1 || log->options.clock == LOG_CLOCK_WALL;
     uint64_t reach = log->has_relative_times ? log->latest_tick : log->longest_lead;
-    /* This is left only where the length came after the records. */
+    /* Such a time survives only if the file states its length after the records. */
     if (has_wall_clock && reach > log_latest_possible_tick(log)) {
         note.is_at_least = true;
         profile_note(log->profile, note,

@@ -60,7 +60,8 @@ static bool next_entry(struct cursor *body, enum encoding encoding, bool is_dual
     return !body->overrun;
 }
 
-/* 0 if the packet cannot be in that encoding, and else more for each call to a listed method. */
+/* 0 if the packet cannot be in that encoding, and else a score that rises with each call to a
+ * listed method. */
 static uint64_t rate_fit(const struct method_log *log, const struct packet *packet,
                          enum encoding encoding)
 {
@@ -94,8 +95,8 @@ static uint64_t wall_ns(const struct packet_reader *reader, uint64_t ticks)
     return rate ? ticks / rate * NS_PER_SECOND + ticks % rate * NS_PER_SECOND / rate : ticks;
 }
 
-/* A CPU clock alone counts in ns, and not in ticks. Until the summary has named the clock, it shows
- * by starting near 0, long before the counter's first tick. */
+/* A CPU clock alone counts in ns, and not in ticks. Until the summary has named the clock, such a
+ * clock is recognized by starting near 0, long before the counter's first tick. */
 static void learn_clock(struct packet_reader *reader, uint64_t first_time)
 {
     enum method_clock clock = reader->log->options.clock;

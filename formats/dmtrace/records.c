@@ -13,8 +13,9 @@ static bool is_long(const struct method_log *log)
     return log->options.elapsed_ns / NS_PER_US >= WRAP_US || log->latest_tick >= WRAP_US;
 }
 
-/* A time that is less than the one before has wrapped, or has gone back. Half a turn tells the two
- * apart, except where the recording is known to be long: there a thread may sleep for more. */
+/* A time that is less than the one before has wrapped, or has gone back. Half the clock's range
+ * tells the two apart, except where the recording is known to be long: there a thread may sleep for
+ * more. */
 static NOINLINE uint64_t turn_after_fall(const struct method_log *log, uint64_t fall_us)
 {
     return fall_us > (is_long(log) ? MINUTE_US : WRAP_US / 2) ? WRAP_US : 0;

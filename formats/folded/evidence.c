@@ -9,7 +9,7 @@
 #include "formats/format.h"
 #include "symbols/java/jit_frames.h"
 
-/* Numbers of lines. Each good one is text and a count. */
+/* Counts of the kinds of line. A good line is text and a count. */
 struct census {
     size_t good, bad;
     size_t joined, messages, symbols, words, numbered, tabbed;
@@ -40,7 +40,7 @@ static bool is_logged(struct span line)
            (colon != SPAN_ABSENT && colon > 0 && has(span_after(stamp, colon + 1), ":"));
 }
 
-/* As in "adb: error" or "size = ". */
+/* Whether the line reads like a message, such as "adb: error" or "size = ". */
 static bool is_message(struct span stack)
 {
     struct span frame = folded_take_frame(&stack);
@@ -58,7 +58,8 @@ static bool is_joined(struct span stack)
     return false;
 }
 
-/* As in "shop::add(int, int)", "Cart.add", "_ZN4shop3addEv" or "libshop.so+0x1a2c". */
+/* Whether the name looks like a symbol, such as "shop::add(int, int)", "Cart.add", "_ZN4shop3addEv"
+ * or "libshop.so+0x1a2c". */
 static bool is_symbol(struct span name)
 {
     struct span head = span_first(name, MIN_OF(span_find(name, "("), span_find(name, "<")));
@@ -75,7 +76,8 @@ static bool is_symbol(struct span name)
            isupper((unsigned char)owner.data[inner_dot + 1]);
 }
 
-/* What a build or a script leaves behind is more often one of these than a function is. */
+/* In a file that a build or a script leaves behind, these words are likelier to be labels than
+ * functions. */
 static bool is_label(struct span word)
 {
     static const char *const labels[] = {
@@ -96,7 +98,8 @@ static bool is_word(struct span name)
            count_leading(name, "0123456789.-:") < name.size && hex_size < SHORTEST_CHECKSUM;
 }
 
-/* As in "void draw(int)", "Choreographer#doFrame 7" or "JS:*fib main.js:3". */
+/* Whether the name contains a symbol, as in "void draw(int)", "Choreographer#doFrame 7" or "JS:*fib
+ * main.js:3". */
 static bool holds_symbol(struct span name)
 {
     for (size_t i = 1; i + 1 < name.size; i++)

@@ -7,7 +7,7 @@
 /* A program's file starts with headers, so no code lies at a lower offset. */
 enum { LOWEST_CODE_OFFSET = 0x200 };
 
-/* As FlameGraph's scripts and async-profiler write them. Not only Java has a JIT. */
+/* The suffixes that FlameGraph's scripts and async-profiler write. Not only Java has a JIT. */
 static const struct annotation {
     const char *suffix;
     enum function_kind kind;

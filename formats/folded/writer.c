@@ -12,7 +12,7 @@ struct prefix {
     uint64_t weight;
 };
 
-/* How lines go on after a prefix: "name 12", which ends one, or "name;", which leads to `child`.
+/* A continuation of a prefix: "name 12", which ends the line, or "name;", which leads to `child`.
  * The two do not always sort side by side. */
 struct branch {
     uint32_t parent, child;

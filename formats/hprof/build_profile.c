@@ -33,7 +33,7 @@ static void count_deepest(const struct profile *profile, const struct hprof_trac
     deepest->lacks_root |= !span_ends_with(name, ".main") && !span_ends_with(name, ".run");
 }
 
-/* Gives them outermost first. */
+/* Reads a stored trace's frames, and returns them outermost first. */
 static bool take_frames(struct input *stored, uint32_t depth, frame_list *frames)
 {
     struct span ahead = input_peek(stored, (size_t)depth * VARINT_MAX_BYTES);

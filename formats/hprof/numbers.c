@@ -9,7 +9,8 @@ static const char *const zeros[] = {
     "\u0F20", "\u1040", "\u17E0", "\u1C50", "\uABF0", "\uFF10", "\U0001E950",
 };
 
-/* Gives its size, or 0. The ten digits of a script differ only in their last byte. */
+/* Returns the digit's size in bytes, or 0. The ten digits of a script differ only in their last
+ * byte. */
 static NOINLINE size_t read_foreign_digit(struct span text, unsigned *digit)
 {
     for (size_t i = 0; i < COUNT_OF(zeros); i++) {

@@ -47,7 +47,8 @@ static frame_id parse_frame(struct dump *dump, struct span line)
     return dump_frame(dump, name, (struct span){0}, parse_place(span_after(line, open + 1)));
 }
 
-/* The middle and the end of a line tell most frames apart. It has at least a word's bytes. */
+/* The middle and the end of a line tell most frames apart. `line` must be at least one machine word
+ * long. */
 static inline struct recent_line *recent_place(struct text_reader *reader, struct span line)
 {
     const uint8_t *bytes = (const uint8_t *)line.data;
@@ -123,7 +124,7 @@ static struct span thread_name(struct span rest)
     return span_first(rest, end);
 }
 
-/* O, id = T, name="N", group="G") */
+/* Parses the rest of a thread's line: O, id = T, name="N", group="G") */
 static bool read_thread(struct text_reader *reader, struct span rest)
 {
     uint64_t serial;

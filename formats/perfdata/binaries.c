@@ -3,7 +3,7 @@
 #include "base/binary_search.h"
 #include "base/text.h"
 
-/* Gives its index plus one, or 0 when memory runs out. */
+/* Returns the new binary's index plus one, or 0 when memory runs out. */
 static uint32_t add_binary(struct perf_binaries *binaries, const char *path, struct map *index,
                            uint64_t key)
 {

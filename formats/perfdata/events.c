@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/time_units.h"
 
-/* The fields of a sample, in the order in which they are stored, but for the identifier. */
+/* The fields of a sample, in the order in which they are stored, except for the identifier. */
 enum {
     SAMPLE_IP = 1 << 0,
     SAMPLE_TID = 1 << 1,

@@ -15,7 +15,7 @@ static uint64_t kernel_slide(const struct perfdata *perf, const struct elf_image
     return 0;
 }
 
-/* The address as the recording's symbols count. */
+/* Turns an address of a process into one among the recording's symbols. */
 static uint64_t translate(const struct perf_region *region, const struct perf_binary *binary,
                           uint64_t address)
 {
@@ -39,7 +39,7 @@ struct code_place perf_code_place(struct perfdata *perf, const struct perf_regio
     struct perf_binary *binary = &perf->binaries.list.items[region->binary];
     if (!binary->module)
         perf_find_file(perf, binary);
-    /* Android's runtime keeps no frame pointers, so its generated code cannot be passed. */
+    /* Android's runtime keeps no frame pointers, so its generated code cannot be unwound. */
     if (region->is_absolute)
         return (struct code_place){.origin = perf->is_simpleperf ? CODE_OF_FILE : CODE_GENERATED};
     return (struct code_place){CODE_OF_FILE, binary->image, translate(region, binary, address)};

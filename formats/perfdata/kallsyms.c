@@ -143,7 +143,7 @@ static bool add_list(struct perfdata *perf, struct perf_binary *kernel, struct s
     return anchor != 0;
 }
 
-/* A module that has been loaded anew no longer starts where it was recorded. */
+/* A module that has been loaded again no longer starts where it was recorded. */
 static void drop_moved_modules(struct perf_binaries *binaries, const struct perf_binary *kernel)
 {
     for (size_t i = 0; i < binaries->list.count; i++) {

@@ -1,4 +1,4 @@
-/* What each kind of record tells. */
+/* Decodes each kind of record. */
 #include "formats/perfdata/perfdata.h"
 #include "model/builder.h"
 
@@ -75,7 +75,8 @@ static size_t put_chain(const struct perfdata *perf, const struct perf_sample *s
         if (is_leaf && (address == sample->address ||
                         (!perf->is_simpleperf && is_kernel == (spooled->kernel_count > 0))))
             address = 0;
-        /* A caller belongs inside its call. simpleperf has seen to that. */
+        /* A caller's address must lie inside its call instruction. simpleperf has adjusted its
+         * own. */
         if (address != 0)
             put_address(spooled, addresses, address - (is_return && !perf->is_simpleperf),
                         is_kernel);

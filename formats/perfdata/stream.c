@@ -33,7 +33,8 @@ struct stream {
     struct text expanded, joined;
 };
 
-/* False unless `bytes` hold all of it. Its size is less than a header's if that is cut or wrong. */
+/* False unless `bytes` hold the whole record. The record's size is less than a header's if the
+ * header is cut or wrong. */
 static bool parse_record(struct span bytes, struct record *record)
 {
     struct cursor in = cursor_over(bytes);

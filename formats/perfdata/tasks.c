@@ -31,7 +31,7 @@ static void change_thread(struct thread_tracker *threads, const struct task_chan
     thread_tracker_take(threads, &event);
 }
 
-/* No record tells of the idle task. */
+/* No record describes the idle task, so it is added here. */
 static bool begin_threads(struct perf_tasks *tasks)
 {
     if (!thread_tracker_init(&tasks->threads, tasks->profile))

@@ -1,4 +1,4 @@
-/* When a session began and ended, and which times it cannot have. */
+/* Works out when a session began and ended, and which times are impossible in it. */
 #include "formats/perfetto/trace.h"
 
 #include "base/time_units.h"
@@ -8,7 +8,7 @@
 #define LATE_NS NS_PER_SECOND
 #define EARLY_NS (NS_PER_SECOND * 120)
 
-/* The service tells of its steps in order, so a time that breaks the order is damaged. */
+/* The service reports its steps in order, so a time that breaks the order is damaged. */
 static bool mend_service_times(struct service_record *service)
 {
     uint64_t next = service->has_all_sources ? service->all_sources_started : service->disabled;

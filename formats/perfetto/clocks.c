@@ -5,7 +5,7 @@
 
 enum { SNAPSHOT_CLOCK = 1, SNAPSHOT_TRACE_CLOCK = 2 };
 enum { READING_ID = 1, READING_VALUE = 2, READING_IS_INCREMENTAL = 3, READING_UNIT_NS = 4 };
-/* Of clocks in a snapshot, of links from a clock, and of clocks that a search visits. */
+/* The limit on clocks in a snapshot, on links from a clock, and on clocks that a search visits. */
 enum { MAX_CLOCKS = 32 };
 
 /* What two clocks read at one instant. */
@@ -78,8 +78,8 @@ static bool add_instant(struct clocks *clocks, struct clock_reading from, struct
     return ARRAY_PUSH(&link->instants, (struct instant){from.ns, to.ns});
 }
 
-/* Where the trace clock is among them, no other link is needed. None leads to a private clock
- * from a shared one. */
+/* Links the clocks of a snapshot. If the trace clock is among them, only links to it are needed. No
+ * link leads to a private clock from a shared one. */
 static bool link_all(struct clocks *clocks, const struct clock_reading *readings, size_t count)
 {
     uint32_t trace = find_clock(clocks, 0, TRACE_CLOCK);
@@ -148,7 +148,8 @@ struct route {
     struct conversion conversion;
 };
 
-/* Goes on by the last snapshot that is not after the reading, or else by the first. */
+/* Extends a route across a link, by the last snapshot that is not after the reading, or else by the
+ * first. */
 static struct route cross(struct conversion so_far, const struct link *link, uint64_t start_ns)
 {
     const struct instant *instants = link->instants.items;

@@ -83,7 +83,7 @@ static ALWAYS_INLINE void read_event(struct bundle *bundle, struct compact_sched
     bundle_set_time(bundle, time);
     bundle->event.tid = event->tid;
     bundle->flags = event->flags;
-    /* Even where no slice is wanted, markers tell which process a scheduled thread is of. */
+    /* Even where no slice is wanted, markers tell which process a scheduled thread belongs to. */
     if (body.kind == FTRACE_PRINT
             ? importer->wants_slices || importer->wants_scheduling
             : !read_sched_event(bundle, body.kind, body.bytes) && importer->wants_slices)
@@ -115,7 +115,8 @@ static void read_events(struct bundle *bundle, struct compact_sched *compact, st
             session->losses[LOSS_TIME_IMPOSSIBLE].count++;
             if (before <= after)
                 continue;
-            /* It was the event before that came too late, and no slice must wait for it. */
+            /* The previous event's time was the one that was too late, and no slice must wait for
+             * it. */
             importer_add(bundle->importer, EVENT_GAP_END, bundle->source,
                          (struct event){.time = bundle_convert_time(bundle, event.time)});
         }

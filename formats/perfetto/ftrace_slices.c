@@ -87,7 +87,7 @@ struct span kernel_function_name(const struct bundle *bundle, uint64_t id_or_add
     return text_span(&trace->scratch);
 }
 
-/* The kernel's function graph tracer tells of every entry and exit. An exit names its function, so
+/* The kernel's function graph tracer reports every entry and exit. An exit names its function, so
  * that one whose entry was not recorded ends nothing else. */
 static void read_function_graph(const struct bundle *bundle, enum event_kind kind,
                                 uint64_t function)

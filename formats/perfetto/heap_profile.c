@@ -34,7 +34,7 @@ enum {
 enum { LIVE, ALLOCATED, ALLOCATIONS, METRIC_COUNT };
 
 #define JAVA_HEAP "com.android.art"
-/* Android 10 profiles no other, and does not name it. */
+/* Android 10 profiles only this heap, and does not name it. */
 #define DEFAULT_HEAP "libc.malloc"
 
 struct heap {
@@ -74,7 +74,7 @@ static void define_own_tables(struct perfetto_trace *trace, struct span bytes)
     profile_check(trace->profile, ok);
 }
 
-/* These two number from 1, and give 0 when memory runs out. */
+/* Heaps and sites are numbered from 1. A look-up returns 0 when memory runs out. */
 static uint32_t find_heap(struct perfetto_trace *trace, const struct proto_message *dump)
 {
     struct heap_profile *heaps = &trace->session.heap_profile;
@@ -110,8 +110,8 @@ static uint64_t amount_in(const struct proto_message *sample, unsigned field)
     return MIN_OF(message_number(sample, field), LIMIT_WEIGHT);
 }
 
-/* A dump at the peak has only what was live then. The runtime does not tell of collected objects,
- * so the frees that are written for the Java heap mean nothing. */
+/* A dump at the peak has only what was live then. The runtime does not report collected objects, so
+ * the frees that are written for the Java heap mean nothing. */
 static void read_sample(struct perfetto_trace *trace, uint32_t heap, struct span bytes)
 {
     struct heap_profile *heaps = &trace->session.heap_profile;

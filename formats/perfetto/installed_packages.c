@@ -3,7 +3,7 @@
 #include "base/proto_message.h"
 
 enum { LIST_PACKAGE = 1, LISTED_NAME = 1, LISTED_UID = 2 };
-/* Each user of a device has this many uids. What is left of one names the app. */
+/* Each user of a device has this many uids. The remainder of a uid is the app's id. */
 enum { UIDS_PER_USER = 100000 };
 
 #define SHARED_ID UINT32_MAX

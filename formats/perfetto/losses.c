@@ -41,7 +41,7 @@ static unsigned content_read(const struct perfetto_trace *trace)
         return window | CONTENT_SAMPLES;
     if (options->source == SOURCE_METHODS)
         return window | CONTENT_TRACK_EVENTS;
-    /* A trace with nothing in it may have lost either. */
+    /* A trace with nothing in it may have lost samples or slices. */
     return trace->profile->calls_metric != NO_METRIC ? CONTENT_SLICES : CONTENT_ALL;
 }
 

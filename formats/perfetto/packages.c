@@ -11,7 +11,7 @@ enum { MAPPING_PACKAGE = 1, MAPPING_CLASS = 3 };
 enum { NAME_OBFUSCATED = 1, NAME_REAL = 2, CLASS_METHOD = 4 };
 enum { METHOD_FIRST_LINE = 3, METHOD_LAST_LINE, METHOD_FIRST_SOURCE_LINE, METHOD_LAST_SOURCE_LINE };
 
-/* In place of the number of a package. */
+/* Special values of a package number. */
 #define NO_PACKAGE 0U
 #define ANY_PACKAGE UINT32_MAX
 #define PROCESS_PACKAGE (UINT32_MAX - 1)
@@ -21,10 +21,11 @@ struct restoration {
     mapping_list all, chosen; /* `chosen` is a part of `all` */
     struct retracer retracer;
     uint32_t *module_packages;
-    struct map process_packages; /* by recording and pid: one whose code the process has run */
+    /* by recording and pid: a package whose code the process has run */
+    struct map process_packages;
     uint32_t *thread_packages;
     struct map places; /* in `frames`, from 1, by package and obfuscated frame */
-    frame_list frames; /* the real ones of each, and then a 0 */
+    frame_list frames; /* the real frames for each obfuscated one, and then a 0 */
     struct interner ambiguous_names;
 };
 

@@ -200,7 +200,8 @@ static void begin_expanding(struct packet_stream *stream, const struct packet *p
     stream->is_decompressing = true;
 }
 
-/* Its end is PACKET_DAMAGED if its compression was damaged. */
+/* Takes the next packet out of a compressed one. If the compression is damaged, the last result is
+ * PACKET_DAMAGED. */
 static enum packet_status take_expanded(struct packet_stream *stream, struct packet *packet)
 {
     enum packet_status status = take_packet(&stream->expanded, packet, &stream->damaged_range);

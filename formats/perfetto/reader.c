@@ -26,7 +26,7 @@ static void release_preamble(struct perfetto_trace *trace)
     text_clear(&trace->preamble);
 }
 
-/* A session opens with these, before anything that proves it to be a new one. */
+/* A session opens with these payloads, before anything that proves it to be a new one. */
 static bool is_preamble(uint32_t kind)
 {
     return kind == PAYLOAD_CLOCK_SNAPSHOT || kind == PAYLOAD_SYNC_MARKER ||
@@ -73,7 +73,7 @@ static void take_damage(struct perfetto_trace *trace, const struct damaged_range
         session->first_damage = *damaged_range;
     session->last_damage = *damaged_range;
     session->damaged_bytes += damaged_range->bytes;
-    session->sequence = NULL; /* so that each is looked up again, and learns of the damage */
+    session->sequence = NULL; /* so that each sequence is looked up again, and sees the damage */
 }
 
 static void take_packet(struct perfetto_trace *trace, const struct packet *packet,

@@ -227,7 +227,7 @@ static void assign_sample(struct perfetto_trace *trace, const struct logged_samp
                        time, weights);
 }
 
-/* Whether a thread's samples must be dealt out in the order of time. */
+/* Whether a thread's samples must be assigned to their owners in the order of time. */
 static bool needs_times(const struct perfetto_trace *trace, thread_id id)
 {
     const struct session_samples *samples = &trace->session.samples;

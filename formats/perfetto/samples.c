@@ -48,7 +48,7 @@ static NOINLINE void begin_samples(struct perfetto_trace *trace)
     importer_leave_tree_alone(&trace->session.importer);
 }
 
-/* Whether the sample in hand is to be read. Only one that has a stack, or that has lost it, makes
+/* Whether the current sample is to be read. Only one that has a stack, or that has lost it, makes
  * samples the source of the profile. */
 static inline bool accept_sample(struct perfetto_trace *trace, bool had_stack)
 {

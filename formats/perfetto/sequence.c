@@ -9,7 +9,7 @@ enum {
 };
 enum { TRACK_DEFAULTS_UUID = 11, PERF_DEFAULTS_TIMEBASE = 1 };
 
-/* By the field of InternedData. */
+/* The table for each field of InternedData. */
 static const uint8_t tables[] = {
     [1] = INTERNED_CATEGORIES,      [2] = INTERNED_EVENT_NAMES,   [5] = INTERNED_FUNCTION_NAMES,
     [6] = INTERNED_FRAMES,          [7] = INTERNED_CALLSTACKS,    [16] = INTERNED_BUILD_IDS,
@@ -65,7 +65,7 @@ void sequence_interrupt(struct sequence *sequence, enum outage outage)
     sequence->is_valid = sequence->has_reference_time = false;
 }
 
-/* Keeps the room, unless that was mostly idle and so would be slow to empty. */
+/* Keeps the map's memory, unless it was mostly unused and so would be slow to clear. */
 static void empty_map(struct map *map)
 {
     enum { MAX_SLOTS_PER_KEY = 8 };

@@ -17,7 +17,7 @@ static NOINLINE struct sequence *find_sequence(struct perfetto_trace *trace, uin
     struct trace_session *session = &trace->session;
     uint32_t number = map_get(&session->sequence_numbers, id);
     if (number == 0) {
-        /* One that is first met after a tear may have begun in it. */
+        /* A sequence that is first seen after damage may have begun inside the damaged range. */
         struct sequence fresh = {.id = id,
                                  .damaged_ranges_seen = session->damaged_range_count,
                                  .outage = session->damaged_range_count ? OUTAGE_DAMAGE

@@ -23,7 +23,8 @@ enum {
     MAPPING_PATH = 7,
     MAPPING_EXACT_OFFSET = 8,
 };
-/* A mapping's meaning is its module plus one, with this flag if it is bytecode inside a file. */
+/* A mapping's cached `meaning` is its module plus one, with this flag if it is bytecode inside a
+ * file. */
 #define HOLDS_DEX (UINT32_C(1) << 31)
 enum { INLINE_FRAME = 1, INLINE_FUNCTION = 1, INLINE_FILE = 2, INLINE_LINE = 3 };
 
@@ -190,7 +191,7 @@ static frame_id recall_frame(const struct stack_query *query, const struct proto
     return frame;
 }
 
-/* 0 if any part of it is not defined. */
+/* Returns the frame, or 0 if any part of it is not defined. */
 static NOINLINE frame_id resolve_frame(struct stack_query *query, struct definition *definition)
 {
     struct proto_message fields;
@@ -214,7 +215,7 @@ static NOINLINE frame_id resolve_frame(struct stack_query *query, struct definit
     return frame;
 }
 
-/* Puts them into trace->frames. False if any is not defined. */
+/* Puts the callstack's frames into trace->frames. False if any is not defined. */
 static bool find_frames(struct stack_query *query, struct span callstack)
 {
     frame_list *list = &query->trace->frames;

@@ -138,7 +138,7 @@ static void add_async(struct perfetto_trace *trace, const struct track_event *ev
         importer_add(importer, kind, FROM_PROGRAM, out);
 }
 
-/* False if it has no place that is of use. */
+/* Finds the event's thread or track. False if it has none that is wanted. */
 static bool find_place(struct perfetto_trace *trace, const struct track_event *event,
                        struct event *out)
 {
@@ -158,7 +158,7 @@ static bool find_place(struct perfetto_trace *trace, const struct track_event *e
     return !has_pid || message_has(legacy, LEGACY_TID);
 }
 
-/* Comes before a track's first event after damage. */
+/* Marks a gap before a track's first event after damage. */
 static void mark_gap(struct perfetto_trace *trace, struct event event)
 {
     struct trace_session *session = &trace->session;

@@ -12,12 +12,12 @@ struct loss_sum {
     bool is_for_good; /* the state never came back, since it is never cleared */
 };
 
-/* The losses of those sequences and of their buffers. */
+/* The losses of the sequences that the profile is made of, and of their buffers. */
 struct damage {
     struct loss_sum loss_sums[OUTAGE_COUNT];
     struct timed_count gaps, used;
     struct buffer_stats stats;
-    uint32_t causes; /* that their packets give */
+    uint32_t causes; /* the loss flags that their packets give */
     size_t buffer;   /* the one that lost most */
 };
 

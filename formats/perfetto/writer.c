@@ -73,7 +73,7 @@ static uint32_t claim_id(struct trace_output *output, struct map *used, int64_t 
     return (uint32_t)id;
 }
 
-/* The descriptor of its process or thread is in `inner`. */
+/* Writes a track. The descriptor of its process or thread is in `inner`. */
 static void put_track(struct trace_output *output, uint64_t uuid, uint32_t field_number)
 {
     proto_put_number(&output->outer, OUT_TRACK_UUID, uuid);
@@ -186,7 +186,7 @@ static uint64_t choose_scale(const struct profile *profile, size_t metric)
     return is_time || longest >= INT64_MAX / NS_PER_COUNT ? 1 : NS_PER_COUNT;
 }
 
-/* They come first, so that they outlive a cut. */
+/* The losses come first, so that they survive if the file is cut short. */
 static void put_losses(struct trace_output *output, size_t metric)
 {
     const struct profile *profile = output->profile;

@@ -5,7 +5,7 @@
 #include "formats/pprof/message.h"
 #include "symbols/java/jvm_names.h"
 
-/* Mappings, locations and functions all have it here. */
+/* The field number of the id in mappings, locations and functions alike. */
 enum { ITEM_ID = 1 };
 
 enum task_part { TASK_PROCESS, TASK_THREAD, TASK_PID, TASK_TID, TASK_PARTS };
@@ -21,7 +21,7 @@ struct translator {
     struct map mapping_places, function_places, location_places; /* by id, from 1 */
     ARRAY(struct location) locations;
     frame_list frames;
-    uint64_t task[TASK_PARTS]; /* of the sample at hand: numbers of strings, and ids */
+    uint64_t task[TASK_PARTS]; /* of the current sample: numbers of strings, and ids */
     struct interner tasks;     /* a task's number is its thread's */
     bool lacks_parts;
 };
@@ -169,7 +169,7 @@ static void respell_java(struct profile *profile, struct function *function)
     text_free(&name);
 }
 
-/* Its function is 0 if the line names none. */
+/* The frame's function is 0 if the line names none. */
 static struct frame read_line(struct translator *translator, struct span bytes, module_id module)
 {
     struct profile *profile = translator->profile;

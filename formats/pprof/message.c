@@ -16,7 +16,7 @@ static bool is_known_field(const struct proto_field *field)
     return field->type == (holds_bytes(field->number) ? WIRE_BYTES : WIRE_VARINT);
 }
 
-/* This tells it from a Perfetto trace, whose packets are field 1 too. */
+/* This tells a pprof file from a Perfetto trace, whose packets are field 1 too. */
 static bool is_sample_type(struct span bytes)
 {
     struct cursor message = cursor_over(bytes);

@@ -87,7 +87,8 @@ static bool is_location(const struct restorer *restorer, uint64_t id)
     return id > 0 && id <= restorer->frames.count + restorer->inlined.count;
 }
 
-/* Without lines it stands for the frame at its bottom, which is then one step away. */
+/* Without lines, an inlined location stands for its outermost frame, which is then one step
+ * away. */
 static bool restore_inlined(struct restorer *restorer, struct inlined_entry entry)
 {
     if (!is_location(restorer, entry.into) || entry.frame == 0 ||

@@ -10,7 +10,7 @@ struct sample_reader {
     uint64_t weights[LIMIT_METRICS], totals[LIMIT_METRICS];
     size_t value_count;
     uint64_t bad_samples, negative_samples, empty_samples;
-    bool is_negative;                  /* some value of the sample at hand */
+    bool is_negative;                  /* the current sample has a negative value */
     bool has_negatives[LIMIT_METRICS]; /* by metric */
 };
 

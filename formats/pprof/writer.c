@@ -16,7 +16,7 @@ struct pprof_output {
     struct encoder encoder;
     struct text message, inner, words;
     struct text labels; /* of the thread whose samples are being written */
-    /* The number in the file of each that is in use, else 0. */
+    /* The file's number for each module, function and frame that is in use; else 0. */
     uint32_t *modules, *functions, *frames;
     uint32_t *locations; /* by node */
     uint32_t location_count;
@@ -183,7 +183,7 @@ static void put_function(struct pprof_output *writer, function_id id)
     put_entry(writer, ENTRY_FUNCTION, &function);
 }
 
-/* Returns its id. */
+/* Writes a frame's location, and returns its id. */
 static uint32_t put_location(struct pprof_output *writer, frame_id id)
 {
     const struct frame *frame = frame_at(writer->profile, id);

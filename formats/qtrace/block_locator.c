@@ -157,7 +157,8 @@ static struct block_location place_by_path(struct block_locator *locator, const 
         else
             text_printf(&diagnosis, "%s: not for 32-bit ARM\n", found.items[i]->host_path);
     }
-    /* A namesake that holds the recorded code is better than one in the right place. */
+    /* A file of the same name that holds the recorded code is better than one in the right
+     * place. */
     if (found.count > 1 && compare_loaded(locator->table, block, loaded) == CODE_DIFFERENT) {
         struct loaded_image better = search_by_code(locator->table, block, mapping, &found);
         loaded = better.image ? better : loaded;

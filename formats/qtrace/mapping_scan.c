@@ -15,7 +15,7 @@ static const struct guest_mapping *pathless_mapping_at(const struct pass *pass, 
     return mapping && !*mapping->path ? mapping : NULL;
 }
 
-/* These three are false when memory runs out. */
+/* The next three functions return false when memory runs out. */
 static bool add(struct pass *pass, const struct guest_mapping *mapping, uint32_t item)
 {
     uint64_t key = map_pair(mapping->number, item);

@@ -1,4 +1,4 @@
-/* Words the notes on lost files, recovered paths and wrong builds. */
+/* Writes the notes on lost files, recovered paths and wrong builds. */
 #include "formats/qtrace/notes.h"
 
 #define END_CLEANLY \

@@ -14,7 +14,7 @@ enum {
 struct cycle_window {
     uint64_t start, end;
     size_t mark_count;
-    uint64_t last_time; /* that can be trusted, or that has the closing record */
+    uint64_t last_time; /* the last time that can be trusted, or that of the closing record */
 };
 
 /* Marks the executions of a series that fall in the window. Returns whether it goes on past it. */
@@ -158,8 +158,8 @@ static void unmark(struct ordering *ordering, struct cycle_window *window, uint6
     ordering->marks[at / 64] &= ~(UINT64_C(1) << at % 64);
 }
 
-/* Appends the held execution and the marked ones, but for the last, which it holds in turn. If
- * marks have fallen on one another, it does neither and gives false. */
+/* Appends the held execution and all marked ones except the last, which becomes the held one. If
+ * two marks have collided, it does neither and returns false. */
 static bool collect(struct ordering *ordering, struct cycle_window *window,
                     struct execution_batch *batch)
 {

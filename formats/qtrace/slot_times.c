@@ -116,8 +116,8 @@ static inline void advance(struct slot_times *times)
     }
 }
 
-/* These two pass over entries before `time`, and count them. They go by the handful where they
- * can, which compilers add up in one go. */
+/* skip_gaps() and the next function pass over entries before `time`, and count them. They take
+ * HANDFUL entries at a time where they can, which compilers vectorize. */
 static uint64_t skip_gaps(struct slot_times *times, uint64_t time)
 {
     const uint8_t *first = times->gaps + times->at;

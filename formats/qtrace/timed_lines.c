@@ -72,7 +72,7 @@ static const struct execution *count_repeats(struct timed_lines *timed, struct l
     return at;
 }
 
-/* For a whole execution, whose backlog is empty. False if its times need more care. */
+/* Takes a whole execution whose backlog is empty. False if it needs take_by_schedule(). */
 static bool take_usual(struct timed_lines *timed, struct line_pass *pass,
                        struct execution execution, uint32_t slot_count)
 {
@@ -92,7 +92,7 @@ static bool take_usual(struct timed_lines *timed, struct line_pass *pass,
     return true;
 }
 
-/* For any execution, of which `slot_count` slots were begun. The stack moves with it. */
+/* Takes any execution, of which `slot_count` slots were begun. The stack moves with it. */
 static void take_by_schedule(struct timed_lines *timed, struct line_pass *pass,
                              struct execution execution, uint32_t slot_count)
 {

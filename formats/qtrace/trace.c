@@ -18,7 +18,7 @@ static bool open_files(struct qtrace *trace, struct error *error)
                              "%s: %s is missing, and without it nothing can be read",
                              trace->directory, names[i]);
     }
-    /* Only an emulator that knows of Dalvik writes this one. */
+    /* Only an emulator that knows of Dalvik writes qtrace.method. */
     if (trace->files[METHOD_FILE].state == FILE_MISSING)
         trace->files[METHOD_FILE].state = FILE_COMPLETE;
     return true;

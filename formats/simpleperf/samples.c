@@ -153,7 +153,7 @@ static node_id find_node(const struct sampler *sampler, thread_id thread, uint64
     return node;
 }
 
-/* How long the thread stayed away. It is 0 if the thread's next sample, or the end of the
+/* How long the thread was off the CPU. It is 0 if the thread's next sample, or the end of the
  * recording, comes before any return. Samples must come in order. */
 static uint64_t time_off_cpu(struct sampler *sampler, const struct placed_sample *sample,
                              const struct placed_sample *next)

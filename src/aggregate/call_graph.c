@@ -12,7 +12,7 @@ struct pruning {
     struct call_graph *graph;
     struct compressed_tree compressed;
     uint32_t *places;          /* by function: the index of its node plus 1, or 0 */
-    ARRAY(uint32_t) last_kept; /* by depth: the place of the nearest function that has one */
+    ARRAY(uint32_t) last_kept; /* by depth: the place of the nearest function that has a node */
     struct map edges;          /* from two places to an edge's index plus 1, which is its group */
 };
 
@@ -91,7 +91,7 @@ static inline uint32_t group_of_edge(void *context, struct visit visit)
     return group;
 }
 
-/* Makes the edges between the nodes as they now are. */
+/* Rebuilds the edges between the nodes that remain. */
 static bool connect_nodes(struct pruning *pruning)
 {
     struct call_graph *graph = pruning->graph;
@@ -123,7 +123,7 @@ static void spread_add(struct spread *spread, uint64_t weight, bool is_edge)
     spread->has_edge |= is_edge;
 }
 
-/* The entropy. A root or a leaf counts as a fork in two. */
+/* The entropy of the spread, in bits. A root or a leaf counts as a fork in two. */
 static double spread_bits(const struct spread *spread)
 {
     return spread->has_edge ? fmax(0, log2(spread->sum) - spread->sum_of_w_log_w / spread->sum) : 1;
@@ -212,10 +212,10 @@ static void drop_light_edges(const struct pruning *pruning)
     ARRAY_SORT(&graph->edges, compare_edges);
 }
 
-/* By node, for searching backwards along the edges. */
+/* A node's state during a search backwards along the edges. */
 struct station {
-    size_t first_edge, end_edge; /* those that lead to it */
-    size_t search;               /* the last that came here */
+    size_t first_edge, end_edge; /* the edges that lead to the node */
+    size_t search;               /* the latest search that visited the node */
     uint32_t queued;
 };
 
@@ -242,7 +242,8 @@ static bool has_detour(const struct call_graph *graph, size_t index, struct stat
     return false;
 }
 
-/* An edge that only skips, beside a heavier path that is drawn, adds clutter and no connection. */
+/* An edge that only skips pruned functions, beside a heavier path that is drawn, adds clutter and
+ * no connection. */
 static bool drop_implied_edges(struct call_graph *graph)
 {
     struct station *stations = calloc(graph->nodes.count + 1, sizeof *stations);

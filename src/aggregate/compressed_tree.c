@@ -8,8 +8,8 @@ struct block {
     uint32_t ends_before; /* in the blocks before it */
 };
 
-/* A chain before it has its depth-first number. These are in the order of their nodes, in which
- * parents come before their children too. */
+/* A chain before it has its depth-first number. Such chains are in the order of their nodes, so
+ * parents come before their children. */
 struct unplaced_chain {
     node_id last;
     uint32_t parent;     /* a node at first, and then the index of its chain */
@@ -107,7 +107,7 @@ static bool add_weights(struct compressed_tree *compressed, size_t metric)
     const struct chain *items = compressed->items;
     for (chain_id id = 0; id < compressed->count; id++)
         weights[id] = node_weights(compressed->profile, items[id].last)[metric];
-    /* First the sum of each chain and all that follow it, and then less those past its end. */
+    /* A chain's total is the sum from it to the last chain, less the sum from its `end` on. */
     uint64_t sum = 0;
     for (chain_id id = compressed->count; id-- > 0;)
         totals[id] = sum += weights[id];

@@ -3,8 +3,8 @@
 #define LEAST_RAISED_SHARE 1e-9
 #define SHARE_RAISING_FACTOR 1.25
 
-/* What will make one box. Each cursor's source is a chain, and it stands for that chain's subtree
- * or, when inverted, for the one stack that ends there. */
+/* The stacks that will make one box. Each cursor's source is a chain, and it stands for that
+ * chain's subtree or, when inverted, for the one stack that ends there. */
 struct group {
     struct flame_box box;
     const char *name;
@@ -86,7 +86,7 @@ static bool add_groups(struct growth *growth, const struct flame_box *parent)
     for (size_t i = 0; i < paths->path_groups.count; i++) {
         struct path_group path_group = paths->path_groups.items[i];
         double share = share_of(growth, path_group);
-        /* Rounding must not let a box outlast its parent. */
+        /* Rounding must not make a box wider than its parent. */
         struct flame_box box = {path_group.function, parent->depth + 1,
                                 MIN_OF(share, parent->share)};
         if (share == 0 || !is_wide_enough(growth->flame, &box))
@@ -122,7 +122,7 @@ static void drop_narrowest(struct flame *flame)
     flame->weights.count = kept * flame->metric_count;
 }
 
-/* Returns its weights, which are zero, or NULL. */
+/* Adds a box, and returns its zeroed weights, or NULL when memory runs out. */
 static uint64_t *add_box(struct flame *flame, struct flame_box box)
 {
     size_t first = flame->weights.count;

@@ -106,7 +106,7 @@ static double choose_scales(const struct overlay_request *request, struct layer 
     return resolution;
 }
 
-/* Numbers differ from run to run, so a task goes by its name if it has one. */
+/* Pids and tids differ from run to run, so a task goes by its name if it has one. */
 static node_id add_task_frame(struct profile *overlay, node_id parent, const char *what,
                               const char *name, int64_t id)
 {

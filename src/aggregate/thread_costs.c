@@ -4,7 +4,7 @@ struct row_finder {
     struct thread_costs *thread_costs;
     struct map pooled; /* from a caller, or 0, and a function to their row */
 
-    /* The thread that the pass has come to, and its rows. */
+    /* The thread that the pass has reached, and its rows. */
     thread_id thread;
     uint32_t first_function_row;
     uint32_t *functions; /* by function; rows before the first are of other threads */

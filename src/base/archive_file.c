@@ -130,7 +130,7 @@ static bool list_members(struct archive_file *archive, struct error *error)
             return error_no_memory(error);
     }
     archive->position = SIZE_MAX;
-    /* libarchive does not miss the empty block that ends a tar. */
+    /* libarchive does not notice if the empty block that ends a tar is missing. */
     if (status == ARCHIVE_EOF && !archive->is_zip &&
         (uint64_t)archive_read_header_position(archive->walk) + TAR_BLOCK_BYTES >
             archive->size_bytes)
@@ -281,8 +281,7 @@ void archive_file_read(struct archive_file *archive, size_t member, struct input
     for (struct archive_entry *entry; status == ARCHIVE_OK && archive->position < wanted->position;)
         status = next_entry(archive, &entry);
     if (status != ARCHIVE_OK) {
-        /* The same walk has worked before, and libarchive does not always say that it lacks memory.
-         */
+        /* The same walk has worked before, so a failure without a message is a lack of memory. */
         if (!archive->walk || !archive_error_string(archive->walk))
             error_no_memory(&input->failure);
         give_up(archive, input);

@@ -14,7 +14,7 @@ struct batch_queue {
     pthread_t worker;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    /* Under the lock. The batch that was taken last is still in use. */
+    /* The lock guards the remaining fields. The batch that was taken last is still in use. */
     uint64_t filled_count, taken_count;
     bool has_ended, is_abandoned;
 };

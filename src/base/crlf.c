@@ -7,11 +7,11 @@ enum { HEAD_BYTES = 64 << 10, MOST_RETURNS = 2 };
 /* What the line ends of a stream have in common. It starts as {.returns = MOST_RETURNS}. */
 struct line_ends {
     unsigned returns; /* every LF follows at least this many CRs */
-    /* Those between the same two bytes count once, since a clean file can repeat a number. */
+    /* Line ends between the same two bytes count once, since a clean file can repeat a number. */
     unsigned count;
     bool is_counted[UINT8_MAX + 1];
     unsigned latest_returns;
-    uint8_t latest_other; /* the latest byte that was neither */
+    uint8_t latest_other; /* the latest byte that was neither CR nor LF */
     bool is_after_end;
 };
 
@@ -64,7 +64,7 @@ static size_t read_without_returns(struct input *input, char *buffer, size_t siz
     return count + rest.size - waiting;
 }
 
-/* Every LF of the input follows at least that many CRs. */
+/* Adds a layer that drops `returns` CRs before each LF. Every LF must follow that many. */
 static void drop_returns(struct input *input, unsigned returns)
 {
     unsigned *context = malloc(sizeof *context);
@@ -74,7 +74,7 @@ static void drop_returns(struct input *input, unsigned returns)
     input_push(input, (struct input_source){read_without_returns, free, context});
 }
 
-/* A pipe can be read only once. */
+/* A copy of the input, since a pipe can be read only once. */
 struct copy {
     struct spool spool;
     struct input bytes;

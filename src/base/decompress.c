@@ -63,7 +63,8 @@ static void push_gzip(struct input *input)
     input_push(input, (struct input_source){read_gzip, close_gzip, gunzip});
 }
 
-/* The others are filters of libarchive. A file starts with `magic`, and has `more` in its head. */
+/* The other formats are filters of libarchive. A file starts with `magic`, and has `more` in its
+ * head. */
 static const struct filter {
     const char *name, *magic, *more;
     int (*enable)(struct archive *);

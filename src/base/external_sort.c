@@ -61,7 +61,8 @@ static void merge(uint64_t *out, const uint64_t *middle, const uint64_t *end, ui
 }
 
 /* A natural merge sort, since recorders write long stretches that are in order already. As in a
- * binary counter, two are merged whenever they have come through the same number of merges. */
+ * binary counter, two stretches are merged whenever they have come through the same number of
+ * merges. */
 static void sort_batch(struct external_sort *sorter)
 {
     size_t words = record_words(sorter);

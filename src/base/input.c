@@ -132,7 +132,7 @@ uint64_t input_stored_bytes(const struct input *input)
     return input->archive_bytes > 0 ? input->archive_bytes : input->buffer_offset + input->end;
 }
 
-/* Where the inner layer gave out, that is the cause of whatever this one has met. */
+/* If the inner layer ended early, that is the cause of whatever this layer has met. */
 static void check_layer(struct input *input, bool has_ended)
 {
     error_forward(&input->failure, &input->inner->failure);

@@ -30,7 +30,7 @@ static const char *directory_of(const char *path, char buffer[PATH_MAX])
     return dirname(buffer);
 }
 
-/* Without a target, it is among the temporary files. */
+/* Opens an unnamed file in the target's directory or, without a target, in the temporary one. */
 static FILE *open_unnamed_beside(const char *target)
 {
     char buffer[PATH_MAX];

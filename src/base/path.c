@@ -148,7 +148,7 @@ static bool visit_path(struct walk *walk, const char *path, bool is_root)
     return choice == WALK_ON ? list_directory(walk, path, is_root) : choice != WALK_FAILED;
 }
 
-/* Not fts(3), which musl lacks, and whose glibc version crashes when memory runs out. */
+/* This avoids fts(3), which musl lacks, and whose glibc version crashes when memory runs out. */
 bool path_walk(const char *root,
                enum walk_choice (*visit)(void *context, const char *path, bool is_directory),
                void *context, struct error *error)

@@ -35,7 +35,7 @@ static double count_copies(const char *at)
  * stack or the memory. */
 static bool is_tame(const char *source)
 {
-    /* All are counts of characters, once spelled out. */
+    /* All sizes are in characters, with the repetitions expanded. */
     double group_starts[MOST_NESTING];
     double size = 0;
     double item_start = 0;

@@ -53,7 +53,7 @@ static void enrol(struct timed_range_map *history, size_t node, uint32_t member)
     history->member_ends[node]++;
 }
 
-/* Puts each tenancy in the fewest nodes that cover it. Until there are members, only counts. */
+/* Puts each range in the fewest nodes that cover it. While `members` is NULL, this only counts. */
 static void enrol_all(struct timed_range_map *history)
 {
     for (uint32_t i = 0; i < history->ranges.count; i++) {

@@ -24,7 +24,7 @@ void time_ranges_normalize(time_range_list *ranges)
 
 struct clip {
     struct profile *profile;
-    struct profile old; /* shares all but the tree and the timeline */
+    struct profile old; /* the profile before clipping; it shares all but the tree and timeline */
     const time_range_list *ranges;
     node_id *copies;  /* by old node; 0 until it is needed */
     size_t *occupied; /* by thread: 1 + the range in which it last had a step */
@@ -52,7 +52,7 @@ static node_id copy_node(struct clip *clip, node_id old)
     return copy;
 }
 
-/* What has been spent of `weight` after `elapsed` of `length`. Shares of a step add up to it. */
+/* The part of `weight` spent after `elapsed` of `length`. The parts of a step add up exactly. */
 static uint64_t share(uint64_t weight, uint64_t elapsed, uint64_t length)
 {
     if (elapsed == length || weight == length)

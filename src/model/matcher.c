@@ -87,7 +87,7 @@ static bool enlist(struct matcher *matcher, uint32_t key, uint32_t rank, functio
            map_put(&matcher->by_key_and_rank, map_pair(key, rank), function);
 }
 
-/* All namesakes before `*rank` are claimed. */
+/* All functions of the same name before `*rank` have been claimed. */
 static function_id match_by_order(struct matcher *matcher, const struct profile *source,
                                   const struct candidate *candidate, uint32_t *rank)
 {

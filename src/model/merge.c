@@ -4,7 +4,8 @@
 #include "model/merge_metadata.h"
 #include "model/remap.h"
 
-/* One part on its way into the sum. The arrays give the sum's number for each of the part's. */
+/* The state while one part is added to the sum. The arrays give the sum's number for each of the
+ * part's. */
 struct addition {
     struct merger *merger;
     struct profile *sum;

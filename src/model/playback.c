@@ -84,7 +84,7 @@ static bool read_tree(struct player *player)
     return true;
 }
 
-/* After all others, each thread gets a step with an empty stack. */
+/* After the last stored step, each thread gets a step with an empty stack. */
 static bool close_thread(struct player *player)
 {
     player->exit_edge = CALL_CUT;
@@ -101,7 +101,7 @@ static inline void finish_step(struct player *player, struct thread_clock *clock
         clock->spent[i] += weights[player->playback.counted[i]];
 }
 
-/* False after the last, and from then on there is nothing to play. */
+/* Reads the next step. Returns false after the last, when there is nothing more to play. */
 static inline bool begin_step(struct player *player)
 {
     const struct step *step = &player->step;

@@ -148,7 +148,8 @@ static bool is_one_to_one(const struct remap *remap, size_t old_frame_count)
     return is_so;
 }
 
-/* The tree keeps its shape, which is far cheaper than building another. */
+/* Replaces frames in place. The tree keeps its shape, which is far cheaper than building
+ * another. */
 static void relabel(struct remap *remap)
 {
     struct call_tree *tree = &remap->profile->tree;

@@ -3,7 +3,7 @@
 #include "base/cursor.h"
 #include "model/profile.h"
 
-/* A step as it is stored, but for its weights. */
+/* A step as it is stored, without its weights. */
 struct stored_step {
     node_id node;
     uint32_t fresh, called;
@@ -25,7 +25,7 @@ enum {
     STEP_MAX_BYTES = sizeof(node_id) + (4 + LIMIT_METRICS) * VARINT_MAX_BYTES,
 };
 
-/* It has the number of its weights, since metrics can be added later. */
+/* The long form stores the number of its weights, since metrics can be added later. */
 static NOINLINE uint8_t *put_long(uint8_t *out, struct stored_step step, const uint64_t *weights,
                                   size_t count)
 {

@@ -5,9 +5,9 @@
 
 enum { FIRST_SLOT_COUNT = 256, NEAR_SLOTS = 16, NEAR_PROBES = 3 };
 
-/* Work moves through a tree by neighbours, so a fork is first sought at a place that follows from
- * its parent's number, which is likely to be in the cache. Only then is it sought anywhere, and
- * in strides, since those places can be full for long stretches. */
+/* Consecutive look-ups tend to have neighbouring parents. So the first probes depend on the
+ * parent's number, and are likely to be in the cache. Later probes follow the hash, in strides,
+ * since the nearby slots can be full for long stretches. */
 static node_id *find_slot(const struct call_tree *tree, node_id parent, frame_id frame)
 {
     size_t hash = map_hash(map_pair(parent, frame));
@@ -82,7 +82,7 @@ node_id tree_child(struct profile *profile, node_id parent, frame_id frame)
     return child ? child : add_child(profile, parent, frame);
 }
 
-/* Puts frames on top of the newest node, with one check for all. False if that fails. */
+/* Appends a chain of callees to the newest node, with one check for memory. False if that fails. */
 static bool append_chain(struct profile *profile, const frame_id *frames, size_t count)
 {
     struct call_tree *tree = &profile->tree;

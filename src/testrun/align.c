@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-/* Every time zone in use is a whole number of these, within these bounds. */
+/* Every time zone in use is a whole number of quarter hours, within these bounds. */
 #define ZONE_STEP_NS (15 * MINUTE_NS)
 #define WESTMOST_NS (-12 * HOUR_NS)
 #define EASTMOST_NS (14 * HOUR_NS)

@@ -51,7 +51,7 @@ static enum test_event_kind classify(struct span tag, struct span message, struc
         *name = module_of(message);
         return EVENT_MODULE;
     }
-    /* At the console's level of logging, this is all that tells of a shard's next module. */
+    /* At the console's level of logging, this is all that announces a shard's next module. */
     if (span_is(tag, "ITestSuite") && holds(message, " running 1 modules: [") &&
         span_ends_with(message, "]")) {
         span_take_field(&message, '[');

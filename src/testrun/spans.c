@@ -20,7 +20,7 @@ static void end_span(struct sweep *sweep, int64_t time_ns, enum outcome outcome)
     sweep->ok &= ARRAY_PUSH(sweep->spans, span);
 }
 
-/* What has no end runs on, unless the log stopped before the recording began. */
+/* A span that has no end runs on, unless the log stopped before the recording began. */
 static bool end_sweep(struct sweep *sweep, const struct test_log *log)
 {
     end_span(sweep, log->last_line.time_ns < 0 ? 0 : sweep->length_ns + 1, OUTCOME_INCOMPLETE);

@@ -9,7 +9,7 @@
 
 enum { MOST_DISCONNECT_NOTES = 10 };
 
-/* One recording, being marked. */
+/* The state while the tests of one recording are found. */
 struct marking {
     struct testrun *testrun;
     struct profile *profile;
@@ -108,8 +108,8 @@ static bool shares_process(const struct marking *marking, const struct test_log 
     return false;
 }
 
-/* With a log for each test or device, most are about something else. So this tells of the first
- * that is used, or of the first of all if none is. */
+/* With a log for each test or device, most are about something else. So the note describes only the
+ * first log that is used, or the first of all if none is. */
 static void add_logcats(struct marking *marking, span_list *tests, test_event_list *events)
 {
     struct log_set *set = &marking->testrun->logcats;

@@ -2,7 +2,8 @@
 
 #include "model/remap.h"
 
-/* A thread that has one of these on top is not running. Names stop before their parameters. */
+/* A thread whose innermost frame is one of these is not running. Names stop before their
+ * parameters. */
 static const char *const waits[] = {
     /* Java, and Android's class libraries */
     "java.lang.Object.wait", "java.lang.Object.wait0", "java.lang.Thread.sleep",
@@ -55,7 +56,7 @@ enum role {
     ROLE_UNKNOWN,
     ROLE_WORKS,
     ROLE_WAITS,
-    ROLE_SERVES, /* it does whatever its caller does */
+    ROLE_SERVES, /* it counts as idle only if its caller does */
 };
 
 static bool is_among(struct span name, const char *const *list, size_t count)
@@ -66,7 +67,8 @@ static bool is_among(struct span name, const char *const *list, size_t count)
     return false;
 }
 
-/* Without what libraries and compilers add: __GI___poll, poll@@GLIBC_2.2.5, ep_poll.isra.0. */
+/* The name without what libraries and compilers add: __GI___poll, poll@@GLIBC_2.2.5,
+ * ep_poll.isra.0. */
 static struct span bare_name(const char *whole)
 {
     struct span name = {whole, strcspn(whole, "(@ ")};

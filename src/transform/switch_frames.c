@@ -2,7 +2,7 @@
 
 #include "model/remap.h"
 
-/* In a sample by time, the scheduler's frames are real work. */
+/* In time-based samples, the scheduler's frames are real work. */
 static bool is_sampled_at_switches(const struct profile *profile)
 {
     static const char *const events[] = {"sched:sched_switch", "context-switches", "cs"};

@@ -161,7 +161,7 @@ static void add_frame(struct profile *profile, uint64_t token, time_range_list *
     ARRAY_FREE(&expected);
 }
 
-/* Narrows `kept` to what is also in `other`, which it uses up. */
+/* Narrows `kept` to what is also in `other`, which it frees. */
 static void intersect(struct profile *profile, time_range_list *kept, time_range_list *other)
 {
     time_range_list both = {0};

@@ -10,8 +10,8 @@ struct timeline_data {
     struct script_data tracks;
 };
 
-/* Leaves it empty if the profile has no timeline. `is_listed` says, by thread, which have a lane.
- * Free it whether or not this succeeds. */
+/* Leaves `timeline` empty if the profile has none. `is_listed` says, by thread, which have a lane.
+ * Free `timeline` even after a failure. */
 bool timeline_data_build(struct timeline_data *timeline, const struct profile *profile,
                          size_t metric, const bool *is_listed, size_t max_bytes,
                          struct error *error);

@@ -5,14 +5,14 @@
 
 enum role { ROLE_OTHER, ROLE_JAVA, ROLE_RUNTIME, ROLE_TRAMPOLINE };
 
-/* What is known of one node. A run is a row of ART's frames in a stack. */
+/* What is known of one node. A run is a sequence of ART's frames in a stack. */
 struct standing {
     enum role role;
     node_id parent;
     bool follows_java;   /* a Java method called its run */
-    bool leads_to_java;  /* in some stack, its run calls one */
-    bool leads_to_other; /* in some stack, it does not */
-    node_id support;     /* in the new tree: what is left of the stack up to it if its run goes */
+    bool leads_to_java;  /* in some stack, its run calls a Java method */
+    bool leads_to_other; /* in some stack, its run calls no Java method */
+    node_id support;     /* the new node for its stack if its run is hidden */
 };
 
 static bool is_art_module(const struct module *module)

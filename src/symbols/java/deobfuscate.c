@@ -51,7 +51,7 @@ static struct span take_qualified_name(struct span *rest)
     return name;
 }
 
-/* Looks `name` up as a method, whose overload what follows it may tell. */
+/* Looks `name` up as a method. The text that follows it may tell which overload it is. */
 static bool find_method(struct deobfuscation *pass, struct span name, struct span following)
 {
     text_clear(&pass->name);

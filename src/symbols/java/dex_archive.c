@@ -41,7 +41,8 @@ static bool copy_part(struct dex_archive *archive, struct span bytes, uint64_t f
     return dex_read(&part->dex, (struct span){part->bytes, bytes.size}, error);
 }
 
-/* The layout around them changes with each release of Android, but they keep their magic. */
+/* The layout around embedded dex files changes with each release of Android, but they keep their
+ * magic. */
 static bool find_embedded_parts(struct dex_archive *archive, struct span bytes, struct error *error)
 {
     for (struct span rest = bytes; rest.size > 0;) {

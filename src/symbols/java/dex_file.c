@@ -53,7 +53,7 @@ static struct line_program begin_lines(struct span bytes, uint32_t debug_info)
 
 static bool next_position(struct line_program *program)
 {
-    /* Of the opcodes that tell of variables and files. */
+    /* The operand counts of the opcodes that describe variables and files. */
     static const uint8_t operand_counts[DEBUG_FIRST_SPECIAL] = {[3] = 3, 4, 1, 1, 0, 0, 1};
     for (uint8_t opcode; (opcode = cursor_u8(&program->in)) != DEBUG_END;) {
         if (opcode >= DEBUG_FIRST_SPECIAL) {

@@ -9,7 +9,7 @@
 /* R8 lets methods with equal code share it, so a few names may differ in the right file. */
 enum { AGREEMENTS_PER_CONFLICT = 8 };
 
-/* What is known of one module. */
+/* What is known of one module that may hold dex code. */
 struct dex_module {
     frame_list frames;
     bool has_named, has_unnamed;
@@ -89,7 +89,7 @@ static uint64_t address_of(const struct profile *profile, const struct frame *fr
     return frame->address == 0 && function->is_unnamed ? function->address : frame->address;
 }
 
-/* How the module's frames lie in its archive. */
+/* How well the module's frames fit its archive. */
 struct fit {
     size_t agreements, conflicts; /* of frames that the recording names */
     size_t hits, misses;          /* of the others */
@@ -175,7 +175,8 @@ static void settle_diagnosis(struct profile *profile, module_id id, const struct
                              const struct text *diagnosis)
 {
     struct module *recorded = module_at(profile, id);
-    /* A reader that has sought the file knows more places, and an apk has native libraries too. */
+    /* A reader that has looked for the file knows more places, and an apk has native libraries
+     * too. */
     bool is_told =
         *recorded->diagnosis && (diagnosis->size == 0 || profile->timeline.kind == TIMELINE_EXACT ||
                                  span_ends_with(span_of(recorded->path), ".apk"));

@@ -20,7 +20,7 @@ size_t find_v8_tier_sign(struct span name)
     return SPAN_ABSENT;
 }
 
-/* Of code that is not a Java method. Stubs and builtins have no tier. */
+/* The tier of code that is not a Java method. Stubs and builtins have no tier. */
 static enum tier tier_of_name(struct span name)
 {
     size_t sign = find_v8_tier_sign(name);
@@ -88,7 +88,7 @@ static bool parse_bare_address(struct span name, uint64_t *address)
            span_to_hex(name, address);
 }
 
-/* Its addresses are those of the process, since it is no file. */
+/* Whether the module is no file, so that its addresses are those of the process. */
 static bool is_anonymous(const char *module_path)
 {
     struct span name = span_of(path_base_name(module_path));

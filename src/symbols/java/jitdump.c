@@ -39,7 +39,8 @@ static int compare_lines(const void *left, const void *right)
 }
 
 /* V8 11 can write freed memory, zeros and all, in place of a script's name. Its length is right,
- * and the code's own name, "JS:*fib main.js:1:13", has the script too. Gives that if it fits. */
+ * and the code's own name, "JS:*fib main.js:1:13", has the script too. This returns that script
+ * name if its length fits. */
 static struct span v8_script(struct span name, uint64_t entry_count, size_t table_bytes)
 {
     for (int i = 0; i < 2; i++)
@@ -54,7 +55,8 @@ static struct span v8_script(struct span name, uint64_t entry_count, size_t tabl
     return (struct span){0};
 }
 
-/* Each of these is false when memory runs out, and adds no code if the record is too short. */
+/* Each function that adds a record returns false when memory runs out, and adds no code if the
+ * record is too short. */
 
 static bool add_lines(struct jitdump *dump, struct jit_code *code, struct span table)
 {

@@ -165,7 +165,7 @@ static bool parse_method(struct span line, struct mapped_method *method)
     return true;
 }
 
-/* An inlined call is told by lines with one new range, the callee first. */
+/* An inlined call appears as lines that share an obfuscated range, the callee first. */
 static bool is_caller_of(const struct mapped_method *caller, const struct mapped_method *callee)
 {
     return caller->new_lines.is_given && caller->lines.is_given && callee->new_lines.is_given &&

@@ -13,7 +13,7 @@ static struct method_place place_of(const struct profile *profile, const struct 
     return (struct method_place){function->name, function->signature, "", frame->line};
 }
 
-/* Returns whether there are any. */
+/* Returns whether any frame is in an outline. */
 static bool find_outlines(struct folding *folding)
 {
     const struct profile *profile = folding->retracer->profile;

@@ -170,7 +170,8 @@ static uint32_t real_line(const struct mapped_method *method, uint32_t line)
            (is_spread ? MIN_OF(distance, method->lines.last - method->lines.first) : 0);
 }
 
-/* It gets a signature only if the recording has them, so that a method stays one function. */
+/* The place gets a signature only if the recording has them, so that a method stays one
+ * function. */
 static void add_place(struct retracer *retracer, const struct mapped_method *method,
                       const struct method_place *obfuscated, uint32_t line)
 {
@@ -227,7 +228,7 @@ static bool has_overloads(const struct retracer *retracer)
     return false;
 }
 
-/* No single range holds the line, so inlined calls cannot be told. */
+/* For when no single range holds the line, so that inlined calls are unknown. */
 static void add_whole_method(struct retracer *retracer, const struct method_place *obfuscated)
 {
     narrow(retracer, is_from_source, obfuscated);
@@ -259,7 +260,7 @@ static bool find_ranges(struct retracer *retracer, const struct method_place *ob
         return false;
     text_clear(&retracer->signature);
     retrace_descriptor(retracer, span_of(obfuscated->signature), &retracer->signature);
-    /* If none has it, R8 has changed the parameters without saying so. */
+    /* If no range has this signature, R8 has changed the parameters without saying so. */
     if (*obfuscated->signature)
         narrow(retracer, has_signature, obfuscated);
     return true;

@@ -16,7 +16,7 @@ struct merging {
     ARRAY(struct method_forms) forms; /* by number of key */
 };
 
-/* Without a signature, it is the entry of all that have the name. */
+/* With an empty signature, this is the entry for all functions of that name. */
 static struct method_forms *forms_of(struct profile *profile, struct merging *merging,
                                      const char *name, const char *signature)
 {

@@ -13,8 +13,8 @@ bool looks_mangled(const char *name)
 
 /* Back references let a short name stand for an enormous one. */
 enum { MOST_DEMANGLED_BYTES = 1 << 16, MOST_COMPONENTS = 1 << 18, FEW_REFERENCES = 22 };
-/* libiberty's own limit of 1024 turns real templates away. Its use of the stack is in proportion.
- */
+/* libiberty's own limit of 1024 refuses real templates. Its use of the stack grows with the
+ * name. */
 enum { LONGEST_CXX_BYTES = 4096 };
 enum {
     RUST_OPTIONS = DMGL_PARAMS | DMGL_ANSI,
@@ -126,7 +126,7 @@ static bool is_tame_cxx(const char *name, struct sink *sink)
         return false;
     bool has_pack =
         strstr(name, "Dp") || strstr(name, "sp") || strstr(name, "sZ") || strstr(name, "sP");
-    /* Its tree of components is not reliable for a name with an unresolved scope, "sr". */
+    /* libiberty's tree of components is not reliable for a name with an unresolved scope, "sr". */
     return !has_pack || has_few_references(name) ||
            (!strstr(name, "sr") && has_few_components(name, sink));
 }

@@ -41,7 +41,7 @@ struct visit {
 struct dwarf_index {
     const struct elf_image *image;
     Dwarf *dwarf;
-    ARRAY(struct unit) units; /* likewise */
+    ARRAY(struct unit) units; /* number n is at n - 1 */
     range_list ranges;        /* of the units */
     struct interner paths;
     struct map path_by_name;  /* from the pointer that libdw gives */
@@ -78,7 +78,7 @@ static void report_trouble(struct dwarf_index *index)
         index->trouble = dwarf_errmsg(-1);
 }
 
-/* Returns whether there is any left. */
+/* Deducts from the budget of work, and returns whether any is left. */
 static bool spend(struct dwarf_index *index, uint64_t work)
 {
     index->work_left -= MIN_OF(work, index->work_left);
@@ -134,7 +134,7 @@ static bool add_ranges(struct dwarf_index *index, range_list *ranges, Dwarf_Die 
     return has_code;
 }
 
-/* Adds the DIE if it is a scope, and makes it that of the visit. Returns whether to look inside. */
+/* Adds the DIE if it is a scope, and makes it the visit's scope. Returns whether to look inside. */
 static bool enter(struct dwarf_index *index, struct unit *unit, struct visit *visit)
 {
     int tag = dwarf_tag(&visit->die);

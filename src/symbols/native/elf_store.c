@@ -85,7 +85,7 @@ static void admit(struct search *search, struct elf_image *image)
           number && (number <= search->accepted.count || ARRAY_PUSH(&search->accepted, image)));
 }
 
-/* NULL, with a reason filed, unless it is an ELF file of that build. */
+/* Opens an ELF file of that build. Otherwise returns NULL, and records the reason. */
 static struct elf_image *open_build(struct search *search, const char *path, const char *build_id)
 {
     const char *refusal;
@@ -174,7 +174,7 @@ static unsigned best_worth(const struct elf_image *image)
     return debug_worth(image->details->debug_file ? image->details->debug_file : image);
 }
 
-/* `other` is of the same build. */
+/* Makes `other`, which is of the same build, the debug file of `image` if it is the best so far. */
 static void offer_debug_file(struct elf_image *image, struct elf_image *other)
 {
     if (debug_worth(other) > best_worth(image))
@@ -226,7 +226,7 @@ static void offer_usual_places(struct search *search, struct elf_image *image, c
                                GElf_Word checksum)
 {
     static const struct {
-        const char *before, *after; /* the file's own directory */
+        const char *before, *after; /* what stands before and after the file's own directory */
     } places[] = {{"", ""}, {"", ".debug/"}, {SYSTEM_DEBUG_DIRECTORY "/", ""}};
     const char *own = image->host_path;
     for (size_t i = 0; link && i < COUNT_OF(places); i++) {
@@ -257,7 +257,7 @@ static void find_debug_file(struct search *search, struct elf_image *image)
     offer_usual_places(search, image, link, checksum);
 }
 
-/* Pairs what was accepted with its debug files. Returns whether any is more than stripped. */
+/* Pairs the accepted files with their debug files. Returns whether any is not merely stripped. */
 static bool settle(struct search *search)
 {
     bool is_enough = false;
@@ -268,7 +268,7 @@ static bool settle(struct search *search)
     return is_enough;
 }
 
-/* Hands over what was accepted, and ends the search. `diagnosis` may be NULL. */
+/* Hands over the accepted files, and ends the search. `diagnosis` may be NULL. */
 static bool deliver(struct search *search, elf_image_list *found, struct text *diagnosis)
 {
     struct elf_store *store = search->store;
@@ -299,7 +299,7 @@ static void explain_absence(struct search *search)
     }
 }
 
-/* Of "/data/app/base.apk!libfoo.so" too. */
+/* The library's base name, also in a path such as "/data/app/base.apk!libfoo.so". */
 static const char *library_name(const char *device_path)
 {
     const char *name = path_base_name(device_path);

@@ -14,7 +14,7 @@ enum { LEAST_NOTED_PERCENT = 5, MOST_NOTED_PLACES = 12 };
 struct lack {
     module_id module; /* 0 if it lacks nothing */
     bool is_java;
-    bool lacks_file; /* one was sought in vain */
+    bool lacks_file; /* its file was looked for and not found */
     uint64_t weight; /* of the stacks whose innermost unnamed frame is in the module */
 };
 
@@ -115,7 +115,7 @@ static void spell_places(struct profile *profile, const struct lack *lacks, size
 
 #define SEE_INFO "tracemill info says why, for each module. "
 
-/* For the module that lacks the most. */
+/* The advice for the module that lacks the most. */
 static const char *advice_for(const struct profile *profile, const struct lack *lack)
 {
     enum module_kind kind = module_kind(module_at(profile, lack->module));
@@ -190,7 +190,7 @@ bool forget_missing_names(struct profile *profile)
             profile->notes.items[kept++] = profile->notes.items[i];
     }
     profile->notes.count = kept;
-    /* The other inputs that come with a diagnosis have a timeline. */
+    /* Other inputs can also come with a diagnosis, but they have a timeline. */
     bool is_stored = false;
     for (module_id id = 1; id < profile->names.modules.count; id++) {
         struct module *module = module_at(profile, id);

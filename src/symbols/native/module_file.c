@@ -10,7 +10,7 @@
 /* One or two names can differ only because a function has several. */
 enum { TELLING_CONTRADICTIONS = 3 };
 
-/* How well a file fits the module, the weightiest first. More is better. */
+/* The criteria for how well a file fits the module, the most important first. More is better. */
 enum merit {
     MERIT_NAMES_AGREE,
     MERIT_ADDRESSES_IN_CODE,
@@ -182,7 +182,7 @@ static const char *objection_to(struct choice *choice, struct candidate *candida
                : "its symbols contradict the names in the recording";
 }
 
-/* Its image is NULL if it is refused. */
+/* Rates a file. The candidate's image is NULL if the file is refused. */
 static struct candidate judge(struct choice *choice, const struct elf_image *image)
 {
     struct candidate candidate = {.file = correct_bias(choice, image)};

@@ -5,7 +5,8 @@
 #include "base/cursor.h"
 #include "symbols/native/elf_details.h"
 
-/* These two give the address of the slot, or 0. `at` is an offset in the section. */
+/* x86_64_slot() and aarch64_slot() return the address of a stub's GOT slot, or 0. `at` is an offset
+ * in the section. */
 
 static uint64_t x86_64_slot(const struct elf_section *section, size_t at)
 {

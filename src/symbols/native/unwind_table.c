@@ -13,7 +13,7 @@
 
 enum { FORMAT_BITS = 0x0F, BASE_BITS = 0xF0 };
 
-/* In the order in which they are asked. */
+/* The sources of call frame information, in the order in which they are tried. */
 enum frame_source { EH_FRAME, OWN_DEBUG_FRAME, MINI_DEBUG_FRAME, SEPARATE_DEBUG_FRAME, SOURCES };
 
 struct unwind_table {

@@ -61,7 +61,8 @@ static struct recipe saved_register_recipe(struct frame_rules *rules, const Dwar
 }
 
 /* libdw calls a register undefined if the file does not mention it and libdw takes it for
- * caller-saved, and for x86-64 it takes rbx so. Only the return address is believed undefined. */
+ * caller-saved, which for x86-64 includes rbx. So only the return address is accepted as
+ * undefined. */
 static void add_register(struct frame_rules *rules, Dwarf_Frame *frame, uint8_t number,
                          struct frame_rule *rule)
 {
