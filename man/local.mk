@@ -36,6 +36,7 @@ MANUAL = \
 	man/tracemill-ipc.7 \
 	man/tracemill-java.7 \
 	man/tracemill-long-runs.7 \
+	man/tracemill-notes.7 \
 	man/tracemill-perf-data.5 \
 	man/tracemill-perf-script.5 \
 	man/tracemill-perfetto.5 \

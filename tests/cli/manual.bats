@@ -47,14 +47,49 @@ fenced() {
     prints_nothing cat missing
 }
 
+# Prints "CODE KIND" for each code in tracemill-notes(7).
+listed_notes() {
+    awk -F ' [|] ' '$2 ~ /^(loss|repair|caveat)/ {
+        count = split($1, words, "`")
+        for (i = 2; i < count; i += 2)
+            print words[i], $2
+    }' "$ROOT/man/tracemill-notes.7.md"
+}
+
+# Prints the strings of the C code on standard input that look like note codes.
+hyphenated_strings() {
+    grep -oE '"[a-z]+(-[a-z]+)+"' | tr -d '"' | sort -u
+}
+
+# A code stands on a line that makes a note, or in a file that does nothing else.
 # bats test_tags=no-program
-@test "the manual has every note code, and every page that it refers to" {
-    codes=$(grep -rho '\.code = "[a-z-]*"' "$ROOT/src" "$ROOT/formats" | cut -d'"' -f2 | sort -u)
-    for code in $codes; do
-        grep -rqF -- "$code" "$ROOT/man" || echo "no page has the note $code"
-    done >missing
+@test "the page of notes lists each code of the source once, and no other" {
+    listed_notes | cut -d' ' -f1 | sort >listed
+    contains "$(<listed)" trace-cut
+    {
+        grep -rhE --include='*.c' '\.code = |note[a-z_]*\(|caveat\(|^#define [A-Z_]*(MISSING|OTHER_BUILD)' "$ROOT"/{src,formats}
+        cat "$ROOT"/formats/*/{notes,*losses}.c "$ROOT/src/views/config_advice.c"
+    } | hyphenated_strings >noted
+    diff listed noted
+}
+
+@test "the page of notes has the kinds that the programs give" {
+    for input in "$DATA"/*/*.{trace,hprof.txt,pftrace,pftrace.gz,simpleperf,atrace}; do
+        query '.notes[] | "\(.code) \(.kind)"' "$input"
+    done | sort -u >given
+    [ "$(wc -l <given)" -ge 15 ]
+    listed_notes | sed -E 's/^(.*) (.*) or (.*)/\1 \2\n\1 \3/' | sort >listed
+    prints_nothing comm -23 given listed
+}
+
+# bats test_tags=no-program
+@test "every page that is named exists, and tracemill(1) leads to every page" {
     for page in $(cat "$ROOT/README.md" "$ROOT"/man/*.md | grep -o 'tracemill-[a-z-]*([0-9])' | sort -u | tr '(' . | tr -d ')'); do
         [ -f "$ROOT/man/$page.md" ] || echo "there is no page $page"
+    done >missing
+    for page in "$ROOT"/man/*.md; do
+        name=$(basename "$page" .md | sed -E 's/\.(.)$/(\1)/')
+        sed 's/\*\*//g' "$ROOT"/man/tracemill{.1,-qtools.7}.md | grep -F "$name" >/dev/null || echo "no link to $name"
     done >>missing
     prints_nothing cat missing
 }
