@@ -59,11 +59,11 @@ static ALWAYS_INLINE bool group_costs_add_chain(struct group_costs *group_costs,
 {
     const struct profile *profile = compressed->profile;
     const struct chain chain = compressed->items[id];
-    node_id below = node_at(profile, chain.first)->parent;
-    if (below == 0)
+    node_id parent = node_at(profile, chain.first)->parent;
+    if (parent == 0)
         return true;
     struct visit visit = {
-        .chain = id, .node = chain.first, .caller = node_function(profile, below)};
+        .chain = id, .node = chain.first, .caller = node_function(profile, parent)};
     uint32_t group = 0;
     for (; visit.node <= chain.last; visit.node++, visit.caller = visit.function) {
         visit.function = node_function(profile, visit.node);

@@ -3,11 +3,11 @@
 #include "base/attributes.h"
 #include "base/binary_search.h"
 
-bool timed_range_map_add(struct timed_range_map *history, struct timed_range timed_range)
+bool timed_range_map_add(struct timed_range_map *map, struct timed_range timed_range)
 {
     timed_range.size = MIN_OF(timed_range.size, UINT64_MAX - timed_range.start);
     return timed_range.size == 0 ||
-           (history->ranges.count < UINT32_MAX && ARRAY_PUSH(&history->ranges, timed_range));
+           (map->ranges.count < UINT32_MAX && ARRAY_PUSH(&map->ranges, timed_range));
 }
 
 static int compare_ages(const void *left, const void *right)
@@ -21,115 +21,115 @@ static int compare_bounds(const void *a, const void *b)
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-static bool list_bounds(struct timed_range_map *history)
+static bool list_bounds(struct timed_range_map *map)
 {
-    if (!ARRAY_RESERVE(&history->bounds, 2 * history->ranges.count))
+    if (!ARRAY_RESERVE(&map->bounds, 2 * map->ranges.count))
         return false;
-    uint64_t *bounds = history->bounds.items;
-    for (size_t i = 0; i < history->ranges.count; i++) {
-        bounds[2 * i] = history->ranges.items[i].start;
-        bounds[2 * i + 1] = bounds[2 * i] + history->ranges.items[i].size;
+    uint64_t *bounds = map->bounds.items;
+    for (size_t i = 0; i < map->ranges.count; i++) {
+        bounds[2 * i] = map->ranges.items[i].start;
+        bounds[2 * i + 1] = bounds[2 * i] + map->ranges.items[i].size;
     }
-    array_sort(bounds, 2 * history->ranges.count, sizeof *bounds, compare_bounds);
-    for (size_t i = 0; i < 2 * history->ranges.count; i++)
-        if (i == 0 || bounds[i] != ARRAY_LAST(&history->bounds))
-            bounds[history->bounds.count++] = bounds[i];
+    array_sort(bounds, 2 * map->ranges.count, sizeof *bounds, compare_bounds);
+    for (size_t i = 0; i < 2 * map->ranges.count; i++)
+        if (i == 0 || bounds[i] != ARRAY_LAST(&map->bounds))
+            bounds[map->bounds.count++] = bounds[i];
     return true;
 }
 
 /* The leaf that holds `address`, or 0 if it is below every bound. Node n has the parent n / 2. */
-static size_t leaf_of(const struct timed_range_map *history, uint64_t address)
+static size_t leaf_of(const struct timed_range_map *map, uint64_t address)
 {
-    const uint64_t *bounds = history->bounds.items;
+    const uint64_t *bounds = map->bounds.items;
     size_t low =
-        count_at_or_before(bounds, sizeof *bounds, history->bounds.count, sizeof *bounds, address);
-    return low > 0 ? history->bounds.count + low - 1 : 0;
+        count_at_or_before(bounds, sizeof *bounds, map->bounds.count, sizeof *bounds, address);
+    return low > 0 ? map->bounds.count + low - 1 : 0;
 }
 
-static void enrol(struct timed_range_map *history, size_t node, uint32_t member)
+static void enrol(struct timed_range_map *map, size_t node, uint32_t member)
 {
-    if (history->members)
-        history->members[history->member_ends[node]] = member;
-    history->member_ends[node]++;
+    if (map->members)
+        map->members[map->member_ends[node]] = member;
+    map->member_ends[node]++;
 }
 
 /* Puts each range in the fewest nodes that cover it. While `members` is NULL, this only counts. */
-static void enrol_all(struct timed_range_map *history)
+static void enrol_all(struct timed_range_map *map)
 {
-    for (uint32_t i = 0; i < history->ranges.count; i++) {
-        const struct timed_range *timed_range = &history->ranges.items[i];
-        size_t left = leaf_of(history, timed_range->start);
-        size_t right = leaf_of(history, timed_range->start + timed_range->size);
+    for (uint32_t i = 0; i < map->ranges.count; i++) {
+        const struct timed_range *timed_range = &map->ranges.items[i];
+        size_t left = leaf_of(map, timed_range->start);
+        size_t right = leaf_of(map, timed_range->start + timed_range->size);
         for (; left < right; left /= 2, right /= 2) {
             if (left % 2)
-                enrol(history, left++, i);
+                enrol(map, left++, i);
             if (right % 2)
-                enrol(history, --right, i);
+                enrol(map, --right, i);
         }
     }
 }
 
-bool timed_range_map_seal(struct timed_range_map *history)
+bool timed_range_map_seal(struct timed_range_map *map)
 {
-    if (history->ranges.count == 0)
+    if (map->ranges.count == 0)
         return true;
-    ARRAY_SORT(&history->ranges, compare_ages);
-    if (!list_bounds(history))
+    ARRAY_SORT(&map->ranges, compare_ages);
+    if (!list_bounds(map))
         return false;
-    size_t node_count = 2 * history->bounds.count, member_count = 0;
-    history->member_ends = calloc(node_count + 1, sizeof *history->member_ends);
-    if (!history->member_ends)
+    size_t node_count = 2 * map->bounds.count, member_count = 0;
+    map->member_ends = calloc(node_count + 1, sizeof *map->member_ends);
+    if (!map->member_ends)
         return false;
-    enrol_all(history);
+    enrol_all(map);
     for (size_t node = 0; node < node_count; node++) {
-        size_t count = history->member_ends[node];
-        history->member_ends[node] = member_count;
+        size_t count = map->member_ends[node];
+        map->member_ends[node] = member_count;
         member_count += count;
     }
-    history->members = calloc(member_count + 1, sizeof *history->members);
-    if (history->members)
-        enrol_all(history);
-    return history->members != NULL;
+    map->members = calloc(member_count + 1, sizeof *map->members);
+    if (map->members)
+        enrol_all(map);
+    return map->members != NULL;
 }
 
 /* One more than the node's last member that began by `time`, or 0. */
-static uint32_t latest_in(const struct timed_range_map *history, size_t node, uint64_t time)
+static uint32_t latest_in(const struct timed_range_map *map, size_t node, uint64_t time)
 {
-    size_t first = history->member_ends[node - 1], low = first;
-    for (size_t high = history->member_ends[node]; low < high;) {
+    size_t first = map->member_ends[node - 1], low = first;
+    for (size_t high = map->member_ends[node]; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (history->ranges.items[history->members[middle]].since <= time)
+        if (map->ranges.items[map->members[middle]].since <= time)
             low = middle + 1;
         else
             high = middle;
     }
-    return low > first ? history->members[low - 1] + 1 : 0;
+    return low > first ? map->members[low - 1] + 1 : 0;
 }
 
-uint32_t timed_range_map_at(const struct timed_range_map *history, uint64_t address, uint64_t time)
+uint32_t timed_range_map_at(const struct timed_range_map *map, uint64_t address, uint64_t time)
 {
     uint32_t latest = 0;
-    for (size_t node = history->members ? leaf_of(history, address) : 0; node > 0; node /= 2) {
-        uint32_t found = latest_in(history, node, time);
+    for (size_t node = map->members ? leaf_of(map, address) : 0; node > 0; node /= 2) {
+        uint32_t found = latest_in(map, node, time);
         latest = MAX_OF(latest, found);
     }
-    return latest ? history->ranges.items[latest - 1].value : 0;
+    return latest ? map->ranges.items[latest - 1].value : 0;
 }
 
-uint32_t timed_range_map_first(const struct timed_range_map *history, uint64_t address)
+uint32_t timed_range_map_first(const struct timed_range_map *map, uint64_t address)
 {
     uint32_t first = UINT32_MAX;
-    for (size_t node = history->members ? leaf_of(history, address) : 0; node > 0; node /= 2)
-        if (history->member_ends[node - 1] < history->member_ends[node])
-            first = MIN_OF(first, history->members[history->member_ends[node - 1]]);
-    return first < UINT32_MAX ? history->ranges.items[first].value : 0;
+    for (size_t node = map->members ? leaf_of(map, address) : 0; node > 0; node /= 2)
+        if (map->member_ends[node - 1] < map->member_ends[node])
+            first = MIN_OF(first, map->members[map->member_ends[node - 1]]);
+    return first < UINT32_MAX ? map->ranges.items[first].value : 0;
 }
 
-void timed_range_map_free(struct timed_range_map *history)
+void timed_range_map_free(struct timed_range_map *map)
 {
-    free(history->ranges.items);
-    free(history->bounds.items);
-    free(history->member_ends);
-    free(history->members);
-    *history = (struct timed_range_map){0};
+    free(map->ranges.items);
+    free(map->bounds.items);
+    free(map->member_ends);
+    free(map->members);
+    *map = (struct timed_range_map){0};
 }

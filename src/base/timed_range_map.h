@@ -22,14 +22,14 @@ struct timed_range_map {
 };
 
 /* Adding and sealing return false when memory runs out. */
-bool timed_range_map_add(struct timed_range_map *history, struct timed_range timed_range);
-bool timed_range_map_seal(struct timed_range_map *history);
+bool timed_range_map_add(struct timed_range_map *map, struct timed_range timed_range);
+bool timed_range_map_seal(struct timed_range_map *map);
 
 /* The value that held `address` at `time`, or 0. */
-uint32_t timed_range_map_at(const struct timed_range_map *history, uint64_t address, uint64_t time);
+uint32_t timed_range_map_at(const struct timed_range_map *map, uint64_t address, uint64_t time);
 /* The first value that ever held `address`, or 0. */
-uint32_t timed_range_map_first(const struct timed_range_map *history, uint64_t address);
+uint32_t timed_range_map_first(const struct timed_range_map *map, uint64_t address);
 
-void timed_range_map_free(struct timed_range_map *history);
+void timed_range_map_free(struct timed_range_map *map);
 
 #endif

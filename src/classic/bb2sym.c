@@ -10,7 +10,7 @@ static void rename_block(struct block_names *names, uint32_t block, uint32_t *fu
     uint32_t function = block_names_function(names, block);
     if (names->functions.items[function].is_selected)
         functions[block] = function;
-    /* So that it gets its native name back, should it run outside a method again. */
+    /* The block must get its native name back if it runs outside a method again. */
     if (names->method)
         names->by_block[block].version = 0;
 }

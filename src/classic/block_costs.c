@@ -110,7 +110,7 @@ static void add_run(struct cost_counter *counter, const struct execution_run *ru
     uint64_t time = run->start;
     for (size_t i = 0; i < run->count; time += run->items[i++].cycles) {
         if (counter->times->next == time) {
-            /* The last can be cut short. */
+            /* The last execution can be cut short. */
             i = (size_t)(add_usual(counter, run->items + i, run->items + run->count - 1) -
                          run->items);
             time = counter->times->next;

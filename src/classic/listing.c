@@ -21,8 +21,8 @@ void listing_close(struct listing *listing)
     text_free(&listing->scratch);
 }
 
-/* A branch is spelled with its target, which depends on where it is. No other ARM instruction does,
- * and an ARM address has its two low bits to spare. */
+/* A branch is shown with its target, so its text depends on its address. No other ARM instruction's
+ * does, and an ARM address has its two low bits to spare. */
 static uint64_t key_of(const struct listed_instruction *instruction)
 {
     bool is_arm_branch = (instruction->code >> 25 & 7) == 5;

@@ -92,6 +92,6 @@ int main(int argc, char **argv)
     struct profile *profile = is_parsed && !line.is_answered ? convert(&q2dm) : NULL;
     text_free(&command);
     selection_free(&q2dm.selection);
-    /* Like the other classic programs, it has one status for all failures. */
+    /* Like the other classic programs, q2dm has one status for all failures. */
     return command_end(&q2dm.session, profile) == EXIT_DONE ? EXIT_SUCCESS : EXIT_FAILURE;
 }

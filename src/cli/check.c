@@ -147,7 +147,7 @@ static bool is_pipe(FILE *stream)
            (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
 }
 
-/* Writes and closes either the files or the pipes. Unless all is `ok`, none is kept. */
+/* Writes and closes either the files or the pipes. Unless `ok` is set, no file is kept. */
 static bool finish_outputs(struct compare_common *compare_common, const struct findings *findings,
                            const char *budgets_path, struct output *outputs, bool does_files,
                            bool ok)

@@ -24,7 +24,7 @@ struct command {
 };
 
 /* Parses the command's own options, which `line` describes, and the shared ones. False if there is
- * nothing more to do: after an error, or --help. End the session either way. */
+ * nothing more to do: after an error, or --help. Call command_end() either way. */
 bool command_begin(struct command *session, struct command_line line, int argc, char **argv);
 
 /* The inputs as one profile, with whatever `needs` asks for, after command_accepts() has seen it.

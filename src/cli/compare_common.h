@@ -18,7 +18,7 @@ struct compare_common {
     struct runs runs;
 };
 
-/* As command_begin(), where `line` has one group. End it either way. */
+/* Like command_begin(), for a `line` with one group. Call compare_common_end() either way. */
 bool compare_common_begin(struct compare_common *compare_common, struct command_line line, int argc,
                           char **argv);
 

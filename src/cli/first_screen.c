@@ -119,7 +119,7 @@ static void print_caveats(struct screen *screen)
     screen->label = "Notes";
     if (screen->line.size > 0)
         print_line(screen);
-    /* This one is about the command line, and explains an empty screen. */
+    /* This note is about the command line, and explains an empty screen. */
     const struct note *unmatched = profile_find_note(profile, "pattern-matches-nothing");
     if (unmatched) {
         text_add(&screen->line, unmatched->message);

@@ -11,7 +11,8 @@
 
 #define PROGRAM "tracemill record"
 
-/* As env(1) and the shells have them, so that they stand apart from the program's own. */
+/* These statuses are those of env(1) and the shells, so that they stand apart from the program's
+ * own. */
 enum {
     EXIT_OWN_FAILURE = 125,
     EXIT_CANNOT_RUN = 126,

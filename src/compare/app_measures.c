@@ -11,7 +11,7 @@
 #define PERCENTILE_SPREAD 0.08
 #define SINGLE_FRAME_SPREAD 0.6
 #define JANKY_SPREAD 0.15
-/* That a measure of unchanged code is called slower or faster, in any benchmark. */
+/* The chance that a measure of unchanged code is called slower or faster, in any benchmark. */
 #define MEASURE_RISK 0.03
 
 struct reading {
@@ -164,7 +164,7 @@ static double usual_spread(const struct measure *measure, const struct app_value
     return hypot(PERCENTILE_SPREAD, SINGLE_FRAME_SPREAD / sqrt(frames));
 }
 
-/* What makes every overrun positive, and of the size of a frame's time. */
+/* The offset that makes every overrun positive, and of the size of a frame's time. */
 static uint64_t find_shift(const struct measure *measure, const struct app_values *values)
 {
     int64_t least = 0;

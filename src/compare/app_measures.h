@@ -10,8 +10,8 @@
 #include "compare/measures.h"
 #include "compare/verdict.h"
 
-/* An overrun is near zero, so its noise is judged against the frame's whole time. At 60 Hz that is
- * this much more. */
+/* An overrun is near zero, so its noise is judged against the frame's whole time. At 60 Hz, that is
+ * the overrun plus this period. */
 #define FRAME_PERIOD_NS 16666667
 
 /* A measure on one side. */
@@ -31,10 +31,11 @@ bool app_values_read(struct app_values *values, const struct measure *measure,
 /* Whether a loss or an unreadable input leaves the side's value open. */
 bool app_values_are_doubtful(const struct app_values *values, const struct run_group *run_group,
                              enum side side);
-/* Appends why they are, as "a.pftrace lost data while it was measured (code)". */
+/* Appends why the values are doubtful, as "a.pftrace lost data while it was measured (code)". */
 void spell_app_loss(const struct app_values *values, enum side side, struct text *out);
 
-/* Both sides have values. Use theirs, and not the change's medians. False when memory runs out. */
+/* Both sides must have values. Report those, and not the change's medians. False when memory runs
+ * out. */
 bool compare_app_values(const struct app_values values[SIDE_COUNT], const struct measure *measure,
                         const struct run_group *run_group, double threshold, struct change *change);
 

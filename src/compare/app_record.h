@@ -5,7 +5,7 @@
 #include "android/summary.h"
 #include "load/loader.h"
 
-/* Whose a startup or some frames are, and in which of the run's recordings. */
+/* Which app a startup or some frames belong to, and in which of the run's recordings. */
 struct app_place {
     const char *name; /* of the package, or else of the process */
     thread_id thread; /* the main one, among the run's own */

@@ -46,13 +46,13 @@ static void check_max(const struct trial *trial, const struct app_values *values
     findings_add(trial->findings, finding);
 }
 
-/* A percentage is one of the base's size, whatever its sign. */
-static bool grows_too_much(const struct budget *budget, int64_t base, int64_t new)
+/* A percentage is taken of the base's absolute value. */
+static bool grows_too_much(const struct budget *budget, int64_t base, int64_t now)
 {
-    uint64_t growth = (uint64_t) new - (uint64_t)base;
-    return new > base &&growth >=
-           budget->limits[MIN_DELTA].quantity.amount &&limit_is_exceeded(
-               &budget->limits[MAX_GROWTH], growth, base < 0 ? -(uint64_t)base : (uint64_t)base);
+    uint64_t growth = (uint64_t)now - (uint64_t)base;
+    return now > base && growth >= budget->limits[MIN_DELTA].quantity.amount &&
+           limit_is_exceeded(&budget->limits[MAX_GROWTH], growth,
+                             base < 0 ? -(uint64_t)base : (uint64_t)base);
 }
 
 static bool check_app_growth(const struct trial *trial, const struct app_values *values)

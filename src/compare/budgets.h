@@ -47,10 +47,10 @@ struct budgets {
 bool budgets_read(struct budgets *budgets, struct input *input, struct error *error);
 void budgets_free(struct budgets *budgets);
 
-/* What they need in a run beyond its call tree. */
+/* What the budgets need in a run beyond its call tree. */
 unsigned budgets_needs(const struct budgets *budgets);
 
-/* The name of its attribute. */
+/* The name of the limit's attribute. */
 const char *limit_name(enum limit_kind kind);
 
 static inline bool limit_is_set(const struct limit *limit)

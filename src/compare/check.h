@@ -1,4 +1,4 @@
-/* Holds runs to their budgets. */
+/* Checks runs against their budgets. */
 #ifndef COMPARE_CHECK_H
 #define COMPARE_CHECK_H
 
@@ -17,7 +17,7 @@ bool check_budgets(const struct check_request *request, const struct budgets *bu
 
 /* An ERROR_USAGE if any budget needs a base. */
 bool check_needs_no_base(const struct budgets *budgets, struct error *error);
-/* The same, unless some benchmark has runs on both sides. */
+/* An ERROR_USAGE if any budget needs a base, unless some benchmark has runs on both sides. */
 bool check_base_fits(const struct runs *runs, const struct budgets *budgets, struct error *error);
 
 #endif

@@ -18,7 +18,7 @@ static uint64_t scale(uint64_t value, double factor)
     return factor == 1 ? value : (uint64_t)round((double)value * factor);
 }
 
-/* Takes in how uncertain a run is, whose values are multiplied by `factor`. */
+/* Records the uncertainty of a run whose values are multiplied by `factor`. */
 static void add_uncertainty(struct measurements *all, const struct run_group *run_group,
                             const struct run *run, double factor)
 {
@@ -28,7 +28,7 @@ static void add_uncertainty(struct measurements *all, const struct run_group *ru
         fmax(all->missing[run->side], missing_from_run(run_group, run) * factor);
 }
 
-/* For the run that was weighed last. */
+/* Measures the contention in the run that was weighed last. */
 static bool measure_contention(struct survey *survey, double factor)
 {
     const struct runs *runs = survey->run_group->runs;
@@ -131,7 +131,8 @@ static bool is_contention_assumed(const struct run_group *run_group)
                                      RUNS_TO_SHOW_CONTENTION;
 }
 
-/* With room for the values of `count` functions, which the caller frees. */
+/* Returns measurements with room for the values of `count` functions. The caller frees the
+ * values. */
 static struct measurements begin_measurements(const struct run_group *run_group, const char *unit,
                                               size_t count, double threshold)
 {

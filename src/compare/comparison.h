@@ -18,13 +18,13 @@ struct comparison {
     bool *is_present;            /* by function: whether it has a total in any run */
 };
 
-/* The cohort has a metric, and runs on both sides. This may add notes to the shared profile.
+/* The group must have a metric, and runs on both sides. This may add notes to the shared profile.
  * Free the comparison whether or not it succeeds. */
 bool compare_run_group(const struct run_group *run_group, const struct comparison_options *options,
                        struct comparison *comparison, struct error *error);
 void comparison_free(struct comparison *comparison);
 
-/* The same for the total of a run. */
+/* Like compare_run_group(), for the total of a run. */
 bool compare_total(const struct run_group *run_group, double threshold, struct change *change,
                    struct error *error);
 

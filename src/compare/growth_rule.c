@@ -15,9 +15,9 @@ static bool is_over_limit(const struct budget *budget, const struct change *chan
                           double to_new)
 {
     uint64_t base = add_missing(change->medians[SIDE_BASE], to_base);
-    uint64_t new = add_missing(change->medians[SIDE_NEW], to_new);
-    return new > base &&new - base >= budget->limits[MIN_DELTA].quantity.amount &&limit_is_exceeded(
-                                          &budget->limits[MAX_GROWTH], new - base, base);
+    uint64_t now = add_missing(change->medians[SIDE_NEW], to_new);
+    return now > base && now - base >= budget->limits[MIN_DELTA].quantity.amount &&
+           limit_is_exceeded(&budget->limits[MAX_GROWTH], now - base, base);
 }
 
 static enum status judge_growth(const struct budget *budget, const struct change *change)

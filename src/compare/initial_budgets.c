@@ -14,8 +14,8 @@
 #define HEADROOM 0.10
 #define TIME_HEADROOM 0.25
 #define STANDARD_ERRORS 4
-/* Like runs of a cold start have differed by a quarter. Frames get more room, the fewer they are.
- */
+/* Repeated runs of one cold start have differed by a quarter. Frames get more room, the fewer they
+ * are. */
 #define APP_HEADROOM 0.20
 #define FEW_RUNS_APP_HEADROOM 0.30
 #define SINGLE_FRAME_HEADROOM 1.5
@@ -125,7 +125,8 @@ static bool has_lasting_name(const struct function *function)
            (function->kind != FUNCTION_SLICE || !has_number(function->name));
 }
 
-/* Of those that have no budget yet. A name made of an address would not outlast the next build. */
+/* The costliest function that has no budget yet. A name made of an address would not outlast the
+ * next build. */
 static function_id find_costliest(const struct initial_budgets *initial_budgets)
 {
     const struct profile *shared = initial_budgets->run_group->runs->shared;

@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "compare/run_group.h"
 
-/* The most that the run lacks on the cohort's threads, in its metric. That is 0 for a loss that
- * the cohort tolerates, and INFINITY for one of unknown size. */
+/* The most that the run lacks on the group's threads, in its metric. That is 0 for a loss that the
+ * group tolerates, and INFINITY for one of unknown size. */
 double missing_from_run(const struct run_group *run_group, const struct run *run);
 
 /* The sum, which stops at a value larger than any cost. */
@@ -20,7 +20,7 @@ static inline uint64_t add_missing(uint64_t measured, double missing)
                                                           : MAX_OF(measured, (uint64_t)INT64_MAX);
 }
 
-/* Whether an input of that side could not be read, and the cohort does not tolerate that. */
+/* Whether an input of that side could not be read, and the group does not tolerate that. */
 bool side_lacks_input(const struct run_group *run_group, enum side side);
 
 /* Whether that side lacks an input, or any of its runs lacks some cost. */

@@ -190,8 +190,8 @@ void show_measure_changes(const measure_change_list *changes, bool leads, struct
     }
 }
 
-/* An app has many measures, of which some are nearly always open, so one that is surely faster
- * outweighs those. Missing data is not outweighed. */
+/* An app has many measures, of which some are nearly always inconclusive, so one that is surely
+ * faster outweighs those. Missing data is not outweighed. */
 static int rank_of(const struct measure_change *entry)
 {
     switch (entry->change.verdict) {

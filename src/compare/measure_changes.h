@@ -11,18 +11,20 @@ struct measure_change {
     const char *app; /* NULL for the total */
     int64_t values[SIDE_COUNT];
     bool is_lacking[SIDE_COUNT]; /* a run lacks the measure, so the side has no value */
-    struct change change;        /* but for its medians */
+    struct change change;        /* its medians are not used; see `values` */
     bool is_decisive;            /* it counts toward the verdict on all */
 };
 
 typedef ARRAY(struct measure_change) measure_change_list;
 
-/* Appends those of one benchmark, and says in footnotes which losses leave any of them open. */
+/* Appends the changes of one benchmark, and says in footnotes which losses make any of them
+ * inconclusive. */
 bool find_measure_changes(const struct run_group *run_group,
                           const struct comparison_options *options, measure_change_list *changes,
                           struct table *table, struct error *error);
 
-/* Adds a footnote for each. With `leads`, those of apps are a table before `table` instead. */
+/* Adds a footnote for each change. With `leads`, the measures of apps form a table before `table`
+ * instead. */
 void show_measure_changes(const measure_change_list *changes, bool leads, struct table *table);
 
 /* The worst verdict that counts, or NULL if none does. */

@@ -6,8 +6,9 @@
 
 #include "compare/runs.h"
 
-/* For the last of `runs`, before its functions are matched. If `part` counts the instructions of
- * one program, that takes the path which it had in an earlier run of the benchmark. */
+/* Call this for the last of `runs`, before its functions are matched. If `part` counts the
+ * instructions of one program, that program gets the path which it had in an earlier run of the
+ * benchmark. */
 void pair_programs(struct runs *runs, struct profile *part);
 
 #endif

@@ -1,4 +1,4 @@
-/* Holds one benchmark to one limit. Each rule adds at least one finding. */
+/* Checks one benchmark against one limit. Each rule adds at least one finding. */
 #ifndef COMPARE_RULES_H
 #define COMPARE_RULES_H
 

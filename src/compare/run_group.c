@@ -97,7 +97,7 @@ bool run_group_choose_metric(struct run_group *run_group, const char *name, cons
     return true;
 }
 
-/* Of the run's sampling interval to the first run's. It is 1 if either is unknown. */
+/* The ratio of the run's sampling interval to the first run's. It is 1 if either is unknown. */
 static double interval_ratio(const struct run_group *run_group, const struct run *run)
 {
     return sampling_ratio(run->sample_interval_ns, run_group->members.items[0]->sample_interval_ns);

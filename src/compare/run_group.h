@@ -28,7 +28,7 @@ struct run_group {
     struct loss_tolerance tolerance;
 };
 
-/* Close it whether or not this succeeds. */
+/* Close the group even after a failure. */
 bool run_group_open(struct run_group *run_group, const struct runs *runs, const char *benchmark,
                     struct error *error);
 void run_group_close(struct run_group *run_group);

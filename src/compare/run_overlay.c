@@ -8,7 +8,7 @@ struct side_weights {
     double of[SIDE_COUNT];
 };
 
-/* No side of any benchmark weighs more. */
+/* An upper bound on the weight of any side of any benchmark. */
 static double bound_weights(const struct runs *runs)
 {
     double sum = 0;

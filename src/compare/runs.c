@@ -288,12 +288,12 @@ static const char *commonest_app(const struct runs *runs, const char *benchmark,
 static void settle_app(struct runs *runs, const char *benchmark)
 {
     const char *base = commonest_app(runs, benchmark, SIDE_BASE);
-    const char *new = commonest_app(runs, benchmark, SIDE_NEW);
-    if (base && !(new &&strncmp(base, new, MIN_OF(strlen(base), strlen(new))) == 0))
-        new = base;
+    const char *new_app = commonest_app(runs, benchmark, SIDE_NEW);
+    if (base && !(new_app && strncmp(base, new_app, MIN_OF(strlen(base), strlen(new_app))) == 0))
+        new_app = base;
     for (size_t i = 0; i < runs->list.count; i++) {
         struct run *run = &runs->list.items[i];
-        const char *name = run->side == SIDE_BASE && base ? base : new;
+        const char *name = run->side == SIDE_BASE && base ? base : new_app;
         if (run->benchmark == benchmark && name && run->record.app.name)
             run->record.app.name = name;
     }

@@ -58,7 +58,8 @@ static inline bool runs_lack_input(const struct runs *runs)
     return runs->unreadable_counts[SIDE_BASE] + runs->unreadable_counts[SIDE_NEW] > 0;
 }
 
-/* At most so many benchmarks have runs on both sides. They share the risk of a false alarm. */
+/* An upper bound on how many benchmarks have runs on both sides. They share the risk of a false
+ * alarm. */
 static inline size_t runs_count_compared(const struct runs *runs)
 {
     return MIN_OF(runs->benchmarks.count, MIN_OF(runs->counts[SIDE_BASE], runs->counts[SIDE_NEW]));

@@ -6,37 +6,39 @@
 #define FALSE_ALARM_RISK 0.01
 /* Even a quiet device differs from run to run by this fraction, which a few runs may not show. */
 #define LEAST_SPREAD 0.02
-/* The sides are recorded at different times, so all runs of one may be off alike, which more runs
- * do not cure. This is that drift as a part of the threshold, so that any threshold can be met. */
+/* Drift: the sides are recorded at different times, so all runs of one may share a bias, which more
+ * runs do not remove. It is a fraction of the threshold, so that any threshold can be met. */
 #define DRIFT_PER_THRESHOLD 0.25
 /* How many degrees of freedom the spread of all functions lends to the estimate for one. */
 #define BORROWED_FREEDOM 4.0
 /* "Same" rules out, at 95%, a change of this much of the function or of the run. */
 #define SAME_WITHIN_FUNCTION 0.20
 #define SAME_WITHIN_RUN 0.01
-/* A function that is seen to move by more than this is never the same for want of evidence. */
+/* A function whose measured change is over this fraction is never called "same" for lack of
+ * evidence. */
 #define SAME_AS_SEEN 0.10
 #define ONE_SIDED_95 1.645
 
-/* Up to one run in so many, at each end, is an outlier if it lies so many widths from the rest. */
+/* At each end, up to one run in RUNS_PER_OUTLIER is an outlier, if it lies OUTLIER_WIDTHS times the
+ * width of the rest away from them. */
 enum { RUNS_PER_OUTLIER = 5, OUTLIER_WIDTHS = 5 };
 /* Functions whose costs have the same logarithm to base 4 are of like size. */
 enum { SIZE_CLASSES = 34 };
-/* With fewer samples a run, a function's spread is lost in its sampling error. */
+/* With fewer samples in each run, a function's spread is lost in its sampling error. */
 enum { SAMPLES_TO_SHOW_SPREAD = 200 };
 
 /* What the runs of both sides say about one function. */
 struct evidence {
     double means[SIDE_COUNT];
     double freedom;
-    /* Its variance beyond sampling error, relative to its size, is excess / scale. */
+    /* The function's variance beyond sampling error, relative to its size, is excess / scale. */
     double excess, scale;
-    double thread_variance; /* what is assumed of the difference between the means */
+    double thread_variance; /* the variance that contention is assumed to add to the difference */
 };
 
 struct judge {
     const struct measurements *measurements;
-    /* Relative, as above: of all functions, and of those in each class of size. */
+    /* Typical values of excess / scale: over all functions, and in each class of size. */
     double common_variance, class_variances[SIZE_CLASSES];
     bool has_spread;
     double self_sum, value_sum;
@@ -45,7 +47,7 @@ struct judge {
 
 struct noise {
     double variance, freedom;
-    double drift_variance; /* the part of the variance that more runs leave as it is */
+    double drift_variance; /* the part of the variance that more runs do not reduce */
 };
 
 static int compare_values(const void *a, const void *b)
@@ -72,8 +74,8 @@ static uint64_t *values_of(const struct measurements *all, size_t function, enum
            (side == SIDE_NEW ? base_count : 0);
 }
 
-/* The values are sorted. An outlier counts as if it lay on the fence, so that one disturbed run
- * neither raises an alarm nor hides a change. */
+/* The values are sorted. An outlier is clamped to OUTLIER_WIDTHS from the rest, so that one
+ * disturbed run neither raises an alarm nor hides a change. */
 static void add_side(struct evidence *evidence, enum side side, const uint64_t *values,
                      size_t count, double sample_weight)
 {
@@ -138,7 +140,7 @@ static size_t class_of(const struct evidence *evidence)
     return (size_t)(log2(1 + size_of(evidence)) / 2);
 }
 
-/* Of the logarithms of variances, as multiples of the least. */
+/* A weighted mean of the logarithms of variances, each relative to LEAST_SPREAD squared. */
 struct log_mean {
     double sum, weight;
 };
@@ -198,7 +200,7 @@ static struct noise assume_noise(const struct measurements *all, const struct ev
     return noise;
 }
 
-/* A moderated t-test: the usual spread counts as so many runs, beside those that were made. */
+/* A moderated t-test: the usual spread counts as BORROWED_FREEDOM further runs. */
 static struct noise moderate_noise(const struct measurements *all, const struct evidence *evidence)
 {
     double freedom = evidence->freedom + BORROWED_FREEDOM;
@@ -215,8 +217,8 @@ static struct noise moderate_noise(const struct measurements *all, const struct 
     return noise;
 }
 
-/* Of the difference between the means. Only the spread is itself an estimate,
- * which gives the degrees of freedom by Satterthwaite's rule. */
+/* The noise in the difference between the means. Only the spread is itself an estimate, which gives
+ * the degrees of freedom by Satterthwaite's rule. */
 static struct noise find_noise(const struct judge *judge, const struct evidence *evidence)
 {
     const struct measurements *all = judge->measurements;
@@ -290,7 +292,8 @@ static enum verdict decide(const struct measurements *all, const struct evidence
                                                                      : VERDICT_INCONCLUSIVE;
 }
 
-/* A time that never varies over several runs, in any function, has nothing to allow for either. */
+/* Exact counts have no noise if they do not vary between runs. Times have none if no function's
+ * time varies over several runs. */
 static bool is_free_of_noise(const struct judge *judge, const struct evidence *evidence)
 {
     const struct measurements *all = judge->measurements;

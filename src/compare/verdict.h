@@ -2,11 +2,12 @@
  *
  * 1. Take the difference between the mean of the new runs and the mean of the base runs.
  * 2. Estimate the noise in that difference, from sampling error and from run-to-run variation.
- *    Exact counts have no noise, so any difference in them is a change, unless threads make
- *    them vary (contention.h).
- * 3. The verdict is slower or faster if noise is very unlikely to reach the difference, and the
- *    difference is over the threshold. It is the same if the difference is small and a large
- *    change is ruled out. Anything else is inconclusive.
+ *    Exact counts that are equal in all runs of a side have no noise, so any difference in them is
+ *    a change, unless threads may make them vary (contention.h).
+ * 3. The verdict is "slower" or "faster" if noise is very unlikely to reach the difference, and the
+ *    medians, which users see, differ by more than the threshold. All functions share one risk of
+ *    a false alarm, so each must pass a stricter test when there are many. The verdict is "same"
+ *    if the difference is small and a large change is ruled out. Anything else is "inconclusive".
  * 4. If a side lost data, decide again with all that is missing added to that side. A verdict that
  *    this changes becomes inconclusive.
  *
@@ -15,7 +16,9 @@
  * of 433 is over seven times that, so the function is slower. From 20 to 30 samples is the same
  * growth, but the noise is 7 against a difference of 10, which is inconclusive.
  *
- * tracemill-diff(1) gives each figure of the method. */
+ * The measures of an app are few, so their noise starts from a usual spread (app_measures.h).
+ * comparison.h gathers the values of runs for this test. tracemill-diff(1) gives each figure of
+ * the method. */
 #ifndef COMPARE_VERDICT_H
 #define COMPARE_VERDICT_H
 
@@ -52,7 +55,7 @@ struct measurements {
     double threshold;
     size_t benchmark_count; /* that share the risk of a false alarm */
 
-    /* For a measure of an app; else 0 and NULL. */
+    /* The remaining fields are for a measure of an app, and are otherwise 0 and NULL. */
     double usual_spread;     /* as a fraction: the estimate of a few runs is drawn toward it */
     double risk;             /* of a false alarm */
     const uint64_t *typical; /* by side, in place of the medians */
@@ -74,7 +77,7 @@ void judge_changes(const struct measurements *measurements, struct change *chang
 /* Whether these are measured times with one run a side. */
 bool spread_is_assumed(const struct measurements *measurements);
 
-/* Sorts the values, of which there is at least one. */
+/* Sorts the values, of which there is at least one, and returns their median. */
 uint64_t sort_for_median(uint64_t *values, size_t count);
 
 const char *verdict_name(enum verdict verdict);

@@ -5,7 +5,7 @@ enum { SHOWN_FRAMES = 16 };
 struct growth {
     double amount;
     node_id main_child; /* the one that grew most */
-    node_id end;        /* as far up as one call explains most of the amount */
+    node_id end;        /* the deepest callee such that each call explains most of the amount */
 };
 
 /* The mean of the new runs less that of the base. */

@@ -14,7 +14,7 @@ struct worst_path {
     node_id *ends; /* by group: where its path ends, or 0 */
 };
 
-/* `groups` is as for sum_groups(). False when memory runs out. Free the blame either way. */
+/* `groups` is as for sum_groups(). False when memory runs out. Free `worst_path` either way. */
 bool worst_path_find(struct worst_path *worst_path, const uint32_t *groups, size_t group_count);
 void worst_path_free(struct worst_path *worst_path);
 

@@ -2,7 +2,7 @@
 
 #include <xxhash.h>
 
-/* Takes "1234|" from the front. Markers are most of a trace, so this is written out. */
+/* Takes "1234|" from the front. Markers are most of a trace, so this parses the digits itself. */
 static bool take_pid(struct span *text, int32_t *pid)
 {
     uint64_t number = 0;

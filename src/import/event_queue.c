@@ -22,7 +22,7 @@ struct short_event {
     uint16_t source;
 };
 
-/* What follows it for the other events. */
+/* What follows a short_event, for the other events. */
 struct event_rest {
     uint64_t value;
     string_id name, category;

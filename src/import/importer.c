@@ -367,7 +367,7 @@ void importer_conclude(struct profile *profile, const struct import_counts *coun
             "Slices that never end: %s. Their length is unknown, so only the slices inside "
             "them count. They have \"(unfinished)\" after their names.",
             format_count(counts->unfinished_slices).text);
-    /* No slice is the shorter for it, so `wall` is whole. */
+    /* A lost switch shortens no slice, so `wall` is complete. */
     if (counts->lost_switches > 0)
         profile_note(
             profile,

@@ -15,6 +15,7 @@
  *     importer_play();  importer_finish();  importer_free();
  *
  * and importer_conclude() follows the last one. Failures are recorded in profile->failure.
+ * slice_trace.h wraps these steps for formats without samples.
  * formats/atrace is a short example. */
 #ifndef IMPORT_IMPORTER_H
 #define IMPORT_IMPORTER_H

@@ -18,7 +18,8 @@ static void add_slice(struct importer *importer, enum event_kind kind, uint32_t 
 void import_tracepoint(struct importer *importer, uint32_t source, struct event event,
                        enum tracepoint tracepoint)
 {
-    /* The slices that each ends and begins, or NULL. An end with no name fits any slice. */
+    /* The slices that each tracepoint ends and begins, or NULL. An end with no name fits any
+     * slice. */
     static const struct effect {
         const char *ends, *begins, *category;
     } effects[] = {

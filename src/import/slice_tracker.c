@@ -52,7 +52,7 @@ static inline void log_edge(struct slice_tracker *tracker, struct slice_edge edg
     tracker->edge_count++;
 }
 
-/* Pops the innermost slice. One that tells no CPU time of its own has that of its callees. */
+/* Pops the innermost slice. If it has no CPU time of its own, it gets that of its callees. */
 static void pop(struct slice_tracker *tracker, uint32_t number, uint64_t time, uint64_t cpu_ns)
 {
     struct slice_stack *stack = slice_stack_at(tracker, number);

@@ -22,7 +22,7 @@ struct tree_builder {
     uint8_t *states;              /* an enum thread_state, by the tracker's thread */
     /* The metric that time in each state goes to, beside `wall`; else `wall` itself. */
     size_t state_metrics[STATE_COUNT + 1];
-    size_t own_cpu_metric; /* for the CPU time that slices carry themselves; likewise */
+    size_t own_cpu_metric; /* for the CPU time that slices carry themselves; else `wall` */
     struct map frames;     /* by peer and name */
     struct text scratch;
 };

@@ -9,7 +9,7 @@ enum { RUNNABLE = IS_KNOWN, RUNNING = IS_KNOWN | IS_RUNNING, LETTER_BITS = KERNE
 struct state {
     uint64_t start;
     uint64_t edge;  /* in the log of slices, plus 1; 0 if it is not there */
-    uint16_t bits;  /* a kernel_state, and the two bits above */
+    uint16_t bits;  /* a kernel_state, with IS_KNOWN and IS_RUNNING */
     uint16_t flags; /* of its interval */
     uint32_t waker;
     string_id blocked_in;
@@ -186,7 +186,8 @@ static bool is_still_running(const struct state_tracker *tracker, const struct t
     return state && state->bits == RUNNING && state->start == cpu->since;
 }
 
-/* Another thread stops than the one that was running, so nothing tells when that one stopped. */
+/* The thread that is switched out is not the one that was running, so nothing tells when that one
+ * stopped. */
 static NOINLINE void take_lost_switch(struct state_tracker *tracker, const struct tracked_cpu *cpu,
                                       uint64_t time)
 {

@@ -59,7 +59,7 @@ uint32_t track_tracker_thread_stack(struct track_tracker *tracker, uint32_t numb
         return track->stack;
     struct track *ancestor = find_ancestor(tracker, track);
     resolve_owner(tracker->threads, ancestor);
-    /* Other keys are hashes, which a small number is as unlikely to meet as any. */
+    /* Other keys are hashes, so a track's number is unlikely to collide with one. */
     *place = (struct async_place){number, ancestor->owner, track->name};
     if (track->is_thread && !track->is_apart)
         track->stack = slice_tracker_own_stack(tracker->slices, track->owner);

@@ -12,8 +12,8 @@ static uint32_t chain_base(const struct call_tracker *tracker)
     return index;
 }
 
-/* These two search from callee to caller, as far as the latest exception. Each gives the depth of
- * what it found, or 0. */
+/* find_call() and find_routine() search from callee to caller, as far as the latest exception. Each
+ * gives the depth of what it found, or 0. */
 static uint32_t find_call(const struct call_tracker *tracker, uint64_t return_address)
 {
     const struct activation *all = tracker->stack->activations.items;
@@ -114,7 +114,7 @@ static void return_from(struct call_tracker *tracker, uint32_t depth, struct blo
 
 /* A return to a function that is not on the stack: to a caller from before the trace, or onto
  * another stack. But interpreters also use return instructions to jump. So open calls are given up
- * only when the code that such a return led to makes one as well. */
+ * only when the code that such a return led to also makes an unmatched return. */
 static void return_elsewhere(struct call_tracker *tracker, struct block_info *to)
 {
     const struct activation *all = tracker->stack->activations.items;
@@ -164,7 +164,7 @@ static void nonlocal_return(struct call_tracker *tracker, struct block_info *to)
 
 /* Unlike a return, a computed jump does not unwind to a function just for being on the stack: an
  * interpreter that has been entered again jumps to the same handlers as its outer instance. It
- * takes a sign of longjmp or of an unwinder too. */
+ * unwinds only if there is also a sign of longjmp or of an unwinder. */
 static void computed_jump(struct call_tracker *tracker, const struct block_info *from,
                           struct block_info *to)
 {
@@ -181,7 +181,8 @@ static void computed_jump(struct call_tracker *tracker, const struct block_info 
              (depth = landing_depth(tracker, to)) > 0)
         shadow_pop_to(tracker, depth);
     else if (to->is_start && from->exit.kind == EXIT_COMPUTED)
-        tail_call(tracker, to); /* even of itself, since a loop would have a fixed target */
+        /* even to its own function, since a loop would have a fixed target */
+        tail_call(tracker, to);
     else
         jump(tracker, to);
 }

@@ -133,8 +133,8 @@ static void depart(struct inference *inference, uint32_t block)
     inference->departure = (struct departure){.transfer = {block, kind}};
 }
 
-/* Brings the stack up to date for a block. Returns the routine in which the block after this one
- * needs no attention. */
+/* Brings the stack up to date for a block. Returns the routine in which the next block can run
+ * without changing the stack. */
 static NOINLINE routine_id arrive(struct inference *inference, uint32_t block)
 {
     struct call_tracker *tracker = &inference->tracker;
@@ -178,8 +178,8 @@ sum_same_frame(const struct block_summary *summaries, routine_id expected,
     return at;
 }
 
-/* For the views that need more than the cost of each function. False if the run's cycles are still
- * to be charged to the innermost frame. */
+/* Charges a run to blocks or lines, for the views that need more than the cost of each function.
+ * False if the run's cycles are still to be charged to the innermost frame. */
 static NOINLINE bool charge_in_detail(struct inference *inference, struct same_frame_run run)
 {
     struct call_tracker *tracker = &inference->tracker;

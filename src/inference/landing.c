@@ -6,8 +6,8 @@ static enum routine_role role_at(const struct call_tracker *tracker, uint32_t de
     return routine_of(tracker, tracker->stack->activations.items[depth - 1].routine)->role;
 }
 
-/* The unwinder makes several passes, each in a loop of its own, and the last one counts. The loop
- * reaches the look-up through one function between. */
+/* The unwinder makes several passes, each in a loop of its own, and the last one counts. One
+ * function lies between that loop and the look-up of a frame. */
 void landing_see_call(struct call_tracker *tracker, const struct block_info *callee)
 {
     enum routine_role role = routine_of(tracker, callee->routine)->role;

@@ -88,7 +88,7 @@ static void push(struct cycle_counter *counter, struct visible_frame frame, bool
         stack_resume(counter->profile, &stack->live, frame.frame, counter->now);
 }
 
-/* Leaves `count` frames. */
+/* Pops frames until `count` remain. */
 static void pop_to(struct cycle_counter *counter, struct visible_stack *stack, size_t count)
 {
     bool is_running = stack == counter->stack;

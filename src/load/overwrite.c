@@ -105,7 +105,7 @@ static bool lies_in_recording(const char *path)
     return false;
 }
 
-/* What the file is, in words, or NULL if it may go. */
+/* What the file is, in words, or NULL if it may be replaced. */
 static const char *describe_valuable(struct input *input, enum replaceable replaceable)
 {
     const struct reader *reader = format_probe_input(input, true);

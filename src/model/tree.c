@@ -59,13 +59,13 @@ static node_id append_node(struct profile *profile, struct node node)
 
 static NOINLINE node_id add_child(struct profile *profile, node_id parent, frame_id frame)
 {
-    struct node below = *node_at(profile, parent);
-    if (below.depth >= LIMIT_STACK_FRAMES)
+    struct node caller = *node_at(profile, parent);
+    if (caller.depth >= LIMIT_STACK_FRAMES)
         error_record(&profile->failure, ERROR_INPUT,
                      "a stack is deeper than %u frames, which is the limit", LIMIT_STACK_FRAMES);
     if (profile_failed(profile))
         return 0;
-    return append_node(profile, (struct node){parent, frame, below.thread, below.depth + 1});
+    return append_node(profile, (struct node){parent, frame, caller.thread, caller.depth + 1});
 }
 
 node_id tree_child(struct profile *profile, node_id parent, frame_id frame)

@@ -66,7 +66,7 @@ static void add_cell(struct dialect dialect, struct text *line, struct text *scr
         text_printf(line, "%" PRIu64, cell.number);
 }
 
-/* The header, if `row` is NULL. */
+/* Writes a row, or the header if `row` is NULL. */
 static void write_line(const struct rendering *rendering, struct dialect dialect,
                        const struct cell *row, struct text *line, struct text *scratch)
 {

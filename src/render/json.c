@@ -32,7 +32,7 @@ static json_t *json_of_note(const struct profile *profile, const struct note *no
                      json_of_time(profile, note, note->end), "input", json_of_text(note->source));
 }
 
-/* Gives up `array` and returns NULL if `item` cannot be added. */
+/* Releases `array` and returns NULL if `item` cannot be added. */
 static json_t *append(json_t *array, json_t *item)
 {
     if (json_array_append_new(array, item) == 0)

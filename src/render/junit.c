@@ -24,7 +24,7 @@ static void add_attribute(struct document *document, const char *name, const cha
     text_add_char(&document->xml, '"');
 }
 
-/* CI servers take cases with one name for one test, so the line tells namesakes apart. */
+/* CI servers take cases with one name for one test, so the line number tells such cases apart. */
 static void add_name(struct document *document, const struct findings *findings,
                      const struct budget *budget)
 {

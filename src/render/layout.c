@@ -92,7 +92,8 @@ bool layout_plan(struct layout *layout, const struct rendering *rendering, struc
     return true;
 }
 
-/* Returns its width. A name keeps at least three fifths of its room. */
+/* Indents a cell, and returns the indentation's width. A name keeps at least three fifths of its
+ * room. */
 static size_t indent(const struct layout *layout, const struct field *field, const struct cell *row,
                      struct text *out)
 {
@@ -150,14 +151,14 @@ static void spell_text(const struct layout *layout, const struct field *field,
     text_free(&whole);
 }
 
-/* In points. One that is not nothing does not look like nothing. */
+/* Appends a margin in percentage points. One that is not zero is never shown as zero. */
 static void spell_margin(const struct table *table, double margin, struct text *out)
 {
     double points = 100 * margin / (double)table->total;
     text_printf(out, PLUS_MINUS "%.1f", MAX_OF(points, 0.1));
 }
 
-/* Unlike a duration, it needs all its digits to be told from the next. */
+/* Unlike a duration, an instant needs all its digits to be told from the next. */
 static void spell_instant(uint64_t time, const char *unit, struct text *out)
 {
     if (strcmp(unit, UNIT_NS) == 0)

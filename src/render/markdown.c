@@ -39,7 +39,7 @@ static void end_line(struct document *document, const char *ending)
     text_clear(&document->line);
 }
 
-/* The titles, if `row` is NULL. */
+/* Writes a row, or the titles if `row` is NULL. */
 static void write_row(struct document *document, const struct cell *row)
 {
     const struct layout *layout = &document->layout;

@@ -33,7 +33,7 @@ static const char *own_words(const struct note *note)
     return note->message + (note_is_pooled(note) ? strlen(POOLED_NOTE_PREFACE) : 0);
 }
 
-/* How much each run has lost matters, so losses are alike only to the letter. */
+/* How much each run has lost matters, so losses are alike only if their messages are identical. */
 static bool are_alike(const struct note *a, const struct note *b)
 {
     return a->kind == b->kind && a->code == b->code && a->source != b->source &&

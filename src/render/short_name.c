@@ -25,7 +25,8 @@ static size_t group_size(struct span text, char open, char close)
     return text.size;
 }
 
-/* Not so in "operator()", "operator<", "(anonymous namespace)" and "List.<init>". */
+/* Whether a bracket after `before` opens arguments. It does not in "operator()", "operator<",
+ * "(anonymous namespace)" and "List.<init>". */
 static bool takes_arguments(struct span before)
 {
     if (before.size == 0)
@@ -113,14 +114,14 @@ static size_t scope_size(struct span name)
     return span_starts_with(rest, ".") ? size + 1 : 0;
 }
 
-/* The same, but 0 for the innermost scope, which is most often the class. */
+/* Like scope_size(), but 0 for the innermost scope, which is most often the class. */
 static size_t outer_scope_size(struct span name)
 {
     size_t size = scope_size(name);
     return size > 0 && scope_size(span_after(name, size)) > 0 ? size : 0;
 }
 
-/* From the left, and no more than need be: c.e.ui.List.draw. */
+/* Abbreviates packages from the left, and no more of them than needed: c.e.ui.List.draw. */
 static void abbreviate_packages(struct text *out, struct span name, size_t excess)
 {
     for (size_t size; excess > 0 && (size = outer_scope_size(name)) > 1;) {

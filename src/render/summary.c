@@ -38,7 +38,7 @@ bool render_summary_text(const struct rendering *rendering, struct error *error)
     return ok;
 }
 
-/* Gives up `container`, and returns NULL, if something could not be put into it. */
+/* Releases `container`, and returns NULL, if something could not be put into it. */
 static json_t *checked(json_t *container, int status)
 {
     if (status == 0)

@@ -33,7 +33,7 @@ static size_t gutter_before(const struct page *page, size_t field)
     return column_of(page, field)->type == COLUMN_MARGIN ? 1 : GUTTER;
 }
 
-/* The titles, if `row` is NULL. Returns the width. */
+/* Formats a cell, or the title if `row` is NULL. Returns the width. */
 static size_t spell_cell(struct page *page, const struct field *field, const struct cell *row)
 {
     text_clear(&page->cell);
@@ -77,7 +77,7 @@ static bool fits(const struct page *page, size_t (*width_of)(const struct page *
     return sum <= page->layout.rendering->options.terminal_width;
 }
 
-/* From the right, so text goes before numbers. */
+/* Columns are dropped from the right, so text goes before numbers. */
 static void drop_optional_fields(struct page *page)
 {
     struct layout *layout = &page->layout;

@@ -197,7 +197,7 @@ static void begin_file(struct listing *listing, const struct hot_function *hot,
     add_heading(listing, hot);
 }
 
-/* Lists the spots from `line_cost` on that are in its file, and returns the one after them. */
+/* Lists the line costs from `line_cost` on that are in its file, and returns the one after them. */
 static const struct line_cost *list_file(struct listing *listing, const struct hot_function *hot,
                                          const struct line_cost *line_cost)
 {

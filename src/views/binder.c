@@ -5,7 +5,8 @@
 #include "views/config_advice.h"
 #include "views/view_options.h"
 
-/* The profile's strings are equal only if their pointers are, so its bytes can be a key. */
+/* The profile's strings are equal only if their pointers are, so this struct's bytes can be a
+ * key. */
 struct process_pair {
     int64_t pid, server_pid;
     const char *process, *server;

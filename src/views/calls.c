@@ -1,5 +1,5 @@
-/* The sequence of calls. A row is placed at its entry, but its length is known only at its exit.
- * So rows wait in a batch, and the few that outlast theirs are mended when all are read back.
+/* The sequence of calls. A row is placed at its entry, but its length is known only at its exit. So
+ * rows wait in a batch, and the few that outlast their batch are mended when all are read back.
  * With --sort, each call goes to an external sort at its exit instead. */
 #include "base/external_sort.h"
 #include "model/playback.h"
@@ -10,7 +10,7 @@ enum { BATCH_CALLS = 1 << 14, ROWS_FOR_PEOPLE = 60 };
 
 enum order { BY_ENTRY, BY_DURATION, BY_TOTAL, BY_SELF, ORDER_COUNT };
 
-/* It is also a record of the external sort. */
+/* One call, which is also a record of the external sort. */
 struct call {
     uint64_t rank;   /* with --sort; the longest call has the least */
     uint64_t number; /* in order of entry, from 1 */
@@ -25,8 +25,8 @@ struct sequence {
     size_t wall_metric;
     enum order order;
     bool *is_shown; /* by node */
-    /* By node, since it has one call at a time. Until the exit, lengths hold their clock's reading
-     * at the entry, and `self` what the callees took. */
+    /* The open calls by node, since a node has one call at a time. Until the exit, lengths hold
+     * their clock's reading at the entry, and `self` what the callees took. */
     struct call *open;
     uint64_t call_count, open_count;
     bool has_more;

@@ -30,7 +30,7 @@ static bool find_in_stacks(const struct view_request *request, struct coverage *
     return true;
 }
 
-/* Blocks also tell of code that the stacks leave out, such as an interpreter's. */
+/* Blocks also show code that the stacks leave out, such as an interpreter's. */
 static void find_in_code(const struct view_request *request, struct coverage *by_function)
 {
     const struct profile *profile = request->profile;

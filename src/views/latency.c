@@ -91,7 +91,7 @@ static int compare_lengths(const void *left, const void *right)
     return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-/* By nearest rank, so each is the length of a real call. */
+/* Percentiles are by nearest rank, so each is the length of a real call. */
 static struct cell *spread_cells(struct cell *cell, struct latency *latency, const char *server)
 {
     static const uint64_t percentiles[] = {50, 90, 99, 100};
@@ -110,7 +110,7 @@ static double mean_of(const struct latency *latency)
     return latency->calls > 0 ? (double)latency->total / (double)latency->calls : 0;
 }
 
-/* Rows that took no time have no multiples. 0 if all are such. */
+/* The least mean of any row that took time, or 0 if none did. */
 static double cheapest_mean(const struct latencies *latencies)
 {
     double cheapest = 0;

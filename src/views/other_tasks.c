@@ -3,7 +3,7 @@
 #include "base/binary_search.h"
 #include "views/outer_calls.h"
 
-/* A stretch of the trace that one thread had to itself. */
+/* A span of the trace in which only one thread ran. */
 struct run {
     uint64_t start, end;
     thread_id thread;

@@ -13,7 +13,7 @@ struct node_state {
     bool is_chosen;
     bool never_ends;
     bool is_measured;
-    bool is_in_call; /* it, or a frame of its function below it, is measured */
+    bool is_in_call; /* this node, or a caller with the same function, is being measured */
 };
 
 struct measurement {

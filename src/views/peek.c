@@ -118,7 +118,7 @@ static void add_rows(struct table *table, const struct profile *profile, functio
     }
 }
 
-/* Groups are shown whole. Only the first gives up its least callers and callees to fit. */
+/* Groups are shown whole. Only the first drops its smallest callers and callees to fit. */
 static void add_groups(const struct peek *peek, struct table *table)
 {
     const struct profile *profile = peek->request->profile;

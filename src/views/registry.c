@@ -54,7 +54,7 @@ static bool sort_rows(const struct view *view, struct table *table, const char *
     return found != SIZE_MAX;
 }
 
-/* In a listing they would push the text out of sight. */
+/* A listing gets no margins, since they would push its text out of sight. */
 static void add_margins(const struct view *view, const struct view_request *request,
                         struct table *table)
 {

@@ -7,7 +7,7 @@
 #include "base/time_units.h"
 #include "views/overview.h"
 
-/* So that it fits on a screen. */
+/* These limits keep the summary within a screen. */
 enum {
     MAX_RECORDINGS_IN_FULL = 2,
     MAX_RECORDINGS = 6,

@@ -3,7 +3,7 @@
 #include "base/binary_search.h"
 #include "testrun/test_results.h"
 
-/* From `start` until the next one, this entry of the costs pays. */
+/* From `start` until the next period, costs go to the entry `test`. */
 struct period {
     uint64_t start;
     uint32_t test;
@@ -66,7 +66,8 @@ static int compare_periods(const void *a, const void *b)
     return COMPARE(((const struct period *)a)->start, ((const struct period *)b)->start);
 }
 
-/* A period goes to the latest test if that still runs, or else likewise to the latest module. */
+/* A period goes to the latest test if that still runs, or else to the latest module if that
+ * does. */
 static void assign_periods(struct test_costs *test_costs,
                            const struct test_interval *test_intervals, size_t count)
 {

@@ -10,16 +10,17 @@ struct outline {
     enum direction direction;
     enum cost_order order;
     struct merged_tree merged_tree;
-    branch_list known;    /* the roots, and all that was grown in seeking the cut-off */
-    ARRAY(uint32_t) heap; /* those of them that may yet be grown, the most important first */
-    branch_list pending;  /* a stack of the rows to come */
-    /* Rows less important than this are left out, and only so many that equal it are not. */
+    branch_list known; /* the roots, and all that was expanded to find the cut-off */
+    /* the known branches that are not yet expanded, the most important first */
+    ARRAY(uint32_t) heap;
+    branch_list pending; /* a stack of the rows to come */
+    /* Rows less important than this are left out. Of those that equal it, `ties_left` are kept. */
     double least_importance;
     uint64_t ties_left;
     uint64_t cut_chains;
 };
 
-/* It never grows along a branch. Distant callers give way to the next function. */
+/* Importance never grows along a branch. Distant callers rank after the next function. */
 static double importance(const struct outline *outline, const struct branch *branch)
 {
     const struct cost *cost = &branch->cost.cost;

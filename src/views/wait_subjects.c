@@ -29,7 +29,7 @@ static uint64_t running_ns(const struct choice *choice, thread_id id)
     return thread_at(choice->profile, id)->state_ns[STATE_RUNNING];
 }
 
-/* Past the limit, it takes the place of the thread that ran least. */
+/* Past the limit, a new span replaces that of the thread that ran least. */
 static void add_span(struct choice *choice, struct wait_subject subject)
 {
     wait_subject_list *subjects = choice->subjects;

@@ -9,7 +9,7 @@ enum {
     MAX_FLAME_BYTES = DOCUMENT_MAX_DATA_BYTES - MAX_TABLE_BYTES,
 };
 
-/* Each try that is too large halves the boxes. */
+/* The number of boxes is halved until the flame fits. */
 static bool add_flame(struct script_data *data, const struct subject *subject)
 {
     struct scene_options options = {.title = "",

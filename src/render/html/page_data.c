@@ -80,7 +80,7 @@ static bool list_threads(struct page_builder *builder, size_t metric)
     return true;
 }
 
-/* By its largest share of the thread in any metric. RANK_COUNT if it has no weight. */
+/* Ranks a row by its largest share of the thread in any metric. RANK_COUNT if it has no weight. */
 static size_t rank_row(const struct page_builder *builder, const struct thread_costs *table,
                        uint32_t row, thread_id thread)
 {
@@ -182,7 +182,7 @@ static void add_thread_names(const struct page_builder *builder, const struct th
         text_printf(&data->text, ",\"recording\":%u", thread->recording + 1);
 }
 
-/* It may use its even part of the allowance. */
+/* Adds a thread, which may use one of `parts` equal shares of the allowance. */
 static void add_thread(struct page_builder *builder, thread_id thread, struct allowance *left,
                        size_t parts)
 {
@@ -232,7 +232,7 @@ static bool write_data(struct page_builder *builder, size_t metric, size_t rows)
     return script_data_finish(builder->data);
 }
 
-/* It may take two thirds of the room, and the tables have whatever it leaves. */
+/* The timeline may take two thirds of the room, and the tables have whatever it leaves. */
 static bool pack_timeline(struct page_builder *builder, size_t metric, size_t max_bytes,
                           struct error *error)
 {

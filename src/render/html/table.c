@@ -50,7 +50,8 @@ static void open_row(struct text *out, const struct html_table *html, const stru
         text_add(out, "<tr>");
 }
 
-/* The titles, if `row` is NULL. Names can wrap in a page, so the columns keep their own order. */
+/* Adds a row, or the titles if `row` is NULL. Names can wrap in a page, so the columns keep their
+ * own order. */
 static void add_row(struct text *out, const struct html_table *html, const struct layout *layout,
                     const struct cell *row)
 {
@@ -82,7 +83,8 @@ static bool add_rows(struct text *out, const struct html_table *html, const stru
     return rows_close(&rows, error);
 }
 
-/* One table, without its further tables. If it folds those, it leaves the fold open. */
+/* Adds one table, without its details. If those are to be folded, the fold is left open for
+ * them. */
 static bool add_part(struct text *out, const struct html_table *html, struct error *error)
 {
     const struct rendering rendering = {.table = html->table, .options.row_limit = html->row_limit};
@@ -104,7 +106,8 @@ static bool add_part(struct text *out, const struct html_table *html, struct err
     return ok;
 }
 
-/* Those that come first, or the others. Together they have half of the room. */
+/* Adds the details that come before the table, or those after it. Together they get half of the
+ * room. */
 static bool add_details(struct text *out, const struct html_table *html, bool comes_first,
                         struct error *error)
 {

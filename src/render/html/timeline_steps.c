@@ -5,7 +5,7 @@
 #include "render/web/packed.h"
 
 enum {
-    MOST_STEPS = 400000, /* that a browser still draws smoothly */
+    MOST_STEPS = 400000, /* as many as a browser still draws smoothly */
     /* At level 0 nothing is merged. At level N the resolution is 2^(N - 1). */
     LEVEL_COUNT = 65,
 };
@@ -37,7 +37,7 @@ struct packer {
     uint64_t counts[LEVEL_COUNT]; /* of runs */
     unsigned level;
 
-    /* These begin anew with each pass. */
+    /* The remaining fields are reset for each pass. */
     struct lane *lanes;     /* by thread */
     uint32_t *node_numbers; /* by node; 0 until it is written */
     bool *is_named;         /* by function */

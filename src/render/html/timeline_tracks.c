@@ -163,7 +163,7 @@ static bool next_bar(const struct choice *choice, const struct interval_track *t
     return false;
 }
 
-/* The least power of two, or 0, such that no more than the track's limit are as long. */
+/* The least length, a power of two or 0, that leaves the track no more bars than its limit. */
 static bool find_least_length(const struct choice *choice, const struct interval_track *track,
                               uint64_t *least, struct error *error)
 {

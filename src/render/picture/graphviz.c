@@ -94,7 +94,7 @@ static bool run_dot(struct graphviz *graphviz, const char *format, struct text *
     int ends[2];
     if (pipe(ends) != 0)
         return fail_to_run(errno, error);
-    /* So that `dot` is not left waiting on a pipe of its own, should we be stopped. */
+    /* If `dot` inherited the pipe's reading end, it would block for ever once we are stopped. */
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     const int descriptors[] = {fileno(graphviz->source), ends[1], fileno(graphviz->messages)};
     pid_t child;

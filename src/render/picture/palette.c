@@ -5,7 +5,7 @@
 
 enum { GROWTH = 0xF4574D, SAVING = 0x4F9BEE, HEAT = 0xFF8A3D, SHADE_COUNT = 16 };
 
-/* They differ in lightness too, for readers who cannot tell the hues apart. */
+/* The colours differ in lightness too, for readers who cannot tell the hues apart. */
 static const struct {
     const char *name;
     colour dark, light;

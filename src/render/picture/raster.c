@@ -87,7 +87,7 @@ void font_close(struct font *font)
     free(font);
 }
 
-/* NULL if the font cannot draw it in shades of grey. */
+/* NULL if the font cannot draw the character in shades of grey. */
 static FT_BitmapGlyph find_glyph(struct font *font, FcChar32 code)
 {
     struct cached_glyph *cached = &font->cache[code % CACHED_GLYPHS];

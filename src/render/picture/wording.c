@@ -39,7 +39,7 @@ void spell_brief_name(struct text *out, const struct function *function)
         shorten_text(out, function->name, BRIEF_NAME_COLUMNS);
         return;
     }
-    /* Parameters are what a name gives up first, however little too long it is. */
+    /* The parameters are dropped first, even if the name is only a little too long. */
     struct span name = span_of(function->name);
     size_t bracket = span_find_last(name, '(');
     bool has_parameters = bracket != SPAN_ABSENT && bracket > 0 && name.data[bracket - 1] != ' ' &&
@@ -69,7 +69,8 @@ static size_t scope_size(struct span name, const char *separator)
     return 0;
 }
 
-/* Gives up scopes from the left, and then the end of the class. As fitLabel() in web/labels.js. */
+/* Drops scopes from the left, and then the end of the class, as fitLabel() in web/labels.js
+ * does. */
 static void spell_innermost(struct text *out, struct span name, const char *separator, size_t room)
 {
     struct span scope = {0};

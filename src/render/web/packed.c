@@ -18,7 +18,7 @@ void varints_add(struct text *varints, const uint64_t *numbers, size_t count)
     }
 }
 
-/* Without the padding, which a browser does not need. */
+/* Appends base64 without the padding, which a browser does not need. */
 static void add_base64(struct text *out, const uint8_t *bytes, size_t size)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

@@ -85,7 +85,8 @@ void script_data_add_flame(struct script_data *data, const struct flame *flame)
     text_add(&data->text, "]}");
 }
 
-/* Its name, signature, module, kind, colour and inlining, and its bare name if that differs. */
+/* Adds the function's name, signature, module, kind, colour and inlining, and its bare name if that
+ * differs. */
 static void describe_function(struct script_data *data, function_id id)
 {
     const struct function *function = function_at(data->profile, id);

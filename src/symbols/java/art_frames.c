@@ -87,14 +87,14 @@ static bool is_compiled_copy(const struct profile *profile, frame_id frame, fram
            name_of(profile, frame) == name_of(profile, caller);
 }
 
-static node_id place_node(struct profile *profile, node_id old, frame_id frame, node_id below,
+static node_id place_node(struct profile *profile, node_id old, frame_id frame, node_id new_parent,
                           void *context)
 {
     struct standing *standings = context, *own = &standings[old];
     const struct standing *caller = &standings[own->parent];
-    node_id support = is_in_run(caller) ? caller->support : below;
+    node_id support = is_in_run(caller) ? caller->support : new_parent;
     if (own->role == ROLE_OTHER)
-        return tree_child(profile, below, frame);
+        return tree_child(profile, new_parent, frame);
     if (own->role == ROLE_JAVA) {
         struct node rest = *node_at(profile, support);
         return tree_child(
@@ -104,7 +104,7 @@ static node_id place_node(struct profile *profile, node_id old, frame_id frame, 
     own->support = is_native_method && (own->follows_java || own->leads_to_java)
                        ? tree_child(profile, support, frame)
                        : support;
-    return own->leads_to_other && !own->follows_java ? tree_child(profile, below, frame)
+    return own->leads_to_other && !own->follows_java ? tree_child(profile, new_parent, frame)
                                                      : own->support;
 }
 

@@ -30,21 +30,22 @@ static bool find_outlines(struct folding *folding)
     return has_outline;
 }
 
-static node_id fold_node(struct profile *profile, node_id old, frame_id frame, node_id below,
+static node_id fold_node(struct profile *profile, node_id old, frame_id frame, node_id new_parent,
                          void *context)
 {
     (void)old;
     const struct folding *folding = context;
-    struct node caller = *node_at(profile, below);
+    struct node caller = *node_at(profile, new_parent);
     if (!folding->is_outline[frame] || caller.depth == 0)
-        return tree_child(profile, below, frame);
+        return tree_child(profile, new_parent, frame);
     /* A frame with another line would count as another call. */
     if (profile->timeline.kind == TIMELINE_EXACT || profile->calls_metric != NO_METRIC)
-        return below;
+        return new_parent;
     struct frame call = *frame_at(profile, caller.frame);
     call.line = retrace_outline_call(folding->retracer, place_of(profile, &call),
                                      frame_at(profile, frame)->line);
-    return call.line ? tree_child(profile, caller.parent, profile_frame(profile, call)) : below;
+    return call.line ? tree_child(profile, caller.parent, profile_frame(profile, call))
+                     : new_parent;
 }
 
 void fold_outlines(struct retracer *retracer)

@@ -11,7 +11,7 @@ struct elf_store {
     const string_list *directories;
     struct elf_cache files;
     struct interner roots;
-    ARRAY(struct symbol_dir) shelves; /* by number of root */
+    ARRAY(struct symbol_dir) symbol_dirs; /* by number of root */
 };
 
 struct search {
@@ -35,9 +35,9 @@ void elf_store_free(struct elf_store *store)
 {
     if (!store)
         return;
-    for (size_t i = 0; i < store->shelves.count; i++)
-        symbol_dir_free(&store->shelves.items[i]);
-    ARRAY_FREE(&store->shelves);
+    for (size_t i = 0; i < store->symbol_dirs.count; i++)
+        symbol_dir_free(&store->symbol_dirs.items[i]);
+    ARRAY_FREE(&store->symbol_dirs);
     interner_free(&store->roots);
     elf_cache_free(&store->files);
     free(store);
@@ -53,9 +53,9 @@ static bool check(struct elf_store *store, bool is_allocated)
 static struct symbol_dir *symbol_dir_of(struct elf_store *store, const char *root)
 {
     uint32_t number = interner_add(&store->roots, span_of(root));
-    if (!check(store, number && ARRAY_EXTEND(&store->shelves, (size_t)number + 1)))
+    if (!check(store, number && ARRAY_EXTEND(&store->symbol_dirs, (size_t)number + 1)))
         return NULL;
-    struct symbol_dir *symbol_dir = &store->shelves.items[number];
+    struct symbol_dir *symbol_dir = &store->symbol_dirs.items[number];
     symbol_dir->root = interner_get(&store->roots, number).data;
     symbol_dir->files = &store->files;
     return symbol_dir;
