@@ -40,7 +40,8 @@ static struct span peek_head(struct input *input)
     return span_first(input_peek(input, PROBE_BYTES), PROBE_BYTES);
 }
 
-/* Folded stacks have no signature, so there the file's name counts too, and who chose it. */
+/* Folded stacks have no signature, so for them the file's name counts too, and whether the user
+ * named the file. */
 static const struct reader *probe_file(struct input *input, bool is_chosen)
 {
     struct span head = peek_head(input);
@@ -50,7 +51,7 @@ static const struct reader *probe_file(struct input *input, bool is_chosen)
     return folded_is_evident(head, input->name, is_chosen) ? &folded_reader : NULL;
 }
 
-/* Reads all of it into a profile of its own, to see what comes of that. */
+/* Rates an input by reading all of it into a scratch profile. */
 static enum soundness judge_recording(struct input *input)
 {
     const struct reader *reader = format_probe(peek_head(input));
@@ -138,7 +139,7 @@ static bool refuse(const struct input *input, struct span head, struct error *er
     return false;
 }
 
-/* The bytes went through a code page on their way into UTF-16, and cannot be had back. */
+/* The bytes went through a code page on their way into UTF-16, and cannot be recovered. */
 static bool check_encoding(const struct input *input, struct span head, const struct reader *reader,
                            struct error *error)
 {
@@ -176,7 +177,7 @@ bool format_read_input(const struct reading *reading, const struct reader *reade
         format_note_added_returns(profile);
     if (ok)
         note_damage(profile, reading->input);
-    /* Where the stream or the model gave out, the reader's own complaint only follows from it. */
+    /* If the stream or the model has failed, the reader's own error only follows from that. */
     return error_forward(reading->error, &reading->input->failure) &&
            error_forward(reading->error, &profile->failure) &&
            error_forward(reading->error, &cause) && ok;

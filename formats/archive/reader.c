@@ -48,8 +48,8 @@ static bool read_members(struct reading reading, struct archive_contents *conten
     return ok;
 }
 
-/* Read after the system trace, it shares that trace's names of processes, and its slices for
- * --during. That works only if its own slices can be told apart. */
+/* The method trace is read after the system trace, so it shares that trace's names of processes,
+ * and its slices for --during. That works only if its own slices can be told apart. */
 static bool read_methods(struct reading reading, struct archive_contents *contents,
                          struct archived_recording *recording)
 {
@@ -83,7 +83,7 @@ static bool read_recording(const struct reading *reading, struct archive_content
     return true;
 }
 
-/* What is wrong with the archive is told once, with its last recording. */
+/* What is wrong with the archive is noted once, with its last recording. */
 static void note_faults(struct profile *profile, const struct archive_contents *contents)
 {
     const struct note loss = {
@@ -111,7 +111,7 @@ bool archive_read_next(struct archive_contents *contents, const struct reading *
     return ok && error_forward(reading->error, &reading->profile->failure);
 }
 
-/* For where only one recording has room, as for an archive within an archive. */
+/* Reads an archive where only one recording is allowed, as for an archive within an archive. */
 static bool read_only_recording(const struct reading *reading)
 {
     struct archive_contents contents = {0};

@@ -31,7 +31,7 @@ static size_t find_stream(struct span bytes)
     return is_zlib ? (size_t)(rest.data - bytes.data) : SPAN_ABSENT;
 }
 
-/* Z_OK at the start of a part, and Z_STREAM_END if nothing but a recorder's last words is left. */
+/* Z_OK at the start of a part, and Z_STREAM_END if only a recorder's closing messages are left. */
 static int begin_part(struct parts *parts, struct input *stored)
 {
     struct span ahead = span_first(input_peek(stored, MAX_PREAMBLE_BYTES), MAX_PREAMBLE_BYTES);

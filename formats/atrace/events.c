@@ -153,7 +153,8 @@ static bool read_blocked_reason(struct reading_event *in)
     return true;
 }
 
-/* Adds an event after which the thread has that name. But for a rename, the tid changes hands. */
+/* Adds an event after which the thread has that name. Unless it is a rename, the tid passes to a
+ * new thread. */
 static void change_task(struct reading_event *in, enum event_kind kind, int32_t tid,
                         struct span name)
 {

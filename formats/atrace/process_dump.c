@@ -10,7 +10,7 @@ static bool take_id(struct span *line, int32_t *id)
     return fields_take_id(&word, id) && word.size == 0;
 }
 
-/* ps runs when the recording is over, so it tells of the last holder of each number. */
+/* ps runs when the recording is over, so it lists the last holder of each number. */
 static void add_row(enum dump_section section, struct importer *importer, struct span line)
 {
     struct event event = {.time = LATEST_TIME};

@@ -40,8 +40,8 @@ static NOINLINE void close_gap(struct ftrace_text *text, uint32_t number, uint64
     cpu->is_in_gap = false;
 }
 
-/* Reads "CPU:2 [LOST 40 EVENTS]", or trace-cmd's "CPU:2 [40 EVENTS DROPPED]". The count may lack.
- */
+/* Reads "CPU:2 [LOST 40 EVENTS]", or trace-cmd's "CPU:2 [40 EVENTS DROPPED]". The count may be
+ * missing. */
 static bool take_loss(struct ftrace_text *text, struct span line)
 {
     if (!span_take_prefix(&line, "CPU:") || span_find(line, "EVENTS") == SPAN_ABSENT)
@@ -60,7 +60,7 @@ static void take_comment(struct ftrace_text *text, struct span line)
     uint64_t kept, written;
     if (span_starts_with(line, FTRACE_HEADING)) {
         text->is_in_part = false;
-        /* Whatever came before the first header is the recorder's talk. */
+        /* Whatever came before the first header is the recorder's own output. */
         if (text->event_count == 0)
             text->bad_lines.count = 0;
     } else if (span_take_prefix(&line, "##### CPU ")) {
@@ -113,7 +113,7 @@ void ftrace_text_take(struct ftrace_text *text, struct span line, uint64_t numbe
         take_comment(text, line);
     } else if (ftrace_line_parse(&parsed, line)) {
         text->dump_section = DUMP_NONE;
-        /* The first systrace pages end with a made-up event, which is not of the recording. */
+        /* The first systrace pages end with a made-up event, which is no part of the recording. */
         bool is_made_up = parsed.time == 0 && span_is(span_trim(parsed.task), "dummy");
         if (!is_made_up && !take_event(text, &parsed))
             bad_lines_add(&text->bad_lines, number);

@@ -2,7 +2,7 @@
 
 #include <xxhash.h>
 
-/* Linux has no larger pid, so the numbers that stand in meet none in the kernel's text. */
+/* Linux has no larger pid, so stand-in numbers cannot collide with those in the kernel's text. */
 enum { MAX_PLAIN_ID = 1 << 30 };
 
 /* Removes digits from the front, and appends them to `number`. Gives how many did not fit. */

@@ -26,7 +26,7 @@ struct stream {
     uint64_t last_events_depth;
     bool is_at_events; /* the latest key was "traceEvents" */
     bool is_in_event;
-    bool is_in_fault;                         /* no event has been read since one */
+    bool is_in_fault;                         /* no event has been read since the latest fault */
     enum { IN_OTHER, IN_ARGS, IN_ID2 } inner; /* which member of the event is open */
     enum member member;                       /* whose value comes next */
     struct json_event event;

@@ -6,9 +6,9 @@
 #include "formats/registry.h"
 #include "symbols/java/managed_code.h"
 
-/* The lines of frames repeat, so this many are remembered with what they came to. */
+/* The lines of frames repeat, so this many are remembered with their frames. */
 enum { MAX_KNOWN_LINES = 1 << 17 };
-/* As in the memory of a 64-bit process. No count in a table is likely to be as long. */
+/* The digits of an address in a 64-bit process. No count in a table is likely to be as long. */
 enum { LONG_ADDRESS_DIGITS = 12 };
 enum { MAX_NAME_BYTES = 15 }; /* of a thread, in the kernel */
 

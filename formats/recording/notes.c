@@ -1,4 +1,4 @@
-/* Words the notes on what a recording lacks, and on what makes its counts easy to misread. */
+/* Writes the notes on what a recording lacks, and on what makes its counts easy to misread. */
 #include "formats/recording/notes.h"
 
 enum { MOST_LISTED_FILES = 6 };

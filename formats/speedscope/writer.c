@@ -98,7 +98,7 @@ static void put_thread_name(struct gatherer *gatherer, const struct thread *thre
     text_free(&name);
 }
 
-/* Returns the place of the heaviest, for the viewer to open with. */
+/* Returns the place of the heaviest thread, for the viewer to open with. */
 static size_t put_profiles(struct gatherer *gatherer, FILE *stream)
 {
     const struct profile *profile = gatherer->profile;

@@ -55,7 +55,7 @@ static size_t find_touched(const interval_list *startups, const struct interval 
     return first;
 }
 
-/* Each gets its label as its name. */
+/* Reads the slices that have a label, each with that label as its name. */
 static void read_labelled_slices(struct profile *profile, const interval_list *startups,
                                  interval_list *slices)
 {

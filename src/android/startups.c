@@ -122,7 +122,7 @@ static void find_origin(const struct derivation *derivation, struct display_sear
     for (size_t i = launching.count; i-- > 0;)
         if (launching.items[i].name == startup->name)
             search->origin = search->launching = launching.items[i].start;
-    /* An intent from before another launch is that one's. */
+    /* An intent from before another launch belongs to that launch. */
     interval_list earlier =
         interval_list_between(&markers[MARKER_LAUNCHING], derivation->recording, 0, startup->start);
     interval_list intents =
@@ -187,7 +187,7 @@ static void add_startups(struct derivation *derivation, interval_list *with_app)
     if (launch_api_level(&derivation->markers, profile, derivation->recording) <
         FIRST_API_WITH_INTENTS)
         find_unmarked_hot_starts(derivation);
-    /* None has a thread yet, so this puts them in time order. */
+    /* No startup has a thread yet, so this puts them in time order. */
     interval_list_sort(&derivation->startups);
     for (size_t i = 0; i < derivation->startups.count; i++) {
         struct interval *startup = &derivation->startups.items[i];

@@ -73,7 +73,7 @@ static void place_in_slices(struct player *player, struct wait_step *step, uint6
         return;
     const struct open_slice *inner = &ARRAY_LAST(&thread->slices);
     chain->end = MIN_OF(chain->end, inner->end);
-    /* Its caller names the methods, and so says more. */
+    /* This slice's caller names the methods, and so says more. */
     if (thread->slices.count > 1 &&
         span_starts_with(span_of(string_at(player->profile, inner->name)), MONITOR_LOCK_CONTENTION))
         inner--;

@@ -17,7 +17,7 @@ struct holder {
     uint32_t thread, pid;
     const char *program;
     bool is_active, is_in_execve;
-    bool has_ended; /* these two were seen before the messages were last taken */
+    bool has_ended; /* `has_ended` and the next field are from before the latest messages */
     uint32_t head;
 };
 
@@ -30,7 +30,7 @@ struct collector {
     const char *first_program;
     bool has_started, is_corrupt;
     struct holder holders[RING_COUNT];
-    size_t ring_count, active_count; /* the first is how many rings have been used */
+    size_t ring_count, active_count; /* `ring_count` is how many rings have been used */
     char payload[PAYLOAD_MAX_BYTES + 1];
 };
 

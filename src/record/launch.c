@@ -4,8 +4,8 @@
 #include "record/program.h"
 
 /* The strings at the top of the stack are padded to whole pages with this variable. Otherwise the
- * length of a path would move the stack, and string functions take other ways at other addresses.
- */
+ * length of a path would move the stack, and string functions take other paths at other
+ * addresses. */
 #define PADDING_PREFIX "TRACEMILL_PADDING="
 
 enum { PAGE_BYTES = 4096, MAX_NESTED_SCRIPTS = 4 };

@@ -138,8 +138,8 @@ static bool write_recording(struct session *session, struct error *error)
     return ok;
 }
 
-/* It keeps the caller's signals blocked. It gives up standard input and output, so that a pipeline
- * sees them end when the program closes them. */
+/* The recorder keeps the caller's signals blocked. It closes standard input and output, so that a
+ * pipeline sees them end when the program closes them. */
 static _Noreturn void be_recorder(struct session *session)
 {
     struct shared_memory *shared = session->shared;
@@ -165,8 +165,8 @@ static char **unpack(const struct packed_strings *strings)
     return list;
 }
 
-/* The C library takes another way if the stack has no limit, though QEMU then gives it the usual.
- */
+/* The C library takes another path if the stack has no limit, though QEMU then gives it the usual
+ * size. */
 static void limit_stack(void)
 {
     enum { USUAL_STACK_BYTES = 8 << 20 };
