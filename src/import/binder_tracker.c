@@ -39,11 +39,15 @@ static struct binder_call *call_at(const struct binder_tracker *tracker, uint32_
     return &tracker->calls.items[number - 1];
 }
 
-/* Generated stubs wrap a call in a slice such as "AIDL::java::IWindowSession::relayout::server". */
-static bool names_method(const struct binder_tracker *tracker, const struct slice *slice)
+/* Generated stubs wrap a call in a slice such as "AIDL::java::IWindowSession::relayout::server".
+ * Its last word tells the side, and a client's slice inside a reply is that of a further call. */
+static bool names_method(const struct binder_tracker *tracker, const struct slice *slice,
+                         bool is_server)
 {
     struct span name = span_of(string_at(tracker->threads->profile, slice->name));
-    return span_starts_with(name, "AIDL::") || span_starts_with(name, "HIDL::");
+    return (span_starts_with(name, "AIDL::") || span_starts_with(name, "HIDL::")) &&
+           (span_ends_with(name, is_server ? "::server" : "::client") ||
+            span_ends_with(name, is_server ? "Server" : "Client"));
 }
 
 /* Returns the number of the call, or 0 if calls are not wanted. */
@@ -52,9 +56,7 @@ static uint32_t open_call(struct binder_tracker *tracker, uint32_t stack, const 
     if (!tracker->intervals)
         return 0;
     const struct slice *caller = slice_tracker_top(tracker->slices, stack, event->time);
-    bool is_in_stub =
-        caller && names_method(tracker, caller) &&
-        span_ends_with(span_of(string_at(tracker->threads->profile, caller->name)), "::client");
+    bool is_in_stub = caller && names_method(tracker, caller, false);
     struct binder_call call = {
         .interval = {.kind = INTERVAL_BINDER_CALL,
                      .start = event->time,
@@ -175,7 +177,7 @@ void binder_tracker_end_slice(struct binder_tracker *tracker, const struct slice
     if (stack->slices.count > 1) {
         const struct slice *caller = slice - 1;
         if (caller->binder_call != 0 && caller->name == tracker->names[NAME_REPLY] &&
-            names_method(tracker, slice))
+            names_method(tracker, slice, true))
             call_at(tracker, caller->binder_call)->interval.name = slice->name;
     }
     if (slice->binder_call == 0)

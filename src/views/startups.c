@@ -214,8 +214,7 @@ static void add_details(struct table *table, const struct view_request *request,
         ARRAY_FREE(&spans[i].slices);
     }
     if (count > 0 && count < summary->startups.count)
-        table_footnote(table,
-                       "The longest are taken apart below; --since and --until choose others.");
+        table_footnote(table, "The longest are taken apart below; --startup N chooses another.");
 }
 
 static void note_unknowns(struct profile *profile, const struct android_summary *summary)

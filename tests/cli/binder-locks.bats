@@ -40,6 +40,16 @@ CALLS='process(100, 7, "app"), process(100, 9, "server"), bundle(
     same "$(rows '.calls, .total' --view binder --function '^IWindow' t)" 2:60
 }
 
+@test "a method is named by the stub of its own side, not by a call that the server makes" {
+    build_trace t 'process(100, 7, "app"), process(100, 9, "server"), bundle(
+        *binder_call(100, 130, 7, 9, "HIDL::IComposer::present::client"),
+        *binder_call(200, 240, 7, 9, "HIDL::IMapper::lock::passthrough"),
+        *binder_call(300, 350, 7, 9, "AIDL::cpp::IGpu::load::cppServer"),
+        atrace(399, 7, "B|7|AIDL::cpp::IGpu::save::cppClient"), *binder_call(400, 420, 7, 9), atrace(421, 7, "E"))'
+    same "$(rows '.function, .calls, .total' --view binder --by-method t)" \
+        "IGpu.load:1:50 IGpu.save:1:20 null:2:70"
+}
+
 @test "a binder call that began before the window adds time, but is no call" {
     build_trace t "$CALLS"
     same "$(rows '.calls, .total, .server_total' --view binder --since 20ns --until 110ns t)" 1:20:null
