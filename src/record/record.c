@@ -138,8 +138,8 @@ static bool write_recording(struct session *session, struct error *error)
     return ok;
 }
 
-/* The recorder keeps the caller's signals blocked. It closes standard input and output, so that a
- * pipeline sees them end when the program closes them. */
+/* The recorder keeps the caller's signals blocked. It points its standard input and output at
+ * /dev/null, so that a pipeline sees them end when the program closes them. */
 static _Noreturn void be_recorder(struct session *session)
 {
     struct shared_memory *shared = session->shared;
