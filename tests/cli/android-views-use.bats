@@ -33,8 +33,8 @@ MADE=$DATA/waits/made-android14.pftrace.gz
 
 @test "a thread's waits for locks are added up over several inputs" {
     gzip -dc "$MADE" >again.pftrace
-    local rows='[.rows[] | [.tid, .owner_tid, .calls * $n, .total * $n]] | tojson'
-    same "$(query "1 as \$n | $rows" --view locks "$MADE" again.pftrace)" "$(query "2 as \$n | $rows" --view locks "$MADE")"
+    same "$(query '.rows[] | .tid, .owner_tid, .calls, .total' --view locks "$MADE" again.pftrace)" \
+        "$(query '.rows[] | .tid, .owner_tid, .calls * 2, .total * 2' --view locks "$MADE")"
 }
 
 @test "jank names the layer of a process that has no name" {
