@@ -60,6 +60,7 @@ CLI_TESTS = \
 	tests/cli/loss-reach.bats \
 	tests/cli/manual-samples.bats \
 	tests/cli/manual.bats \
+	tests/cli/native-names.bats \
 	tests/cli/outputs.bats \
 	tests/cli/page-comparison.bats \
 	tests/cli/page-timeline.bats \

@@ -99,7 +99,7 @@ static void explain_failed_unwinds(const struct perfdata *perf, struct text *cau
     }
 }
 
-/* Nearly every recording has a few stacks that cannot be followed, as during an exec. */
+/* Nearly every recording has a few stacks that cannot be followed, as in handwritten code. */
 static void note_failed_unwinds(struct perfdata *perf)
 {
     enum { SAMPLES_PER_HARMLESS_FAILURE = 100 };

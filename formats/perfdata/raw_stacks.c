@@ -78,6 +78,10 @@ void perf_unwind(struct perfdata *perf, const struct spooled_sample *sample, str
                                  sample->moment};
     enum unwind_outcome outcome = unwind_stack(&perf->frame_rules, &snapshot,
                                                (struct code_finder){find_code, &process}, frames);
+    /* During execve the registers are still those of the old program, whose stack is gone. */
+    if (sample->kernel_count > 0 &&
+        find_code(&process, snapshot.program_counter).origin == CODE_UNMAPPED)
+        outcome = UNWIND_COMPLETE;
     perf->losses.unwound[outcome]++;
     if (!profile_check(perf->profile, !perf->frame_rules.is_out_of_memory) ||
         outcome != UNWIND_NO_FILE)

@@ -11,8 +11,9 @@ struct elf_symbol {
     const char *name; /* mangled */
     bool is_label;    /* it has no type: a place in assembly code, and perhaps not a function */
     bool is_local;
-    bool is_rival_local;
-    /* A label at the same address whose name would win if labels counted as functions, or NULL. */
+    bool is_second_choice; /* among aliases: it is weak, local, or kept only for old programs */
+    bool is_rival_local;   /* the rival is a local label */
+    /* The alias that would win if only names counted, and not the kinds of symbol. Or NULL. */
     const char *rival;
 };
 

@@ -15,6 +15,25 @@ static bool is_in_code(Elf *elf, const GElf_Sym *symbol)
            (header.sh_flags & SHF_EXECINSTR);
 }
 
+/* The versions of a table's symbols, or NULL. */
+static Elf_Data *versions_of(Elf *elf, Elf_Scn *table)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; gelf_getshdr(section = elf_nextscn(elf, section), &header);)
+        if (header.sh_type == SHT_GNU_versym && header.sh_link == elf_ndxscn(table))
+            return elf_getdata(section, NULL);
+    return NULL;
+}
+
+/* A symbol with a hidden version is kept only for old programs, as cfree() is beside free(). */
+static bool is_second_choice(const GElf_Sym *symbol, Elf_Data *versions, int index)
+{
+    enum { HIDDEN_VERSION = 0x8000 };
+    GElf_Versym version;
+    return GELF_ST_BIND(symbol->st_info) != STB_GLOBAL ||
+           (versions && gelf_getversym(versions, index, &version) && (version & HIDDEN_VERSION));
+}
+
 static bool add_table(struct elf_image *image, Elf *elf, Elf_Scn *table)
 {
     GElf_Shdr header;
@@ -22,6 +41,10 @@ static bool add_table(struct elf_image *image, Elf *elf, Elf_Scn *table)
     Elf_Data *data = gelf_getshdr(table, &header) ? elf_getdata(table, NULL) : NULL;
     if (!data)
         return !elf_lacked_memory();
+    errno = 0;
+    Elf_Data *versions = versions_of(elf, table);
+    if (!versions && elf_lacked_memory())
+        return false;
     GElf_Sym entry;
     for (int i = 0; gelf_getsym(data, i, &entry); i++) {
         int type = GELF_ST_TYPE(entry.st_info);
@@ -32,7 +55,8 @@ static bool add_table(struct elf_image *image, Elf *elf, Elf_Scn *table)
                                     .size = entry.st_size,
                                     .name = elf_strptr(elf, header.sh_link, entry.st_name),
                                     .is_label = !is_function,
-                                    .is_local = GELF_ST_BIND(entry.st_info) == STB_LOCAL};
+                                    .is_local = GELF_ST_BIND(entry.st_info) == STB_LOCAL,
+                                    .is_second_choice = is_second_choice(&entry, versions, i)};
         bool is_named = symbol.name && *symbol.name && (is_function || *symbol.name != '$');
         /* .symtab spells some exported names with their version, and .dynsym has them without. */
         bool is_versioned = is_named && image->details->dynsym && strchr(symbol.name, '@');
@@ -111,15 +135,18 @@ static int compare_symbols(const void *a, const void *b)
         return COMPARE(first->address, second->address);
     if (first->is_label != second->is_label)
         return COMPARE(first->is_label, second->is_label);
+    if (first->is_second_choice != second->is_second_choice &&
+        strspn(first->name, "_") == strspn(second->name, "_"))
+        return COMPARE(first->is_second_choice, second->is_second_choice);
     return compare_names(first->name, second->name);
 }
 
 static void absorb_alias(struct elf_symbol *kept, const struct elf_symbol *alias)
 {
     kept->size = MAX_OF(kept->size, alias->size);
-    if (!kept->rival && compare_names(alias->name, kept->name) < 0) {
+    if (compare_names(alias->name, kept->rival ? kept->rival : kept->name) < 0) {
         kept->rival = alias->name;
-        kept->is_rival_local = alias->is_local;
+        kept->is_rival_local = alias->is_local && alias->is_label;
     }
 }
 
@@ -159,6 +186,15 @@ static uint64_t end_of_symbol(const struct elf_image *image, size_t position, ui
     return MIN_OF(next, section->address + section->size);
 }
 
+/* A caller is looked up just before its return address. A signal handler returns to the very start
+ * of these functions, so C libraries and the vDSO put a nop before them. */
+static uint64_t start_of_symbol(const struct elf_symbol *symbol)
+{
+    bool is_signal_return = strcmp(symbol->name, "__restore_rt") == 0 ||
+                            strcmp(symbol->name, "__kernel_rt_sigreturn") == 0;
+    return symbol->address - (is_signal_return && symbol->address > 0);
+}
+
 static bool index_functions(struct elf_image *image)
 {
     range_list *functions = &image->details->functions;
@@ -167,7 +203,7 @@ static bool index_functions(struct elf_image *image)
     for (uint32_t i = 0; i < image->symbols.count; i++) {
         uint64_t end = end_of_symbol(image, i, covered_end);
         covered_end = MAX_OF(covered_end, end);
-        if (!ranges_add(functions, image->symbols.items[i].address, end, i + 1))
+        if (!ranges_add(functions, start_of_symbol(&image->symbols.items[i]), end, i + 1))
             return false;
     }
     ranges_seal(functions, TIE_HIGHEST);
