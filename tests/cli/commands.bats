@@ -176,6 +176,7 @@ END
         echo "${COMPREPLY[*]}"
     }
     same "$(offers tracemill c)" "convert check"
+    same "$(offers tracemill help fl)" flame
     same "$(offers tracemill report --fo)" "--format --focus"
     same "$(offers tracemill report --view la)" latency
     same "$(offers tracemill convert --to p)" "pprof perfetto"

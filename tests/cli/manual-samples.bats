@@ -13,10 +13,10 @@ load common
     done
 }
 
-# The view flat is the default, and classes and modules look like packages.
+# The view flat is the default.
 @test "each view has a sample" {
     for view in $(tracemill report --help | sed -n '/^Views:/,$s/^  \([a-z]*\) .*/\1/p'); do
-        [[ $view =~ ^(flat|classes|modules)$ ]] || grep -qE "^\\$ .*--view $view( |$)" "$ROOT"/man/*.md ||
+        [ "$view" = flat ] || grep -qE "^\\$ .*--view $view( |$)" "$ROOT"/man/*.md ||
             fail "the manual has no sample of $view"
     done
     [ -n "$view" ]
