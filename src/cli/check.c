@@ -197,8 +197,8 @@ int command_check(int argc, char **argv)
         .program = "tracemill check",
         .usage = "--budgets FILE [--base INPUT... --new] INPUT... [OPTION]...",
         .about = "Holds runs to a file of budgets, and exits with 1 if any is broken, or if lost\n"
-                 "data leaves that open. Each input is one run, and\n"
-                 "a directory stands for its recordings.",
+                 "data leaves that open. Each input is one run, and a directory stands for its\n"
+                 "recordings.",
         .groups = &(struct option_group){"Check", specs, &options},
     };
     struct compare_common compare_common;

@@ -2,6 +2,7 @@
  * it, and which commands to try next. It is for people; programs use info and report. */
 #include "android/summary.h"
 #include "base/escape.h"
+#include "base/path.h"
 #include "base/text_width.h"
 #include "cli/command.h"
 #include "cli/quoting.h"
@@ -217,6 +218,27 @@ static uint64_t *sum_own_costs(const struct screen *screen)
     return costs;
 }
 
+/* Overloads, and functions of one name in several modules, would look like one row twice. */
+static void add_distinct_name(struct screen *screen, function_id id, size_t columns)
+{
+    const struct profile *profile = screen->profile;
+    const struct function *function = function_at(profile, id);
+    bool is_overloaded = false, is_in_other_module = false;
+    for (function_id other = 1; other < profile->names.functions.count; other++) {
+        const struct function *twin = function_at(profile, other);
+        if (strcmp(twin->name, function->name) == 0) {
+            is_overloaded |= strcmp(twin->signature, function->signature) != 0;
+            is_in_other_module |= twin->module != function->module;
+        }
+    }
+    const char *module = path_base_name(module_at(profile, function->module)->path);
+    shorten_name(&screen->line, function->name, columns);
+    if (is_overloaded)
+        text_add(&screen->line, function->signature);
+    if (is_in_other_module && *module)
+        text_printf(&screen->line, " in %s", module);
+}
+
 /* Takes the costliest function that is left out of `costs`, and prints it. */
 static void print_next_hottest(struct screen *screen, uint64_t *costs)
 {
@@ -230,7 +252,7 @@ static void print_next_hottest(struct screen *screen, uint64_t *costs)
     screen->hottest = screen->hottest ? screen->hottest : best;
     text_printf(&screen->line, "%5.1f%%  %11s  ", percent_of(costs[best], costs[0]),
                 format_number(costs[best], profile->metrics[screen->metric].unit).text);
-    shorten_name(&screen->line, function_at(profile, best)->name, screen->columns - NUMBER_COLUMNS);
+    add_distinct_name(screen, best, screen->columns - NUMBER_COLUMNS);
     print_line(screen);
     costs[best] = 0;
 }

@@ -89,6 +89,12 @@ load perfetto
     contains "$(tracemill "$DATA/waits/made-heap.pftrace.gz")" "by their own live bytes"
 }
 
+@test "the first screen tells functions of one name apart" {
+    build_trace a 'definitions([["run"]], "/lib/liba.so"), sample(1)'
+    build_trace b 'definitions([["run"]], "/lib/libb.so"), sample(1)'
+    same "$(tracemill a b | grep -o 'run in .*' | sort | xargs)" "run in liba.so run in libb.so"
+}
+
 @test "help takes a command, and a mistyped command is not taken for a file" {
     contains "$(tracemill help report)" "Usage: tracemill report"
     run -2 tracemill help reprot
