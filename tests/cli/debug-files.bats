@@ -39,7 +39,7 @@ names_every_input() {
     write_trace /bin/big "$(build_id_of big)" $((ADDRESS - OFFSET)) "$(printf %x $((HOT + ADDRESS - OFFSET)))"
     same "$(stacks trace --symbols debug)" 'f100 1'
     need perf
-    perf record -q -N -e cpu-clock:u -o perf.data ./big || skip 'perf cannot record here'
+    perf record -q --no-bpf-event -N -e cpu-clock:u -o perf.data ./big || skip 'perf cannot record here'
     rm big
     same "$(query '.rows[0].function' perf.data --symbols debug)" f100
     # A baseline that was made without the file knows that it holds offsets.

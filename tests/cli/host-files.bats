@@ -89,7 +89,7 @@ why_unnamed() { tracemill info "$@" 2>/dev/null | tr -s ' \n' ' '; }
 record_kernel() {
     need perf
     export HOME=$PWD
-    perf record -q -e cpu-clock:k -o perf.data "$@" dd if=/dev/zero of=/dev/null bs=1 count=100000 status=none ||
+    perf record -q --no-bpf-event -e cpu-clock:k -o perf.data "$@" dd if=/dev/zero of=/dev/null bs=1 count=100000 status=none ||
         skip 'perf cannot sample the kernel here'
     perf script -i perf.data -F ip,sym | awk '{ count[$2]++ } END { for (name in count) print name, count[name] }' | sort >wanted
     [ "$(wc -l <wanted)" -gt 2 ] || skip "the kernel's symbols are hidden"

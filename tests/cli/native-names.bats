@@ -34,7 +34,7 @@ END
 
 @test "samples taken during execve are not stacks that failed to unwind" {
     need perf
-    perf record -q -N -e cpu-clock -c 20000 --call-graph dwarf,8192 -o perf.data true ||
+    perf record -q --no-bpf-event -N -e cpu-clock -c 20000 --call-graph dwarf,8192 -o perf.data true ||
         skip 'perf cannot record here'
     [ "$(query .total perf.data)" -gt 0 ]
     local failed unnamed_in_exec

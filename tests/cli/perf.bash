@@ -1,11 +1,12 @@
 # Recordings that perf makes during a test. Its cache of builds is the test's own.
+# Without --no-bpf-event, perf takes a second longer to end.
 
 stacks() { tracemill convert --to folded -o - "$@" 2>/dev/null; }
 
 # sample OPTION... PROGRAM [ARGUMENT...]: writes perf.data, and leaves the cache alone.
 sample() {
     need perf
-    perf record -q -N -e cpu-clock:u -o perf.data "$@" >piped || skip 'perf cannot record here'
+    perf record -q --no-bpf-event -N -e cpu-clock:u -o perf.data "$@" >piped || skip 'perf cannot record here'
 }
 
 # build_hot OPTION...: `hot`, whose main() spends its time in a library, libspin.so.

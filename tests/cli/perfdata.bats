@@ -75,7 +75,7 @@ agrees_with_perf() {
     echo 'char pages[1 << 26]; volatile long sum;
         void own_touch(void) { for (int i = 0; i < 1 << 26; i += 4096) pages[i] = 1; }
         int main(void) { own_touch(); while (sum < 20000000) sum++; }' | cc -x c - -o touch
-    perf record -q -N -e '{cpu-clock,page-faults}:Su' -o perf.data ./touch || skip 'perf cannot record here'
+    perf record -q --no-bpf-event -N -e '{cpu-clock,page-faults}:Su' -o perf.data ./touch || skip 'perf cannot record here'
     for pair in cpu-clock:cpu page-faults:page-faults; do
         wanted=$(perf script -i perf.data -F event,period,ip,sym |
             awk -v event="${pair%:*}" 'index($2, event) == 1 && $4 ~ /^(own_touch|main)$/ { print $4, $1 }' | add_up)
