@@ -128,8 +128,8 @@ void log_release_record(struct method_log *log, struct log_thread *thread, const
 /* UINT64_MAX if the file has not said how long it lasts. */
 uint64_t log_latest_possible_tick(const struct method_log *log);
 
-void log_survey_record(struct method_log *log, const struct log_thread *thread,
-                       const struct log_record *record);
+void log_count_record(struct method_log *log, const struct log_thread *thread,
+                      const struct log_record *record);
 bool log_is_sampled(const struct method_log *log);
 
 /* Moves the thread's clocks and its stack. */

@@ -11,8 +11,8 @@ enum {
     SHORTEST_SAMPLING_US = 100, /* instrumented calls come much closer together */
 };
 
-void log_survey_record(struct method_log *log, const struct log_thread *thread,
-                       const struct log_record *record)
+void log_count_record(struct method_log *log, const struct log_thread *thread,
+                      const struct log_record *record)
 {
     struct time_statistics *statistics = &log->statistics;
     size_t last = log->clock_count - 1;

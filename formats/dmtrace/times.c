@@ -54,7 +54,7 @@ static bool is_possible(const struct method_log *log, const struct log_thread *t
 static void take(struct method_log *log, struct log_thread *thread, const struct log_record *record)
 {
     if (UNLIKELY(log->records <= STATISTICS_RECORDS) && thread->has_records)
-        log_survey_record(log, thread, record);
+        log_count_record(log, thread, record);
     log_apply_record(log, thread, record);
     thread->has_records = true;
     thread->has_entered = record->action == ACTION_ENTRY;

@@ -39,7 +39,7 @@ static uint32_t keep_scratch(struct trie *trie)
 }
 
 /* Spells a name so that it cannot pass for a separator or a comment, or for nothing. */
-static void spell_name(struct text *out, const char *name)
+static void append_name(struct text *out, const char *name)
 {
     if (span_is(span_of(name), "#") || span_starts_with(span_of(name), "# ")) {
         text_add(out, "\\x23");
@@ -56,7 +56,7 @@ static void spell_name(struct text *out, const char *name)
 static uint32_t function_name(struct trie *trie, function_id function)
 {
     if (!trie->function_names.items[function]) {
-        spell_name(&trie->scratch, function_at(trie->profile, function)->name);
+        append_name(&trie->scratch, function_at(trie->profile, function)->name);
         trie->function_names.items[function] = keep_scratch(trie);
     }
     return trie->function_names.items[function];
@@ -65,7 +65,7 @@ static uint32_t function_name(struct trie *trie, function_id function)
 /* name-pid/tid, as FlameGraph's own scripts have it, less what is unknown. */
 static uint32_t thread_name(struct trie *trie, const struct thread *thread)
 {
-    spell_name(&trie->scratch, *thread->name ? thread->name : thread->process);
+    append_name(&trie->scratch, *thread->name ? thread->name : thread->process);
     if (thread->pid != NO_TASK_ID)
         text_printf(&trie->scratch, "-%" PRId64, thread->pid);
     if (thread->tid != NO_TASK_ID)

@@ -269,7 +269,7 @@ struct perf_event perf_event_named(const char *name)
     return event;
 }
 
-static void spell_event(const struct perf_event *event, struct text *name)
+static void append_event(const struct perf_event *event, struct text *name)
 {
     uint32_t config = (uint32_t)event->config;
     if (event->type < COUNT_OF(standard) && config < COUNT_OF(standard[0]))
@@ -285,7 +285,7 @@ static void add_metric(struct profile *profile, struct perf_event *event,
                        const struct perf_event *clock, bool lacks_periods)
 {
     struct text name = {0};
-    spell_event(event, &name);
+    append_event(event, &name);
     profile_check(profile, !name.failed);
     struct metric metric = {text_string(&name), "events", ACCURACY_ESTIMATED};
     if (event->sample_count > 0)

@@ -12,8 +12,8 @@ enum { ATTRIBUTE = 1, ATTRIBUTE_KEY = 1, ATTRIBUTE_STRING = 3 };
 enum { COUNTS_SAMPLES = 1, IS_AT_LEAST = 2, IS_ELSEWHERE = 4, HAS_TIME = 8 };
 enum { COUNT, FLAGS, START, END, KEPT, NUMBER_COUNT };
 
-static void spell_loss(const struct profile *profile, const struct note *note, uint64_t origin_ns,
-                       struct text *out)
+static void append_loss(const struct profile *profile, const struct note *note, uint64_t origin_ns,
+                        struct text *out)
 {
     bool has_time = note->has_time && origin_ns > 0;
     uint64_t shift = origin_ns - profile_start(profile);
@@ -40,7 +40,7 @@ void carry_losses(const struct profile *profile, uint64_t origin_ns, struct text
             continue;
         text_printf(&part, KEY_PREFIX "%zu", i);
         message_nest(&attribute, ATTRIBUTE_KEY, &part);
-        spell_loss(profile, &profile->notes.items[i], origin_ns, &part);
+        append_loss(profile, &profile->notes.items[i], origin_ns, &part);
         message_nest(&attribute, ATTRIBUTE_STRING, &part);
         message_nest(attributes, ATTRIBUTE, &attribute);
     }

@@ -34,7 +34,7 @@ static bool fits_on_line(struct span name)
     return name.size > 0 && span_find(name, "\n") == SPAN_ABSENT;
 }
 
-static void spell_method(struct text *out, struct span bytes)
+static void append_method(struct text *out, struct span bytes)
 {
     struct proto_message fields;
     message_read(&fields, bytes);
@@ -54,7 +54,7 @@ static void spell_method(struct text *out, struct span bytes)
     text_printf(out, " -> %.*s\n", SPAN_ARGS(obfuscated));
 }
 
-static void spell_members(struct text *out, struct span bytes)
+static void append_members(struct text *out, struct span bytes)
 {
     struct span obfuscated = first_bytes(bytes, NAME_OBFUSCATED);
     struct span real = first_bytes(bytes, NAME_REAL);
@@ -64,7 +64,7 @@ static void spell_members(struct text *out, struct span bytes)
     text_printf(out, "%.*s -> %.*s:\n", SPAN_ARGS(real), SPAN_ARGS(obfuscated));
     struct cursor in = cursor_over(bytes);
     for (struct span method; next_bytes(&in, CLASS_METHOD, &method);)
-        spell_method(out, method);
+        append_method(out, method);
 }
 
 void packages_read_mapping(struct packages *packages, struct profile *profile, struct span bytes)
@@ -75,7 +75,7 @@ void packages_read_mapping(struct packages *packages, struct profile *profile, s
     struct text *text = &packages->mappings.items[number - 1];
     struct cursor in = cursor_over(bytes);
     for (struct span entry; next_bytes(&in, MAPPING_CLASS, &entry);)
-        spell_members(text, entry);
+        append_members(text, entry);
     profile_check(profile, !text->failed);
 }
 

@@ -134,7 +134,7 @@ void take_plain_samples(struct perfetto_trace *trace, const struct packet *befor
     struct trace_session *session = &trace->session;
     const struct sequence *sequence = session->sequence;
     if (!trace->wants_samples || !sequence || !sequence->is_valid || sequence->is_in_gap ||
-        counts_events_by_frequency(timebase_in_hand(session)))
+        counts_events_by_frequency(current_timebase(session)))
         return;
     if (!trace->sample_templates)
         trace->sample_templates = calloc(1, sizeof *trace->sample_templates);

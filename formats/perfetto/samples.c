@@ -154,7 +154,7 @@ static inline void log_perf_sample(struct perfetto_trace *trace, const struct pr
     if (UNLIKELY(!defaults->has_weight) && node != 0)
         weigh_timebase(trace, fields);
     struct sample_weight weight = defaults->weight;
-    if (UNLIKELY(counts_events_by_frequency(timebase_in_hand(&trace->session)))) {
+    if (UNLIKELY(counts_events_by_frequency(current_timebase(&trace->session)))) {
         struct sample_weight reading = read_counter(trace, fields);
         weight = reading.target != 0 ? reading : weight;
     }
@@ -181,7 +181,7 @@ void read_perf_sample(struct perfetto_trace *trace, struct span bytes, bool is_u
     if (!accept_sample(trace, sequence->has_samples || (is_whole && had_stack(sequence, &fields))))
         return;
     if (UNLIKELY(!session->samples.has_timebase)) {
-        session->samples.timebase = *timebase_in_hand(session);
+        session->samples.timebase = *current_timebase(session);
         session->samples.has_timebase = true;
     }
     uint64_t lost = message_number(&fields, PERF_RECORDS_LOST);

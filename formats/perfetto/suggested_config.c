@@ -100,7 +100,7 @@ static const struct setting *find_setting(const struct group *group, uint32_t nu
     return setting;
 }
 
-static void spell_value(struct text *out, const struct setting *setting, uint64_t value)
+static void append_value(struct text *out, const struct setting *setting, uint64_t value)
 {
     struct span choices = span_of(setting->choices ? setting->choices : "");
     for (uint64_t i = 0; i < value && choices.size > 0; i++)
@@ -114,7 +114,7 @@ static void spell_value(struct text *out, const struct setting *setting, uint64_
         text_printf(out, "%" PRId64, (int64_t)value);
 }
 
-static void spell_string(struct text *out, struct span string)
+static void append_string(struct text *out, struct span string)
 {
     text_add_char(out, '"');
     for (size_t i = 0; i < string.size; i++) {
@@ -136,12 +136,12 @@ static void write_number(struct suggestion *suggestion, const struct setting *se
     if (!before || *before != value) {
         text_add(out, before ? "# Was " : "# Added");
         if (before)
-            spell_value(out, setting, *before);
+            append_value(out, setting, *before);
         text_add(out, ".\n");
         indent(suggestion);
     }
     text_printf(out, "%s: ", setting->name);
-    spell_value(out, setting, value);
+    append_value(out, setting, value);
     text_add_char(out, '\n');
 }
 
@@ -194,7 +194,7 @@ static void write_field(struct suggestion *suggestion, struct group *group,
     } else if (setting->type == SETTING_TEXT) {
         indent(suggestion);
         text_printf(&suggestion->text, "%s: ", setting->name);
-        spell_string(&suggestion->text, field.bytes);
+        append_string(&suggestion->text, field.bytes);
         text_add_char(&suggestion->text, '\n');
     } else {
         write_numbers(suggestion, group, setting, field);

@@ -12,7 +12,7 @@ enum { METRIC_NAME_BYTES = 64 };
 #define UNIT_EVENTS "events"
 
 /* A name that can be typed after --metric. */
-static void spell_name(char out[METRIC_NAME_BYTES], struct span name)
+static void append_name(char out[METRIC_NAME_BYTES], struct span name)
 {
     name = span_first(name, METRIC_NAME_BYTES - 1);
     for (size_t i = 0; i < name.size; i++) {
@@ -68,7 +68,7 @@ static uint32_t timebase_metric(struct perfetto_trace *trace, const struct timeb
     char name[METRIC_NAME_BYTES];
     if (timebase->interval_ns > 0)
         return find_metric(trace, METRIC_CPU, UNIT_NS, config->has_mixed_rates);
-    spell_name(name, span_of(*timebase->event ? timebase->event : UNIT_EVENTS));
+    append_name(name, span_of(*timebase->event ? timebase->event : UNIT_EVENTS));
     return find_metric(trace, strcmp(name, METRIC_CYCLES) == 0 ? "cpu-cycles" : name, UNIT_EVENTS,
                        has_count && timebase->frequency > 0 && config->stack_interval_ns == 0);
 }
@@ -94,7 +94,7 @@ static bool is_main_timebase(struct trace_session *session, const struct timebas
 
 void weigh_timebase(struct perfetto_trace *trace, const struct proto_message *sample)
 {
-    const struct timebase *timebase = timebase_in_hand(&trace->session);
+    const struct timebase *timebase = current_timebase(&trace->session);
     struct packet_defaults *defaults = &trace->session.sequence->defaults;
     bool has_count = message_has(sample, PERF_TIMEBASE_COUNT);
     defaults->has_weight = true;
@@ -151,10 +151,10 @@ static size_t follower_metric(struct perfetto_trace *trace, struct span follower
     bool is_clock;
     char name[METRIC_NAME_BYTES];
     struct span event = follower_event(follower, &is_clock);
-    const struct timebase *timebase = timebase_in_hand(&trace->session);
+    const struct timebase *timebase = current_timebase(&trace->session);
     if (timebase->interval_ns == 0 && span_is(event, timebase->event))
         return NO_METRIC;
-    spell_name(name, span_is(event, METRIC_CYCLES) ? span_of("cpu-cycles") : event);
+    append_name(name, span_is(event, METRIC_CYCLES) ? span_of("cpu-cycles") : event);
     return find_metric(trace, name, is_clock ? UNIT_NS : UNIT_EVENTS, false);
 }
 
@@ -237,8 +237,8 @@ struct sample_weight weigh_counter(struct perfetto_trace *trace, struct span cou
     struct span own_unit = message_bytes(&fields, COUNTER_UNIT_TEXT);
     char name[METRIC_NAME_BYTES];
     char unit[METRIC_NAME_BYTES];
-    spell_name(name, own_name.size > 0 ? own_name : span_of(known[1]));
-    spell_name(unit, own_unit.size > 0 ? own_unit : span_of(known[0]));
+    append_name(name, own_name.size > 0 ? own_name : span_of(known[1]));
+    append_name(unit, own_unit.size > 0 ? own_unit : span_of(known[0]));
     const char *metric =
         strcmp(unit, UNIT_NS) == 0 ? name_time(trace->session.sequence, name) : name;
     uint64_t scale = MAX_OF(message_number(&fields, COUNTER_MULTIPLIER), 1);

@@ -29,7 +29,7 @@ static inline bool counts_events_by_frequency(const struct timebase *timebase)
     return timebase->frequency > 0 && timebase->interval_ns == 0;
 }
 
-static inline const struct timebase *timebase_in_hand(const struct trace_session *session)
+static inline const struct timebase *current_timebase(const struct trace_session *session)
 {
     const struct packet_defaults *defaults = &session->sequence->defaults;
     return defaults->has_timebase ? &defaults->timebase : &session->config.sampler.timebase;

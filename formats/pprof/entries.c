@@ -174,7 +174,7 @@ static const struct schema {
 
 _Static_assert(sizeof(enum tier) == sizeof(uint32_t), "a VALUE_WORD is stored as 32 bits");
 
-static void spell_text(struct text *out, const char *name, const char *value)
+static void append_text(struct text *out, const char *name, const char *value)
 {
     if (!value || !*value)
         return;
@@ -196,25 +196,25 @@ static uint64_t load_number(const struct key *key, const void *member)
     return *(const uint64_t *)member;
 }
 
-static void spell_number_key(struct text *out, const struct key *key, uint64_t number)
+static void append_number_key(struct text *out, const struct key *key, uint64_t number)
 {
     if (key->type == VALUE_ID ? number > INT64_MAX : number == 0)
         return;
     if (key->type == VALUE_WORD)
-        spell_text(out, key->name, key->words[number]);
+        append_text(out, key->name, key->words[number]);
     else
         text_printf(out, " %s=%" PRIu64, key->name, number);
 }
 
-void entry_spell(struct text *out, enum entry_kind kind, const void *value)
+void entry_append_name(struct text *out, enum entry_kind kind, const void *value)
 {
     text_add(out, schemas[kind].name);
     for (const struct key *key = schemas[kind].keys; key->name; key++) {
         const void *member = (const char *)value + key->offset;
         if (key->type == VALUE_TEXT)
-            spell_text(out, key->name, *(const char *const *)member);
+            append_text(out, key->name, *(const char *const *)member);
         else
-            spell_number_key(out, key, load_number(key, member));
+            append_number_key(out, key, load_number(key, member));
     }
 }
 

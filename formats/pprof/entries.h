@@ -75,7 +75,7 @@ union entry {
 };
 
 /* Appends the comment. `value` points to the struct for that kind. */
-void entry_spell(struct text *out, enum entry_kind kind, const void *value);
+void entry_append_name(struct text *out, enum entry_kind kind, const void *value);
 
 /* Strings are stored in the profile. False if a value makes no sense. */
 bool entry_parse(struct profile *profile, struct span comment, enum entry_kind *kind,

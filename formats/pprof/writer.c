@@ -40,7 +40,7 @@ static uint64_t take_words(struct pprof_output *writer)
 
 static void put_entry(struct pprof_output *writer, enum entry_kind kind, const void *value)
 {
-    entry_spell(&writer->words, kind, value);
+    entry_append_name(&writer->words, kind, value);
     encoder_put_number(&writer->encoder, PPROF_COMMENT, take_words(writer));
 }
 
@@ -59,7 +59,7 @@ static void renumber(uint32_t *numbers, size_t count)
         numbers[i] = i > 0 && numbers[i] ? ++last : 0;
 }
 
-static bool survey(struct pprof_output *writer)
+static bool scan(struct pprof_output *writer)
 {
     const struct profile *profile = writer->profile;
     const struct names *names = &profile->names;
@@ -339,7 +339,7 @@ static bool write_pprof(struct profile *profile, const struct write_options *opt
     struct pprof_output writer = {.profile = profile, .error = error};
     size_t metric;
     bool ok = profile_choose_metric(profile, options->metric, &metric, error) &&
-              (survey(&writer) || error_no_memory(error));
+              (scan(&writer) || error_no_memory(error));
     if (ok && writer.listed_frames > MAX_LISTED_FRAMES)
         ok = error_set(error, ERROR_OUTPUT,
                        "pprof lists every stack in full, and these would take more than the 2 GiB "

@@ -6,7 +6,7 @@
 #define INTEREST_OF_CHANGE 4
 
 struct pruning {
-    const struct subject *subject;
+    const struct picture_data *subject;
     const struct profile *profile;
     const struct graph_options *options;
     struct call_graph *graph;
@@ -213,30 +213,31 @@ static void drop_light_edges(const struct pruning *pruning)
 }
 
 /* A node's state during a search backwards along the edges. */
-struct station {
+struct search_node {
     size_t first_edge, end_edge; /* the edges that lead to the node */
     size_t search;               /* the latest search that visited the node */
     uint32_t queued;
 };
 
 /* Whether edges that are each at least as heavy lead from that edge's caller to its callee. */
-static bool has_detour(const struct call_graph *graph, size_t index, struct station *stations)
+static bool has_detour(const struct call_graph *graph, size_t index,
+                       struct search_node *search_nodes)
 {
     const struct graph_edge *shortcut = &graph->edges.items[index];
     size_t queue_length = 1;
-    stations[0].queued = shortcut->callee;
-    stations[shortcut->callee].search = index + 1;
+    search_nodes[0].queued = shortcut->callee;
+    search_nodes[shortcut->callee].search = index + 1;
     for (size_t next = 0; next < queue_length; next++) {
-        const struct station *station = &stations[stations[next].queued];
-        for (size_t i = station->first_edge; i < station->end_edge; i++) {
+        const struct search_node *search_node = &search_nodes[search_nodes[next].queued];
+        for (size_t i = search_node->first_edge; i < search_node->end_edge; i++) {
             const struct graph_edge *edge = &graph->edges.items[i];
             if (i == index || edge->cost.size.total < shortcut->cost.size.total ||
-                stations[edge->caller].search == index + 1)
+                search_nodes[edge->caller].search == index + 1)
                 continue;
             if (edge->caller == shortcut->caller)
                 return true;
-            stations[edge->caller].search = index + 1;
-            stations[queue_length++].queued = edge->caller;
+            search_nodes[edge->caller].search = index + 1;
+            search_nodes[queue_length++].queued = edge->caller;
         }
     }
     return false;
@@ -246,17 +247,17 @@ static bool has_detour(const struct call_graph *graph, size_t index, struct stat
  * no connection. */
 static bool drop_implied_edges(struct call_graph *graph)
 {
-    struct station *stations = calloc(graph->nodes.count + 1, sizeof *stations);
-    if (!stations)
+    struct search_node *search_nodes = calloc(graph->nodes.count + 1, sizeof *search_nodes);
+    if (!search_nodes)
         return false;
     struct graph_edge *edges = graph->edges.items;
     for (size_t i = 0; i < graph->edges.count; i++) {
-        struct station *station = &stations[edges[i].callee];
-        station->first_edge = station->end_edge ? station->first_edge : i;
-        station->end_edge = i + 1;
+        struct search_node *search_node = &search_nodes[edges[i].callee];
+        search_node->first_edge = search_node->end_edge ? search_node->first_edge : i;
+        search_node->end_edge = i + 1;
     }
     for (size_t i = 0; i < graph->edges.count; i++)
-        if (!edges[i].is_direct && has_detour(graph, i, stations))
+        if (!edges[i].is_direct && has_detour(graph, i, search_nodes))
             edges[i].cost.size.total = 0;
     size_t kept = 0;
     for (size_t i = 0; i < graph->edges.count; i++)
@@ -264,7 +265,7 @@ static bool drop_implied_edges(struct call_graph *graph)
             edges[kept++] = edges[i];
     graph->implied_edges = graph->edges.count - kept;
     graph->edges.count = kept;
-    free(stations);
+    free(search_nodes);
     return true;
 }
 
@@ -279,7 +280,7 @@ static bool prune(struct pruning *pruning)
     return drop_implied_edges(pruning->graph);
 }
 
-bool call_graph_build(const struct subject *subject, const struct graph_options *options,
+bool call_graph_build(const struct picture_data *subject, const struct graph_options *options,
                       struct call_graph *graph)
 {
     const struct profile *profile = subject->profile;

@@ -38,7 +38,7 @@ struct call_graph {
 };
 
 /* Returns false when memory runs out. Free the graph either way. */
-bool call_graph_build(const struct subject *subject, const struct graph_options *options,
+bool call_graph_build(const struct picture_data *subject, const struct graph_options *options,
                       struct call_graph *graph);
 void call_graph_free(struct call_graph *graph);
 

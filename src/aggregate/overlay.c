@@ -201,7 +201,7 @@ struct profile *overlay_new(const char *path, struct metric metric)
     return overlay;
 }
 
-bool overlay_build(const struct overlay_request *request, struct subject *subject,
+bool overlay_build(const struct overlay_request *request, struct picture_data *subject,
                    struct error *error)
 {
     struct layer layers[] = {
@@ -210,11 +210,11 @@ bool overlay_build(const struct overlay_request *request, struct subject *subjec
     };
     struct layer *new = &layers[0];
     struct layer *base = &layers[1];
-    *subject = (struct subject){.metric = OVERLAY_LARGER,
-                                .is_comparison = base->source != NULL,
-                                .is_normalized = request->normalizes,
-                                .base_runs = request->base.runs,
-                                .new_runs = request->new.runs};
+    *subject = (struct picture_data){.metric = OVERLAY_LARGER,
+                                     .is_comparison = base->source != NULL,
+                                     .is_normalized = request->normalizes,
+                                     .base_runs = request->base.runs,
+                                     .new_runs = request->new.runs};
     if (!choose_metrics(request->metric, base, new, error))
         return false;
     bool has_other_rate = base->source && counts_samples(new) && rates_differ(base, new);

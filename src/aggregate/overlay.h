@@ -12,7 +12,7 @@ enum overlay_metric {
     OVERLAY_METRIC_COUNT,
 };
 
-struct subject {
+struct picture_data {
     struct profile *profile;
     size_t metric;     /* the one that gives sizes */
     double resolution; /* how many of its weights make one unit: means are not whole */
@@ -35,7 +35,7 @@ struct overlay_request {
 
 /* Makes subject->profile, which has one thread and the notes of both sides. The caller frees it,
  * even after a failure. */
-bool overlay_build(const struct overlay_request *request, struct subject *subject,
+bool overlay_build(const struct overlay_request *request, struct picture_data *subject,
                    struct error *error);
 
 /* For other code that makes overlays. overlay_new() returns an empty one with one thread, or NULL

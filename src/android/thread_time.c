@@ -86,8 +86,8 @@ static struct slice_time *time_of(struct thread_time *span, struct map *places, 
 }
 
 /* `rest` is a state, or the whole span with the state STATE_UNKNOWN. */
-static bool deal_out(struct thread_time *span, struct map *places, struct interval rest,
-                     const interval_list *parts)
+static bool split_among_slices(struct thread_time *span, struct map *places, struct interval rest,
+                               const interval_list *parts)
 {
     while (interval_length(&rest) > 0) {
         struct interval piece = take_piece(&rest, parts);
@@ -117,11 +117,11 @@ static bool find_time(struct thread_time *span, const interval_list *parts,
     struct map places = {0};
     const struct interval whole = {
         .thread = span->thread, .start = span->start, .end = span->end, .state = STATE_UNKNOWN};
-    bool ok = deal_out(span, &places, whole, parts);
+    bool ok = split_among_slices(span, &places, whole, parts);
     for (size_t i = 0; ok && i < states->count; i++)
         if (states->items[i].thread == span->thread)
-            ok = deal_out(span, &places, interval_within(states->items[i], span->start, span->end),
-                          parts);
+            ok = split_among_slices(
+                span, &places, interval_within(states->items[i], span->start, span->end), parts);
     ARRAY_SORT(&span->slices, compare_lengths);
     map_free(&places);
     return ok;

@@ -15,7 +15,7 @@ struct line_ends {
     bool is_after_end;
 };
 
-static void survey(struct line_ends *ends, struct span bytes)
+static void scan(struct line_ends *ends, struct span bytes)
 {
     for (size_t i = 0; i < bytes.size && ends->returns > 0; i++) {
         uint8_t byte = (uint8_t)bytes.data[i];
@@ -40,7 +40,7 @@ bool crlf_is_suspected(struct input *input)
     if (!first || first == head.data || first[-1] != '\r')
         return false;
     struct line_ends ends = {.returns = MOST_RETURNS};
-    survey(&ends, head);
+    scan(&ends, head);
     return ends.returns > 0;
 }
 
@@ -132,7 +132,7 @@ void crlf_undo(struct input *input, struct crlf_test test)
     struct line_ends ends = {.returns = MOST_RETURNS};
     for (struct span bytes; copy && (bytes = input_peek(input, 1)).size > 0 &&
                             spool_append(&copy->spool, bytes.data, bytes.size, &input->failure);) {
-        survey(&ends, bytes);
+        scan(&ends, bytes);
         input_consume(input, bytes.size);
     }
     bool drops = copy && input->failure.kind == ERROR_NONE && ends.returns > 0 &&

@@ -36,51 +36,51 @@ static void say_how_to_open(const char *dmtrace, const char *page)
 }
 
 /* The page comes first, so that it does not show the notes that are only about the dmtrace. */
-static bool write_both(struct command *session, struct profile *profile,
+static bool write_both(struct command *command, struct profile *profile,
                        const struct write_options *options, FILE *dmtrace, FILE *page)
 {
-    struct error *error = &session->error;
+    struct error *error = &command->error;
     size_t metric;
-    return profile_choose_metric(profile, session->metric, &metric, error) &&
+    return profile_choose_metric(profile, command->metric, &metric, error) &&
            render_page(profile, metric, "", page, error) &&
            dmtrace_writer.write(profile, options, dmtrace, error) &&
            error_forward(error, &profile->failure);
 }
 
-static struct profile *convert(struct command *session, const struct write_options *options,
+static struct profile *convert(struct command *command, const struct write_options *options,
                                const char *dmtrace_path, const char *page_path)
 {
     struct output dmtrace;
     struct output page;
-    if (!command_spares(session, &session->inputs, dmtrace_path) ||
-        !command_spares(session, &session->inputs, page_path) ||
-        !output_open(&dmtrace, dmtrace_path, &session->error))
+    if (!command_spares(command, &command->inputs, dmtrace_path) ||
+        !command_spares(command, &command->inputs, page_path) ||
+        !output_open(&dmtrace, dmtrace_path, &command->error))
         return NULL;
     struct profile *profile = NULL;
-    bool ok = output_open(&page, page_path, &session->error);
+    bool ok = output_open(&page, page_path, &command->error);
     if (ok) {
-        profile = command_load(session, &session->inputs, dmtrace_writer.needs);
-        ok = profile && write_both(session, profile, options, dmtrace.stream, page.stream) &&
-             output_flush(&dmtrace, &session->error);
-        ok = command_close_output(session, &page, ok);
+        profile = command_load(command, &command->inputs, dmtrace_writer.needs);
+        ok = profile && write_both(command, profile, options, dmtrace.stream, page.stream) &&
+             output_flush(&dmtrace, &command->error);
+        ok = command_close_output(command, &page, ok);
     }
-    if (command_close_output(session, &dmtrace, ok))
+    if (command_close_output(command, &dmtrace, ok))
         say_how_to_open(dmtrace_path, page_path);
     return profile;
 }
 
-static struct profile *find_and_convert(struct command *session,
+static struct profile *find_and_convert(struct command *command,
                                         const struct write_options *options, struct interner *paths)
 {
-    struct error *error = &session->error;
-    if (session->inputs.count != 1) {
+    struct error *error = &command->error;
+    if (command->inputs.count != 1) {
         error_record(error, ERROR_USAGE, "give the name or the path of one trace");
         return NULL;
     }
-    const char *trace = android_find_trace(session->inputs.items[0], paths, error);
-    if (!trace || !android_add_symbols(&session->load.symbols, paths, error))
+    const char *trace = android_find_trace(command->inputs.items[0], paths, error);
+    if (!trace || !android_add_symbols(&command->load.symbols, paths, error))
         return NULL;
-    session->inputs.items[0] = trace;
+    command->inputs.items[0] = trace;
     struct text dmtrace = {0};
     struct text page = {0};
     if (path_is_file(trace))
@@ -89,7 +89,7 @@ static struct profile *find_and_convert(struct command *session,
         path_join(&dmtrace, trace, "dmtrace");
     text_printf(&page, "%s.html", text_string(&dmtrace));
     bool has_paths = !(dmtrace.failed || page.failed) || error_no_memory(error);
-    struct profile *profile = has_paths ? convert(session, options, dmtrace.data, page.data) : NULL;
+    struct profile *profile = has_paths ? convert(command, options, dmtrace.data, page.data) : NULL;
     text_free(&dmtrace);
     text_free(&page);
     return profile;
@@ -99,7 +99,7 @@ int main(int argc, char **argv)
 {
     terminal_begin();
     struct write_options options = {0};
-    struct command session = {0};
+    struct command command = {0};
     const struct command_line line = {
         .program = "tracedmdump",
         .usage = "NAME [OPTION]...",
@@ -112,19 +112,19 @@ int main(int argc, char **argv)
         .group_count = 1,
     };
     struct interner paths = {0};
-    struct text command = {0};
+    struct text command_text = {0};
     struct profile *profile = NULL;
-    quote_command(&command, line.program, argc, argv);
-    if (command_begin(&session, line, argc, argv)) {
-        options.metric = session.metric;
+    quote_command(&command_text, line.program, argc, argv);
+    if (command_begin(&command, line, argc, argv)) {
+        options.metric = command.metric;
         bool is_recording =
-            session.inputs.count == 1 && classic_is_recording(session.inputs.items[0]);
-        options.clock = session.metric || is_recording ? CLOCK_DEFAULT : CLOCK_CPU;
-        options.command = text_string(&command);
-        profile = find_and_convert(&session, &options, &paths);
+            command.inputs.count == 1 && classic_is_recording(command.inputs.items[0]);
+        options.clock = command.metric || is_recording ? CLOCK_DEFAULT : CLOCK_CPU;
+        options.command = text_string(&command_text);
+        profile = find_and_convert(&command, &options, &paths);
     }
-    text_free(&command);
-    ARRAY_FREE(&session.load.symbols.other_kernels);
+    text_free(&command_text);
+    ARRAY_FREE(&command.load.symbols.other_kernels);
     interner_free(&paths);
-    return command_end(&session, profile);
+    return command_end(&command, profile);
 }

@@ -34,12 +34,12 @@ static const struct option_spec specs[] = {
 
 static bool gather_new_runs(struct compare_common *compare_common)
 {
-    struct command *session = &compare_common->session;
-    for (size_t i = 0; i < session->inputs.count; i++)
-        if (!ARRAY_PUSH(&compare_common->sides[SIDE_NEW], session->inputs.items[i]))
-            return error_no_memory(&session->error);
+    struct command *command = &compare_common->command;
+    for (size_t i = 0; i < command->inputs.count; i++)
+        if (!ARRAY_PUSH(&compare_common->sides[SIDE_NEW], command->inputs.items[i]))
+            return error_no_memory(&command->error);
     return compare_common->sides[SIDE_NEW].count > 0 ||
-           error_set(&session->error, ERROR_USAGE, "no input was given%s",
+           error_set(&command->error, ERROR_USAGE, "no input was given%s",
                      compare_common->sides[SIDE_BASE].count > 0 ? " but the base; add --new" : "");
 }
 
@@ -71,24 +71,24 @@ static void drop_missing(string_list *paths)
 
 static void initialize(struct compare_common *compare_common, const char *budgets_path)
 {
-    struct command *session = &compare_common->session;
+    struct command *command = &compare_common->command;
     const char *path = compare_common->path ? compare_common->path : budgets_path;
     struct output output;
     if (path && path_is_file(path)) {
-        error_record(&session->error, ERROR_USAGE, "%s exists, and --init replaces nothing", path);
+        error_record(&command->error, ERROR_USAGE, "%s exists, and --init replaces nothing", path);
         return;
     }
     if (!compare_common_open_output(compare_common, path, &output))
         return;
-    const struct check_request request = {&compare_common->runs, session->metric, false};
+    const struct check_request request = {&compare_common->runs, command->metric, false};
     struct text file = {0};
-    session->load.read.needs |= NEED_ANDROID_SUMMARY;
+    command->load.read.needs |= NEED_ANDROID_SUMMARY;
     bool ok = compare_common_load(compare_common) &&
-              initial_budgets_format(&request, &file, &session->error);
+              initial_budgets_format(&request, &file, &command->error);
     if (ok)
         fputs(text_string(&file), output.stream);
     text_free(&file);
-    command_close_output(session, &output, ok);
+    command_close_output(command, &output, ok);
 }
 
 static bool read_budgets(const char *path, struct budgets *budgets, struct error *error)
@@ -112,7 +112,7 @@ static bool open_outputs(struct compare_common *compare_common, const struct che
     for (enum destination to = TO_MAIN; to < DESTINATION_COUNT; to++) {
         const char *path = options->paths[to];
         if (path && path_is_same_file(path, options->budgets))
-            return error_set(&compare_common->session.error, ERROR_USAGE,
+            return error_set(&compare_common->command.error, ERROR_USAGE,
                              "%s is the budgets file, and inputs are never changed", path);
         if ((path || to == TO_MAIN) &&
             !compare_common_open_output(compare_common, path, &outputs[to]))
@@ -127,17 +127,17 @@ static bool open_outputs(struct compare_common *compare_common, const struct che
 static bool write_findings(struct compare_common *compare_common, const struct findings *findings,
                            const char *budgets_path, enum destination to, FILE *stream)
 {
-    struct command *session = &compare_common->session;
+    struct command *command = &compare_common->command;
     const struct junit_report junit = {findings, budgets_path, compare_common->runs.shared,
-                                       session->has_met_loss};
+                                       command->has_met_loss};
     if (to == TO_JUNIT)
-        return render_junit(&junit, stream, &session->error);
+        return render_junit(&junit, stream, &command->error);
     if (to != TO_MAIN)
         return compare_common_render(compare_common, &findings->table,
                                      to == TO_HTML ? FORMAT_HTML : FORMAT_MARKDOWN, NULL, stream);
     return compare_common_render(
         compare_common, &findings->table, (enum table_format)compare_common->format,
-        json_pack("{s:b}", "passed", session->status == EXIT_DONE), stream);
+        json_pack("{s:b}", "passed", command->status == EXIT_DONE), stream);
 }
 
 static bool is_pipe(FILE *stream)
@@ -152,7 +152,7 @@ static bool finish_outputs(struct compare_common *compare_common, const struct f
                            const char *budgets_path, struct output *outputs, bool does_files,
                            bool ok)
 {
-    struct error *error = &compare_common->session.error;
+    struct error *error = &compare_common->command.error;
     for (enum destination to = TO_MAIN; ok && to < DESTINATION_COUNT; to++)
         if (outputs[to].stream && is_pipe(outputs[to].stream) != does_files)
             ok = write_findings(compare_common, findings, budgets_path, to, outputs[to].stream) &&
@@ -165,23 +165,23 @@ static bool finish_outputs(struct compare_common *compare_common, const struct f
 
 static void check(struct compare_common *compare_common, const struct check_options *options)
 {
-    struct command *session = &compare_common->session;
-    const struct check_request request = {&compare_common->runs, session->metric,
+    struct command *command = &compare_common->command;
+    const struct check_request request = {&compare_common->runs, command->metric,
                                           compare_common->normalizes};
     struct output outputs[DESTINATION_COUNT] = {0};
     struct budgets budgets = {0};
     struct findings findings = {0};
-    bool ok = read_budgets(options->budgets, &budgets, &session->error);
-    session->load.read.needs |= budgets_needs(&budgets);
+    bool ok = read_budgets(options->budgets, &budgets, &command->error);
+    command->load.read.needs |= budgets_needs(&budgets);
     ok = ok &&
          (compare_common->sides[SIDE_BASE].count > 0 || options->allows_missing_base ||
-          check_needs_no_base(&budgets, &session->error)) &&
+          check_needs_no_base(&budgets, &command->error)) &&
          open_outputs(compare_common, options, outputs) && compare_common_load(compare_common) &&
          (options->allows_missing_base ||
-          check_base_fits(&compare_common->runs, &budgets, &session->error)) &&
-         check_budgets(&request, &budgets, &findings, &session->error);
+          check_base_fits(&compare_common->runs, &budgets, &command->error)) &&
+         check_budgets(&request, &budgets, &findings, &command->error);
     if (findings_count_failures(&findings) > 0)
-        session->status = EXIT_CHECK_FAILED;
+        command->status = EXIT_CHECK_FAILED;
     /* Files come first, because a reader that closes its pipe ends the program. They are kept when
      * --strict fails the run too, since they say why. */
     ok = finish_outputs(compare_common, &findings, options->budgets, outputs, true, ok);

@@ -10,78 +10,78 @@ static const struct option_spec specs[] = {
     {0},
 };
 
-bool command_begin(struct command *session, struct command_line line, int argc, char **argv)
+bool command_begin(struct command *command, struct command_line line, int argc, char **argv)
 {
     struct option_group groups[MAX_GROUPS + 1 + LOAD_OPTION_GROUPS];
     size_t own_count = MIN_OF(line.group_count, (size_t)MAX_GROUPS);
     for (size_t i = 0; i < own_count; i++)
         groups[i] = line.groups[i];
-    groups[own_count] = (struct option_group){"Measuring", specs, session};
-    load_option_groups(&session->load, groups + own_count + 1);
+    groups[own_count] = (struct option_group){"Measuring", specs, command};
+    load_option_groups(&command->load, groups + own_count + 1);
     line.groups = groups;
     line.group_count = own_count + 1 + LOAD_OPTION_GROUPS;
-    session->program = line.program;
-    session->load.read.progress = progress_line_begin(&session->progress);
-    bool ok = options_parse(&line, argc, argv, &session->error);
-    session->inputs = line.operands;
+    command->program = line.program;
+    command->load.read.progress = progress_line_begin(&command->progress);
+    bool ok = options_parse(&line, argc, argv, &command->error);
+    command->inputs = line.operands;
     /* Whoever asks for time on the clock asks for the waiting too. */
-    if (session->load.idle == IDLE_BY_SAMPLER && session->metric &&
-        strcmp(session->metric, METRIC_WALL) == 0)
-        session->load.idle = IDLE_KEEP;
+    if (command->load.idle == IDLE_BY_SAMPLER && command->metric &&
+        strcmp(command->metric, METRIC_WALL) == 0)
+        command->load.idle = IDLE_KEEP;
     return ok && !line.is_answered;
 }
 
-struct profile *command_load(struct command *session, const string_list *inputs, unsigned needs)
+struct profile *command_load(struct command *command, const string_list *inputs, unsigned needs)
 {
-    session->load.read.needs = needs;
+    command->load.read.needs = needs;
     struct profile *profile =
-        load_profile(&session->load, inputs, &session->run_count, &session->error);
-    progress_line_erase(&session->progress);
+        load_profile(&command->load, inputs, &command->run_count, &command->error);
+    progress_line_erase(&command->progress);
     if (profile)
-        command_accepts(session, profile);
+        command_accepts(command, profile);
     return profile;
 }
 
-bool command_accepts(struct command *session, const struct profile *profile)
+bool command_accepts(struct command *command, const struct profile *profile)
 {
-    for (size_t i = 0; session->is_strict && i < profile->notes.count; i++) {
+    for (size_t i = 0; command->is_strict && i < profile->notes.count; i++) {
         if (profile->notes.items[i].kind == NOTE_LOSS) {
-            session->status = EXIT_CHECK_FAILED;
-            session->has_met_loss = true;
+            command->status = EXIT_CHECK_FAILED;
+            command->has_met_loss = true;
         }
     }
-    return !session->has_met_loss;
+    return !command->has_met_loss;
 }
 
-bool command_spares(struct command *session, const string_list *inputs, const char *path)
+bool command_spares(struct command *command, const string_list *inputs, const char *path)
 {
-    return !path || overwrite_check_inputs(path, inputs, &session->load, &session->error);
+    return !path || overwrite_check_inputs(path, inputs, &command->load, &command->error);
 }
 
-bool command_open_output(struct command *session, const string_list *inputs, const char *path,
+bool command_open_output(struct command *command, const string_list *inputs, const char *path,
                          struct output *output)
 {
     path = path ? path : "-";
-    return command_spares(session, inputs, path) &&
-           overwrite_check_content(path, session->replaceable, &session->error) &&
-           output_open(output, path, &session->error);
+    return command_spares(command, inputs, path) &&
+           overwrite_check_content(path, command->replaceable, &command->error) &&
+           output_open(output, path, &command->error);
 }
 
-bool command_close_output(struct command *session, struct output *output, bool is_complete)
+bool command_close_output(struct command *command, struct output *output, bool is_complete)
 {
-    return output_close(output, is_complete && !(session->has_met_loss && output->target),
-                        &session->error);
+    return output_close(output, is_complete && !(command->has_met_loss && output->target),
+                        &command->error);
 }
 
-int command_end(struct command *session, struct profile *profile)
+int command_end(struct command *command, struct profile *profile)
 {
-    progress_line_erase(&session->progress);
-    if (profile && session->error.kind != ERROR_USAGE)
+    progress_line_erase(&command->progress);
+    if (profile && command->error.kind != ERROR_USAGE)
         terminal_print_notes(profile);
-    if (session->has_met_loss && session->error.kind == ERROR_NONE)
-        fprintf(stderr, "%s: data was lost, which --strict does not allow\n", session->program);
+    if (command->has_met_loss && command->error.kind == ERROR_NONE)
+        fprintf(stderr, "%s: data was lost, which --strict does not allow\n", command->program);
     profile_free(profile);
-    load_options_free(&session->load);
-    ARRAY_FREE(&session->inputs);
-    return terminal_end(session->program, session->status, &session->error);
+    load_options_free(&command->load);
+    ARRAY_FREE(&command->inputs);
+    return terminal_end(command->program, command->status, &command->error);
 }

@@ -22,13 +22,13 @@ static const struct option_spec specs[] = {
 bool compare_common_begin(struct compare_common *compare_common, struct command_line line, int argc,
                           char **argv)
 {
-    *compare_common = (struct compare_common){.session.load.idle = IDLE_BY_SAMPLER,
+    *compare_common = (struct compare_common){.command.load.idle = IDLE_BY_SAMPLER,
                                               .format = UNCHOSEN_FORMAT,
                                               .row_limit = UNCHOSEN_LIMIT};
     const struct option_group groups[] = {*line.groups, {"Runs and output", specs, compare_common}};
     line.groups = groups;
     line.group_count = COUNT_OF(groups);
-    if (!command_begin(&compare_common->session, line, argc, argv))
+    if (!command_begin(&compare_common->command, line, argc, argv))
         return false;
     if (compare_common->format == UNCHOSEN_FORMAT)
         compare_common->format = (int)format_of_path(compare_common->path);
@@ -38,36 +38,36 @@ bool compare_common_begin(struct compare_common *compare_common, struct command_
 bool compare_common_open_output(struct compare_common *compare_common, const char *path,
                                 struct output *output)
 {
-    return command_spares(&compare_common->session, &compare_common->sides[SIDE_BASE], path) &&
-           command_open_output(&compare_common->session, &compare_common->sides[SIDE_NEW], path,
+    return command_spares(&compare_common->command, &compare_common->sides[SIDE_BASE], path) &&
+           command_open_output(&compare_common->command, &compare_common->sides[SIDE_NEW], path,
                                output);
 }
 
 bool compare_common_load(struct compare_common *compare_common)
 {
-    struct command *session = &compare_common->session;
+    struct command *command = &compare_common->command;
     bool ok =
-        runs_load(&compare_common->runs, &session->load, compare_common->sides, &session->error);
-    progress_line_erase(&session->progress);
+        runs_load(&compare_common->runs, &command->load, compare_common->sides, &command->error);
+    progress_line_erase(&command->progress);
     if (ok)
-        command_accepts(session, compare_common->runs.shared);
+        command_accepts(command, compare_common->runs.shared);
     return ok;
 }
 
 static bool write_page(struct compare_common *compare_common, const struct rendering *verdicts)
 {
-    struct error *error = &compare_common->session.error;
+    struct error *error = &compare_common->command.error;
     struct text title = {0};
     name_inputs(&title, &compare_common->sides[SIDE_NEW]);
     if (compare_common->sides[SIDE_BASE].count > 0) {
         text_add(&title, " against ");
         name_inputs(&title, &compare_common->sides[SIDE_BASE]);
     }
-    name_filters(&title, &compare_common->session.load);
+    name_filters(&title, &compare_common->command.load);
     const struct run_overlay_request request = {&compare_common->runs, verdicts->table->metric,
                                                 compare_common->benchmark,
                                                 compare_common->normalizes};
-    struct subject subject;
+    struct picture_data subject;
     bool ok = run_overlay_build(&request, &subject, error) &&
               (!title.failed || error_no_memory(error)) &&
               render_comparison_page(verdicts, &subject, text_string(&title), error);
@@ -86,11 +86,11 @@ bool compare_common_render(struct compare_common *compare_common, const struct t
     if (compare_common->row_limit == UNCHOSEN_LIMIT)
         rendering.options.row_limit = format_is_for_people(format) ? ROWS_FOR_PEOPLE : 0;
     if (format == FORMAT_JSON)
-        return render_json_with(&rendering, extra, &compare_common->session.error);
+        return render_json_with(&rendering, extra, &compare_common->command.error);
     json_decref(extra);
     if (format == FORMAT_HTML)
         return write_page(compare_common, &rendering);
-    return render_table(format, &rendering, &compare_common->session.error);
+    return render_table(format, &rendering, &compare_common->command.error);
 }
 
 int compare_common_end(struct compare_common *compare_common)
@@ -100,5 +100,5 @@ int compare_common_end(struct compare_common *compare_common)
     runs_free(&compare_common->runs);
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
         ARRAY_FREE(&compare_common->sides[side]);
-    return command_end(&compare_common->session, shared);
+    return command_end(&compare_common->command, shared);
 }

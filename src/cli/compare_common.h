@@ -8,7 +8,7 @@
 #include "render/json.h"
 
 struct compare_common {
-    struct command session;
+    struct command command;
     string_list sides[SIDE_COUNT];
     bool normalizes;
     int format;

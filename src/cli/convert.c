@@ -65,26 +65,26 @@ static bool may_be_wildcard(const char *path, const string_list *inputs, int arg
            (strcmp(path, next) < 0 || strcasecmp(path, next) < 0);
 }
 
-static struct profile *convert(struct command *session, const struct convert_options *options)
+static struct profile *convert(struct command *command, const struct convert_options *options)
 {
-    struct error *error = &session->error;
+    struct error *error = &command->error;
     const struct writer *writer = choose_writer(options, error);
     struct output output;
-    if (!writer || !command_open_output(session, &session->inputs, options->path, &output))
+    if (!writer || !command_open_output(command, &command->inputs, options->path, &output))
         return NULL;
-    struct profile *profile = command_load(session, &session->inputs, writer->needs);
+    struct profile *profile = command_load(command, &command->inputs, writer->needs);
     size_t metric;
-    bool ok = profile && profile_choose_metric(profile, session->metric, &metric, error) &&
+    bool ok = profile && profile_choose_metric(profile, command->metric, &metric, error) &&
               writer->write(profile, &options->write, output.stream, error) &&
               error_forward(error, &profile->failure);
-    command_close_output(session, &output, ok);
+    command_close_output(command, &output, ok);
     return profile;
 }
 
 int command_convert(int argc, char **argv)
 {
     struct convert_options options = {0};
-    struct command session = {0};
+    struct command command = {0};
     const struct command_line line = {
         .program = "tracemill convert",
         .usage = "INPUT... -o FILE [OPTION]...",
@@ -92,18 +92,18 @@ int command_convert(int argc, char **argv)
         .groups = &(struct option_group){"Output", specs, &options},
         .group_count = 1,
     };
-    struct text command = {0};
+    struct text command_text = {0};
     struct profile *profile = NULL;
-    quote_command(&command, "tracemill convert", argc, argv);
-    if (command_begin(&session, line, argc, argv) &&
-        (!command.failed || error_no_memory(&session.error))) {
-        session.replaceable = may_be_wildcard(options.path, &session.inputs, argc, argv)
+    quote_command(&command_text, "tracemill convert", argc, argv);
+    if (command_begin(&command, line, argc, argv) &&
+        (!command_text.failed || error_no_memory(&command.error))) {
+        command.replaceable = may_be_wildcard(options.path, &command.inputs, argc, argv)
                                   ? REPLACE_OWN_RECORDINGS
                                   : REPLACE_OWN_OR_FOLDED;
-        options.write.metric = session.metric;
-        options.write.command = text_string(&command);
-        profile = convert(&session, &options);
+        options.write.metric = command.metric;
+        options.write.command = text_string(&command_text);
+        profile = convert(&command, &options);
     }
-    text_free(&command);
-    return command_end(&session, profile);
+    text_free(&command_text);
+    return command_end(&command, profile);
 }

@@ -23,19 +23,19 @@ static const struct option_spec specs[] = {
 
 static bool check_sides(struct compare_common *compare_common)
 {
-    struct command *session = &compare_common->session;
+    struct command *command = &compare_common->command;
     string_list *sides = compare_common->sides;
-    if (session->inputs.count == 2 && sides[SIDE_BASE].count + sides[SIDE_NEW].count == 0)
-        return (ARRAY_PUSH(&sides[SIDE_BASE], session->inputs.items[0]) &&
-                ARRAY_PUSH(&sides[SIDE_NEW], session->inputs.items[1])) ||
-               error_no_memory(&session->error);
-    if (session->inputs.count > 0)
-        return error_set(&session->error, ERROR_USAGE,
+    if (command->inputs.count == 2 && sides[SIDE_BASE].count + sides[SIDE_NEW].count == 0)
+        return (ARRAY_PUSH(&sides[SIDE_BASE], command->inputs.items[0]) &&
+                ARRAY_PUSH(&sides[SIDE_NEW], command->inputs.items[1])) ||
+               error_no_memory(&command->error);
+    if (command->inputs.count > 0)
+        return error_set(&command->error, ERROR_USAGE,
                          "%s must come after --base or --new, unless there are just two inputs",
-                         session->inputs.items[0]);
+                         command->inputs.items[0]);
     return (compare_common->sides[SIDE_BASE].count > 0 &&
             compare_common->sides[SIDE_NEW].count > 0) ||
-           error_set(&session->error, ERROR_USAGE, "both --base and --new are needed");
+           error_set(&command->error, ERROR_USAGE, "both --base and --new are needed");
 }
 
 static json_t *json_of_side(const struct measure_change *entry, enum side side)
@@ -76,30 +76,30 @@ static json_t *json_of_summary(const struct diff_request *request, const struct 
 
 static void compare(struct compare_common *compare_common, const struct diff_options *options)
 {
-    struct command *session = &compare_common->session;
+    struct command *command = &compare_common->command;
     struct output output;
     if (!check_sides(compare_common) ||
         !compare_common_open_output(compare_common, compare_common->path, &output))
         return;
     const struct diff_request request = {
         &compare_common->runs,
-        session->metric,
+        command->metric,
         &options->benchmark,
         {(enum weight_choice)options->of, compare_common->normalizes,
          options->threshold_percent / 100},
         format_is_for_people((enum table_format)compare_common->format) ||
             compare_common->format == FORMAT_HTML,
         compare_common->format != FORMAT_HTML,
-        !task_filter_is_empty(&session->load.tasks)};
-    session->load.read.needs |= NEED_ANDROID_SUMMARY;
+        !task_filter_is_empty(&command->load.tasks)};
+    command->load.read.needs |= NEED_ANDROID_SUMMARY;
     compare_common->benchmark = &options->benchmark;
     struct diff diff = {0};
-    bool ok = compare_common_load(compare_common) && diff_build(&request, &diff, &session->error) &&
+    bool ok = compare_common_load(compare_common) && diff_build(&request, &diff, &command->error) &&
               compare_common_render(compare_common, &diff.table,
                                     (enum table_format)compare_common->format,
                                     json_of_summary(&request, &diff), output.stream);
     diff_free(&diff);
-    command_close_output(session, &output, ok);
+    command_close_output(command, &output, ok);
 }
 
 int command_diff(int argc, char **argv)

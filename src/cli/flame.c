@@ -40,8 +40,8 @@ static bool check(const struct picture_options *options, struct error *error)
            check_range("--max-depth", request->max_depth, 1, SCENE_MOST_DEPTH, error);
 }
 
-static bool draw(const struct picture_options *options, const struct subject *subject, FILE *stream,
-                 struct error *error)
+static bool draw(const struct picture_options *options, const struct picture_data *subject,
+                 FILE *stream, struct error *error)
 {
     const struct flame_request *request = (const struct flame_request *)options;
     bool is_svg = options->format == AS_SVG;

@@ -26,8 +26,8 @@ static const struct option_spec specs[] = {
     {0},
 };
 
-static bool draw(const struct picture_options *options, const struct subject *subject, FILE *stream,
-                 struct error *error)
+static bool draw(const struct picture_options *options, const struct picture_data *subject,
+                 FILE *stream, struct error *error)
 {
     const struct graph_options *pruning = &((const struct graph_request *)options)->pruning;
     if (options->format == AS_DOT)

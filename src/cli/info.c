@@ -22,12 +22,12 @@ static const struct option_spec specs[] = {
     {0},
 };
 
-static bool write_summary(struct command *session, const struct profile *profile, int format,
+static bool write_summary(struct command *command, const struct profile *profile, int format,
                           FILE *stream)
 {
-    struct error *error = &session->error;
+    struct error *error = &command->error;
     size_t metric;
-    if (!profile_choose_metric(profile, session->metric, &metric, error))
+    if (!profile_choose_metric(profile, command->metric, &metric, error))
         return false;
     struct table table;
     table_init(&table, profile, metric);
@@ -56,29 +56,29 @@ static bool write_config(const struct profile *profile, FILE *stream, struct err
 }
 
 /* Logs and results show in the notes: how they align, a lost device, a test that was cut off. */
-static unsigned needs_of(const struct command *session, const struct info_options *options)
+static unsigned needs_of(const struct command *command, const struct info_options *options)
 {
-    const struct testrun_options *run = &session->load.testrun;
+    const struct testrun_options *run = &command->load.testrun;
     bool has_test_files = run->host_logs.count + run->logcats.count + run->results.count > 0;
     return (options->suggests_config ? NEED_CONFIG : 0U) |
            (has_test_files ? NEED_INTERVALS(INTERVAL_TEST) | NEED_TIMELINE : 0U);
 }
 
 /* Returns the profile if its notes are still to be printed. */
-static struct profile *describe(struct command *session, const struct info_options *options)
+static struct profile *describe(struct command *command, const struct info_options *options)
 {
     struct output output;
     if (options->suggests_config && options->format != FORMAT_TEXT) {
-        error_record(&session->error, ERROR_USAGE, "--suggest-config has no --format but text");
+        error_record(&command->error, ERROR_USAGE, "--suggest-config has no --format but text");
         return NULL;
     }
-    if (!command_open_output(session, &session->inputs, options->path, &output))
+    if (!command_open_output(command, &command->inputs, options->path, &output))
         return NULL;
-    struct profile *profile = command_load(session, &session->inputs, needs_of(session, options));
+    struct profile *profile = command_load(command, &command->inputs, needs_of(command, options));
     bool ok = profile && (options->suggests_config
-                              ? write_config(profile, output.stream, &session->error)
-                              : write_summary(session, profile, options->format, output.stream));
-    bool is_kept = command_close_output(session, &output, ok);
+                              ? write_config(profile, output.stream, &command->error)
+                              : write_summary(command, profile, options->format, output.stream));
+    bool is_kept = command_close_output(command, &output, ok);
     if (!is_kept || options->suggests_config || options->format == FORMAT_TSV ||
         options->format == FORMAT_CSV)
         return profile;
@@ -89,7 +89,7 @@ static struct profile *describe(struct command *session, const struct info_optio
 int command_info(int argc, char **argv)
 {
     struct info_options options = {.format = UNCHOSEN_FORMAT};
-    struct command session = {0};
+    struct command command = {0};
     const struct command_line line = {
         .program = "tracemill info",
         .usage = "INPUT... [OPTION]...",
@@ -97,10 +97,10 @@ int command_info(int argc, char **argv)
         .groups = &(struct option_group){"Output", specs, &options},
         .group_count = 1,
     };
-    bool has_work = command_begin(&session, line, argc, argv);
+    bool has_work = command_begin(&command, line, argc, argv);
     if (options.format == UNCHOSEN_FORMAT) {
         enum table_format implied = format_of_path(options.suggests_config ? NULL : options.path);
         options.format = (int)(implied <= FORMAT_JSON ? implied : FORMAT_TEXT);
     }
-    return command_end(&session, has_work ? describe(&session, &options) : NULL);
+    return command_end(&command, has_work ? describe(&command, &options) : NULL);
 }

@@ -24,11 +24,11 @@ struct picture_command {
     struct picture_options *options;
     /* Optional: whether the command's own options make sense. */
     bool (*check)(const struct picture_options *options, struct error *error);
-    bool (*draw)(const struct picture_options *options, const struct subject *subject, FILE *stream,
-                 struct error *error);
+    bool (*draw)(const struct picture_options *options, const struct picture_data *subject,
+                 FILE *stream, struct error *error);
 };
 
 /* Gives the exit status. */
-int run_picture_command(const struct picture_command *command, int argc, char **argv);
+int run_picture_command(const struct picture_command *picture, int argc, char **argv);
 
 #endif

@@ -106,18 +106,18 @@ static bool check_options(const struct report_options *options, const struct vie
     return true;
 }
 
-static bool choose_metric(struct command *session, const struct view *view,
+static bool choose_metric(struct command *command, const struct view *view,
                           struct view_request *request)
 {
     if (view->needs & NEED_NO_STACKS)
         return true;
-    if (session->metric &&
-        !require_data_of_metric(session->metric, request->profile, &session->error))
+    if (command->metric &&
+        !require_data_of_metric(command->metric, request->profile, &command->error))
         return false;
     request->metric = profile_wall_metric(request->profile);
-    return (view->prefers_wall_time && !session->metric && request->metric != NO_METRIC) ||
-           profile_choose_metric(request->profile, session->metric, &request->metric,
-                                 &session->error);
+    return (view->prefers_wall_time && !command->metric && request->metric != NO_METRIC) ||
+           profile_choose_metric(request->profile, command->metric, &request->metric,
+                                 &command->error);
 }
 
 static bool write_view(const struct view *view, const struct view_request *request,
@@ -144,30 +144,30 @@ static bool write_page(const struct view_request *request, FILE *stream, struct 
     return ok;
 }
 
-static struct profile *report(struct command *session, struct report_options *options)
+static struct profile *report(struct command *command, struct report_options *options)
 {
-    struct error *error = &session->error;
+    struct error *error = &command->error;
     const struct view *view = view_find(options->view, error);
     if (!view)
         return NULL;
     choose_defaults(options, view);
     /* A view without stacks has a column for each metric that it knows. */
-    if ((view->needs & NEED_NO_STACKS) && session->metric && !options->view_options.sort &&
-        strcmp(session->metric, METRIC_WALL) != 0)
-        options->view_options.sort = session->metric;
+    if ((view->needs & NEED_NO_STACKS) && command->metric && !options->view_options.sort &&
+        strcmp(command->metric, METRIC_WALL) != 0)
+        options->view_options.sort = command->metric;
     struct output output;
-    if (!check_options(options, view, &session->load.filters, error) ||
-        !command_open_output(session, &session->inputs, options->path, &output))
+    if (!check_options(options, view, &command->load.filters, error) ||
+        !command_open_output(command, &command->inputs, options->path, &output))
         return NULL;
     bool is_page = options->format == FORMAT_HTML;
-    session->load.leaves_choosing_to_view = view->chooses_rows;
+    command->load.leaves_choosing_to_view = view->chooses_rows;
     struct profile *profile =
-        command_load(session, &session->inputs, is_page ? page_needs() : view->needs);
-    struct view_request request = {profile, 0, &options->view_options, &session->load};
-    bool ok = profile && choose_metric(session, view, &request) &&
+        command_load(command, &command->inputs, is_page ? page_needs() : view->needs);
+    struct view_request request = {profile, 0, &options->view_options, &command->load};
+    bool ok = profile && choose_metric(command, view, &request) &&
               (is_page ? write_page(&request, output.stream, error)
                        : write_view(view, &request, options, output.stream, error));
-    command_close_output(session, &output, ok);
+    command_close_output(command, &output, ok);
     return profile;
 }
 
@@ -175,7 +175,7 @@ int command_report(int argc, char **argv)
 {
     struct report_options options = {
         .view = "flat", .format = UNCHOSEN_FORMAT, .view_options.row_limit = UNCHOSEN_LIMIT};
-    struct command session = {.load.idle = IDLE_BY_SAMPLER};
+    struct command command = {.load.idle = IDLE_BY_SAMPLER};
     const struct command_line line = {
         .program = "tracemill report",
         .usage = "INPUT... [OPTION]...",
@@ -185,9 +185,9 @@ int command_report(int argc, char **argv)
         .print_epilogue = print_views,
     };
     struct profile *profile = NULL;
-    if (command_begin(&session, line, argc, argv))
-        profile = report(&session, &options);
+    if (command_begin(&command, line, argc, argv))
+        profile = report(&command, &options);
     pattern_free(&options.view_options.function);
     ARRAY_FREE(&options.view_options.source_directories);
-    return command_end(&session, profile);
+    return command_end(&command, profile);
 }

@@ -144,7 +144,7 @@ bool app_values_are_doubtful(const struct app_values *values, const struct run_g
     return values->lossy || side_lacks_input(run_group, side);
 }
 
-void spell_app_loss(const struct app_values *values, enum side side, struct text *out)
+void append_app_loss(const struct app_values *values, enum side side, struct text *out)
 {
     if (values->lossy)
         text_printf(out, "%s lost data while it was measured (%s)", values->lossy->path,

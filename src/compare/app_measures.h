@@ -32,7 +32,7 @@ bool app_values_read(struct app_values *values, const struct measure *measure,
 bool app_values_are_doubtful(const struct app_values *values, const struct run_group *run_group,
                              enum side side);
 /* Appends why the values are doubtful, as "a.pftrace lost data while it was measured (code)". */
-void spell_app_loss(const struct app_values *values, enum side side, struct text *out);
+void append_app_loss(const struct app_values *values, enum side side, struct text *out);
 
 /* Both sides must have values. Report those, and not the change's medians. False when memory runs
  * out. */

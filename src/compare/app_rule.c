@@ -5,12 +5,12 @@
 #include "compare/rules.h"
 
 /* Sentences that begin with a space. */
-static const char *explain_loss(const struct trial *trial, const struct app_values *values,
-                                enum side side)
+static const char *explain_loss(const struct evaluation *evaluation,
+                                const struct app_values *values, enum side side)
 {
-    struct table *table = &trial->findings->table;
+    struct table *table = &evaluation->findings->table;
     struct text loss = {0};
-    spell_app_loss(&values[side], side, &loss);
+    append_app_loss(&values[side], side, &loss);
     const char *sentences = table_printf(table, INCONCLUSIVE_BY_LOSS, text_string(&loss));
     if (loss.failed)
         error_no_memory(&table->failure);
@@ -18,32 +18,33 @@ static const char *explain_loss(const struct trial *trial, const struct app_valu
     return sentences;
 }
 
-static const char *name_subject(const struct trial *trial)
+static const char *name_subject(const struct evaluation *evaluation)
 {
-    const char *app = trial->budget->process
-                          ? trial->budget->process
-                          : ARRAY_LAST(&trial->run_group->members)->record.app.name;
-    return table_printf(&trial->findings->table, "%s%s%s", trial->budget->measure->name,
+    const char *app = evaluation->budget->process
+                          ? evaluation->budget->process
+                          : ARRAY_LAST(&evaluation->run_group->members)->record.app.name;
+    return table_printf(&evaluation->findings->table, "%s%s%s", evaluation->budget->measure->name,
                         app && *app ? " of " : "", app ? app : "");
 }
 
-static void check_max(const struct trial *trial, const struct app_values *values)
+static void check_max(const struct evaluation *evaluation, const struct app_values *values)
 {
-    const struct limit *limit = &trial->budget->limits[MAX_AMOUNT];
-    struct table *table = &trial->findings->table;
-    struct finding finding = trial_begin_finding(trial, MAX_AMOUNT);
+    const struct limit *limit = &evaluation->budget->limits[MAX_AMOUNT];
+    struct table *table = &evaluation->findings->table;
+    struct finding finding = evaluation_begin_finding(evaluation, MAX_AMOUNT);
     int64_t most = (int64_t)MIN_OF(limit->quantity.amount, (uint64_t)INT64_MAX);
     int64_t value = values[SIDE_NEW].value;
     if (value > (limit->is_negative ? -most : most))
         finding.status = STATUS_FAILED;
-    else if (app_values_are_doubtful(&values[SIDE_NEW], trial->run_group, SIDE_NEW))
+    else if (app_values_are_doubtful(&values[SIDE_NEW], evaluation->run_group, SIDE_NEW))
         finding.status = STATUS_LACKS_DATA;
     finding.value = signed_cell(value);
     finding.measured = table_printf(table, "%s", format_signed(value, finding.metric.unit).text);
     finding.message = table_printf(
-        table, "%s is %s, and max is %s.%s", name_subject(trial), finding.measured, finding.limit,
-        finding.status == STATUS_LACKS_DATA ? explain_loss(trial, values, SIDE_NEW) : "");
-    findings_add(trial->findings, finding);
+        table, "%s is %s, and max is %s.%s", name_subject(evaluation), finding.measured,
+        finding.limit,
+        finding.status == STATUS_LACKS_DATA ? explain_loss(evaluation, values, SIDE_NEW) : "");
+    findings_add(evaluation->findings, finding);
 }
 
 /* A percentage is taken of the base's absolute value. */
@@ -55,27 +56,27 @@ static bool grows_too_much(const struct budget *budget, int64_t base, int64_t no
                              base < 0 ? -(uint64_t)base : (uint64_t)base);
 }
 
-static bool check_app_growth(const struct trial *trial, const struct app_values *values)
+static bool check_app_growth(const struct evaluation *evaluation, const struct app_values *values)
 {
-    const struct run_group *run_group = trial->run_group;
-    struct table *table = &trial->findings->table;
-    struct finding finding = trial_begin_finding(trial, MAX_GROWTH);
+    const struct run_group *run_group = evaluation->run_group;
+    struct table *table = &evaluation->findings->table;
+    struct finding finding = evaluation_begin_finding(evaluation, MAX_GROWTH);
     struct change change;
-    if (!compare_app_values(values, trial->budget->measure, run_group,
-                            growth_threshold(trial->budget), &change))
+    if (!compare_app_values(values, evaluation->budget->measure, run_group,
+                            growth_threshold(evaluation->budget), &change))
         return false;
     int64_t base = values[SIDE_BASE].value, new = values[SIDE_NEW].value;
-    bool is_over = grows_too_much(trial->budget, base, new);
+    bool is_over = grows_too_much(evaluation->budget, base, new);
     const char *remark = "";
     if (is_over && change.verdict == VERDICT_SLOWER) {
         finding.status = STATUS_FAILED;
     } else if (change.missing[SIDE_NEW] > 0 || (is_over && change.depends_on_loss)) {
         finding.status = STATUS_LACKS_DATA;
         bool is_new = app_values_are_doubtful(&values[SIDE_NEW], run_group, SIDE_NEW);
-        remark = explain_loss(trial, values, is_new ? SIDE_NEW : SIDE_BASE);
+        remark = explain_loss(evaluation, values, is_new ? SIDE_NEW : SIDE_BASE);
     } else if (is_over) {
         finding.status = change.verdict == VERDICT_SAME ? STATUS_PASSED : STATUS_INCONCLUSIVE;
-        remark = trial_explain_noise(trial, &change);
+        remark = evaluation_explain_noise(evaluation, &change);
     }
     finding.base = signed_cell(base);
     finding.value = signed_cell(new);
@@ -87,43 +88,43 @@ static bool check_app_growth(const struct trial *trial, const struct app_values 
                   : table_printf(table, "%+.1f%% (%s)",
                                  100 * ((double)new - (double)base) / fabs((double)base), both);
     finding.message = table_printf(table, "%s went from %s, and max-growth is %s.%s",
-                                   name_subject(trial), both, finding.limit, remark);
-    findings_add(trial->findings, finding);
+                                   name_subject(evaluation), both, finding.limit, remark);
+    findings_add(evaluation->findings, finding);
     return true;
 }
 
 /* Says where to look, since the views tell which lines of the config record what is missing. */
-static const char *explain_lack(const struct trial *trial, const struct run *lacking)
+static const char *explain_lack(const struct evaluation *evaluation, const struct run *lacking)
 {
-    const struct measure *measure = trial->budget->measure;
+    const struct measure *measure = evaluation->budget->measure;
     const char *hint = measure->kind == MEASURES_FULL_DISPLAY
                            ? " The app must call reportFullyDrawn() while it is traced."
-                       : trial->budget->process || lacking->record.app.name
+                       : evaluation->budget->process || lacking->record.app.name
                            ? ""
                            : " It is about no app; name one with process=\"...\".";
-    return table_printf(&trial->findings->table,
+    return table_printf(&evaluation->findings->table,
                         "%s has no %s.%s 'tracemill report --view %s' shows what it has.",
-                        lacking->path, name_subject(trial), hint,
+                        lacking->path, name_subject(evaluation), hint,
                         measure_is_of_startup(measure) ? "startups" : "jank");
 }
 
-bool check_app_measure(const struct trial *trial, struct error *error)
+bool check_app_measure(const struct evaluation *evaluation, struct error *error)
 {
-    const struct budget *budget = trial->budget;
+    const struct budget *budget = evaluation->budget;
     bool limits_growth = limit_is_set(&budget->limits[MAX_GROWTH]);
     struct app_values values[SIDE_COUNT] = {0};
     bool ok = true;
     for (enum side side = limits_growth ? SIDE_BASE : SIDE_NEW; ok && side < SIDE_COUNT; side++)
-        ok = app_values_read(&values[side], budget->measure, trial->run_group, side);
+        ok = app_values_read(&values[side], budget->measure, evaluation->run_group, side);
     const struct run *lacking =
         values[SIDE_NEW].lacking ? values[SIDE_NEW].lacking : values[SIDE_BASE].lacking;
     if (ok && lacking) {
-        trial_add_unmeasured(trial, explain_lack(trial, lacking));
+        evaluation_add_unmeasured(evaluation, explain_lack(evaluation, lacking));
     } else if (ok) {
         if (limit_is_set(&budget->limits[MAX_AMOUNT]))
-            check_max(trial, values);
-        if (limits_growth && trial_has_base(trial))
-            ok = check_app_growth(trial, values);
+            check_max(evaluation, values);
+        if (limits_growth && evaluation_has_base(evaluation))
+            ok = check_app_growth(evaluation, values);
     }
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
         ARRAY_FREE(&values[side].by_recording);

@@ -58,20 +58,21 @@ static enum weight_choice choose_weight(const struct budget *budget, const struc
     return strcmp(metric->name, METRIC_CALLS) == 0 ? OF_SELF : OF_TOTAL;
 }
 
-static bool apply_rules(const struct trial *trial, struct error *error)
+static bool apply_rules(const struct evaluation *evaluation, struct error *error)
 {
     bool ok = true;
     for (enum limit_kind kind = MAX_AMOUNT; ok && kind < LIMIT_KIND_COUNT; kind++)
-        ok = !limit_is_set(&trial->budget->limits[kind]) || rule_apply(trial, kind, error);
+        ok =
+            !limit_is_set(&evaluation->budget->limits[kind]) || rule_apply(evaluation, kind, error);
     return ok;
 }
 
 /* A run with no stack on the chosen threads measured nothing, which is not a cost of 0. The base
  * matters only if growth is limited. */
-static bool try_total(const struct trial *trial, struct error *error)
+static bool try_total(const struct evaluation *evaluation, struct error *error)
 {
-    const struct budget *budget = trial->budget;
-    const struct run_group *run_group = trial->run_group;
+    const struct budget *budget = evaluation->budget;
+    const struct run_group *run_group = evaluation->run_group;
     const struct run *lacking = NULL;
     for (size_t i = 0; i < run_group->members.count; i++) {
         const struct run *run = run_group->members.items[i];
@@ -80,23 +81,24 @@ static bool try_total(const struct trial *trial, struct error *error)
             lacking = run;
     }
     if (!lacking)
-        return apply_rules(trial, error);
-    trial_add_unmeasured(
-        trial, table_printf(
-                   &trial->findings->table, "%s has no %s%s.", lacking->path, budget->measure->name,
-                   budget->process || budget->thread ? " in the chosen process or thread" : ""));
+        return apply_rules(evaluation, error);
+    evaluation_add_unmeasured(
+        evaluation,
+        table_printf(&evaluation->findings->table, "%s has no %s%s.", lacking->path,
+                     budget->measure->name,
+                     budget->process || budget->thread ? " in the chosen process or thread" : ""));
     return true;
 }
 
 /* The function may have run only in the part that was lost. That is worth a finding if it could
  * have broken the budget there. */
-static bool try_absent_function(const struct trial *trial, struct error *error)
+static bool try_absent_function(const struct evaluation *evaluation, struct error *error)
 {
-    struct findings *findings = trial->findings;
+    struct findings *findings = evaluation->findings;
     size_t kept = findings->list.count;
-    if (!side_has_loss(trial->run_group, SIDE_NEW))
+    if (!side_has_loss(evaluation->run_group, SIDE_NEW))
         return true;
-    bool ok = apply_rules(trial, error);
+    bool ok = apply_rules(evaluation, error);
     for (size_t i = kept; i < findings->list.count; i++)
         if (findings->list.items[i].status == STATUS_LACKS_DATA)
             findings->list.items[kept++] = findings->list.items[i];
@@ -104,29 +106,29 @@ static bool try_absent_function(const struct trial *trial, struct error *error)
     return ok;
 }
 
-static bool try_run_group(const struct check_request *request, struct trial trial,
+static bool try_run_group(const struct check_request *request, struct evaluation evaluation,
                           struct run_group *run_group, struct error *error)
 {
-    const struct budget *budget = trial.budget;
-    trial.run_group = run_group;
+    const struct budget *budget = evaluation.budget;
+    evaluation.run_group = run_group;
     if (run_group->counts[SIDE_NEW] == 0)
         return true;
     if (budget->is_quality)
-        return apply_rules(&trial, error);
-    bool is_absent = !budget->measure && !run_group_has_group(run_group, trial.groups);
+        return apply_rules(&evaluation, error);
+    bool is_absent = !budget->measure && !run_group_has_group(run_group, evaluation.groups);
     /* A budget need not fit the metrics of a benchmark that it does not match. */
     struct error misfit = {0};
     if (!choose_metric(request, budget, run_group, is_absent ? &misfit : error))
         return is_absent;
-    trial.of = choose_weight(budget, &run_group->metric);
+    evaluation.of = choose_weight(budget, &run_group->metric);
     if (budget->measure)
-        return measure_is_of_app(budget->measure) ? check_app_measure(&trial, error)
-                                                  : try_total(&trial, error);
+        return measure_is_of_app(budget->measure) ? check_app_measure(&evaluation, error)
+                                                  : try_total(&evaluation, error);
     /* An instant takes no time, so a limit on its time could never be broken. */
     if (!is_absent && strcmp(run_group->metric.unit, UNIT_NS) == 0 &&
-        run_group_has_only_instants(run_group, trial.groups))
-        is_absent = *trial.has_met_instants = true;
-    return is_absent ? try_absent_function(&trial, error) : apply_rules(&trial, error);
+        run_group_has_only_instants(run_group, evaluation.groups))
+        is_absent = *evaluation.has_met_instants = true;
+    return is_absent ? try_absent_function(&evaluation, error) : apply_rules(&evaluation, error);
 }
 
 /* The last <quality> of this benchmark that speaks of losses replaces the usual tolerance. */
@@ -144,44 +146,45 @@ static void set_tolerance(struct run_group *run_group, const struct budgets *bud
     }
 }
 
-static void add_unmatched(const struct trial *trial, bool has_benchmark)
+static void add_unmatched(const struct evaluation *evaluation, bool has_benchmark)
 {
-    const struct budget *budget = trial->budget;
-    struct table *table = &trial->findings->table;
+    const struct budget *budget = evaluation->budget;
+    struct table *table = &evaluation->findings->table;
     const char *rule = has_benchmark ? "function" : "benchmark";
     const char *pattern = has_benchmark ? budget->function.source : budget->benchmark.source;
     bool is_narrowed = has_benchmark && (budget->process || budget->thread);
-    findings_add(
-        trial->findings,
-        (struct finding){
-            .budget = budget,
-            .benchmark = "",
-            .status = budget->allows_missing ? STATUS_SKIPPED : STATUS_FAILED,
-            .rule = rule,
-            .measured = "no match",
-            .message = table_printf(
-                table, "'%s' matches no %s%s%s.%s", pattern, rule,
-                *trial->has_met_instants ? " with a length, but only instants or unfinished slices"
-                                         : "",
-                is_narrowed ? " in the chosen process or thread" : "",
-                budget->allows_missing || budget->is_quality
-                    ? ""
-                    : " If it was renamed, change the budget; if it may be absent, add "
-                      "allow-missing=\"true\"."),
-        });
+    findings_add(evaluation->findings,
+                 (struct finding){
+                     .budget = budget,
+                     .benchmark = "",
+                     .status = budget->allows_missing ? STATUS_SKIPPED : STATUS_FAILED,
+                     .rule = rule,
+                     .measured = "no match",
+                     .message = table_printf(
+                         table, "'%s' matches no %s%s%s.%s", pattern, rule,
+                         *evaluation->has_met_instants
+                             ? " with a length, but only instants or unfinished slices"
+                             : "",
+                         is_narrowed ? " in the chosen process or thread" : "",
+                         budget->allows_missing || budget->is_quality
+                             ? ""
+                             : " If it was renamed, change the budget; if it may be absent, add "
+                               "allow-missing=\"true\"."),
+                 });
 }
 
 static bool try_benchmarks(const struct check_request *request, const struct budgets *budgets,
-                           const struct trial *trial, struct error *error)
+                           const struct evaluation *evaluation, struct error *error)
 {
     const struct runs *runs = request->runs;
-    const char *process = trial->budget->process;
-    const char *thread = trial->budget->thread;
-    size_t finding_count = trial->findings->list.count;
+    const char *process = evaluation->budget->process;
+    const char *thread = evaluation->budget->thread;
+    size_t finding_count = evaluation->findings->list.count;
     bool has_benchmark = false;
     bool ok = true;
     for (size_t i = 0; ok && i < runs->benchmarks.count; i++) {
-        if (!runs_benchmark_is_chosen(runs, &trial->budget->benchmark, runs->benchmarks.items[i]))
+        if (!runs_benchmark_is_chosen(runs, &evaluation->budget->benchmark,
+                                      runs->benchmarks.items[i]))
             continue;
         struct run_group run_group;
         ok = run_group_open(&run_group, runs, runs->benchmarks.items[i], error);
@@ -189,12 +192,12 @@ static bool try_benchmarks(const struct check_request *request, const struct bud
         run_group.tasks.threads = (string_list){&thread, thread != NULL, 0};
         set_tolerance(&run_group, budgets);
         has_benchmark |= run_group.counts[SIDE_NEW] > 0;
-        ok = ok && try_run_group(request, *trial, &run_group, error);
+        ok = ok && try_run_group(request, *evaluation, &run_group, error);
         run_group_close(&run_group);
     }
-    if (ok && trial->findings->list.count == finding_count &&
-        !(trial->budget->is_quality && has_benchmark))
-        add_unmatched(trial, has_benchmark);
+    if (ok && evaluation->findings->list.count == finding_count &&
+        !(evaluation->budget->is_quality && has_benchmark))
+        add_unmatched(evaluation, has_benchmark);
     return ok;
 }
 
@@ -211,13 +214,13 @@ static bool try_budget(const struct check_request *request, const struct budgets
     for (node_id node = 1; ok && node < shared->tree.nodes.count; node++)
         groups[node] = matches[request->runs->functions[node]];
     bool has_met_instants = false;
-    const struct trial trial = {.budget = budget,
-                                .has_met_instants = &has_met_instants,
-                                .normalizes = request->normalizes,
-                                .matches = matches,
-                                .groups = groups,
-                                .findings = findings};
-    ok = ok && try_benchmarks(request, budgets, &trial, error);
+    const struct evaluation evaluation = {.budget = budget,
+                                          .has_met_instants = &has_met_instants,
+                                          .normalizes = request->normalizes,
+                                          .matches = matches,
+                                          .groups = groups,
+                                          .findings = findings};
+    ok = ok && try_benchmarks(request, budgets, &evaluation, error);
     free(matches);
     free(groups);
     return ok;

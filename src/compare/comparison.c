@@ -5,7 +5,7 @@
 #include "compare/contention.h"
 #include "compare/losses.h"
 
-struct survey {
+struct comparer {
     const struct run_group *run_group;
     const struct comparison_options *options;
     struct comparison *comparison;
@@ -29,10 +29,10 @@ static void add_uncertainty(struct measurements *all, const struct run_group *ru
 }
 
 /* Measures the contention in the run that was weighed last. */
-static bool measure_contention(struct survey *survey, double factor)
+static bool measure_contention(struct comparer *comparer, double factor)
 {
-    const struct runs *runs = survey->run_group->runs;
-    struct measurements *all = &survey->measurements;
+    const struct runs *runs = comparer->run_group->runs;
+    struct measurements *all = &comparer->measurements;
     struct cost *costs = keep_only_contention(runs->shared)
                              ? sum_groups(runs->shared, 0, runs->functions, all->function_count)
                              : NULL;
@@ -40,32 +40,32 @@ static bool measure_contention(struct survey *survey, double factor)
         return false;
     for (function_id id = 1; id < all->function_count; id++)
         contention_add_run(&all->contention[id],
-                           (double)chosen_weight(&costs[id], survey->options->of) * factor);
+                           (double)chosen_weight(&costs[id], comparer->options->of) * factor);
     free(costs);
     return true;
 }
 
-static bool measure_run(struct survey *survey, size_t member)
+static bool measure_run(struct comparer *comparer, size_t member)
 {
-    const struct run_group *run_group = survey->run_group;
+    const struct run_group *run_group = comparer->run_group;
     const struct run *run = run_group->members.items[member];
-    struct measurements *all = &survey->measurements;
+    struct measurements *all = &comparer->measurements;
     uint64_t total = run_group_weigh(run_group, run);
-    double factor = survey->options->normalizes ? normalizing_factor(survey->comparison, total)
-                                                : run_group_rate_factor(run_group, run);
+    double factor = comparer->options->normalizes ? normalizing_factor(comparer->comparison, total)
+                                                  : run_group_rate_factor(run_group, run);
     struct cost *costs =
         sum_groups(run_group->runs->shared, 0, run_group->runs->functions, all->function_count);
     if (!costs)
         return false;
     for (function_id id = 1; id < all->function_count; id++) {
         all->values[id * run_group->members.count + member] =
-            scale(chosen_weight(&costs[id], survey->options->of), factor);
-        survey->self_sums[id] += (double)costs[id].self;
-        survey->comparison->is_present[id] |= costs[id].total > 0;
+            scale(chosen_weight(&costs[id], comparer->options->of), factor);
+        comparer->self_sums[id] += (double)costs[id].self;
+        comparer->comparison->is_present[id] |= costs[id].total > 0;
     }
     add_uncertainty(all, run_group, run, factor);
     free(costs);
-    return !all->contention || measure_contention(survey, factor);
+    return !all->contention || measure_contention(comparer, factor);
 }
 
 static void note_assumed_spread(struct profile *shared)
@@ -166,13 +166,13 @@ bool compare_run_group(const struct run_group *run_group, const struct compariso
     size_t count = run_group->runs->shared->names.functions.count;
     *comparison = (struct comparison){.changes = calloc(count, sizeof *comparison->changes),
                                       .is_present = calloc(count, sizeof(bool))};
-    struct survey survey = {
+    struct comparer comparer = {
         run_group, options, comparison,
         begin_measurements(run_group, run_group->metric.unit, count, options->threshold),
         calloc(count, sizeof(double))};
-    struct measurements *all = &survey.measurements;
-    all->self_sums = survey.self_sums;
-    bool ok = comparison->changes && comparison->is_present && survey.self_sums && all->values;
+    struct measurements *all = &comparer.measurements;
+    all->self_sums = comparer.self_sums;
+    bool ok = comparison->changes && comparison->is_present && comparer.self_sums && all->values;
     if (ok && is_contention_assumed(run_group)) {
         all->contention = calloc(count, sizeof *all->contention);
         ok = all->contention != NULL;
@@ -180,7 +180,7 @@ bool compare_run_group(const struct run_group *run_group, const struct compariso
     for (enum side side = SIDE_BASE; ok && side < SIDE_COUNT; side++)
         ok = run_group_median_total(run_group, side, &comparison->totals[side]);
     for (size_t member = 0; ok && member < run_group->members.count; member++)
-        ok = measure_run(&survey, member);
+        ok = measure_run(&comparer, member);
     if (ok) {
         all->run_total = comparison->totals[SIDE_BASE];
         widen_losses(all, run_group, options->normalizes);
@@ -189,7 +189,7 @@ bool compare_run_group(const struct run_group *run_group, const struct compariso
     }
     free(all->values);
     free(all->contention);
-    free(survey.self_sums);
+    free(comparer.self_sums);
     return ok ? error_forward(error, &run_group->runs->shared->failure) : error_no_memory(error);
 }
 
@@ -239,7 +239,7 @@ bool compare_total(const struct run_group *run_group, double threshold, struct c
     return error_forward(error, &run_group->runs->shared->failure);
 }
 
-const char *spell_verdict(struct table *table, const struct change *change)
+const char *describe_verdict(struct table *table, const struct change *change)
 {
     const char *verdict = verdict_name(change->verdict);
     return change->data_needed ? table_printf(table, "%s (%ux)", verdict, change->data_needed)

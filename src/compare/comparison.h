@@ -29,7 +29,7 @@ bool compare_total(const struct run_group *run_group, double threshold, struct c
                    struct error *error);
 
 /* For people: "slower", or "inconclusive (3x)". The string is the table's. */
-const char *spell_verdict(struct table *table, const struct change *change);
+const char *describe_verdict(struct table *table, const struct change *change);
 
 /* The factor by which `normalizes` scales a run. */
 static inline double normalizing_factor(const struct comparison *comparison, uint64_t run_total)

@@ -74,7 +74,7 @@ static bool add_entries(struct builder *builder, const struct run_group *run_gro
 static void footnote_on_loss(struct table *table, const struct run_group *run_group, enum side side)
 {
     struct text loss = {0};
-    spell_loss(run_group, side, &loss);
+    append_loss(run_group, side, &loss);
     table_footnote(table,
                    table_printf(table, "Verdicts that a loss could change are inconclusive: %s.",
                                 text_string(&loss)));
@@ -165,7 +165,7 @@ static void add_row(struct table *table, const struct profile *shared, const str
     const char *verdict = verdict_name(change->verdict);
     double base = (double)change->medians[SIDE_BASE];
     struct cell row[TABLE_MAX_COLUMNS];
-    row[0] = text_cell(spell_verdict(table, change));
+    row[0] = text_cell(describe_verdict(table, change));
     struct cell *cell = function_cells(row + 1, shared, entry->id);
     *cell++ = number_cell(change->medians[SIDE_BASE]);
     *cell++ = number_cell(change->medians[SIDE_NEW]);

@@ -95,7 +95,7 @@ static void add_remark(struct table *table, const struct finding *finding)
     text_free(&remark);
 }
 
-static const char *spell_title(struct findings *findings)
+static const char *describe_title(struct findings *findings)
 {
     size_t count = 0;
     for (enum status status = STATUS_SKIPPED; status <= STATUS_FAILED; status++)
@@ -131,7 +131,7 @@ void findings_tabulate(struct findings *findings)
         {.key = "fails", .type = COLUMN_FLAG, .audience = FOR_PROGRAMS},
     };
     struct table *table = &findings->table;
-    table->title = spell_title(findings);
+    table->title = describe_title(findings);
     table_add_columns(table, columns, COUNT_OF(columns));
     for (int status = STATUS_FAILED; status >= STATUS_SKIPPED; status--) {
         for (size_t i = 0; i < findings->list.count; i++) {

@@ -32,41 +32,42 @@ static enum status judge_growth(const struct budget *budget, const struct change
                : STATUS_PASSED;
 }
 
-const char *trial_explain_noise(const struct trial *trial, const struct change *change)
+const char *evaluation_explain_noise(const struct evaluation *evaluation,
+                                     const struct change *change)
 {
     if (change->data_needed == 0)
         return " That may be noise.";
-    return table_printf(&trial->findings->table,
+    return table_printf(&evaluation->findings->table,
                         " That may be noise; about %u times as many runs would tell.",
                         change->data_needed);
 }
 
 /* Why a growth that is over its limit does not fail, or else "". */
-static const char *explain_mercy(const struct trial *trial, const struct change *change)
+static const char *explain_pass(const struct evaluation *evaluation, const struct change *change)
 {
-    const struct limit *limits = trial->budget->limits;
-    struct table *table = &trial->findings->table;
-    if (judge_growth(trial->budget, change) == STATUS_LACKS_DATA)
-        return trial_explain_loss(trial, true);
+    const struct limit *limits = evaluation->budget->limits;
+    struct table *table = &evaluation->findings->table;
+    if (judge_growth(evaluation->budget, change) == STATUS_LACKS_DATA)
+        return evaluation_explain_loss(evaluation, true);
     if (!limit_is_exceeded(&limits[MAX_GROWTH], growth_of(change), change->medians[SIDE_BASE]))
         return "";
     if (growth_of(change) < limits[MIN_DELTA].quantity.amount)
         return table_printf(table, " That is less than min-delta, which is %s.",
                             limits[MIN_DELTA].quantity.source);
-    return change->verdict == VERDICT_SLOWER ? "" : trial_explain_noise(trial, change);
+    return change->verdict == VERDICT_SLOWER ? "" : evaluation_explain_noise(evaluation, change);
 }
 
 /* `id` is 0 for a measure. */
-static struct finding describe_growth(const struct trial *trial, function_id id,
+static struct finding describe_growth(const struct evaluation *evaluation, function_id id,
                                       const struct change *change)
 {
-    const struct function *function = function_at(trial->run_group->runs->shared, id);
-    struct table *table = &trial->findings->table;
-    struct finding finding = trial_begin_finding(trial, MAX_GROWTH);
+    const struct function *function = function_at(evaluation->run_group->runs->shared, id);
+    struct table *table = &evaluation->findings->table;
+    struct finding finding = evaluation_begin_finding(evaluation, MAX_GROWTH);
     uint64_t base = change->medians[SIDE_BASE];
     uint64_t new = change->medians[SIDE_NEW];
-    finding.status = judge_growth(trial->budget, change);
-    const char *subject = trial_name_subject(trial);
+    finding.status = judge_growth(evaluation->budget, change);
+    const char *subject = evaluation_name_subject(evaluation);
     if (id != 0) {
         finding.function = table_printf(table, "%s%s", function->name, function->signature);
         subject = table_printf(table, "%s of %s", subject, finding.function);
@@ -81,7 +82,7 @@ static struct finding describe_growth(const struct trial *trial, function_id id,
                      format_amount(new, finding.metric.unit).text);
     finding.measured = table_printf(table, "%s (%s)", growth, values);
     finding.message = table_printf(table, "%s went from %s (%s), and max-growth is %s.%s", subject,
-                                   values, growth, finding.limit, explain_mercy(trial, change));
+                                   values, growth, finding.limit, explain_pass(evaluation, change));
     return finding;
 }
 
@@ -100,15 +101,17 @@ static bool is_more_notable(const struct change *a, const struct change *b)
 }
 
 /* The match that comes closest to failing, or 0 if none has any cost. */
-static function_id find_worst(const struct trial *trial, const struct comparison *comparison)
+static function_id find_worst(const struct evaluation *evaluation,
+                              const struct comparison *comparison)
 {
     function_id worst = 0;
     enum status worst_status = STATUS_SKIPPED;
-    for (function_id id = 1; id < trial->run_group->runs->shared->names.functions.count; id++) {
-        if (!trial->matches[id] || !comparison->is_present[id])
+    for (function_id id = 1; id < evaluation->run_group->runs->shared->names.functions.count;
+         id++) {
+        if (!evaluation->matches[id] || !comparison->is_present[id])
             continue;
         const struct change *change = &comparison->changes[id];
-        enum status status = judge_growth(trial->budget, change);
+        enum status status = judge_growth(evaluation->budget, change);
         if (status > worst_status ||
             (status == worst_status && is_more_notable(change, &comparison->changes[worst]))) {
             worst = id;
@@ -118,21 +121,22 @@ static function_id find_worst(const struct trial *trial, const struct comparison
     return worst;
 }
 
-static bool add_growth_failures(const struct trial *trial, const struct comparison *comparison)
+static bool add_growth_failures(const struct evaluation *evaluation,
+                                const struct comparison *comparison)
 {
-    const struct runs *runs = trial->run_group->runs;
+    const struct runs *runs = evaluation->run_group->runs;
     size_t function_count = runs->shared->names.functions.count;
-    struct findings *findings = trial->findings;
+    struct findings *findings = evaluation->findings;
     size_t first = findings->list.count;
-    struct worst_path worst_path = {trial->run_group, trial->of,
-                                    trial->normalizes ? comparison : NULL, .has_base = true};
+    struct worst_path worst_path = {evaluation->run_group, evaluation->of,
+                                    evaluation->normalizes ? comparison : NULL, .has_base = true};
     bool ok = worst_path_find(&worst_path, runs->functions, function_count);
     for (function_id id = 1; ok && id < function_count; id++) {
         const struct change *change = &comparison->changes[id];
-        if (!trial->matches[id] || judge_growth(trial->budget, change) != STATUS_FAILED)
+        if (!evaluation->matches[id] || judge_growth(evaluation->budget, change) != STATUS_FAILED)
             continue;
-        struct finding finding = describe_growth(trial, id, change);
-        ok = trial_add_path(trial, &worst_path, id, &finding);
+        struct finding finding = describe_growth(evaluation, id, change);
+        ok = evaluation_add_path(evaluation, &worst_path, id, &finding);
         findings_add(findings, finding);
     }
     worst_path_free(&worst_path);
@@ -142,23 +146,24 @@ static bool add_growth_failures(const struct trial *trial, const struct comparis
     return ok;
 }
 
-static bool check_function_growth(const struct trial *trial, double threshold, struct error *error)
+static bool check_function_growth(const struct evaluation *evaluation, double threshold,
+                                  struct error *error)
 {
     struct comparison comparison;
-    const struct comparison_options options = {trial->of, trial->normalizes, threshold};
-    bool ok = compare_run_group(trial->run_group, &options, &comparison, error);
+    const struct comparison_options options = {evaluation->of, evaluation->normalizes, threshold};
+    bool ok = compare_run_group(evaluation->run_group, &options, &comparison, error);
     if (ok) {
         /* Function 0 has no cost, so it stands for a match that may lie wholly in a loss. */
-        function_id worst = find_worst(trial, &comparison);
-        struct finding finding = describe_growth(trial, worst, &comparison.changes[worst]);
+        function_id worst = find_worst(evaluation, &comparison);
+        struct finding finding = describe_growth(evaluation, worst, &comparison.changes[worst]);
         if (worst == 0 && finding.status == STATUS_PASSED) {
-            finding = trial_begin_finding(trial, MAX_GROWTH);
+            finding = evaluation_begin_finding(evaluation, MAX_GROWTH);
             finding.message = "No match has any cost.";
         }
         if (finding.status == STATUS_FAILED)
-            ok = add_growth_failures(trial, &comparison) || error_no_memory(error);
+            ok = add_growth_failures(evaluation, &comparison) || error_no_memory(error);
         else
-            findings_add(trial->findings, finding);
+            findings_add(evaluation->findings, finding);
     }
     comparison_free(&comparison);
     return ok;
@@ -170,35 +175,35 @@ double growth_threshold(const struct budget *budget)
     return limit->is_percent ? fmin(limit_fraction(limit), USUAL_THRESHOLD) : 0;
 }
 
-bool trial_has_base(const struct trial *trial)
+bool evaluation_has_base(const struct evaluation *evaluation)
 {
-    struct finding finding = trial_begin_finding(trial, MAX_GROWTH);
-    if (trial->run_group->counts[SIDE_BASE] > 0)
+    struct finding finding = evaluation_begin_finding(evaluation, MAX_GROWTH);
+    if (evaluation->run_group->counts[SIDE_BASE] > 0)
         return true;
-    if (side_lacks_input(trial->run_group, SIDE_BASE)) {
+    if (side_lacks_input(evaluation->run_group, SIDE_BASE)) {
         finding.status = STATUS_LACKS_DATA;
-        finding.message = table_printf(&trial->findings->table, "There is no base run.%s",
-                                       trial_explain_loss(trial, true));
-        findings_add(trial->findings, finding);
+        finding.message = table_printf(&evaluation->findings->table, "There is no base run.%s",
+                                       evaluation_explain_loss(evaluation, true));
+        findings_add(evaluation->findings, finding);
     } else {
-        trial_skip(trial, finding, "There is no base run, so growth is not checked.");
+        evaluation_skip(evaluation, finding, "There is no base run, so growth is not checked.");
     }
     return false;
 }
 
-bool check_growth(const struct trial *trial, struct error *error)
+bool check_growth(const struct evaluation *evaluation, struct error *error)
 {
-    double threshold = growth_threshold(trial->budget);
+    double threshold = growth_threshold(evaluation->budget);
     struct change change;
-    if (!trial_has_base(trial))
+    if (!evaluation_has_base(evaluation))
         return true;
-    if (!trial->budget->measure)
-        return check_function_growth(trial, threshold, error);
-    if (trial->normalizes)
-        trial_skip(trial, trial_begin_finding(trial, MAX_GROWTH),
-                   "--normalize gives all runs one total, so its growth is not checked.");
-    else if (compare_total(trial->run_group, threshold, &change, error))
-        findings_add(trial->findings, describe_growth(trial, 0, &change));
+    if (!evaluation->budget->measure)
+        return check_function_growth(evaluation, threshold, error);
+    if (evaluation->normalizes)
+        evaluation_skip(evaluation, evaluation_begin_finding(evaluation, MAX_GROWTH),
+                        "--normalize gives all runs one total, so its growth is not checked.");
+    else if (compare_total(evaluation->run_group, threshold, &change, error))
+        findings_add(evaluation->findings, describe_growth(evaluation, 0, &change));
     else
         return false;
     return true;

@@ -60,7 +60,7 @@ bool side_has_loss(const struct run_group *run_group, enum side side)
     return side_lacks_input(run_group, side) || find_worst_loss(run_group, side);
 }
 
-void spell_loss(const struct run_group *run_group, enum side side, struct text *out)
+void append_loss(const struct run_group *run_group, enum side side, struct text *out)
 {
     const struct run *run = find_worst_loss(run_group, side);
     if (!run)

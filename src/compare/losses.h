@@ -27,6 +27,6 @@ bool side_lacks_input(const struct run_group *run_group, enum side side);
 bool side_has_loss(const struct run_group *run_group, enum side side);
 
 /* Appends the worst loss of a side that has one, as "a.pftrace lost 20 samples (4.0%; code)". */
-void spell_loss(const struct run_group *run_group, enum side side, struct text *out);
+void append_loss(const struct run_group *run_group, enum side side, struct text *out);
 
 #endif

@@ -18,7 +18,7 @@ static void footnote_on_loss(struct search *search, const struct app_values *val
                          ? SIDE_NEW
                          : SIDE_BASE;
     struct text loss = {0};
-    spell_app_loss(&values[side], side, &loss);
+    append_app_loss(&values[side], side, &loss);
     table_footnote(search->table, table_printf(search->table, "Some measures are inconclusive: %s.",
                                                text_string(&loss)));
     if (loss.failed)
@@ -159,7 +159,7 @@ static void add_row(struct table *table, const struct measure_change *entry)
     int64_t growth =
         (int64_t)((uint64_t)entry->values[SIDE_NEW] - (uint64_t)entry->values[SIDE_BASE]);
     const struct cell row[] = {
-        text_cell(spell_verdict(table, &entry->change)),
+        text_cell(describe_verdict(table, &entry->change)),
         text_cell(entry->measure->name),
         text_cell(table_printf(table, "%s", format_side(entry, SIDE_BASE).text)),
         text_cell(table_printf(table, "%s", format_side(entry, SIDE_NEW).text)),

@@ -15,29 +15,30 @@ static double badness(const struct run *run, const struct limit *limit, enum lim
                              : (double)samples->lost;
 }
 
-static const struct run *find_worst_run(const struct trial *trial, enum limit_kind kind)
+static const struct run *find_worst_run(const struct evaluation *evaluation, enum limit_kind kind)
 {
-    const struct limit *limit = &trial->budget->limits[kind];
-    const struct run *worst = ARRAY_LAST(&trial->run_group->members);
-    for (size_t i = 0; i < trial->run_group->members.count; i++)
-        if (badness(trial->run_group->members.items[i], limit, kind) > badness(worst, limit, kind))
-            worst = trial->run_group->members.items[i];
+    const struct limit *limit = &evaluation->budget->limits[kind];
+    const struct run *worst = ARRAY_LAST(&evaluation->run_group->members);
+    for (size_t i = 0; i < evaluation->run_group->members.count; i++)
+        if (badness(evaluation->run_group->members.items[i], limit, kind) >
+            badness(worst, limit, kind))
+            worst = evaluation->run_group->members.items[i];
     return worst;
 }
 
-void check_quality(const struct trial *trial, enum limit_kind kind)
+void check_quality(const struct evaluation *evaluation, enum limit_kind kind)
 {
-    const struct limit *limit = &trial->budget->limits[kind];
-    struct table *table = &trial->findings->table;
-    const struct run *run = find_worst_run(trial, kind);
+    const struct limit *limit = &evaluation->budget->limits[kind];
+    struct table *table = &evaluation->findings->table;
+    const struct run *run = find_worst_run(evaluation, kind);
     const char *subject = run->path;
     uint64_t value = kind == MAX_LOSS ? run->samples.lost : run->samples.kept;
     uint64_t whole = samples_taken(&run->samples);
     struct formatted amount = format_amount(value, UNIT_SAMPLES);
-    struct finding finding = trial_begin_finding(trial, kind);
+    struct finding finding = evaluation_begin_finding(evaluation, kind);
     if (kind == MIN_SAMPLES && run->is_traced) {
-        trial_skip(trial, finding,
-                   "The runs are exact and not sampled, so min-samples does not apply.");
+        evaluation_skip(evaluation, finding,
+                        "The runs are exact and not sampled, so min-samples does not apply.");
         return;
     }
     finding.metric = (struct metric){METRIC_SAMPLES, UNIT_SAMPLES, ACCURACY_SAMPLED};
@@ -47,7 +48,7 @@ void check_quality(const struct trial *trial, enum limit_kind kind)
                          : table_printf(table, "%s", amount.text);
     bool is_broken =
         kind == MAX_LOSS ? limit_is_exceeded(limit, value, whole) : value < limit->quantity.amount;
-    bool lacks_input = runs_lack_input(trial->run_group->runs);
+    bool lacks_input = runs_lack_input(evaluation->run_group->runs);
     if (kind == MAX_LOSS && (run->samples.has_loss_of_unknown_size || lacks_input)) {
         subject = lacks_input ? "An unreadable input" : subject;
         finding.value.is_set = false;
@@ -58,5 +59,5 @@ void check_quality(const struct trial *trial, enum limit_kind kind)
     finding.message =
         table_printf(table, "%s %s %s, and %s is %s.", subject, kind == MAX_LOSS ? "lost" : "has",
                      finding.measured, finding.rule, finding.limit);
-    findings_add(trial->findings, finding);
+    findings_add(evaluation->findings, finding);
 }

@@ -19,25 +19,26 @@ static int compare_shares(const void *left, const void *right)
 /* What the new runs say if each is taken at one end of the range that its loss leaves open. */
 enum bound { AS_MEASURED, AT_LEAST, AT_MOST };
 
-static bool weigh_matches(const struct trial *trial, const struct run *run, struct share *share)
+static bool weigh_matches(const struct evaluation *evaluation, const struct run *run,
+                          struct share *share)
 {
-    const struct run_group *run_group = trial->run_group;
-    if (trial->budget && trial->budget->measure) {
+    const struct run_group *run_group = evaluation->run_group;
+    if (evaluation->budget && evaluation->budget->measure) {
         share->whole = share->part = run_group_weigh(run_group, run);
         return true;
     }
     share->whole = run_group_weigh(run_group, run);
-    struct cost *costs = sum_groups(run_group->runs->shared, 0, trial->groups, GROUP_COUNT);
+    struct cost *costs = sum_groups(run_group->runs->shared, 0, evaluation->groups, GROUP_COUNT);
     if (!costs)
         return false;
-    share->part = chosen_weight(&costs[MATCHED], trial->of);
+    share->part = chosen_weight(&costs[MATCHED], evaluation->of);
     free(costs);
     return true;
 }
 
-static bool read_cost(const struct trial *trial, enum bound bound, struct run_cost *cost)
+static bool read_cost(const struct evaluation *evaluation, enum bound bound, struct run_cost *cost)
 {
-    const struct run_group *run_group = trial->run_group;
+    const struct run_group *run_group = evaluation->run_group;
     size_t count = run_group->counts[SIDE_NEW];
     uint64_t *amounts = calloc(count, sizeof *amounts);
     struct share *shares = calloc(count, sizeof *shares);
@@ -48,7 +49,7 @@ static bool read_cost(const struct trial *trial, enum bound bound, struct run_co
         /* An absent run may be the only one of its benchmark. */
         if (bound == AT_MOST && side_lacks_input(run_group, SIDE_NEW))
             missing = INFINITY;
-        ok = weigh_matches(trial, run, &shares[i]);
+        ok = weigh_matches(evaluation, run, &shares[i]);
         shares[i].whole = add_missing(shares[i].whole, missing);
         amounts[i] = shares[i].part = add_missing(shares[i].part, bound == AT_MOST ? missing : 0);
     }
@@ -65,57 +66,59 @@ static bool read_cost(const struct trial *trial, enum bound bound, struct run_co
 bool find_self_cost(const struct run_group *run_group, const uint32_t *groups,
                     struct run_cost *cost)
 {
-    const struct trial trial = {.run_group = run_group, .of = OF_SELF, .groups = groups};
-    return read_cost(&trial, AS_MEASURED, cost);
+    const struct evaluation evaluation = {.run_group = run_group, .of = OF_SELF, .groups = groups};
+    return read_cost(&evaluation, AS_MEASURED, cost);
 }
 
-struct finding trial_begin_finding(const struct trial *trial, enum limit_kind kind)
+struct finding evaluation_begin_finding(const struct evaluation *evaluation, enum limit_kind kind)
 {
-    const struct measure *measure = trial->budget->measure;
-    return (struct finding){.budget = trial->budget,
-                            .benchmark = trial->run_group->benchmark,
+    const struct measure *measure = evaluation->budget->measure;
+    return (struct finding){.budget = evaluation->budget,
+                            .benchmark = evaluation->run_group->benchmark,
                             .status = STATUS_PASSED,
                             .rule = limit_name(kind),
-                            .limit = trial->budget->limits[kind].quantity.source,
-                            .metric = measure ? measure_metric(measure, trial->run_group)
-                                              : trial->run_group->metric};
+                            .limit = evaluation->budget->limits[kind].quantity.source,
+                            .metric = measure ? measure_metric(measure, evaluation->run_group)
+                                              : evaluation->run_group->metric};
 }
 
-void trial_skip(const struct trial *trial, struct finding finding, const char *reason)
+void evaluation_skip(const struct evaluation *evaluation, struct finding finding,
+                     const char *reason)
 {
     finding.status = STATUS_SKIPPED;
     finding.message = reason;
-    findings_add(trial->findings, finding);
+    findings_add(evaluation->findings, finding);
 }
 
-void trial_add_unmeasured(const struct trial *trial, const char *message)
+void evaluation_add_unmeasured(const struct evaluation *evaluation, const char *message)
 {
-    findings_add(trial->findings,
+    findings_add(evaluation->findings,
                  (struct finding){
-                     .budget = trial->budget,
-                     .benchmark = trial->run_group->benchmark,
-                     .status = trial->budget->allows_missing ? STATUS_SKIPPED : STATUS_FAILED,
+                     .budget = evaluation->budget,
+                     .benchmark = evaluation->run_group->benchmark,
+                     .status = evaluation->budget->allows_missing ? STATUS_SKIPPED : STATUS_FAILED,
                      .rule = "measure",
                      .measured = "not measured",
                      .message = message,
                  });
 }
 
-const char *trial_name_subject(const struct trial *trial)
+const char *evaluation_name_subject(const struct evaluation *evaluation)
 {
-    if (trial->budget->measure)
-        return table_printf(&trial->findings->table, "The run's %s", trial->budget->measure->name);
-    return trial->of == OF_SELF ? "The self cost" : "The total cost";
+    if (evaluation->budget->measure)
+        return table_printf(&evaluation->findings->table, "The run's %s",
+                            evaluation->budget->measure->name);
+    return evaluation->of == OF_SELF ? "The self cost" : "The total cost";
 }
 
-const char *trial_explain_loss(const struct trial *trial, bool includes_base)
+const char *evaluation_explain_loss(const struct evaluation *evaluation, bool includes_base)
 {
-    struct table *table = &trial->findings->table;
+    struct table *table = &evaluation->findings->table;
     struct text losses = {0};
     for (enum side side = includes_base ? SIDE_BASE : SIDE_NEW; side < SIDE_COUNT; side++) {
-        if (side_has_loss(trial->run_group, side)) {
+        if (side_has_loss(evaluation->run_group, side)) {
             text_add(&losses, losses.size > 0 ? ", and " : "");
-            spell_loss(trial->run_group, side, &losses);
+            append_loss(evaluation->run_group, side, &losses);
         }
     }
     const char *sentences = table_printf(table, INCONCLUSIVE_BY_LOSS, text_string(&losses));
@@ -125,12 +128,12 @@ const char *trial_explain_loss(const struct trial *trial, bool includes_base)
     return sentences;
 }
 
-bool trial_add_path(const struct trial *trial, const struct worst_path *worst_path, uint32_t group,
-                    struct finding *finding)
+bool evaluation_add_path(const struct evaluation *evaluation, const struct worst_path *worst_path,
+                         uint32_t group, struct finding *finding)
 {
     struct text path = {0};
     worst_path_format(worst_path, group, &path);
-    finding->path = table_printf(&trial->findings->table, "%s", text_string(&path));
+    finding->path = table_printf(&evaluation->findings->table, "%s", text_string(&path));
     finding->path_grew = worst_path->has_base;
     bool ok = !path.failed;
     text_free(&path);
@@ -138,68 +141,69 @@ bool trial_add_path(const struct trial *trial, const struct worst_path *worst_pa
 }
 
 /* A budget can be broken although nothing grew; the costliest path is then the one to show. */
-static bool blame_matches(const struct trial *trial, struct finding *finding)
+static bool add_worst_path(const struct evaluation *evaluation, struct finding *finding)
 {
     struct worst_path worst_path = {
-        .run_group = trial->run_group, .of = trial->of, .has_base = true};
-    bool ok = worst_path_find(&worst_path, trial->groups, GROUP_COUNT);
+        .run_group = evaluation->run_group, .of = evaluation->of, .has_base = true};
+    bool ok = worst_path_find(&worst_path, evaluation->groups, GROUP_COUNT);
     if (ok && !worst_path.ends[MATCHED]) {
         worst_path_free(&worst_path);
         worst_path.has_base = false;
-        ok = worst_path_find(&worst_path, trial->groups, GROUP_COUNT);
+        ok = worst_path_find(&worst_path, evaluation->groups, GROUP_COUNT);
     }
-    ok = ok && trial_add_path(trial, &worst_path, MATCHED, finding);
+    ok = ok && evaluation_add_path(evaluation, &worst_path, MATCHED, finding);
     worst_path_free(&worst_path);
     return ok;
 }
 
-static bool breaks(const struct trial *trial, enum limit_kind kind, const struct run_cost *cost)
+static bool breaks(const struct evaluation *evaluation, enum limit_kind kind,
+                   const struct run_cost *cost)
 {
-    return limit_is_exceeded(&trial->budget->limits[kind],
+    return limit_is_exceeded(&evaluation->budget->limits[kind],
                              kind == MAX_SHARE ? cost->part : cost->amount, cost->whole);
 }
 
-static bool check_cost(const struct trial *trial, enum limit_kind kind)
+static bool check_cost(const struct evaluation *evaluation, enum limit_kind kind)
 {
-    struct table *table = &trial->findings->table;
-    struct finding finding = trial_begin_finding(trial, kind);
+    struct table *table = &evaluation->findings->table;
+    struct finding finding = evaluation_begin_finding(evaluation, kind);
     struct run_cost cost;
-    if (!read_cost(trial, AS_MEASURED, &cost))
+    if (!read_cost(evaluation, AS_MEASURED, &cost))
         return false;
     struct run_cost least = cost;
     struct run_cost most = cost;
-    if (side_has_loss(trial->run_group, SIDE_NEW) &&
-        !(read_cost(trial, AT_LEAST, &least) && read_cost(trial, AT_MOST, &most)))
+    if (side_has_loss(evaluation->run_group, SIDE_NEW) &&
+        !(read_cost(evaluation, AT_LEAST, &least) && read_cost(evaluation, AT_MOST, &most)))
         return false;
-    if (breaks(trial, kind, &most))
-        finding.status = breaks(trial, kind, &least) ? STATUS_FAILED : STATUS_LACKS_DATA;
+    if (breaks(evaluation, kind, &most))
+        finding.status = breaks(evaluation, kind, &least) ? STATUS_FAILED : STATUS_LACKS_DATA;
     uint64_t value = kind == MAX_SHARE ? cost.part : cost.amount;
     struct formatted amount = format_amount(value, finding.metric.unit);
     finding.value = number_cell(value);
     finding.measured = kind == MAX_SHARE ? table_printf(table, "%.2f%% (%s)",
                                                         percent_of(value, cost.whole), amount.text)
                                          : table_printf(table, "%s", amount.text);
-    finding.message =
-        table_printf(table, "%s is %s, and %s is %s.%s", trial_name_subject(trial),
-                     finding.measured, finding.rule, finding.limit,
-                     finding.status == STATUS_LACKS_DATA ? trial_explain_loss(trial, false) : "");
-    bool ok =
-        finding.status != STATUS_FAILED || trial->budget->measure || blame_matches(trial, &finding);
-    findings_add(trial->findings, finding);
+    finding.message = table_printf(
+        table, "%s is %s, and %s is %s.%s", evaluation_name_subject(evaluation), finding.measured,
+        finding.rule, finding.limit,
+        finding.status == STATUS_LACKS_DATA ? evaluation_explain_loss(evaluation, false) : "");
+    bool ok = finding.status != STATUS_FAILED || evaluation->budget->measure ||
+              add_worst_path(evaluation, &finding);
+    findings_add(evaluation->findings, finding);
     return ok;
 }
 
-bool rule_apply(const struct trial *trial, enum limit_kind kind, struct error *error)
+bool rule_apply(const struct evaluation *evaluation, enum limit_kind kind, struct error *error)
 {
     switch (kind) {
     case MAX_AMOUNT:
     case MAX_SHARE:
-        return check_cost(trial, kind) || error_no_memory(error);
+        return check_cost(evaluation, kind) || error_no_memory(error);
     case MAX_GROWTH:
-        return check_growth(trial, error);
+        return check_growth(evaluation, error);
     case MAX_LOSS:
     case MIN_SAMPLES:
-        check_quality(trial, kind);
+        check_quality(evaluation, kind);
         return true;
     default: /* min-delta is a part of max-growth */
         return true;

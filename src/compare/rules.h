@@ -9,7 +9,7 @@
 #define INCONCLUSIVE_BY_LOSS \
     " That is inconclusive, since %s. Record again, or allow the loss in <quality>."
 
-struct trial {
+struct evaluation {
     const struct budget *budget;
     const struct run_group *run_group; /* with new runs, and for a <budget> a metric */
     enum weight_choice of;
@@ -30,31 +30,33 @@ struct run_cost {
 bool find_self_cost(const struct run_group *run_group, const uint32_t *groups,
                     struct run_cost *cost);
 
-bool rule_apply(const struct trial *trial, enum limit_kind kind, struct error *error);
+bool rule_apply(const struct evaluation *evaluation, enum limit_kind kind, struct error *error);
 
 /* The rules that have files of their own. */
-bool check_growth(const struct trial *trial, struct error *error);
-void check_quality(const struct trial *trial, enum limit_kind kind);
+bool check_growth(const struct evaluation *evaluation, struct error *error);
+void check_quality(const struct evaluation *evaluation, enum limit_kind kind);
 /* Applies all limits of the budget. */
-bool check_app_measure(const struct trial *trial, struct error *error);
+bool check_app_measure(const struct evaluation *evaluation, struct error *error);
 
 /* What the rules share. A finding begins as passed, and strings belong to the findings. */
-struct finding trial_begin_finding(const struct trial *trial, enum limit_kind kind);
-void trial_skip(const struct trial *trial, struct finding finding, const char *reason);
+struct finding evaluation_begin_finding(const struct evaluation *evaluation, enum limit_kind kind);
+void evaluation_skip(const struct evaluation *evaluation, struct finding finding,
+                     const char *reason);
 /* For a run that lacks the budget's measure. */
-void trial_add_unmeasured(const struct trial *trial, const char *message);
+void evaluation_add_unmeasured(const struct evaluation *evaluation, const char *message);
 /* If there is no base run, this adds the finding on max-growth that says so. */
-bool trial_has_base(const struct trial *trial);
+bool evaluation_has_base(const struct evaluation *evaluation);
 /* The fraction below which a change counts as none, for the budget's max-growth. */
 double growth_threshold(const struct budget *budget);
 /* A sentence that says that a growth may be noise. It begins with a space. */
-const char *trial_explain_noise(const struct trial *trial, const struct change *change);
+const char *evaluation_explain_noise(const struct evaluation *evaluation,
+                                     const struct change *change);
 /* The start of a sentence, such as "The self cost". */
-const char *trial_name_subject(const struct trial *trial);
+const char *evaluation_name_subject(const struct evaluation *evaluation);
 /* Sentences that say which loss makes a finding inconclusive. They begin with a space. */
-const char *trial_explain_loss(const struct trial *trial, bool includes_base);
+const char *evaluation_explain_loss(const struct evaluation *evaluation, bool includes_base);
 /* False when memory runs out. */
-bool trial_add_path(const struct trial *trial, const struct worst_path *worst_path, uint32_t group,
-                    struct finding *finding);
+bool evaluation_add_path(const struct evaluation *evaluation, const struct worst_path *worst_path,
+                         uint32_t group, struct finding *finding);
 
 #endif

@@ -39,7 +39,7 @@ static node_id place_benchmark(struct profile *overlay, const struct run_group *
 
 /* Sums each side's runs by node of the shared tree, and returns the factors that make means. */
 static struct side_weights sum_runs(const struct run_group *run_group,
-                                    const struct subject *subject, struct side_weights *sums)
+                                    const struct picture_data *subject, struct side_weights *sums)
 {
     const struct profile *shared = run_group->runs->shared;
     struct side_weights totals = {{0}};
@@ -58,7 +58,7 @@ static struct side_weights sum_runs(const struct run_group *run_group,
     return scales;
 }
 
-static void add_stacks(struct subject *subject, const struct run_group *run_group,
+static void add_stacks(struct picture_data *subject, const struct run_group *run_group,
                        struct side_weights *sums, node_id *copies)
 {
     struct profile *overlay = subject->profile;
@@ -84,7 +84,7 @@ static void add_stacks(struct subject *subject, const struct run_group *run_grou
     }
 }
 
-static void add_benchmark(struct subject *subject, const struct run_group *run_group)
+static void add_benchmark(struct picture_data *subject, const struct run_group *run_group)
 {
     size_t count = run_group->runs->shared->tree.nodes.count;
     struct side_weights *sums = calloc(count, sizeof *sums);
@@ -97,17 +97,17 @@ static void add_benchmark(struct subject *subject, const struct run_group *run_g
     free(copies);
 }
 
-bool run_overlay_build(const struct run_overlay_request *request, struct subject *subject,
+bool run_overlay_build(const struct run_overlay_request *request, struct picture_data *subject,
                        struct error *error)
 {
     const struct runs *runs = request->runs;
     bool has_base = runs->counts[SIDE_BASE] > 0;
     *subject =
-        (struct subject){.profile = overlay_new("", request->metric),
-                         .metric = OVERLAY_LARGER,
-                         .resolution = has_base ? overlay_resolution(bound_weights(runs)) : 1,
-                         .is_comparison = has_base,
-                         .is_normalized = has_base && request->normalizes};
+        (struct picture_data){.profile = overlay_new("", request->metric),
+                              .metric = OVERLAY_LARGER,
+                              .resolution = has_base ? overlay_resolution(bound_weights(runs)) : 1,
+                              .is_comparison = has_base,
+                              .is_normalized = has_base && request->normalizes};
     bool ok = subject->profile || error_no_memory(error);
     for (size_t i = 0; ok && i < runs->benchmarks.count; i++) {
         const char *name = runs->benchmarks.items[i];

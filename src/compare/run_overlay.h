@@ -16,7 +16,7 @@ struct run_overlay_request {
  * are several benchmarks, each stack starts with a frame that names its own. A benchmark that
  * lacks a side or the metric is left out. The caller frees subject->profile, even after a failure.
  */
-bool run_overlay_build(const struct run_overlay_request *request, struct subject *subject,
+bool run_overlay_build(const struct run_overlay_request *request, struct picture_data *subject,
                        struct error *error);
 
 #endif

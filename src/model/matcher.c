@@ -10,8 +10,8 @@ struct candidate {
 
 typedef ARRAY(struct candidate) candidate_list;
 
-static struct span spell_key(struct matcher *matcher, const char *name, const char *signature,
-                             const char *module_path)
+static struct span make_key(struct matcher *matcher, const char *name, const char *signature,
+                            const char *module_path)
 {
     text_clear(&matcher->key);
     text_append(&matcher->key, (struct span){name, strlen(name) + 1});
@@ -30,8 +30,8 @@ static void list_candidate(struct matcher *matcher, const struct profile *source
     matches[id] = UINT32_MAX;
     const struct function *function = function_at(source, id);
     bool is_java = function->kind == FUNCTION_JAVA;
-    struct span key = spell_key(matcher, function->name, function->signature,
-                                is_java ? "" : module_at(source, function->module)->path);
+    struct span key = make_key(matcher, function->name, function->signature,
+                               is_java ? "" : module_at(source, function->module)->path);
     struct candidate candidate = {id, interner_add(&matcher->keys, key),
                                   is_java ? 0 : function->address};
     profile_check(matcher->target, candidate.key != 0 && ARRAY_PUSH(candidates, candidate));
@@ -141,7 +141,7 @@ function_id matcher_settle(struct matcher *matcher, function_id function)
     const struct function *method = function_at(matcher->target, function);
     if (method->kind != FUNCTION_JAVA || !*method->signature)
         return function;
-    uint32_t key = interner_find(&matcher->keys, spell_key(matcher, method->name, "", ""));
+    uint32_t key = interner_find(&matcher->keys, make_key(matcher, method->name, "", ""));
     function_id bare = map_get(&matcher->by_key_and_rank, map_pair(key, 0));
     return bare ? bare : function;
 }

@@ -77,7 +77,7 @@ static void add_notes(struct document *document, const struct profile *profile, 
         if ((only_losses && note->kind != NOTE_LOSS) || note_is_repeat(profile, note))
             continue;
         text_printf(&document->plain, "%s [%s]: ", note_kind_name(note->kind), note->code);
-        spell_note(profile, note, &document->plain);
+        append_note(profile, note, &document->plain);
         add_line(document);
     }
 }

@@ -18,7 +18,7 @@ static bool says_something(const struct column *column, struct cell cell)
     return cell.is_set && (column->type != COLUMN_FLAG || cell.number != 0);
 }
 
-static bool survey_rows(struct layout *layout, bool *is_filled, struct error *error)
+static bool scan_rows(struct layout *layout, bool *is_filled, struct error *error)
 {
     const struct table *table = layout->rendering->table;
     struct row_reader rows;
@@ -82,7 +82,7 @@ bool layout_plan(struct layout *layout, const struct rendering *rendering, struc
                               .depth_column = SIZE_MAX,
                               .indented_column = SIZE_MAX,
                               .group_column = SIZE_MAX};
-    if (!survey_rows(layout, is_filled, error))
+    if (!scan_rows(layout, is_filled, error))
         return false;
     for (enum section section = SECTION_NUMBERS; section <= SECTION_NAMES; section++)
         for (size_t i = 0; i < table->column_count; i++)
@@ -123,8 +123,8 @@ static struct cell companion(const struct layout *layout, const struct field *fi
                                                                            : (struct cell){0};
 }
 
-static void spell_text(const struct layout *layout, const struct field *field,
-                       const struct cell *row, struct text *out)
+static void append_text(const struct layout *layout, const struct field *field,
+                        const struct cell *row, struct text *out)
 {
     enum column_type type = layout->rendering->table->columns[field->column].type;
     const char *string = row[field->column].text;
@@ -152,14 +152,14 @@ static void spell_text(const struct layout *layout, const struct field *field,
 }
 
 /* Appends a margin in percentage points. One that is not zero is never shown as zero. */
-static void spell_margin(const struct table *table, double margin, struct text *out)
+static void append_margin(const struct table *table, double margin, struct text *out)
 {
     double points = 100 * margin / (double)table->total;
     text_printf(out, PLUS_MINUS "%.1f", MAX_OF(points, 0.1));
 }
 
 /* Unlike a duration, an instant needs all its digits to be told from the next. */
-static void spell_instant(uint64_t time, const char *unit, struct text *out)
+static void append_instant(uint64_t time, const char *unit, struct text *out)
 {
     if (strcmp(unit, UNIT_NS) == 0)
         text_printf(out, "%s.%03" PRIu64 " ms", format_count(time / 1000000).text,
@@ -168,7 +168,7 @@ static void spell_instant(uint64_t time, const char *unit, struct text *out)
         text_add(out, format_count(time).text);
 }
 
-static void spell_ratio(double ratio, struct text *out)
+static void append_ratio(double ratio, struct text *out)
 {
     if (ratio >= 1000 && ratio < (double)INT64_MAX)
         text_printf(out, "%sx", format_count((uint64_t)llround(ratio)).text);
@@ -176,7 +176,7 @@ static void spell_ratio(double ratio, struct text *out)
         text_printf(out, "%.1fx", ratio);
 }
 
-static void spell_value(const struct column *column, struct cell cell, struct text *out)
+static void append_value(const struct column *column, struct cell cell, struct text *out)
 {
     switch (column->type) {
     case COLUMN_ID:
@@ -189,7 +189,7 @@ static void spell_value(const struct column *column, struct cell cell, struct te
         text_add(out, format_count(cell.number).text);
         break;
     case COLUMN_INSTANT:
-        spell_instant(cell.number, column->unit, out);
+        append_instant(cell.number, column->unit, out);
         break;
     case COLUMN_CHANGE:
         text_printf(out, "%s%s", cell.real < 0 ? "-" : "+",
@@ -199,7 +199,7 @@ static void spell_value(const struct column *column, struct cell cell, struct te
         text_printf(out, "%.1f%%", cell.real);
         break;
     case COLUMN_RATIO:
-        spell_ratio(cell.real, out);
+        append_ratio(cell.real, out);
         break;
     case COLUMN_FLAG:
         text_add(out, cell.number ? column->title : "");
@@ -209,8 +209,8 @@ static void spell_value(const struct column *column, struct cell cell, struct te
     }
 }
 
-void layout_spell(const struct layout *layout, const struct field *field, const struct cell *row,
-                  struct text *out)
+void layout_append_cell(const struct layout *layout, const struct field *field,
+                        const struct cell *row, struct text *out)
 {
     const struct table *table = layout->rendering->table;
     const struct column *column = &table->columns[field->column];
@@ -220,11 +220,11 @@ void layout_spell(const struct layout *layout, const struct field *field, const 
     if (field->is_share)
         text_printf(out, "%.1f%%", percent_of(cell.number, table->total));
     else if (column_is_text(column))
-        spell_text(layout, field, row, out);
+        append_text(layout, field, row, out);
     else if (column->type != COLUMN_MARGIN)
-        spell_value(column, cell, out);
+        append_value(column, cell, out);
     else if (row[column->weight].number > 0)
-        spell_margin(table, cell.real, out);
+        append_margin(table, cell.real, out);
 }
 
 void layout_heading(const struct table *table, struct text *out)

@@ -27,8 +27,8 @@ struct layout {
 bool layout_plan(struct layout *layout, const struct rendering *rendering, struct error *error);
 
 /* Appends what a field says in that row, as printable text. */
-void layout_spell(const struct layout *layout, const struct field *field, const struct cell *row,
-                  struct text *out);
+void layout_append_cell(const struct layout *layout, const struct field *field,
+                        const struct cell *row, struct text *out);
 
 /* Appends the line above the table, such as "Threads: 1,200 samples in all". */
 void layout_heading(const struct table *table, struct text *out);

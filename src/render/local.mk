@@ -32,6 +32,8 @@ libreport_la_SOURCES += \
 	src/render/markdown.c \
 	src/render/notes.c \
 	src/render/notes.h \
+	src/render/picture/captions.c \
+	src/render/picture/captions.h \
 	src/render/picture/dot.c \
 	src/render/picture/dot.h \
 	src/render/picture/graph_svg.c \
@@ -49,8 +51,6 @@ libreport_la_SOURCES += \
 	src/render/picture/scene_files.h \
 	src/render/picture/scene_png.c \
 	src/render/picture/scene_svg.c \
-	src/render/picture/wording.c \
-	src/render/picture/wording.h \
 	src/render/render.c \
 	src/render/render.h \
 	src/render/short_name.c \

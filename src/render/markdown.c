@@ -46,7 +46,7 @@ static void write_row(struct document *document, const struct cell *row)
     for (size_t i = 0; i < layout->field_count; i++) {
         text_add(&document->line, i == 0 ? "| " : " | ");
         if (row)
-            layout_spell(layout, &layout->fields[i], row, &document->plain);
+            layout_append_cell(layout, &layout->fields[i], row, &document->plain);
         else
             text_add(&document->plain, layout->fields[i].title);
         add_plain(document);
@@ -85,7 +85,7 @@ static void write_notes(struct document *document, const struct profile *profile
             continue;
         text_printf(&document->line, "%s- **%s**: ", i == 0 ? "\n" : "",
                     note_kind_name(note->kind));
-        spell_note(profile, note, &document->plain);
+        append_note(profile, note, &document->plain);
         text_add(&document->plain, *note->advice ? " " : "");
         escape_printable(&document->plain, note->advice);
         end_line(document, "");

@@ -6,7 +6,7 @@
 
 #define INDENT "  "
 
-static struct formatted spell_time(const struct profile *profile, uint64_t time)
+static struct formatted format_time(const struct profile *profile, uint64_t time)
 {
     return format_amount(time - MIN_OF(time, profile_start(profile)), profile->timeline.unit);
 }
@@ -57,7 +57,7 @@ static size_t count_repeats(const struct profile *profile, const struct note *no
     return count;
 }
 
-void spell_note(const struct profile *profile, const struct note *note, struct text *out)
+void append_note(const struct profile *profile, const struct note *note, struct text *out)
 {
     if (*note->source &&
         (note->source != profile->recordings.items[0].path ||
@@ -70,10 +70,10 @@ void spell_note(const struct profile *profile, const struct note *note, struct t
     }
     escape_printable(out, note->message);
     if (note->has_time && note->end > note->start)
-        text_printf(out, " (From %s to %s.)", spell_time(profile, note->start).text,
-                    spell_time(profile, note->end).text);
+        text_printf(out, " (From %s to %s.)", format_time(profile, note->start).text,
+                    format_time(profile, note->end).text);
     else if (note->has_time)
-        text_printf(out, " (At %s.)", spell_time(profile, note->start).text);
+        text_printf(out, " (At %s.)", format_time(profile, note->start).text);
 }
 
 static void write_wrapped(struct text *paragraph, size_t width, FILE *stream)
@@ -104,7 +104,7 @@ void render_notes(const struct profile *profile, size_t width, FILE *stream)
             text_printf(&paragraph, "%s [", note_kind_name(kind));
             escape_printable(&paragraph, note->code);
             text_add(&paragraph, "]: ");
-            spell_note(profile, note, &paragraph);
+            append_note(profile, note, &paragraph);
             write_wrapped(&paragraph, width, stream);
             if (*note->advice) {
                 text_add(&paragraph, INDENT);

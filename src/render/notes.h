@@ -13,7 +13,7 @@ bool note_is_repeat(const struct profile *profile, const struct note *note);
 
 /* Appends a note's message as printable text on one line, led by its input if the profile has
  * several, and followed by its time. */
-void spell_note(const struct profile *profile, const struct note *note, struct text *out);
+void append_note(const struct profile *profile, const struct note *note, struct text *out);
 
 /* Writes the notes, losses first. Lines are wrapped at `width`, unless that is 0. */
 void render_notes(const struct profile *profile, size_t width, FILE *stream);

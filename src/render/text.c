@@ -34,11 +34,11 @@ static size_t gutter_before(const struct page *page, size_t field)
 }
 
 /* Formats a cell, or the title if `row` is NULL. Returns the width. */
-static size_t spell_cell(struct page *page, const struct field *field, const struct cell *row)
+static size_t append_cell(struct page *page, const struct field *field, const struct cell *row)
 {
     text_clear(&page->cell);
     if (row)
-        layout_spell(&page->layout, field, row, &page->cell);
+        layout_append_cell(&page->layout, field, row, &page->cell);
     else
         text_add(&page->cell, field->title);
     return text_width(text_span(&page->cell));
@@ -49,7 +49,7 @@ static void measure_row(struct page *page, const struct cell *row)
     size_t terminal_width = page->layout.rendering->options.terminal_width;
     size_t widest = terminal_width ? terminal_width : WIDEST_COLUMN;
     for (size_t i = 0; i < page->layout.field_count; i++) {
-        size_t width = spell_cell(page, &page->layout.fields[i], row);
+        size_t width = append_cell(page, &page->layout.fields[i], row);
         page->widths[i] = MAX_OF(page->widths[i], MIN_OF(width, widest));
     }
 }
@@ -147,7 +147,7 @@ static void write_row(struct page *page, const struct cell *row)
     size_t owed = 0; /* spaces, which are added only if something follows them */
     for (size_t i = 0; i < page->layout.field_count; i++) {
         const struct field *field = &page->layout.fields[i];
-        size_t width = spell_cell(page, field, row);
+        size_t width = append_cell(page, field, row);
         size_t padding = page->widths[i] - MIN_OF(width, page->widths[i]);
         owed += gutter_before(page, i) + (field->is_left_aligned ? 0 : padding);
         if (width > 0) {

@@ -36,7 +36,7 @@ struct binder_report {
 
 /* Turns "AIDL::java::IWindowSession::relayout::server" into "IWindowSession.relayout". HIDL's
  * slices do not name the language. */
-static const char *spell_method(struct table *table, struct span slice)
+static const char *append_method(struct table *table, struct span slice)
 {
     struct span parts[4] = {{0}};
     size_t count = 0;
@@ -56,7 +56,7 @@ static uint32_t find_method(struct binder_report *report, string_id slice)
     uint32_t method = map_get(&report->methods_by_slice, slice);
     if (slice == 0 || method != 0)
         return method;
-    const char *name = spell_method(report->table, span_of(string_at(profile, slice)));
+    const char *name = append_method(report->table, span_of(string_at(profile, slice)));
     method = interner_add(&report->methods, span_of(name));
     profile_check(profile, method != 0 && map_put(&report->methods_by_slice, slice, method));
     return method;

@@ -97,7 +97,7 @@ static int compare_pools(const void *left, const void *right)
     return strcmp(a->process, b->process);
 }
 
-static const char *spell_causes(struct table *table, const struct process_frames *frames)
+static const char *describe_causes(struct table *table, const struct process_frames *frames)
 {
     const char *amounts = frames->timeline_count > 0 ? "" : NULL;
     for (unsigned bit = 1; bit < JANK_TYPE_COUNT; bit++)
@@ -131,7 +131,7 @@ static void add_row(struct table *table, const struct profile *profile, const st
         optional_cell(frames->tag_counts[TAG_OTHER], has_timeline),
         optional_cell(frames->tag_counts[TAG_STUFFING], has_timeline),
         optional_cell(frames->tag_counts[TAG_DROPPED], has_timeline),
-        text_cell(spell_causes(table, frames)),
+        text_cell(describe_causes(table, frames)),
         optional_cell(frames->durations.count, frames->durations.count > 0),
     };
     struct cell *durations = &row[table_find_column(table, "duration_p50")];

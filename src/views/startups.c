@@ -47,8 +47,8 @@ static uint64_t start_of(const struct profile *profile, const struct startup *st
     return startup->span.start - MIN_OF(origin, startup->span.start);
 }
 
-static const char *spell_breakdown(struct table *table, const struct profile *profile,
-                                   const struct startup *startup)
+static const char *describe_breakdown(struct table *table, const struct profile *profile,
+                                      const struct startup *startup)
 {
     const char *amounts = NULL;
     for (size_t i = 0; i < startup->reasons.count; i++)
@@ -72,7 +72,7 @@ static void add_row(struct table *table, const struct profile *profile,
         optional_cell(interval_length(&startup->span), is_finished),
         optional_cell(startup->initial.ns, startup->initial.is_known),
         optional_cell(startup->full.ns, startup->full.is_known),
-        text_cell(has_states ? spell_breakdown(table, profile, startup) : NULL),
+        text_cell(has_states ? describe_breakdown(table, profile, startup) : NULL),
         task_id_cell(startup->span.thread ? thread_at(profile, startup->span.thread)->pid
                                           : NO_TASK_ID),
         optional_cell(ns[STATE_RUNNING], has_states),

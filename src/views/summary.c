@@ -71,7 +71,7 @@ static void add_rest(struct summary *summary, uint64_t count, uint64_t shown)
     end_line(summary);
 }
 
-static void spell_period(struct summary *summary, const struct recording *recording)
+static void append_period(struct summary *summary, const struct recording *recording)
 {
     text_add(
         &summary->line,
@@ -84,7 +84,7 @@ static void spell_period(struct summary *summary, const struct recording *record
         text_printf(&summary->line, ", from %s UTC", date);
 }
 
-static void spell_input(struct summary *summary, size_t index)
+static void append_input(struct summary *summary, size_t index)
 {
     const struct recording *all = summary->profile->recordings.items;
     size_t first = index;
@@ -105,11 +105,11 @@ static void add_recording(struct summary *summary, uint32_t index)
     const struct profile *profile = summary->profile;
     const struct recording *recording = &profile->recordings.items[index];
     summary->label = "Input";
-    spell_input(summary, index);
+    append_input(summary, index);
     end_line(summary);
     if (recording->end > recording->start) {
         summary->label = "Duration";
-        spell_period(summary, recording);
+        append_period(summary, recording);
         end_line(summary);
     }
     bool tells_rate = false;
@@ -140,10 +140,10 @@ static void add_recordings(struct summary *summary)
             add_recording(summary, i);
             continue;
         }
-        spell_input(summary, i);
+        append_input(summary, i);
         if (recording->end > recording->start) {
             text_add(&summary->line, ": ");
-            spell_period(summary, recording);
+            append_period(summary, recording);
         }
         end_line(summary);
     }

@@ -10,7 +10,7 @@ enum {
 };
 
 /* The number of boxes is halved until the flame fits. */
-static bool add_flame(struct script_data *data, const struct subject *subject)
+static bool add_flame(struct script_data *data, const struct picture_data *subject)
 {
     struct scene_options options = {.title = "",
                                     .width = SCENE_LEAST_WIDTH,
@@ -28,7 +28,7 @@ static bool add_flame(struct script_data *data, const struct subject *subject)
     }
 }
 
-bool render_comparison_page(const struct rendering *verdicts, const struct subject *subject,
+bool render_comparison_page(const struct rendering *verdicts, const struct picture_data *subject,
                             const char *title, struct error *error)
 {
     struct document document = {.bundle = BUNDLE_COMPARISON_PAGE};

@@ -6,7 +6,7 @@
 #include "aggregate/overlay.h"
 #include "render/render.h"
 
-bool render_comparison_page(const struct rendering *verdicts, const struct subject *subject,
+bool render_comparison_page(const struct rendering *verdicts, const struct picture_data *subject,
                             const char *title, struct error *error);
 
 #endif

@@ -25,7 +25,7 @@ void html_add_text(struct text *out, const char *opening, const char *content, c
 static void add_note(struct text *out, const struct profile *profile, const struct note *note)
 {
     struct text message = {0};
-    spell_note(profile, note, &message);
+    append_note(profile, note, &message);
     text_printf(out, "<p class=\"note %s\"><b>%s</b> ", note_kind_name(note->kind),
                 note_kind_name(note->kind));
     html_add_text(out, "", text_string(&message), " ");

@@ -28,7 +28,7 @@ static void add_cell(struct text *out, const struct layout *layout, const struct
         return;
     }
     struct text plain = {0};
-    layout_spell(layout, field, row, &plain);
+    layout_append_cell(layout, field, row, &plain);
     text_printf(out, "<td class=\"%s%s\">", class,
                 column->type == COLUMN_INSTANT ? " instant"
                                                : class_of_verdict(column, text_span(&plain)));

@@ -4,8 +4,8 @@
 
 #include "base/path.h"
 #include "base/text_width.h"
+#include "render/picture/captions.h"
 #include "render/picture/palette.h"
-#include "render/picture/wording.h"
 #include "render/short_name.h"
 
 #define FONT "Helvetica"
@@ -22,7 +22,7 @@ enum {
 };
 
 struct drawing {
-    const struct subject *subject;
+    const struct picture_data *subject;
     const struct graph_options *options;
     struct call_graph graph;
     uint64_t total;
@@ -60,7 +60,7 @@ static void put_text(struct drawing *drawing, const struct attribute *attribute)
     text_clear(&drawing->text);
 }
 
-static void spell_omissions(const struct drawing *drawing, struct text *out)
+static void append_omissions(const struct drawing *drawing, struct text *out)
 {
     const struct call_graph *graph = &drawing->graph;
     if (graph->light_nodes > 0)
@@ -84,7 +84,7 @@ static void write_caption(struct drawing *drawing, const char *title)
     struct text *text = &drawing->text;
     shorten_text(text, title, TITLE_COLUMNS);
     text_add_char(text, '\n');
-    spell_caption(text, drawing->subject);
+    append_caption(text, drawing->subject);
     uint64_t shown = 0;
     for (size_t i = 0; i < drawing->graph.nodes.count; i++)
         shown += drawing->graph.nodes.items[i].cost.size.self;
@@ -92,12 +92,12 @@ static void write_caption(struct drawing *drawing, const char *title)
         text_add(text, "Red grew and blue shrank. Larger text is more change in self cost.\n");
     } else if (drawing->total > 0) {
         text_add(text, "Self cost of the functions shown: ");
-        spell_cost(text, drawing->subject, shown, drawing->total);
+        append_cost(text, drawing->subject, shown, drawing->total);
         text_add(text, ".\nLarger text is more self cost; deeper colour is more total cost.\n");
     }
     if (drawing->graph.light_nodes + drawing->graph.surplus_nodes > 0)
         text_add(text, "A dashed edge passes through functions that are left out.\n");
-    spell_omissions(drawing, text);
+    append_omissions(drawing, text);
     fputs("  graph [fontname=" FONT " fontsize=14 labelloc=t labeljust=l pad=0.2 ranksep=0.3",
           drawing->stream);
     put_text(drawing, &left_label);
@@ -118,12 +118,12 @@ static size_t first_line_size(struct span name)
     return size ? size : name.size;
 }
 
-static void spell_node_name(struct text *out, const struct profile *profile, function_id id)
+static void append_node_name(struct text *out, const struct profile *profile, function_id id)
 {
     const struct function *function = function_at(profile, id);
     const char *module = path_base_name(module_at(profile, function->module)->path);
     struct text name = {0};
-    spell_brief_name(&name, function);
+    append_brief_name(&name, function);
     for (struct span rest = text_span(&name); rest.size > 0;) {
         size_t size = function->is_unnamed ? rest.size : first_line_size(rest);
         text_printf(out, "%.*s\n", (int)size, rest.data);
@@ -140,14 +140,15 @@ static void spell_node_name(struct text *out, const struct profile *profile, fun
     }
 }
 
-static void spell_part(struct drawing *drawing, const struct graph_cost *cost, bool is_self)
+static void append_part(struct drawing *drawing, const struct graph_cost *cost, bool is_self)
 {
     if (drawing->subject->is_comparison)
-        spell_change(&drawing->text, drawing->subject, is_self ? cost->base.self : cost->base.total,
-                     is_self ? cost->new.self : cost->new.total);
+        append_change(&drawing->text, drawing->subject,
+                      is_self ? cost->base.self : cost->base.total,
+                      is_self ? cost->new.self : cost->new.total);
     else
-        spell_cost(&drawing->text, drawing->subject, is_self ? cost->size.self : cost->size.total,
-                   drawing->total);
+        append_cost(&drawing->text, drawing->subject, is_self ? cost->size.self : cost->size.total,
+                    drawing->total);
 }
 
 static colour cost_colour(const struct drawing *drawing, const struct graph_cost *cost)
@@ -187,20 +188,20 @@ static void write_node(struct drawing *drawing, size_t index)
     double emphasis = sqrt(self_measure(drawing, cost) / drawing->largest_self);
     double font_points = LEAST_FONT_POINTS + (MOST_FONT_POINTS - LEAST_FONT_POINTS) * emphasis;
     fprintf(drawing->stream, "  n%zu [", index);
-    spell_node_name(text, drawing->subject->profile, node->function);
+    append_node_name(text, drawing->subject->profile, node->function);
     put_least_width(drawing, font_points);
     if (cost->size.self > 0) {
         text_add(text, "self ");
-        spell_part(drawing, cost, true);
+        append_part(drawing, cost, true);
     }
     if (cost->size.total > cost->size.self) {
         text_add(text, cost->size.self > 0 ? "\ntotal " : "total ");
-        spell_part(drawing, cost, false);
+        append_part(drawing, cost, false);
     }
     if (cost->size.calls > 0)
         text_printf(text, "\n%s", format_amount(cost->size.calls, METRIC_CALLS).text);
     put_text(drawing, &label);
-    spell_function_in_full(text, drawing->subject->profile, node->function);
+    append_function_in_full(text, drawing->subject->profile, node->function);
     put_text(drawing, &tooltip);
     colour fill = cost_colour(drawing, cost);
     fprintf(drawing->stream, " fontsize=%.0f fillcolor=\"#%06x\" color=\"#%06x\"]\n", font_points,
@@ -212,9 +213,9 @@ static void put_edge_tooltip(struct drawing *drawing, const struct graph_edge *e
 {
     const struct profile *profile = drawing->subject->profile;
     const struct graph_node *nodes = drawing->graph.nodes.items;
-    spell_brief_name(&drawing->text, function_at(profile, nodes[edge->caller].function));
+    append_brief_name(&drawing->text, function_at(profile, nodes[edge->caller].function));
     text_add(&drawing->text, edge->skips ? " leads to " : " calls ");
-    spell_brief_name(&drawing->text, function_at(profile, nodes[edge->callee].function));
+    append_brief_name(&drawing->text, function_at(profile, nodes[edge->callee].function));
     put_text(drawing, attribute);
 }
 
@@ -223,7 +224,7 @@ static void write_edge(struct drawing *drawing, const struct graph_edge *edge)
     struct text *text = &drawing->text;
     fprintf(drawing->stream, "  n%u -> n%u [", edge->caller, edge->callee);
     text_add(text, "  ");
-    spell_part(drawing, &edge->cost, false);
+    append_part(drawing, &edge->cost, false);
     if (edge->direct_calls > 0)
         text_printf(text, "\n  %s",
                     format_amount(edge->direct_calls, edge->skips ? "direct calls" : "calls").text);
@@ -254,7 +255,7 @@ static void write_graph(struct drawing *drawing, const char *title)
     fputs("}\n", drawing->stream);
 }
 
-bool render_dot(const struct subject *subject, const struct graph_options *options,
+bool render_dot(const struct picture_data *subject, const struct graph_options *options,
                 const char *title, FILE *stream, struct error *error)
 {
     struct drawing drawing = {.subject = subject,

@@ -35,7 +35,7 @@ static void add_line(struct text *out, struct span line, struct span picture)
     text_add_char(out, '\n');
 }
 
-void graph_svg_enliven(struct text *picture)
+void graph_svg_add_script(struct text *picture)
 {
     struct text live = {.failed = picture->failed};
     for (struct span rest = text_span(picture); rest.size > 0;)

@@ -5,6 +5,6 @@
 #include "base/text.h"
 
 /* Rewrites the SVG in place. A failure is recorded in `picture`. */
-void graph_svg_enliven(struct text *picture);
+void graph_svg_add_script(struct text *picture);
 
 #endif

@@ -117,7 +117,7 @@ bool graphviz_run(struct graphviz *graphviz, const char *format, FILE *stream, s
     struct text picture = {0};
     bool ok = run_dot(graphviz, format, &picture, error);
     if (ok && strcmp(format, "svg") == 0)
-        graph_svg_enliven(&picture);
+        graph_svg_add_script(&picture);
     ok = ok && (!picture.failed || error_no_memory(error));
     if (ok)
         fwrite(text_string(&picture), 1, picture.size, stream);

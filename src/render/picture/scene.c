@@ -1,7 +1,7 @@
 #include "render/picture/scene.h"
 
 #include "base/text_width.h"
-#include "render/picture/wording.h"
+#include "render/picture/captions.h"
 #include "render/short_name.h"
 
 #define COLUMN_WIDTH 7.25
@@ -84,9 +84,9 @@ static void add_legend(struct scene *scene)
     }
 }
 
-void scene_spell_caption(const struct scene *scene, struct text *text)
+void scene_append_caption(const struct scene *scene, struct text *text)
 {
-    spell_caption(text, scene->subject);
+    append_caption(text, scene->subject);
     if (scene->subject->is_comparison)
         text_add(text, "Each stack is as wide as on the side where it costs more.\n");
     if (scene->options->is_inverted)
@@ -105,7 +105,7 @@ static void add_heading(struct scene *scene)
     scene->height = SCENE_MARGIN;
     shorten_text(&scene->text, scene->options->title, columns_in(inner_width(scene)));
     add_lines(scene, COLOUR_INK);
-    scene_spell_caption(scene, &scene->text);
+    scene_append_caption(scene, &scene->text);
     if (scene->cut_rows > 0)
         text_printf(&scene->text, "%s: %u more rows, with no box over %.2g%%.\n",
                     scene->options->is_zoomable ? "Shown in a browser" : "Left out",
@@ -131,8 +131,8 @@ static void add_box(struct scene *scene, size_t index, double x, double width)
     if (index == 0)
         text_add(&scene->text, "all");
     else if (columns_in(width) >= LEAST_LABEL_COLUMNS)
-        spell_label(&scene->text, function_at(scene->subject->profile, box->function),
-                    columns_in(width));
+        append_label(&scene->text, function_at(scene->subject->profile, box->function),
+                     columns_in(width));
     uint32_t row = scene->options->is_inverted ? box->depth : scene->rows - 1 - box->depth;
     struct scene_shape shape = {.x = x,
                                 .width = width,
@@ -176,7 +176,7 @@ static void count_rows(struct scene *scene)
     scene->cut_rows = visible - scene->rows;
 }
 
-bool scene_build(struct scene *scene, const struct subject *subject,
+bool scene_build(struct scene *scene, const struct picture_data *subject,
                  const struct scene_options *options)
 {
     *scene = (struct scene){.subject = subject, .options = options};

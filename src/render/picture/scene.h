@@ -44,7 +44,7 @@ struct swatch {
 
 /* Starts as {0}. */
 struct scene {
-    const struct subject *subject;
+    const struct picture_data *subject;
     const struct scene_options *options;
     struct flame flame;
     uint32_t height;
@@ -60,12 +60,12 @@ struct scene {
 };
 
 /* False when memory runs out. Free the scene either way. */
-bool scene_build(struct scene *scene, const struct subject *subject,
+bool scene_build(struct scene *scene, const struct picture_data *subject,
                  const struct scene_options *options);
 void scene_free(struct scene *scene);
 
 /* Appends lines that say what is measured, how to read it, and what the flame leaves out. */
-void scene_spell_caption(const struct scene *scene, struct text *text);
+void scene_append_caption(const struct scene *scene, struct text *text);
 colour scene_box_colour(const struct scene *scene, size_t box);
 
 #endif

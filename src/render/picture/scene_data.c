@@ -4,7 +4,7 @@ static void add_caption(struct script_data *data, const struct scene *scene)
 {
     struct text caption = {0};
     struct text line = {0};
-    scene_spell_caption(scene, &caption);
+    scene_append_caption(scene, &caption);
     script_data_open(data, "\"caption\":[");
     for (struct span rest = text_span(&caption); rest.size > 0; text_clear(&line)) {
         text_append(&line, span_take_field(&rest, '\n'));

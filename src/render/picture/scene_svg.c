@@ -1,25 +1,25 @@
 /* Writes a flame graph's scene as an SVG file that can be zoomed and searched. */
 #include "base/escape.h"
+#include "render/picture/captions.h"
 #include "render/picture/scene_data.h"
 #include "render/picture/scene_files.h"
-#include "render/picture/wording.h"
 #include "render/web/assets.h"
 
 static void add_tooltip(struct text *out, const struct scene *scene, size_t box)
 {
-    const struct subject *subject = scene->subject;
+    const struct picture_data *subject = scene->subject;
     const uint64_t *weights = flame_weights(&scene->flame, box);
     struct text tooltip = {0};
     if (box == 0)
         text_add(&tooltip, "all");
     else
-        spell_function_in_full(&tooltip, subject->profile, scene->flame.boxes.items[box].function);
+        append_function_in_full(&tooltip, subject->profile, scene->flame.boxes.items[box].function);
     text_add(&tooltip, ": ");
     if (subject->is_comparison)
-        spell_change(&tooltip, subject, weights[OVERLAY_BASE], weights[OVERLAY_NEW]);
+        append_change(&tooltip, subject, weights[OVERLAY_BASE], weights[OVERLAY_NEW]);
     else
-        spell_cost(&tooltip, subject, weights[subject->metric],
-                   flame_weights(&scene->flame, 0)[subject->metric]);
+        append_cost(&tooltip, subject, weights[subject->metric],
+                    flame_weights(&scene->flame, 0)[subject->metric]);
     text_add(out, "<title>");
     escape_xml(out, text_string(&tooltip));
     text_add(out, "</title>");

@@ -1,4 +1,4 @@
-/* Fits a function's name into a box, by the rules of picture/wording.c. */
+/* Fits a function's name into a box, by the rules of picture/captions.c. */
 "use strict";
 
 /* In pixels, as in picture/scene.h. */

@@ -1,4 +1,4 @@
-/* Spells numbers for people, as base/quantity.c and picture/wording.c do. */
+/* Spells numbers for people, as base/quantity.c and picture/captions.c do. */
 "use strict";
 
 const wholeNumbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });

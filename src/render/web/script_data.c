@@ -1,7 +1,7 @@
 #include "render/web/script_data.h"
 
+#include "render/picture/captions.h"
 #include "render/picture/palette.h"
-#include "render/picture/wording.h"
 #include "render/short_name.h"
 
 void script_data_begin(struct script_data *data, const struct profile *profile)
@@ -99,7 +99,7 @@ static void describe_function(struct script_data *data, function_id id)
     script_data_add_number(data, function_colour(function));
     script_data_add_number(data, function->inlining);
     struct text bare = {0};
-    spell_bare_name(&bare, function);
+    append_bare_name(&bare, function);
     if (bare.failed || strcmp(text_string(&bare), function->name) != 0)
         add_printable(data, &bare);
     text_free(&bare);

@@ -54,7 +54,7 @@ static bool is_untidy(const struct profile *profile, const struct standing *stan
             strstr(name_of(profile, node_at(profile, own->parent)->frame), "terp"));
 }
 
-static bool survey_callers(const struct profile *profile, struct standing *standings)
+static bool scan_callers(const struct profile *profile, struct standing *standings)
 {
     bool has_work = false;
     for (node_id id = 1; id < profile->tree.nodes.count; id++) {
@@ -69,7 +69,7 @@ static bool survey_callers(const struct profile *profile, struct standing *stand
     return has_work;
 }
 
-static void survey_callees(const struct profile *profile, struct standing *standings)
+static void scan_callees(const struct profile *profile, struct standing *standings)
 {
     for (node_id id = (node_id)profile->tree.nodes.count - 1; id > 0; id--) {
         struct standing *own = &standings[id], *caller = &standings[own->parent];
@@ -123,8 +123,8 @@ bool hide_art_frames(struct profile *profile)
     struct standing *standings = calloc(profile->tree.nodes.count, sizeof *standings);
     if (!standings)
         return profile_check(profile, false);
-    if (survey_callers(profile, standings)) {
-        survey_callees(profile, standings);
+    if (scan_callers(profile, standings)) {
+        scan_callees(profile, standings);
         remap_nodes(profile, place_node, standings);
     }
     free(standings);

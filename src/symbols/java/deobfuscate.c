@@ -60,7 +60,7 @@ static bool find_method(struct deobfuscation *pass, struct span name, struct spa
     following = span_trim(span_first(following, MOST_PARAMETER_BYTES));
     text_append(&pass->signature, span_first(following, descriptor_size(following)));
     if (pass->signature.size == 0 && span_take_prefix(&following, "("))
-        spell_descriptor(&pass->signature, span_take_field(&following, ')'), (struct span){0});
+        append_descriptor(&pass->signature, span_take_field(&following, ')'), (struct span){0});
     return retrace_method(
         &pass->retracer,
         (struct method_place){text_string(&pass->name), text_string(&pass->signature), "", 0});
@@ -92,8 +92,8 @@ static bool restore_name(struct deobfuscation *pass, struct span name, struct sp
     count_method(pass);
     struct span real = span_of(retracer->places.items[0].name);
     size_t real_dot = retracer->is_ambiguous ? 0 : span_find_last(real, '.');
-    spell_class(&pass->restored, span_first(real, real_dot),
-                span_find(name, "/") != SPAN_ABSENT ? '/' : '.');
+    append_class(&pass->restored, span_first(real, real_dot),
+                 span_find(name, "/") != SPAN_ABSENT ? '/' : '.');
     text_append(&pass->restored, span_after(real, real_dot));
     return true;
 }

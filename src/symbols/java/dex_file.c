@@ -180,7 +180,7 @@ static void name_method(struct parser *parser, uint64_t index, struct dex_method
     struct span type = type_numbered(parser, cursor_le16(&id));
     method->signature = keep_signature(parser, cursor_le16(&id));
     span_take_prefix(&type, "L");
-    spell_class(&parser->text, span_take_field(&type, ';'), '.');
+    append_class(&parser->text, span_take_field(&type, ';'), '.');
     text_add_char(&parser->text, '.');
     text_append(&parser->text, string_numbered(parser, cursor_le32(&id)));
     method->name = keep_text(parser);

@@ -85,7 +85,7 @@ bool respell_jvm_name(struct span name, bool is_managed, struct text *out)
     if (!is_managed && !parts.is_descriptor && !is_initializer &&
         (parts.parameters.size > 0 || !has_capitalized_part(parts.class)))
         return false;
-    spell_class(out, parts.class, '.');
+    append_class(out, parts.class, '.');
     text_add_char(out, '.');
     text_append(out, parts.method);
     text_append(out, parts.parameters);

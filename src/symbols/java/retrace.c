@@ -8,7 +8,7 @@ static struct mapped_class *find_class(struct retracer *retracer, struct span na
                                        struct r8_mapping **mapping)
 {
     text_clear(&retracer->key);
-    spell_class(&retracer->key, name, '.');
+    append_class(&retracer->key, name, '.');
     for (size_t i = 0; i < retracer->mappings->count; i++) {
         *mapping = &retracer->mappings->items[i];
         struct mapped_class *found = mapping_find_renamed(*mapping, text_span(&retracer->key));
@@ -18,21 +18,21 @@ static struct mapped_class *find_class(struct retracer *retracer, struct span na
     return NULL;
 }
 
-static bool spell_real_class(struct retracer *retracer, struct span name, char separator,
-                             struct text *out)
+static bool append_real_class(struct retracer *retracer, struct span name, char separator,
+                              struct text *out)
 {
     struct r8_mapping *mapping;
     const struct mapped_class *found = find_class(retracer, name, &mapping);
     if (found) {
         mapping->is_used = true;
-        spell_class(out, found->name, separator);
+        append_class(out, found->name, separator);
     }
     return found != NULL;
 }
 
 bool retrace_class(struct retracer *retracer, struct span name, struct text *out)
 {
-    return spell_real_class(retracer, name, span_find(name, "/") != SPAN_ABSENT ? '/' : '.', out);
+    return append_real_class(retracer, name, span_find(name, "/") != SPAN_ABSENT ? '/' : '.', out);
 }
 
 void retrace_descriptor(struct retracer *retracer, struct span descriptor, struct text *out)
@@ -43,7 +43,7 @@ void retrace_descriptor(struct retracer *retracer, struct span descriptor, struc
         text_append(out, before);
         descriptor = span_after(descriptor, before.size);
         struct span name = span_first(descriptor, span_find(descriptor, ";"));
-        if (name.size > 0 && !spell_real_class(retracer, name, '/', out))
+        if (name.size > 0 && !append_real_class(retracer, name, '/', out))
             text_append(out, name);
         descriptor = span_after(descriptor, name.size);
     }
@@ -93,7 +93,7 @@ static bool has_signature(struct retracer *retracer, struct mapped_range range,
     if (method->new_signature.size > 0)
         return span_starts_with(method->new_signature, place->signature);
     text_clear(&retracer->text);
-    spell_descriptor(&retracer->text, method->parameters, method->result);
+    append_descriptor(&retracer->text, method->parameters, method->result);
     return span_starts_with(text_span(&retracer->text), text_string(&retracer->signature));
 }
 
@@ -181,7 +181,7 @@ static void add_place(struct retracer *retracer, const struct mapped_method *met
                                  .line = line};
     text_clear(&retracer->text);
     if (*obfuscated->signature)
-        spell_descriptor(&retracer->text, method->parameters, method->result);
+        append_descriptor(&retracer->text, method->parameters, method->result);
     place.signature = keep_text(retracer);
     profile_check(retracer->profile, ARRAY_PUSH(&retracer->places, place));
 }
@@ -193,7 +193,7 @@ static bool is_namesake(const struct retracer *retracer, const struct mapped_met
 }
 
 /* Spells the distinct names of the ranges as "a.B.load|store", and returns how many there are. */
-static size_t spell_alternatives(struct retracer *retracer)
+static size_t append_alternatives(struct retracer *retracer)
 {
     const struct mapped_method *seen[MOST_ALTERNATIVES];
     size_t count = 0;
@@ -233,7 +233,7 @@ static void add_whole_method(struct retracer *retracer, const struct method_plac
 {
     narrow(retracer, is_from_source, obfuscated);
     const struct mapped_method *first = principal(retracer->ranges.items[0]);
-    retracer->is_ambiguous = spell_alternatives(retracer) > 1;
+    retracer->is_ambiguous = append_alternatives(retracer) > 1;
     const char *name = keep_text(retracer);
     bool keeps_line = !first->new_lines.is_given && !first->lines.is_given;
     add_place(retracer, first, obfuscated, keeps_line ? obfuscated->line : 0);

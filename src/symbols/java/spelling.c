@@ -9,7 +9,7 @@ static const struct primitive {
 } primitives[] = {{"void", 'V'}, {"boolean", 'Z'}, {"byte", 'B'},  {"char", 'C'},  {"short", 'S'},
                   {"int", 'I'},  {"long", 'J'},    {"float", 'F'}, {"double", 'D'}};
 
-void spell_class(struct text *out, struct span name, char separator)
+void append_class(struct text *out, struct span name, char separator)
 {
     size_t start = out->size;
     text_append(out, name);
@@ -18,7 +18,7 @@ void spell_class(struct text *out, struct span name, char separator)
             out->data[i] = separator;
 }
 
-static void spell_type(struct text *out, struct span type)
+static void append_type(struct text *out, struct span type)
 {
     for (type = span_trim(type); span_ends_with(type, "[]"); type.size -= strlen("[]"))
         text_add_char(out, '[');
@@ -29,18 +29,18 @@ static void spell_type(struct text *out, struct span type)
         }
     }
     text_add_char(out, 'L');
-    spell_class(out, type, '/');
+    append_class(out, type, '/');
     text_add_char(out, ';');
 }
 
-void spell_descriptor(struct text *out, struct span parameters, struct span result)
+void append_descriptor(struct text *out, struct span parameters, struct span result)
 {
     text_add_char(out, '(');
     while (parameters.size > 0)
-        spell_type(out, span_take_field(&parameters, ','));
+        append_type(out, span_take_field(&parameters, ','));
     text_add_char(out, ')');
     if (result.size > 0)
-        spell_type(out, result);
+        append_type(out, result);
 }
 
 static bool take_type(struct span *rest)
@@ -84,7 +84,7 @@ static bool parse_agent_name(struct span head, struct text *name)
 {
     if (!span_take_prefix(&head, "L") || span_find(head, ";") == SPAN_ABSENT)
         return false;
-    spell_class(name, span_take_field(&head, ';'), '.');
+    append_class(name, span_take_field(&head, ';'), '.');
     span_take_prefix(&head, "::");
     text_add_char(name, '.');
     text_append(name, head);
@@ -111,6 +111,6 @@ bool parse_java_method(struct span symbol, struct text *name, struct text *signa
     if (has_descriptor)
         text_append(signature, tail);
     else if (result.size > 0)
-        spell_descriptor(signature, span_first(span_after(tail, 1), tail.size - 2), result);
+        append_descriptor(signature, span_first(span_after(tail, 1), tail.size - 2), result);
     return true;
 }

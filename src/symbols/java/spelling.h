@@ -5,10 +5,10 @@
 #include "base/text.h"
 
 /* A class name, with `separator` in place of each dot or slash. */
-void spell_class(struct text *out, struct span name, char separator);
+void append_class(struct text *out, struct span name, char separator);
 
 /* "(ILa/B;)V" for "int, a.B" and "void". Without a result, it ends at the bracket. */
-void spell_descriptor(struct text *out, struct span parameters, struct span result);
+void append_descriptor(struct text *out, struct span parameters, struct span result);
 
 /* The size of the descriptor that `text` starts with, or 0 if there is none. */
 size_t descriptor_size(struct span text);

@@ -40,7 +40,7 @@ static bool is_named_java(const struct function *function)
     return function->kind == FUNCTION_JAVA && !function->is_unnamed;
 }
 
-static void survey_frame(struct profile *profile, frame_id id, frame_list *out, void *merging)
+static void scan_frame(struct profile *profile, frame_id id, frame_list *out, void *merging)
 {
     const struct frame *frame = frame_at(profile, id);
     const struct function *function = function_at(profile, frame->function);
@@ -111,7 +111,7 @@ bool tidy_java(struct profile *profile)
 {
     struct merging merging = {0};
     bool ok = hide_art_frames(profile) &&
-              (!has_compiled_code(profile) || (remap_frames(profile, survey_frame, &merging) &&
+              (!has_compiled_code(profile) || (remap_frames(profile, scan_frame, &merging) &&
                                                remap_frames(profile, merge_frame, &merging)));
     interner_free(&merging.keys);
     ARRAY_FREE(&merging.forms);

@@ -96,8 +96,8 @@ static int compare_lacks(const void *left, const void *right)
 }
 
 /* Appends a sentence with the places at which files were sought in vain, if there are any. */
-static void spell_places(struct profile *profile, const struct lack *lacks, size_t count,
-                         struct text *out)
+static void append_places(struct profile *profile, const struct lack *lacks, size_t count,
+                          struct text *out)
 {
     struct interner places = {0};
     for (size_t i = 0; i < count; i++) {
@@ -142,7 +142,7 @@ static void add_note(struct profile *profile, struct lack *lacks)
     struct text places = {0};
     /* A qtrace has no names of its own, and needs its files to tell calls apart. */
     if (profile->timeline.kind == TIMELINE_EXACT && !only_self)
-        spell_places(profile, lacks, (size_t)note.count, &places);
+        append_places(profile, lacks, (size_t)note.count, &places);
     if (profile_check(profile, !places.failed) && (percent >= LEAST_NOTED_PERCENT || places.size))
         profile_note(
             profile, note, "%s %.1f%% of the %s, %s %s.%s",

@@ -1,4 +1,4 @@
-#include "render/picture/wording.h"
+#include "render/picture/captions.h"
 
 #include <math.h>
 
@@ -21,7 +21,7 @@ static bool is_named_as_code(const struct function *function)
            !function->is_unnamed;
 }
 
-void spell_bare_name(struct text *out, const struct function *function)
+void append_bare_name(struct text *out, const struct function *function)
 {
     struct text bare = {0};
     if (is_named_as_code(function))
@@ -33,7 +33,7 @@ void spell_bare_name(struct text *out, const struct function *function)
     text_free(&bare);
 }
 
-void spell_brief_name(struct text *out, const struct function *function)
+void append_brief_name(struct text *out, const struct function *function)
 {
     if (!is_named_as_code(function)) {
         shorten_text(out, function->name, BRIEF_NAME_COLUMNS);
@@ -49,7 +49,7 @@ void spell_brief_name(struct text *out, const struct function *function)
 }
 
 /* Appends valid UTF-8, whose end gives way to an ellipsis if it is too long. */
-static void spell_start(struct text *out, struct span text, size_t max_columns)
+static void append_start(struct text *out, struct span text, size_t max_columns)
 {
     bool is_cut = text_width(text) > max_columns;
     text_append(out, text_start_within(text, max_columns - is_cut));
@@ -71,7 +71,7 @@ static size_t scope_size(struct span name, const char *separator)
 
 /* Drops scopes from the left, and then the end of the class, as fitLabel() in web/labels.js
  * does. */
-static void spell_innermost(struct text *out, struct span name, const char *separator, size_t room)
+static void append_innermost(struct text *out, struct span name, const char *separator, size_t room)
 {
     struct span scope = {0};
     for (size_t size; text_width(name) > room && (size = scope_size(name, separator)) > 0;) {
@@ -80,11 +80,11 @@ static void spell_innermost(struct text *out, struct span name, const char *sepa
     }
     size_t spare = room - MIN_OF(room, text_width(name));
     if (spare >= LEAST_CLASS_COLUMNS && scope_size(name, separator) == 0)
-        spell_start(out, scope, spare);
-    spell_start(out, name, room);
+        append_start(out, scope, spare);
+    append_start(out, name, room);
 }
 
-void spell_label(struct text *out, const struct function *function, size_t max_columns)
+void append_label(struct text *out, const struct function *function, size_t max_columns)
 {
     bool is_marked =
         function->inlining == INLINED_ALWAYS && max_columns >= 2 * strlen(INLINED_MARK);
@@ -93,16 +93,16 @@ void spell_label(struct text *out, const struct function *function, size_t max_c
     shorten_text(&name, function->name, LONGEST_NAME_CHARACTERS);
     if (text_width(text_span(&name)) > max_columns) {
         text_clear(&name);
-        spell_bare_name(&name, function);
+        append_bare_name(&name, function);
     }
-    spell_innermost(out, text_span(&name),
-                    function->kind == FUNCTION_JAVA ? "." : "::", max_columns);
+    append_innermost(out, text_span(&name),
+                     function->kind == FUNCTION_JAVA ? "." : "::", max_columns);
     text_add(out, is_marked ? INLINED_MARK : "");
     out->failed |= name.failed;
     text_free(&name);
 }
 
-void spell_function_in_full(struct text *out, const struct profile *profile, function_id id)
+void append_function_in_full(struct text *out, const struct profile *profile, function_id id)
 {
     const struct function *function = function_at(profile, id);
     const char *module = module_at(profile, function->module)->path;
@@ -116,8 +116,8 @@ void spell_function_in_full(struct text *out, const struct profile *profile, fun
     }
 }
 
-static void spell_weight(struct text *out, const struct subject *subject, uint64_t weight,
-                         bool names_unit)
+static void append_weight(struct text *out, const struct picture_data *subject, uint64_t weight,
+                          bool names_unit)
 {
     const char *unit = subject->profile->metrics[subject->metric].unit;
     double amount = (double)weight / subject->resolution;
@@ -131,19 +131,21 @@ static void spell_weight(struct text *out, const struct subject *subject, uint64
     }
 }
 
-void spell_cost(struct text *out, const struct subject *subject, uint64_t weight, uint64_t total)
+void append_cost(struct text *out, const struct picture_data *subject, uint64_t weight,
+                 uint64_t total)
 {
     double percent = percent_of(weight, total);
-    spell_weight(out, subject, weight, true);
+    append_weight(out, subject, weight, true);
     text_printf(out, " (%.*f%%)", percent > 0 && percent < 1 ? 2 : 1, percent);
 }
 
-void spell_change(struct text *out, const struct subject *subject, uint64_t base, uint64_t new)
+void append_change(struct text *out, const struct picture_data *subject, uint64_t base,
+                   uint64_t new)
 {
     double percent = base ? 100 * ((double)new - (double)base) / (double)base : 0;
-    spell_weight(out, subject, base, false);
+    append_weight(out, subject, base, false);
     text_add(out, " \xE2\x86\x92 ");
-    spell_weight(out, subject, new, true);
+    append_weight(out, subject, new, true);
     if (base != new && (base == 0 || new == 0))
         text_add(out, base == 0 ? " (new)" : " (gone)");
     else if (fabs(percent) < 0.05)
@@ -152,7 +154,7 @@ void spell_change(struct text *out, const struct subject *subject, uint64_t base
         text_printf(out, " (%+.1f%%)", percent);
 }
 
-static void spell_totals(struct text *out, const struct subject *subject)
+static void append_totals(struct text *out, const struct picture_data *subject)
 {
     const struct profile *profile = subject->profile;
     const struct metric *metric = &profile->metrics[subject->metric];
@@ -163,11 +165,11 @@ static void spell_totals(struct text *out, const struct subject *subject)
     }
     text_add(out, metric->accuracy == ACCURACY_ESTIMATED ? ", estimated from samples: " : ": ");
     if (!subject->is_comparison) {
-        spell_weight(out, subject, profile_total(profile, subject->metric), true);
+        append_weight(out, subject, profile_total(profile, subject->metric), true);
         return;
     }
-    spell_change(out, subject, profile_total(profile, OVERLAY_BASE),
-                 profile_total(profile, OVERLAY_NEW));
+    append_change(out, subject, profile_total(profile, OVERLAY_BASE),
+                  profile_total(profile, OVERLAY_NEW));
     if (subject->base_runs > 1 || subject->new_runs > 1)
         text_printf(out, ", as means of %s and %s runs", format_count(subject->base_runs).text,
                     format_count(subject->new_runs).text);
@@ -175,7 +177,7 @@ static void spell_totals(struct text *out, const struct subject *subject)
         text_add(out, "; the base is scaled to the new total");
 }
 
-static void spell_losses(struct text *out, const struct profile *profile)
+static void append_losses(struct text *out, const struct profile *profile)
 {
     const char *codes[MAX_LOSS_CODES];
     size_t count = 0;
@@ -197,9 +199,9 @@ static void spell_losses(struct text *out, const struct profile *profile)
         text_add(out, "). See 'tracemill info'.\n");
 }
 
-void spell_caption(struct text *out, const struct subject *subject)
+void append_caption(struct text *out, const struct picture_data *subject)
 {
-    spell_totals(out, subject);
+    append_totals(out, subject);
     text_add(out, ".\n");
-    spell_losses(out, subject->profile);
+    append_losses(out, subject->profile);
 }
