@@ -62,9 +62,9 @@ END
     cc -g -fno-omit-frame-pointer spin.c -o dd
     for callers in -g -N; do
         perf record -q --no-bpf-event -N "$callers" -e cpu-clock:u -o perf.data ./dd || skip 'perf cannot record here'
-        expected=$(perf report --stdio --no-children -g none -F sample,sym | awk '$3 == "face" { print $1 }')
+        expected=$(perf report -i perf.data --stdio --no-children -g none -F sample,sym | awk '$3 == "face" { print $1 }')
         for fields in +pid +misc +srcline ip,sym comm,tid,ip,sym,dso comm,pid,tid,period,event,ip,sym time,ip,sym; do
-            perf script --no-inline -F "$fields" >text
+            perf script -i perf.data --no-inline -F "$fields" >text
             same "$(query '.rows[] | select(.function == "face").self' text)" "$expected"
             no_losses text
         done
