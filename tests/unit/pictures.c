@@ -113,7 +113,7 @@ static bool stack_has_edge(const struct profile *profile, const struct call_grap
 START_TEST(pruning_a_graph_changes_no_number)
 {
     struct profile *profile = profile_for(_i);
-    const struct subject subject = {.profile = profile, .resolution = 1};
+    const struct picture_data subject = {.profile = profile, .resolution = 1};
     const struct graph_options options = {.max_nodes = 2 + (uint64_t)_i % 4};
     struct call_graph graph = {0};
     ck_assert(call_graph_build(&subject, &options, &graph));
