@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "compare/rules.h"
+#include "compare/unfinished.h"
 
 static bool fail_at_line(const struct budgets *budgets, const struct budget *budget,
                          struct error *error)
@@ -126,6 +127,7 @@ static bool try_run_group(const struct check_request *request, struct evaluation
                                                   : try_total(&evaluation, error);
     /* An instant takes no time, so a limit on its time could never be broken. */
     if (!is_absent && strcmp(run_group->metric.unit, UNIT_NS) == 0 &&
+        !find_unfinished_run(run_group, evaluation.groups, MATCHED) &&
         run_group_has_only_instants(run_group, evaluation.groups))
         is_absent = *evaluation.has_met_instants = true;
     return is_absent ? try_absent_function(&evaluation, error) : apply_rules(&evaluation, error);
@@ -212,7 +214,12 @@ static bool try_budget(const struct check_request *request, const struct budgets
         matches[id] = budget->function.source &&
                       pattern_matches(&budget->function, function_at(shared, id)->name);
     for (node_id node = 1; ok && node < shared->tree.nodes.count; node++)
-        groups[node] = matches[request->runs->functions[node]];
+        groups[node] = matches[request->runs->functions[node]] ||
+                       (function_never_ends(function_at(shared, node_function(shared, node))) &&
+                        matches[node_function(shared, node)]);
+    /* A pattern may ask for the suffix of an unfinished slice, whose growth goes by its name. */
+    for (node_id node = 1; ok && node < shared->tree.nodes.count; node++)
+        matches[request->runs->functions[node]] |= groups[node];
     bool has_met_instants = false;
     const struct evaluation evaluation = {.budget = budget,
                                           .has_met_instants = &has_met_instants,

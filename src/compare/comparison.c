@@ -4,6 +4,7 @@
 
 #include "compare/contention.h"
 #include "compare/losses.h"
+#include "compare/unfinished.h"
 
 struct comparer {
     const struct run_group *run_group;
@@ -172,7 +173,11 @@ bool compare_run_group(const struct run_group *run_group, const struct compariso
         calloc(count, sizeof(double))};
     struct measurements *all = &comparer.measurements;
     all->self_sums = comparer.self_sums;
-    bool ok = comparison->changes && comparison->is_present && comparer.self_sums && all->values;
+    bool *is_unfinished = find_newly_unfinished(run_group);
+    all->is_unfinished = is_unfinished;
+    bool ok = comparison->changes && comparison->is_present && comparer.self_sums && all->values && is_unfinished;
+    if (ok)
+        memcpy(comparison->is_present, is_unfinished, count * sizeof *is_unfinished);
     if (ok && is_contention_assumed(run_group)) {
         all->contention = calloc(count, sizeof *all->contention);
         ok = all->contention != NULL;
@@ -190,6 +195,7 @@ bool compare_run_group(const struct run_group *run_group, const struct compariso
     free(all->values);
     free(all->contention);
     free(comparer.self_sums);
+    free(is_unfinished);
     return ok ? error_forward(error, &run_group->runs->shared->failure) : error_no_memory(error);
 }
 
@@ -211,6 +217,20 @@ static bool measure_total_contention(const struct run_group *run_group, struct m
         contention_add_run(all->contention, (double)profile_total(shared, 0));
         all->run_total = run->side == SIDE_BASE ? total : all->run_total;
     }
+    return true;
+}
+
+/* A run that hung has not become faster. False when memory runs out. */
+static bool doubt_speedup(const struct run_group *run_group, struct change *change)
+{
+    bool *is_unfinished = find_newly_unfinished(run_group);
+    if (!is_unfinished)
+        return false;
+    for (function_id id = 1; id < run_group->runs->shared->names.functions.count; id++)
+        change->depends_on_loss |= is_unfinished[id];
+    if (change->depends_on_loss)
+        change->verdict = VERDICT_INCONCLUSIVE;
+    free(is_unfinished);
     return true;
 }
 
@@ -236,6 +256,8 @@ bool compare_total(const struct run_group *run_group, double threshold, struct c
     judge_changes(&all, change);
     note_assumptions(run_group, &all, false);
     free(all.values);
+    if (change->verdict == VERDICT_FASTER && !doubt_speedup(run_group, change))
+        return error_no_memory(error);
     return error_forward(error, &run_group->runs->shared->failure);
 }
 

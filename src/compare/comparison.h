@@ -15,7 +15,7 @@ struct comparison_options {
 struct comparison {
     uint64_t totals[SIDE_COUNT]; /* of the median run, before any scaling */
     struct change *changes;      /* by function */
-    bool *is_present;            /* by function: whether it has a total in any run */
+    bool *is_present;            /* by function: whether any run has a total of it, known or not */
 };
 
 /* The group must have a metric, and runs on both sides. This may add notes to the shared profile.

@@ -178,6 +178,18 @@ static void add_row(struct table *table, const struct profile *shared, const str
     table_add_row(table, row);
 }
 
+static void footnote_on_unfinished(const struct builder *builder)
+{
+    struct table *table = &builder->diff->table;
+    for (size_t i = 0; i < builder->entries.count; i++) {
+        const struct entry *entry = &builder->entries.items[i];
+        if (entry->change.is_unfinished && entry->change.depends_on_loss) {
+            table_footnote(table, table_printf(table, "A slice that never ends in a new run, such as '%s', has an unknown time, and is inconclusive.", entry->function->name));
+            return;
+        }
+    }
+}
+
 static void add_footnotes(const struct builder *builder)
 {
     const struct diff *diff = builder->diff;
@@ -235,6 +247,7 @@ bool diff_build(const struct diff_request *request, struct diff *diff, struct er
         for (size_t i = 0; i < builder.entries.count; i++)
             add_row(table, request->runs->shared, &builder.entries.items[i]);
         show_measure_changes(&diff->measures, request->leads_with_measures, table);
+        footnote_on_unfinished(&builder);
         add_footnotes(&builder);
     }
     ARRAY_FREE(&builder.entries);

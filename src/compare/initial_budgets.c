@@ -7,6 +7,7 @@
 #include "base/escape.h"
 #include "compare/app_measures.h"
 #include "compare/rules.h"
+#include "compare/unfinished.h"
 
 /* A function is worth a budget if it has this share of all that has a name, and enough samples. */
 #define LEAST_SHARE 0.02
@@ -94,6 +95,9 @@ static bool add_budget(struct initial_budgets *initial_budgets, const char *name
         if (initial_budgets->groups[node])
             initial_budgets->self_sums[id] = 0;
     }
+    /* The runs themselves would not pass a limit on a time that is unknown. */
+    if (find_unfinished_run(run_group, initial_budgets->groups, MATCHED))
+        return true;
     struct run_cost cost;
     if (!find_self_cost(run_group, initial_budgets->groups, &cost))
         return false;

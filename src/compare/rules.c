@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MATCHED = 1, GROUP_COUNT };
+#include "compare/unfinished.h"
 
 struct share {
     uint64_t part, whole;
@@ -48,6 +48,8 @@ static bool read_cost(const struct evaluation *evaluation, enum bound bound, str
         double missing = bound == AS_MEASURED ? 0 : missing_from_run(run_group, run);
         /* An absent run may be the only one of its benchmark. */
         if (bound == AT_MOST && side_lacks_input(run_group, SIDE_NEW))
+            missing = INFINITY;
+        if (bound == AT_MOST && find_unfinished(run_group, run, evaluation->groups, MATCHED))
             missing = INFINITY;
         ok = weigh_matches(evaluation, run, &shares[i]);
         shares[i].whole = add_missing(shares[i].whole, missing);
@@ -128,8 +130,23 @@ const char *evaluation_explain_loss(const struct evaluation *evaluation, bool in
     return sentences;
 }
 
-bool evaluation_add_path(const struct evaluation *evaluation, const struct worst_path *worst_path,
-                         uint32_t group, struct finding *finding)
+const char *evaluation_explain_unfinished(const struct evaluation *evaluation, const uint32_t *groups, uint32_t group)
+{
+    struct table *table = &evaluation->findings->table;
+    struct text slice = {0};
+    append_unfinished(evaluation->run_group, groups, group, &slice);
+    const char *sentences = table_printf(table,
+                                         " That is inconclusive, since %s. If the app did not hang "
+                                         "there, record for longer, or narrow the budget.",
+                                         text_string(&slice));
+    if (slice.failed)
+        error_no_memory(&table->failure);
+    text_free(&slice);
+    return sentences;
+}
+
+bool evaluation_add_path(const struct evaluation *evaluation, const struct worst_path *worst_path, uint32_t group,
+                    struct finding *finding)
 {
     struct text path = {0};
     worst_path_format(worst_path, group, &path);
@@ -172,7 +189,8 @@ static bool check_cost(const struct evaluation *evaluation, enum limit_kind kind
         return false;
     struct run_cost least = cost;
     struct run_cost most = cost;
-    if (side_has_loss(evaluation->run_group, SIDE_NEW) &&
+    bool is_unfinished = find_unfinished_run(evaluation->run_group, evaluation->groups, MATCHED) != NULL;
+    if ((is_unfinished || side_has_loss(evaluation->run_group, SIDE_NEW)) &&
         !(read_cost(evaluation, AT_LEAST, &least) && read_cost(evaluation, AT_MOST, &most)))
         return false;
     if (breaks(evaluation, kind, &most))
@@ -183,12 +201,12 @@ static bool check_cost(const struct evaluation *evaluation, enum limit_kind kind
     finding.measured = kind == MAX_SHARE ? table_printf(table, "%.2f%% (%s)",
                                                         percent_of(value, cost.whole), amount.text)
                                          : table_printf(table, "%s", amount.text);
-    finding.message = table_printf(
-        table, "%s is %s, and %s is %s.%s", evaluation_name_subject(evaluation), finding.measured,
-        finding.rule, finding.limit,
-        finding.status == STATUS_LACKS_DATA ? evaluation_explain_loss(evaluation, false) : "");
-    bool ok = finding.status != STATUS_FAILED || evaluation->budget->measure ||
-              add_worst_path(evaluation, &finding);
+    finding.message =
+        table_printf(table, "%s is %s, and %s is %s.%s", evaluation_name_subject(evaluation),
+                     finding.measured, finding.rule, finding.limit,
+                     finding.status != STATUS_LACKS_DATA ? "" : is_unfinished ? evaluation_explain_unfinished(evaluation, evaluation->groups, MATCHED) : evaluation_explain_loss(evaluation, false));
+    bool ok =
+        finding.status != STATUS_FAILED || evaluation->budget->measure || add_worst_path(evaluation, &finding);
     findings_add(evaluation->findings, finding);
     return ok;
 }

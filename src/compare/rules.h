@@ -9,13 +9,16 @@
 #define INCONCLUSIVE_BY_LOSS \
     " That is inconclusive, since %s. Record again, or allow the loss in <quality>."
 
+/* A node's group is MATCHED if its function matches, and else 0. */
+enum { MATCHED = 1, GROUP_COUNT };
+
 struct evaluation {
     const struct budget *budget;
     const struct run_group *run_group; /* with new runs, and for a <budget> a metric */
     enum weight_choice of;
     bool normalizes;
     const bool *matches;    /* by function */
-    const uint32_t *groups; /* by node: 1 where its function matches, and else 0 */
+    const uint32_t *groups; /* by node */
     struct findings *findings;
     bool *has_met_instants; /* set if in some benchmark nothing else matches */
 };
@@ -55,6 +58,8 @@ const char *evaluation_explain_noise(const struct evaluation *evaluation,
 const char *evaluation_name_subject(const struct evaluation *evaluation);
 /* Sentences that say which loss makes a finding inconclusive. They begin with a space. */
 const char *evaluation_explain_loss(const struct evaluation *evaluation, bool includes_base);
+/* Likewise for a slice that never ends, of which that group of nodes has one in a new run. */
+const char *evaluation_explain_unfinished(const struct evaluation *evaluation, const uint32_t *groups, uint32_t group);
 /* False when memory runs out. */
 bool evaluation_add_path(const struct evaluation *evaluation, const struct worst_path *worst_path,
                          uint32_t group, struct finding *finding);

@@ -145,7 +145,7 @@ static bool is_of_app(const struct run *run, const struct thread *thread)
                           thread->recording == main_thread->recording));
 }
 
-static bool is_on_chosen_thread(const struct run_group *run_group, const struct run *run,
+bool run_group_chooses_node(const struct run_group *run_group, const struct run *run,
                                 size_t index)
 {
     const struct thread *thread = &run->threads.items[run->nodes.items[index].thread];
@@ -161,7 +161,7 @@ uint64_t run_group_weigh(const struct run_group *run_group, const struct run *ru
     memset(node_weights(shared, 0), 0, shared->tree.nodes.count * sizeof(uint64_t));
     for (size_t i = 1; i < run->nodes.count; i++) {
         uint64_t weight = run->weights.items[i * run->metric_count + metric];
-        if (weight > 0 && is_on_chosen_thread(run_group, run, i)) {
+        if (weight > 0 && run_group_chooses_node(run_group, run, i)) {
             *node_weights(shared, run->nodes.items[i].node) += weight;
             sum += weight;
         }
@@ -193,7 +193,7 @@ bool run_group_has_group(const struct run_group *run_group, const uint32_t *grou
          member++) {
         const struct run *run = run_group->members.items[member];
         for (size_t i = 1; i < run->nodes.count; i++)
-            if (groups[run->nodes.items[i].node] != 0 && is_on_chosen_thread(run_group, run, i))
+            if (groups[run->nodes.items[i].node] != 0 && run_group_chooses_node(run_group, run, i))
                 return true;
     }
     return false;

@@ -55,6 +55,9 @@ double run_group_rate_factor(const struct run_group *run_group, const struct run
 /* What one sample of that run adds to the metric. */
 double run_group_sample_weight(const struct run_group *run_group, const struct run *run);
 
+/* Whether node `index` of the run is on a thread that the group counts. */
+bool run_group_chooses_node(const struct run_group *run_group, const struct run *run, size_t index);
+
 /* Puts a run's weights into the shared tree, in place of those before, and returns their sum. */
 uint64_t run_group_weigh(const struct run_group *run_group, const struct run *run);
 

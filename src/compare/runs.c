@@ -66,6 +66,14 @@ static bool has_only_slices(const struct profile *part)
     return true;
 }
 
+static bool has_unfinished(const struct profile *part)
+{
+    for (function_id id = 1; id < part->names.functions.count; id++)
+        if (function_never_ends(function_at(part, id)))
+            return true;
+    return false;
+}
+
 static const char *benchmark_of(struct profile *shared, const char *path)
 {
     struct text name = {0};
@@ -98,6 +106,7 @@ static void describe(struct run *run, struct profile *shared, const struct profi
     run->has_varying_counts = profile_find_note(part, THREADS_VARY_CODE) != NULL;
     run->sample_interval_ns = latest_recording(part)->sample_interval_ns;
     run->has_only_slices = has_only_slices(part);
+    run->has_unfinished = has_unfinished(part);
     run->metric_count = part->metric_count;
     for (size_t i = 0; i < part->metric_count; i++) {
         const struct metric *metric = &part->metrics[i];
@@ -311,6 +320,17 @@ static bool index_bare_names(const struct profile *shared, struct map *bare)
     return true;
 }
 
+/* A slice that never ends counts as the function that it would have been if it had ended. */
+static function_id as_finished(struct profile *shared, function_id id)
+{
+    struct function function = *function_at(shared, id);
+    if (!function_never_ends(&function))
+        return id;
+    struct span name = span_of(function.name);
+    function.name = profile_string(shared, span_first(name, name.size - strlen(UNFINISHED_SUFFIX)));
+    return profile_function(shared, function);
+}
+
 /* Folded stacks name no modules. Against them, every function would otherwise seem new. */
 static void settle_functions(struct runs *runs, struct matcher *matcher)
 {
@@ -319,7 +339,7 @@ static void settle_functions(struct runs *runs, struct matcher *matcher)
     runs->functions = calloc(shared->tree.nodes.count, sizeof *runs->functions);
     bool ok = profile_check(shared, runs->functions && index_bare_names(shared, &bare));
     for (node_id node = 1; ok && node < shared->tree.nodes.count; node++) {
-        function_id id = node_function(shared, node);
+        function_id id = as_finished(shared, node_function(shared, node));
         function_id namesake = map_get(&bare, (uintptr_t)function_at(shared, id)->name);
         runs->functions[node] = namesake ? namesake : matcher_settle(matcher, id);
     }

@@ -314,7 +314,7 @@ static enum verdict find_verdict(const struct judge *judge, size_t function,
 static enum verdict find_verdict_with_loss(const struct judge *judge, size_t function,
                                            struct change change, enum side side)
 {
-    double missing = judge->measurements->missing[side];
+    double missing = change.missing[side];
     if (missing == 0)
         return change.verdict;
     if (missing + (double)change.medians[side] >= (double)INT64_MAX)
@@ -328,9 +328,12 @@ static enum verdict find_verdict_with_loss(const struct judge *judge, size_t fun
 static void allow_for_losses(const struct judge *judge, size_t function, struct change *change)
 {
     const struct measurements *all = judge->measurements;
-    if (all->missing[SIDE_BASE] + all->missing[SIDE_NEW] == 0)
-        return;
     memcpy(change->missing, all->missing, sizeof change->missing);
+    change->is_unfinished = all->is_unfinished && all->is_unfinished[function];
+    if (change->is_unfinished)
+        change->missing[SIDE_NEW] = INFINITY;
+    if (change->missing[SIDE_BASE] + change->missing[SIDE_NEW] == 0)
+        return;
     enum verdict worst = find_verdict_with_loss(judge, function, *change, SIDE_NEW);
     enum verdict best = find_verdict_with_loss(judge, function, *change, SIDE_BASE);
     /* A loss in one of several runs also looks like noise, behind which a change can hide. */

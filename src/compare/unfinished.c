@@ -1,0 +1,89 @@
+#include "compare/unfinished.h"
+
+static bool is_unfinished(const struct run_group *run_group, const struct run *run, size_t index)
+{
+    const struct profile *shared = run_group->runs->shared;
+    function_id id = node_function(shared, run->nodes.items[index].node);
+    return function_never_ends(function_at(shared, id)) &&
+           run_group_chooses_node(run_group, run, index);
+}
+
+static bool needs_lengths(const struct run_group *run_group)
+{
+    return strcmp(run_group->metric.unit, UNIT_NS) == 0 && !run_group->tolerance.allows_any;
+}
+
+function_id find_unfinished(const struct run_group *run_group, const struct run *run,
+                            const uint32_t *groups, uint32_t group)
+{
+    if (!run->has_unfinished || !needs_lengths(run_group))
+        return 0;
+    for (size_t i = 1; i < run->nodes.count; i++) {
+        node_id node = run->nodes.items[i].node;
+        if (groups[node] == group && is_unfinished(run_group, run, i))
+            return run_group->runs->functions[node];
+    }
+    return 0;
+}
+
+const struct run *find_unfinished_run(const struct run_group *run_group, const uint32_t *groups,
+                                      uint32_t group)
+{
+    for (size_t i = run_group->counts[SIDE_BASE]; i < run_group->members.count; i++)
+        if (find_unfinished(run_group, run_group->members.items[i], groups, group))
+            return run_group->members.items[i];
+    return NULL;
+}
+
+void append_unfinished(const struct run_group *run_group, const uint32_t *groups, uint32_t group,
+                      struct text *out)
+{
+    const struct run *run = find_unfinished_run(run_group, groups, group);
+    function_id id = find_unfinished(run_group, run, groups, group);
+    text_printf(out, "'%s' never ends in %s, so its time is unknown",
+                function_at(run_group->runs->shared, id)->name, run->path);
+}
+
+/* How often one function is unfinished. */
+struct tally {
+    size_t in_run;
+    size_t most[SIDE_COUNT];      /* in any one run */
+    size_t run_count[SIDE_COUNT]; /* of the runs in which it is */
+};
+
+static void tally_run(const struct run_group *run_group, const struct run *run,
+                      struct tally *tallies)
+{
+    const struct runs *runs = run_group->runs;
+    for (size_t i = 1; i < run->nodes.count; i++)
+        tallies[runs->functions[run->nodes.items[i].node]].in_run +=
+            is_unfinished(run_group, run, i);
+    for (function_id id = 1; id < runs->shared->names.functions.count; id++) {
+        struct tally *tally = &tallies[id];
+        tally->most[run->side] = MAX_OF(tally->most[run->side], tally->in_run);
+        tally->run_count[run->side] += tally->in_run > 0;
+        tally->in_run = 0;
+    }
+}
+
+/* One base run that hung is no excuse for a hang in the median new run. */
+static bool has_grown(const struct run_group *run_group, const struct tally *tally)
+{
+    return tally->most[SIDE_NEW] > tally->most[SIDE_BASE] ||
+           (2 * tally->run_count[SIDE_NEW] > run_group->counts[SIDE_NEW] &&
+            2 * tally->run_count[SIDE_BASE] < run_group->counts[SIDE_BASE]);
+}
+
+bool *find_newly_unfinished(const struct run_group *run_group)
+{
+    size_t count = run_group->runs->shared->names.functions.count;
+    struct tally *tallies = calloc(count, sizeof *tallies);
+    bool *is_new = tallies ? calloc(count, sizeof *is_new) : NULL;
+    for (size_t i = 0; is_new && needs_lengths(run_group) && i < run_group->members.count; i++)
+        if (run_group->members.items[i]->has_unfinished)
+            tally_run(run_group, run_group->members.items[i], tallies);
+    for (function_id id = 1; is_new && id < count; id++)
+        is_new[id] = has_grown(run_group, &tallies[id]);
+    free(tallies);
+    return is_new;
+}

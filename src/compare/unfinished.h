@@ -1,0 +1,30 @@
+/* Slices that never end, in diff and check.
+ *
+ * Such a slice has no time of its own, so a run that hung in it looks cheap. Its cost counts toward
+ * the finished slices of its name, and their time then has no upper bound, as after a loss of
+ * unknown size (losses.h). Only slices that never end enclose one, so no other time is affected. */
+#ifndef COMPARE_UNFINISHED_H
+#define COMPARE_UNFINISHED_H
+
+#include "base/text.h"
+#include "compare/run_group.h"
+
+/* The first slice of the run that never ends and whose node is in `group`, or 0. Slices count only
+ * on the chosen threads, in a metric that is a time, and unless any loss is allowed. */
+function_id find_unfinished(const struct run_group *run_group, const struct run *run,
+                            const uint32_t *groups, uint32_t group);
+
+/* The first new run that has such a slice, or NULL. */
+const struct run *find_unfinished_run(const struct run_group *run_group, const uint32_t *groups,
+                                      uint32_t group);
+
+/* Appends "'draw' never ends in a.pftrace, so its time is unknown". There must be such a run. */
+void append_unfinished(const struct run_group *run_group, const uint32_t *groups, uint32_t group,
+                      struct text *out);
+
+/* Says by function whether the new runs leave more of its slices unfinished than the base does. A
+ * wait that is open at the end of every trace is no change. The caller frees the result, which is
+ * NULL when memory runs out. */
+bool *find_newly_unfinished(const struct run_group *run_group);
+
+#endif

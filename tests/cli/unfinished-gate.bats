@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+# Slices that never end, in diff and check.
+load common
+load perfetto
+
+# In `base`, "draw" takes 100 ns twice. In `hung`, the second one never ends, and holds 30 ns of
+# "load". Another thread waits at the end of both.
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    local start='slices((100, 200)), bundle(*span(210, 220, 11, "wait"), atrace(230, 11, "B|11|wait"))'
+    build_trace base "$start, slices((300, 400))"
+    build_trace hung "$start, bundle(atrace(300, 10, 'B|10|draw'), *span(310, 340, 10, 'load'))"
+}
+
+# judge ATTRIBUTES CHECK_ARGUMENT...: the exit status, and the status of the one budget.
+judge() {
+    echo "<budgets><budget $1/></budgets>" >b.xml
+    run --separate-stderr tracemill check --budgets b.xml --format json "${@:2}"
+    echo "$status $(jq -r '.rows[].status' <<<"$output")"
+}
+
+@test "a limit on the time of a slice that never ends does not pass" {
+    tracemill convert hung -o hung.pprof
+    for input in hung hung.pprof; do
+        same "$(judge 'function="^draw$" max="1ms"' $input)" "1 inconclusive"
+        same "$(judge 'function="draw" of="self" max-share="90%"' $input)" "1 inconclusive"
+        same "$(judge 'function="^draw$" max="120ns"' $input)" "1 failed"
+        same "$(judge 'function="draw" max-growth="5%"' --base base --new $input)" "1 inconclusive"
+    done
+    run -1 tracemill check --budgets b.xml --base base --new hung
+    contains "$output" "'draw' never ends in hung"
+}
+
+@test "a slice that never ends leaves other budgets alone" {
+    same "$(judge 'function="load" max="1ms"' hung)" "0 passed"
+    same "$(judge 'function="draw" metric="calls" max="2"' hung)" "0 passed"
+    same "$(judge 'function="draw|wait" thread="10" max="1ms"' base)" "0 passed"
+    same "$(judge 'function="draw|wait" max="1ms"' --thread 10 base)" "0 passed"
+    same "$(judge 'function="draw" max="1ms"/><quality allow-loss="true"' hung)" "0 passed"
+    tracemill check --init hung -o init.xml
+    tracemill check --budgets init.xml hung
+}
+
+@test "a slice that never ends on either side does not hold up max-growth" {
+    tracemill convert base -o base.pprof
+    same "$(judge 'function="wait" max-growth="5%"' --base base --new hung)" "0 passed"
+    same "$(judge 'function="wait" max-growth="5%"' --base base.pprof --new hung)" "0 passed"
+}
+
+@test "a run that hung is not faster" {
+    same "$(query_json '[.verdict, (.rows[] | select(.function == ("draw", "wait")) | .verdict)] | join(" ")' \
+        diff --base base --new hung)" "inconclusive inconclusive same"
+}
