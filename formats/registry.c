@@ -185,6 +185,7 @@ bool format_read_input(const struct reading *reading, const struct reader *reade
 
 static bool read_first_of_archive(struct archive_contents *archive, const struct reading *reading)
 {
+    archive->lists_placeholders = true;
     if (!archive_contents_open(archive, reading->input, reading->error)) {
         archive_contents_close(archive);
         return false;
@@ -286,15 +287,18 @@ bool format_is_named_like_recording(const char *path)
     return false;
 }
 
+bool format_is_other_text(struct span head)
+{
+    return head.size > 0 && is_text(head) && !unsupported_format(head);
+}
+
 bool format_is_placeholder(const char *path)
 {
     struct input input;
     struct error ignored = {0};
     if (!format_is_named_like_recording(path) || !input_open_decoded(&input, path, &ignored))
         return false;
-    struct span head = peek_head(&input);
-    bool is_placeholder =
-        head.size > 0 && !probe_file(&input, false) && is_text(head) && !unsupported_format(head);
+    bool is_placeholder = !probe_file(&input, false) && format_is_other_text(peek_head(&input));
     input_close(&input);
     return is_placeholder;
 }
@@ -335,7 +339,7 @@ static const struct writer *writer_for_extension(struct span path)
     return NULL;
 }
 
-static bool is_named_like_other_file(struct span path)
+bool format_is_named_like_other_file(const char *path)
 {
     static const char *const extensions[] = {
         ".svg", ".png", ".jpg", ".jpeg", ".gif",  ".pdf",      ".dot",       ".gv",  ".html",
@@ -343,9 +347,15 @@ static bool is_named_like_other_file(struct span path)
         ".yml", ".zip", ".tar", ".tgz",  ".7z",   ".xz",       ".zst",       ".bz2", ".apk",
         ".jar", ".dex", ".so",  ".pb",   ".data", ".hprof",    ".simpleperf"};
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (path_has_extension(path, extensions[i]))
+        if (path_has_extension(path_without_gzip(path), extensions[i]))
             return true;
     return false;
+}
+
+const struct writer *format_writer_of_path(const char *path)
+{
+    const struct writer *writer = writer_for_extension(span_of(path));
+    return writer ? writer : writer_for_extension(path_without_gzip(path));
 }
 
 const struct writer *format_find_writer(const char *name, const char *path, struct error *error)
@@ -354,9 +364,8 @@ const struct writer *format_find_writer(const char *name, const char *path, stru
         if (strcmp(name, writers[i]->name) == 0)
             return writers[i];
     if (!name) {
-        const struct writer *writer = writer_for_extension(span_of(path));
-        writer = writer ? writer : writer_for_extension(path_without_gzip(path));
-        if (writer || !is_named_like_other_file(path_without_gzip(path)))
+        const struct writer *writer = format_writer_of_path(path);
+        if (writer || !format_is_named_like_other_file(path))
             return writer ? writer : &dmtrace_writer;
     }
     struct text names = {0};

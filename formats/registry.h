@@ -59,8 +59,15 @@ bool format_is_named_like_recording(const char *path);
 
 /* Whether a file that lies among recordings is clearly none itself, such as a README. */
 bool format_is_other_file(const char *path);
+/* Whether the head of a file that no reader takes is text of no known format. */
+bool format_is_other_text(struct span head);
 /* Whether a file is named like a recording but holds other text, as when a copy has failed. */
 bool format_is_placeholder(const char *path);
+
+/* The writer for the extension of `path`, or NULL. */
+const struct writer *format_writer_of_path(const char *path);
+/* Whether the extension is that of a well-known kind of file for which there is no writer. */
+bool format_is_named_like_other_file(const char *path);
 
 /* The writer called `name`. If that is NULL, the one for the extension of `path`; or
  * dmtrace, unless the extension is that of another kind of file. */

@@ -90,8 +90,10 @@ CLI_TESTS = \
 	tests/cli/stored.bats \
 	tests/cli/stray-text.bats \
 	tests/cli/symbols.bats \
+	tests/cli/table-names.bats \
 	tests/cli/tables.bats \
 	tests/cli/tests.bats \
+	tests/cli/unfinished-gate.bats \
 	tests/cli/unwind.bats \
 	tests/cli/views.bats \
 	tests/cli/wait-chains.bats \

@@ -182,6 +182,10 @@ static void scan_member(struct scan *scan, size_t member)
     input_decode(&input);
     const struct reader *reader = format_probe_input(&input, false);
     struct span head = span_first(input_peek(&input, PROBE_BYTES), PROBE_BYTES);
+    /* Text in the place of a benchmark's part is damage to that one recording. */
+    bool is_placeholder = scan->contents->lists_placeholders && !reader && !*input.damage &&
+                          format_is_named_like_recording(input.name) &&
+                          format_is_other_text(head) && !is_benchmark_part(input.name);
     bool has_method_tracks =
         reader == &perfetto_reader && span_find(head, " (Method Trace)") != SPAN_ABSENT;
     struct directory *directory = find_directory(scan, directory_part(input.name));
@@ -190,6 +194,9 @@ static void scan_member(struct scan *scan, size_t member)
             error_no_memory(scan->error);
     } else if (reader) {
         add_member(scan, member, reader, has_method_tracks);
+    } else if (is_placeholder) {
+        if (!ARRAY_PUSH(&scan->contents->placeholders, member))
+            error_no_memory(scan->error);
     } else {
         explain_refusal(scan->contents, &input, input_peek(&input, 0));
     }
@@ -243,6 +250,9 @@ bool archive_contents_open(struct archive_contents *contents, struct input *inpu
         ARRAY_FREE(&scan.directories.items[i].symbols);
     ARRAY_FREE(&scan.directories);
     interner_free(&scan.names);
+    if (contents->recordings.count == 0 && contents->placeholders.count > 0)
+        pass_over(contents, name_of(&scan, contents->placeholders.items[0]),
+                  "it is not a recording", true);
     const char *cause = *file->damage ? file->damage : contents->refusal.message;
     if (contents->recordings.count == 0)
         error_record(error, ERROR_INPUT, "the archive holds no recording%s%s", *cause ? ": " : "",
@@ -255,6 +265,7 @@ void archive_contents_close(struct archive_contents *contents)
     for (size_t i = 0; i < contents->recordings.count; i++)
         ARRAY_FREE(&contents->recordings.items[i].parts);
     ARRAY_FREE(&contents->recordings);
+    ARRAY_FREE(&contents->placeholders);
     archive_file_close(&contents->file);
     *contents = (struct archive_contents){0};
 }
@@ -262,9 +273,14 @@ void archive_contents_close(struct archive_contents *contents)
 void archive_name_recording(const struct archive_contents *contents, size_t recording,
                             const char *archive_name, struct text *out)
 {
-    struct span name = contents->recordings.items[recording].name;
+    size_t count = contents->recordings.count;
+    struct span name =
+        recording < count
+            ? contents->recordings.items[recording].name
+            : span_of(contents->file.members.items[contents->placeholders.items[recording - count]]
+                          .name);
     name.size -= span_ends_with(name, "/");
     text_add(out, archive_name);
-    if (contents->recordings.count > 1)
+    if (archive_count_runs(contents) > 1)
         text_printf(out, MEMBER_SEPARATOR "%.*s", SPAN_ARGS(name));
 }

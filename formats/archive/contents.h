@@ -31,6 +31,10 @@ struct archived_recording {
 struct archive_contents {
     struct archive_file file;
     ARRAY(struct archived_recording) recordings; /* in the archive's order */
+    /* Members that hold text in the place of a recording. Unless the caller sets
+     * `lists_placeholders` before opening, and so reports them itself, they are a refusal. */
+    member_list placeholders;
+    bool lists_placeholders;
     size_t read_count;
     struct error refusal; /* why a member is not read */
     bool is_refusal_loss; /* that member is damaged, or is named like a recording */
@@ -41,7 +45,13 @@ bool archive_contents_open(struct archive_contents *contents, struct input *inpu
                            struct error *error);
 void archive_contents_close(struct archive_contents *contents);
 
-/* Appends the name of a recording: the archive's name, and its own if the archive has several. */
+static inline size_t archive_count_runs(const struct archive_contents *contents)
+{
+    return contents->recordings.count + contents->placeholders.count;
+}
+
+/* Appends the name of a recording: the archive's name, and its own if the archive has several.
+ * The placeholders are numbered after the recordings. */
 void archive_name_recording(const struct archive_contents *contents, size_t recording,
                             const char *archive_name, struct text *out);
 

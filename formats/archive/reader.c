@@ -41,7 +41,7 @@ static bool read_members(struct reading reading, struct archive_contents *conten
     }
     reading.input = &input;
     bool ok = format_read_input(&reading, count > 1 ? reader : NULL);
-    if (!ok && contents->recordings.count == 1)
+    if (!ok && archive_count_runs(contents) == 1)
         error_add_context(reading.error, contents->file.members.items[members[0]].name);
     input_close(&input);
     input_close(&joined.member);

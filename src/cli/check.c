@@ -78,6 +78,7 @@ static void initialize(struct compare_common *compare_common, const char *budget
         error_record(&command->error, ERROR_USAGE, "%s exists, and --init replaces nothing", path);
         return;
     }
+    command->table_path = NULL;
     if (!compare_common_open_output(compare_common, path, &output))
         return;
     const struct check_request request = {&compare_common->runs, command->metric, false};

@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include "cli/output_defaults.h"
+
 enum { MAX_GROUPS = 8 };
 
 #define FIELD(name) offsetof(struct command, name)
@@ -64,6 +66,7 @@ bool command_open_output(struct command *command, const string_list *inputs, con
     path = path ? path : "-";
     return command_spares(command, inputs, path) &&
            overwrite_check_content(path, command->replaceable, &command->error) &&
+           (path != command->table_path || check_table_path(path, &command->error)) &&
            output_open(output, path, &command->error);
 }
 

@@ -13,7 +13,8 @@ struct command {
     const char *metric; /* NULL for the default */
     bool is_strict;
     enum replaceable replaceable; /* for a command that writes a recording */
-    string_list inputs;           /* the operands */
+    const char *table_path; /* the output whose name chooses the format of its table, or NULL */
+    string_list inputs;     /* the operands */
     struct progress_line progress;
 
     const char *program;

@@ -30,8 +30,10 @@ bool compare_common_begin(struct compare_common *compare_common, struct command_
     line.group_count = COUNT_OF(groups);
     if (!command_begin(&compare_common->command, line, argc, argv))
         return false;
-    if (compare_common->format == UNCHOSEN_FORMAT)
+    if (compare_common->format == UNCHOSEN_FORMAT) {
         compare_common->format = (int)format_of_path(compare_common->path);
+        compare_common->command.table_path = compare_common->path;
+    }
     return true;
 }
 

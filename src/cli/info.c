@@ -99,7 +99,8 @@ int command_info(int argc, char **argv)
     };
     bool has_work = command_begin(&command, line, argc, argv);
     if (options.format == UNCHOSEN_FORMAT) {
-        enum table_format implied = format_of_path(options.suggests_config ? NULL : options.path);
+        command.table_path = options.suggests_config ? NULL : options.path;
+        enum table_format implied = format_of_path(command.table_path);
         options.format = (int)(implied <= FORMAT_JSON ? implied : FORMAT_TEXT);
     }
     return command_end(&command, has_work ? describe(&command, &options) : NULL);

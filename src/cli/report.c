@@ -150,6 +150,7 @@ static struct profile *report(struct command *command, struct report_options *op
     const struct view *view = view_find(options->view, error);
     if (!view)
         return NULL;
+    command->table_path = options->format == UNCHOSEN_FORMAT ? options->path : NULL;
     choose_defaults(options, view);
     /* A view without stacks has a column for each metric that it knows. */
     if ((view->needs & NEED_NO_STACKS) && command->metric && !options->view_options.sort &&

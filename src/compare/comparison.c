@@ -175,7 +175,8 @@ bool compare_run_group(const struct run_group *run_group, const struct compariso
     all->self_sums = comparer.self_sums;
     bool *is_unfinished = find_newly_unfinished(run_group);
     all->is_unfinished = is_unfinished;
-    bool ok = comparison->changes && comparison->is_present && comparer.self_sums && all->values && is_unfinished;
+    bool ok = comparison->changes && comparison->is_present && comparer.self_sums && all->values &&
+              is_unfinished;
     if (ok)
         memcpy(comparison->is_present, is_unfinished, count * sizeof *is_unfinished);
     if (ok && is_contention_assumed(run_group)) {

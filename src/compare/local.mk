@@ -41,6 +41,8 @@ libreport_la_SOURCES += \
 	src/compare/run_overlay.h \
 	src/compare/runs.c \
 	src/compare/runs.h \
+	src/compare/unfinished.c \
+	src/compare/unfinished.h \
 	src/compare/verdict.c \
 	src/compare/verdict.h \
 	src/compare/worst_path.c \

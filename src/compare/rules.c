@@ -130,7 +130,8 @@ const char *evaluation_explain_loss(const struct evaluation *evaluation, bool in
     return sentences;
 }
 
-const char *evaluation_explain_unfinished(const struct evaluation *evaluation, const uint32_t *groups, uint32_t group)
+const char *evaluation_explain_unfinished(const struct evaluation *evaluation,
+                                          const uint32_t *groups, uint32_t group)
 {
     struct table *table = &evaluation->findings->table;
     struct text slice = {0};
@@ -145,8 +146,8 @@ const char *evaluation_explain_unfinished(const struct evaluation *evaluation, c
     return sentences;
 }
 
-bool evaluation_add_path(const struct evaluation *evaluation, const struct worst_path *worst_path, uint32_t group,
-                    struct finding *finding)
+bool evaluation_add_path(const struct evaluation *evaluation, const struct worst_path *worst_path,
+                         uint32_t group, struct finding *finding)
 {
     struct text path = {0};
     worst_path_format(worst_path, group, &path);
@@ -189,7 +190,8 @@ static bool check_cost(const struct evaluation *evaluation, enum limit_kind kind
         return false;
     struct run_cost least = cost;
     struct run_cost most = cost;
-    bool is_unfinished = find_unfinished_run(evaluation->run_group, evaluation->groups, MATCHED) != NULL;
+    bool is_unfinished =
+        find_unfinished_run(evaluation->run_group, evaluation->groups, MATCHED) != NULL;
     if ((is_unfinished || side_has_loss(evaluation->run_group, SIDE_NEW)) &&
         !(read_cost(evaluation, AT_LEAST, &least) && read_cost(evaluation, AT_MOST, &most)))
         return false;
@@ -201,12 +203,14 @@ static bool check_cost(const struct evaluation *evaluation, enum limit_kind kind
     finding.measured = kind == MAX_SHARE ? table_printf(table, "%.2f%% (%s)",
                                                         percent_of(value, cost.whole), amount.text)
                                          : table_printf(table, "%s", amount.text);
-    finding.message =
-        table_printf(table, "%s is %s, and %s is %s.%s", evaluation_name_subject(evaluation),
-                     finding.measured, finding.rule, finding.limit,
-                     finding.status != STATUS_LACKS_DATA ? "" : is_unfinished ? evaluation_explain_unfinished(evaluation, evaluation->groups, MATCHED) : evaluation_explain_loss(evaluation, false));
-    bool ok =
-        finding.status != STATUS_FAILED || evaluation->budget->measure || add_worst_path(evaluation, &finding);
+    finding.message = table_printf(
+        table, "%s is %s, and %s is %s.%s", evaluation_name_subject(evaluation), finding.measured,
+        finding.rule, finding.limit,
+        finding.status != STATUS_LACKS_DATA ? ""
+        : is_unfinished ? evaluation_explain_unfinished(evaluation, evaluation->groups, MATCHED)
+                        : evaluation_explain_loss(evaluation, false));
+    bool ok = finding.status != STATUS_FAILED || evaluation->budget->measure ||
+              add_worst_path(evaluation, &finding);
     findings_add(evaluation->findings, finding);
     return ok;
 }

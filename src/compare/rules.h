@@ -59,7 +59,8 @@ const char *evaluation_name_subject(const struct evaluation *evaluation);
 /* Sentences that say which loss makes a finding inconclusive. They begin with a space. */
 const char *evaluation_explain_loss(const struct evaluation *evaluation, bool includes_base);
 /* Likewise for a slice that never ends, of which that group of nodes has one in a new run. */
-const char *evaluation_explain_unfinished(const struct evaluation *evaluation, const uint32_t *groups, uint32_t group);
+const char *evaluation_explain_unfinished(const struct evaluation *evaluation,
+                                          const uint32_t *groups, uint32_t group);
 /* False when memory runs out. */
 bool evaluation_add_path(const struct evaluation *evaluation, const struct worst_path *worst_path,
                          uint32_t group, struct finding *finding);

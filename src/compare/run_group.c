@@ -145,8 +145,7 @@ static bool is_of_app(const struct run *run, const struct thread *thread)
                           thread->recording == main_thread->recording));
 }
 
-bool run_group_chooses_node(const struct run_group *run_group, const struct run *run,
-                                size_t index)
+bool run_group_chooses_node(const struct run_group *run_group, const struct run *run, size_t index)
 {
     const struct thread *thread = &run->threads.items[run->nodes.items[index].thread];
     return task_is_chosen(&run_group->tasks, thread) &&

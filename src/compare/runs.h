@@ -31,7 +31,7 @@ struct run {
     bool leaves_idle_out;        /* by default, because of its sampler */
     uint64_t sample_interval_ns; /* 0 when unknown */
     bool has_only_slices;        /* or no stacks at all */
-    bool has_unfinished; /* slices that never end */
+    bool has_unfinished;         /* slices that never end */
     struct app_record record;    /* empty unless the loader was asked for NEED_ANDROID_SUMMARY */
     ARRAY(struct thread) threads;
     ARRAY(struct run_node) nodes;

@@ -36,7 +36,7 @@ const struct run *find_unfinished_run(const struct run_group *run_group, const u
 }
 
 void append_unfinished(const struct run_group *run_group, const uint32_t *groups, uint32_t group,
-                      struct text *out)
+                       struct text *out)
 {
     const struct run *run = find_unfinished_run(run_group, groups, group);
     function_id id = find_unfinished(run_group, run, groups, group);

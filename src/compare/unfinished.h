@@ -20,7 +20,7 @@ const struct run *find_unfinished_run(const struct run_group *run_group, const u
 
 /* Appends "'draw' never ends in a.pftrace, so its time is unknown". There must be such a run. */
 void append_unfinished(const struct run_group *run_group, const uint32_t *groups, uint32_t group,
-                      struct text *out);
+                       struct text *out);
 
 /* Says by function whether the new runs leave more of its slices unfinished than the base does. A
  * wait that is open at the end of every trace is no change. The caller frees the result, which is

@@ -49,7 +49,7 @@ struct measurements {
     const double *self_sums;           /* by function, over all runs */
     double sample_weights[SIDE_COUNT]; /* 0 in an exact metric */
     double missing[SIDE_COUNT];        /* the most that a run lost; INFINITY if that is unknown */
-    const bool *is_unfinished; /* by function, or NULL: its new time has no upper bound */
+    const bool *is_unfinished;         /* by function, or NULL: its new time has no upper bound */
     uint64_t run_total;                /* of a typical run */
     struct contention *contention; /* by function; NULL unless the spread of threads is assumed */
     bool is_time;
@@ -69,7 +69,7 @@ struct change {
     unsigned data_needed;
     double missing[SIDE_COUNT]; /* how much higher each median might be without losses */
     bool depends_on_loss;       /* it is inconclusive because data was lost */
-    bool is_unfinished; /* what is missing is the time of a slice that never ends */
+    bool is_unfinished;         /* what is missing is the time of a slice that never ends */
     bool may_hide_slowdown;     /* without the loss, the verdict might be slower */
 };
 

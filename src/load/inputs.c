@@ -95,7 +95,7 @@ static bool expand_archive(struct input_list *list, size_t index, struct error *
 {
     string_list *paths = &list->paths;
     const char *path = paths->items[index];
-    size_t count = list->archive->recordings.count;
+    size_t count = archive_count_runs(list->archive);
     size_t later_count = paths->count - index - 1;
     if (!ARRAY_EXTEND(paths, paths->count + count - 1))
         return error_no_memory(error);
@@ -109,7 +109,9 @@ static bool expand_archive(struct input_list *list, size_t index, struct error *
                                &name);
         uint32_t number = interner_add(&list->strings, text_span(&name));
         paths->items[index + i] = interner_get(&list->strings, number).data;
-        ok = ok && number != 0 && !name.failed;
+        ok = ok && number != 0 && !name.failed &&
+             (i < list->archive->recordings.count ||
+              map_put(&list->placeholders, (uintptr_t)paths->items[index + i], 1));
     }
     text_free(&name);
     return ok || error_no_memory(error);
@@ -128,7 +130,7 @@ struct profile *input_list_read(struct input_list *list, size_t index,
     struct profile *profile =
         format_read_next(list->paths.items[index], archive, options, symbols, &cause);
     bool is_new_archive =
-        cause.kind != ERROR_MEMORY && archive->read_count == 1 && archive->recordings.count > 1;
+        cause.kind != ERROR_MEMORY && archive->read_count == 1 && archive_count_runs(archive) > 1;
     if ((!is_new_archive || expand_archive(list, index, error)) && error_forward(error, &cause))
         return profile;
     profile_free(profile);

@@ -10,7 +10,7 @@
 struct input_list {
     string_list paths;       /* one for each recording */
     string_list other_files; /* other files that the directories held */
-    struct map placeholders; /* by pointer: the paths found in a directory that hold only text */
+    struct map placeholders; /* by pointer: the paths that were found and hold only text */
     string_list repeats;     /* further names of recordings that are in `paths` */
     struct interner strings;
     struct archive_contents
@@ -27,7 +27,7 @@ struct profile *input_list_read(struct input_list *list, size_t index,
                                 const struct read_options *options, struct symbols *symbols,
                                 struct error *error);
 
-/* Whether a directory held text in place of recording `index`. That run is missing. */
+/* Whether a directory or archive held text in place of recording `index`. That run is missing. */
 bool input_list_is_placeholder(const struct input_list *list, size_t index);
 
 void input_list_free(struct input_list *list);

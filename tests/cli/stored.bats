@@ -103,7 +103,7 @@ through_terminal() { perl -0777 -pe "s/\n/$1\n/g"; }
     done
     echo 'adb: no devices found' >b.pftrace
     tar -cf bad.tar {a,b}.pftrace
-    same "$(query .total bad.tar) $(loss_codes bad.tar)" "1906 zip-member-damaged"
+    same "$(query .total bad.tar) $(loss_codes bad.tar)" "1906 unreadable-input"
 }
 
 @test "the names in a trace_processor bundle belong to its trace" {

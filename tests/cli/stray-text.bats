@@ -61,3 +61,22 @@ setup() {
     printf '7z\274\257\047\034\0\4' >runs/more.7z
     run -3 tracemill report runs
 }
+
+@test "text in the place of a recording is passed over in an archive too" {
+    mkdir base
+    cp runs/1.folded base/A_a_iter000.perfetto-trace
+    cp runs/1.folded base/B_b_iter000.perfetto-trace
+    cp -r base new
+    echo '<budgets><budget measure="total" max-growth="5%"/></budgets>' >budgets.xml
+    echo 'adb: error 1' >new/B_b_iter001.perfetto-trace
+    tar cf new.tar new
+    same "$(query .total new.tar runs) $(loss_codes new.tar)" "3000 unreadable-input"
+    run -0 tracemill check --budgets budgets.xml --base base --new new.tar
+    contains "$output" B_b_iter001
+    rm new/B_b_iter000.perfetto-trace
+    tar cf new.tar new
+    run -1 tracemill check --budgets budgets.xml --base base --new new.tar
+    tar cf new.tar new/B_b_iter001.perfetto-trace
+    run -3 tracemill report new.tar
+    contains "$output" B_b_iter001
+}
