@@ -9,6 +9,16 @@ setup() {
     echo 'main;draw 1000' >runs/1.folded
 }
 
+# Two benchmarks in base and new, with text in the place of a second new run of B.
+make_benchmarks() {
+    mkdir base
+    cp runs/1.folded base/A_a_iter000.perfetto-trace
+    cp runs/1.folded base/B_b_iter000.perfetto-trace
+    cp -r base new
+    echo '<budgets><budget measure="total" max-growth="5%"/></budgets>' >budgets.xml
+    echo 'adb: error 1' >new/B_b_iter001.perfetto-trace
+}
+
 @test "text in a directory or an archive is no run" {
     echo 'Build number 42' >runs/build.txt
     echo 'retries 3' >runs/settings
@@ -40,12 +50,7 @@ setup() {
 }
 
 @test "text in the place of a benchmark's only run fails the gate" {
-    mkdir base
-    cp runs/1.folded base/A_a_iter000.perfetto-trace
-    cp runs/1.folded base/B_b_iter000.perfetto-trace
-    cp -r base new
-    echo '<budgets><budget measure="total" max-growth="5%"/></budgets>' >budgets.xml
-    echo 'adb: error 1' >new/B_b_iter001.perfetto-trace
+    make_benchmarks
     tracemill check --budgets budgets.xml --base base --new new
     rm new/B_b_iter000.perfetto-trace
     run -1 tracemill check --budgets budgets.xml --base base --new new
@@ -63,12 +68,7 @@ setup() {
 }
 
 @test "text in the place of a recording is passed over in an archive too" {
-    mkdir base
-    cp runs/1.folded base/A_a_iter000.perfetto-trace
-    cp runs/1.folded base/B_b_iter000.perfetto-trace
-    cp -r base new
-    echo '<budgets><budget measure="total" max-growth="5%"/></budgets>' >budgets.xml
-    echo 'adb: error 1' >new/B_b_iter001.perfetto-trace
+    make_benchmarks
     tar cf new.tar new
     same "$(query .total new.tar runs) $(loss_codes new.tar)" "3000 unreadable-input"
     run -0 tracemill check --budgets budgets.xml --base base --new new.tar
