@@ -127,6 +127,37 @@ static bool find_time(struct thread_time *span, const interval_list *parts,
     return ok;
 }
 
+/* As in the chains of waits, a sleep that no thread is seen to end is for the binder server or the
+ * lock's owner that was asked last. */
+static thread_id find_waker(const struct profile *profile, const struct interval *wait,
+                            const interval_list *requests)
+{
+    if (activity_of(profile, wait) == ACTIVITY_WAITING_FOR_THREAD)
+        return wait->link;
+    const struct interval *latest = NULL;
+    for (size_t i = 0; wait->state == STATE_SLEEPING && i < requests->count; i++) {
+        const struct interval *request = &requests->items[i];
+        if (request->thread == wait->thread && request->start <= wait->start &&
+            wait->start < request->end && (!latest || request->start > latest->start))
+            latest = request;
+    }
+    return latest ? latest->link : 0;
+}
+
+static void find_wakers(struct thread_time *spans, size_t count, struct profile *profile)
+{
+    interval_list requests = {0};
+    read_during(&requests, profile, INTERVAL_BINDER_CALL, spans, count);
+    read_during(&requests, profile, INTERVAL_LOCK_WAIT, spans, count);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < spans[i].slices.count; k++) {
+            struct slice_time *time = &spans[i].slices.items[k];
+            time->waker = find_waker(profile, &time->longest_wait, &requests);
+        }
+    }
+    ARRAY_FREE(&requests);
+}
+
 void thread_times_find(struct thread_time *spans, size_t count, struct profile *profile)
 {
     interval_list parts = {0}, states = {0};
@@ -135,6 +166,7 @@ void thread_times_find(struct thread_time *spans, size_t count, struct profile *
     keep_innermost_parts(&parts, profile);
     for (size_t i = 0; i < count && !profile_failed(profile); i++)
         profile_check(profile, find_time(&spans[i], &parts, &states));
+    find_wakers(spans, count, profile);
     ARRAY_FREE(&parts);
     ARRAY_FREE(&states);
 }

@@ -3,12 +3,14 @@
 #define ANDROID_THREAD_TIME_H
 
 #include "android/interval_list.h"
+#include "android/wait_chains.h"
 
 /* The time in which a slice of this name was the innermost. */
 struct slice_time {
     string_id name; /* 0 for the time outside any slice */
     uint64_t wall_ns, state_ns[STATE_COUNT];
     struct interval longest_wait; /* its state, cut to the slice; empty if it never slept */
+    thread_id waker;              /* the thread that this wait was for, or 0 */
 };
 
 /* Set the first three members, and leave the rest zero. */
@@ -18,7 +20,7 @@ struct thread_time {
     ARRAY(struct slice_time) slices; /* the longest first */
 };
 
-/* Reads the profile's slices and states once, and is meant for a few spans. Free each `slices`. */
+/* Reads the intervals of WAIT_TREE_NEEDS once, and is meant for a few spans. Free each `slices`. */
 void thread_times_find(struct thread_time *spans, size_t count, struct profile *profile);
 
 /* Replaces nested slices by a sorted list of the parts in which each is the innermost. */

@@ -83,7 +83,7 @@ static void place_in_slices(struct player *player, struct wait_step *step, uint6
 
 /* Whichever thread ends a wait for I/O only passes on the device's answer, so it is not followed.
  * Nor is ksoftirqd, which does the work that interrupts have put off. */
-static enum activity activity_of(const struct profile *profile, const struct interval *state)
+enum activity activity_of(const struct profile *profile, const struct interval *state)
 {
     if (state->state == STATE_RUNNING)
         return ACTIVITY_RUNNING;

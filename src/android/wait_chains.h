@@ -65,6 +65,9 @@ static inline const struct wait_node *wait_node_at(const struct wait_tree *tree,
     return &tree->nodes.items[number - 1];
 }
 
+/* What an INTERVAL_STATE tells by itself, without binder calls and waits for locks. */
+enum activity activity_of(const struct profile *profile, const struct interval *state);
+
 #define WAIT_TREE_NEEDS \
     (NEED_INTERVALS(INTERVAL_STATE) | NEED_INTERVALS(INTERVAL_SLICE) | \
      NEED_INTERVALS(INTERVAL_BINDER_CALL) | NEED_INTERVALS(INTERVAL_LOCK_WAIT))

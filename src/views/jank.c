@@ -107,17 +107,6 @@ static const char *describe_causes(struct table *table, const struct process_fra
     return amounts;
 }
 
-/* An activity's layer is named "TX - PACKAGE/CLASS#ID", of which the package says most. */
-static const char *name_layer(struct table *table, const struct profile *profile,
-                              const struct process_frames *frames)
-{
-    struct span layer =
-        span_of(frames->is_compositor ? "(the display)" : string_at(profile, frames->layer));
-    span_take_prefix(&layer, "TX - ");
-    layer = span_first(layer, MIN_OF(span_find(layer, "/"), span_find(layer, "#")));
-    return layer.size > 0 ? table_printf(table, "%.*s", SPAN_ARGS(layer)) : NULL;
-}
-
 static void add_row(struct table *table, const struct profile *profile, const struct pool *pool)
 {
     const struct process_frames *frames = &pool->frames;

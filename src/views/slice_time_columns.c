@@ -20,11 +20,12 @@ static const char *name_waker(const struct profile *profile, const struct slice_
     const struct interval *wait = &time->longest_wait;
     if (interval_length(wait) <= time->wall_ns / 4)
         return NULL;
-    if (wait->state == STATE_IO)
+    if (time->waker)
+        return thread_at(profile, time->waker)->name;
+    enum activity activity = activity_of(profile, wait);
+    if (activity == ACTIVITY_WAITING_FOR_IO)
         return "I/O";
-    if (wait->flags & (INTERVAL_ENDS_BY_INTERRUPT | INTERVAL_ENDS_ON_IDLE_CPU))
-        return "a timer or interrupt";
-    return wait->link ? thread_at(profile, wait->link)->name : NULL;
+    return activity == ACTIVITY_WAITING_FOR_INTERRUPT ? "a timer or interrupt" : NULL;
 }
 
 struct cell *slice_time_cells(struct cell *cells, const struct profile *profile, thread_id thread,

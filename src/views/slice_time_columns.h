@@ -5,7 +5,7 @@
 #include "android/thread_time.h"
 #include "views/table.h"
 
-#define NEED_SLICE_TIMES (NEED_INTERVALS(INTERVAL_SLICE) | NEED_INTERVALS(INTERVAL_STATE))
+#define NEED_SLICE_TIMES WAIT_TREE_NEEDS
 
 /* Adds columns from `self`, whose type the caller chooses, to `woken_by`. */
 void table_add_slice_time_columns(struct table *table, enum column_type self_type);

@@ -141,12 +141,35 @@ static void add_columns(struct table *table, const struct profile *profile)
                           "exceed its duration.");
 }
 
-static const char *name_frame(struct table *table, const struct profile *profile,
-                              const struct interval *frame)
+/* An activity's layer is named "TX - PACKAGE/CLASS#ID", of which the package says most. */
+const char *name_layer(struct table *table, const struct profile *profile,
+                       const struct process_frames *frames)
 {
-    const struct thread *thread = thread_at(profile, frame->thread);
-    const char *name = *process_name(thread) ? process_name(thread)
-                                             : table_printf(table, "pid %" PRId64, thread->pid);
+    struct span layer =
+        span_of(frames->is_compositor ? "(the display)" : string_at(profile, frames->layer));
+    span_take_prefix(&layer, "TX - ");
+    layer = span_first(layer, MIN_OF(span_find(layer, "/"), span_find(layer, "#")));
+    return layer.size > 0 ? table_printf(table, "%.*s", SPAN_ARGS(layer)) : NULL;
+}
+
+static const char *name_process(struct table *table, const struct profile *profile,
+                                const struct android_summary *summary, thread_id main_thread)
+{
+    const struct thread *thread = thread_at(profile, main_thread);
+    const char *name = *thread->process ? thread->process : NULL;
+    for (size_t i = 0; !name && i < summary->processes.count; i++)
+        if (summary->processes.items[i].main_thread == main_thread)
+            name = name_layer(table, profile, &summary->processes.items[i]);
+    if (name)
+        return name;
+    return *process_name(thread) ? process_name(thread)
+                                 : table_printf(table, "pid %" PRId64, thread->pid);
+}
+
+static const char *name_frame(struct table *table, const struct profile *profile,
+                              const struct android_summary *summary, const struct interval *frame)
+{
+    const char *name = name_process(table, profile, summary, frame->thread);
     const char *separator = ": ";
     for (unsigned bit = 1; bit < JANK_TYPE_COUNT; bit++) {
         if (frame->jank_types >> bit & 1) {
@@ -158,7 +181,8 @@ static const char *name_frame(struct table *table, const struct profile *profile
 }
 
 static void add_frame_row(struct table *table, const struct profile *profile,
-                          const struct interval *frame, size_t number)
+                          const struct android_summary *summary, const struct interval *frame,
+                          size_t number)
 {
     const struct thread *thread = thread_at(profile, frame->thread);
     uint64_t origin = profile->recordings.items[thread->recording].start;
@@ -171,7 +195,7 @@ static void add_frame_row(struct table *table, const struct profile *profile,
         optional_cell((uint64_t)frame->number, frame->number > 0),
         task_id_cell(thread->pid),
         text_cell(NULL),
-        text_cell(name_frame(table, profile, frame)),
+        text_cell(name_frame(table, profile, summary, frame)),
         number_cell(thread->recording + 1),
     };
     table->total += interval_length(frame);
@@ -218,7 +242,7 @@ void add_worst_frames(struct table *table, struct profile *profile,
         profile_has_intervals(profile, INTERVAL_STATE))
         thread_times_find(ranking.spans, ranking.count * FRAME_THREAD_COUNT, profile);
     for (size_t i = 0; detail && i < ranking.count; i++) {
-        add_frame_row(detail, profile, &ranking.frames[i], i + 1);
+        add_frame_row(detail, profile, summary, &ranking.frames[i], i + 1);
         add_slice_rows(detail, profile, &ranking.spans[i * FRAME_THREAD_COUNT], i + 1);
     }
     for (size_t i = 0; i < COUNT_OF(ranking.spans); i++)
