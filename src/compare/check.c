@@ -107,12 +107,35 @@ static bool try_absent_function(const struct evaluation *evaluation, struct erro
     return ok;
 }
 
+/* A run of which no time is left would pass any limit. The base matters only if growth is limited.
+ * Returns whether there is such a run. */
+static bool fail_empty_window(const struct evaluation *evaluation)
+{
+    const struct run_group *run_group = evaluation->run_group;
+    for (size_t i = 0; i < run_group->members.count; i++) {
+        const struct run *run = run_group->members.items[i];
+        if (!run->has_empty_window ||
+            (run->side == SIDE_BASE && !limit_is_set(&evaluation->budget->limits[MAX_GROWTH])))
+            continue;
+        const char *message = table_printf(&evaluation->findings->table,
+                                           "--since and --until leave no time of %s.", run->path);
+        findings_add(evaluation->findings, (struct finding){.budget = evaluation->budget,
+                                                            .benchmark = run_group->benchmark,
+                                                            .status = STATUS_FAILED,
+                                                            .rule = "measure",
+                                                            .measured = "not measured",
+                                                            .message = message});
+        return true;
+    }
+    return false;
+}
+
 static bool try_run_group(const struct check_request *request, struct evaluation evaluation,
                           struct run_group *run_group, struct error *error)
 {
     const struct budget *budget = evaluation.budget;
     evaluation.run_group = run_group;
-    if (run_group->counts[SIDE_NEW] == 0)
+    if (run_group->counts[SIDE_NEW] == 0 || fail_empty_window(&evaluation))
         return true;
     if (budget->is_quality)
         return apply_rules(&evaluation, error);

@@ -30,6 +30,7 @@ struct run {
     bool has_varying_counts;     /* because its threads may meet differently each time */
     bool leaves_idle_out;        /* by default, because of its sampler */
     uint64_t sample_interval_ns; /* 0 when unknown */
+    bool has_empty_window;       /* --since and --until leave none of its time */
     bool has_only_slices;        /* or no stacks at all */
     bool has_unfinished;         /* slices that never end */
     struct app_record record;    /* empty unless the loader was asked for NEED_ANDROID_SUMMARY */

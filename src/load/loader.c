@@ -175,6 +175,10 @@ static void note_unmatched(const struct loader *loader, struct profile *profile)
     const struct load_options *options = loader->options;
     struct note note = {.kind = NOTE_CAVEAT, .code = "pattern-matches-nothing"};
     filters_note_unmatched(&options->filters, loader->filter_matches, profile);
+    note.advice = "Times count from each recording's start. `tracemill info` gives its length.";
+    if (loader->window_matches.empty_count > 0)
+        profile_note(profile, note, "Inputs in which --since and --until leave no time: %s.",
+                     format_count(loader->window_matches.empty_count).text);
     note.advice = "List the slices with --source slices.";
     if (options->during.source && !loader->window_matches.during)
         profile_note(profile, note, "--during '%s' matches no slice or call.",

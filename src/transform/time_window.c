@@ -246,6 +246,7 @@ bool time_window_apply(const struct time_window *window, struct profile *profile
     mark_losses_outside(window, profile);
     add_bounds(window, profile, &kept);
     time_ranges_normalize(&kept);
+    matches->empty_count += kept.count == 0;
     if (window->during->source) {
         add_intervals(profile, INTERVAL_SLICE, window->during, &other);
         add_intervals(profile, INTERVAL_ASYNC_SLICE, window->during, &other);

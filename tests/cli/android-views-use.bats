@@ -49,3 +49,33 @@ MADE=$DATA/waits/made-android14.pftrace.gz
     grep -q '^4000 .* ms  org.example.shop$' screen
     same "$(grep '  ' screen | jq -Rn '[inputs | length] | max <= 80')" true
 }
+
+@test "the worst frames name a process by its layer too" {
+    build_app_trace bare.pftrace "timeline(1, 10, 26, 40, 64)"
+    same "$(query '.worst_frames[0].function' --view jank bare.pftrace)" "layer: App Deadline Missed"
+}
+
+@test "a launch's slices name the binder server and the lock's owner, as its waits do" {
+    run -0 tracemill report --view waits --startup 1 "$MADE"
+    contains "$output" "main slept for binder:1000_1 of system_server, in bindApplication > binder transaction"
+    contains "$output" "main slept for RenderThread, in activityStart > lock wait"
+    same "$(query '[.slices[] | select(.function | test("^(binder trans|Lock cont)")).woken_by] | join(" ")' \
+        --view startups --startup 1 "$MADE")" "binder:1000_1 RenderThread"
+}
+
+@test "a span of time that is empty is noted" {
+    local note='[.notes[] | select(.code == "pattern-matches-nothing").message] | join("")'
+    contains "$(query "$note" --view states --since 100s "$MADE")" "leave no time: 1."
+    contains "$(query "$note" --since 1s --until 1s "$MADE")" "leave no time: 1."
+    same "$(query "$note | length" --since 1s --until 100s "$MADE")" 0
+}
+
+@test "no budget passes in a span of time that is empty" {
+    for budget in '<budget function="." max="100s" allow-missing="true"/>' '<quality max-loss="1%"/>' \
+        '<budget measure="frame.janky" max="1000" allow-missing="true"/>'; do
+        echo "<budgets>$budget</budgets>" >budgets.xml
+        run -0 tracemill check --budgets budgets.xml --since 1s "$MADE"
+        run -1 tracemill check --budgets budgets.xml --since 100s "$MADE"
+        contains "$output" "leave no time"
+    done
+}
