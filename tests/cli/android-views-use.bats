@@ -71,7 +71,7 @@ MADE=$DATA/waits/made-android14.pftrace.gz
 }
 
 @test "no budget passes in a span of time that is empty" {
-    for budget in '<budget function="." max="100s" allow-missing="true"/>' '<quality max-loss="1%"/>' \
+    for budget in '<budget function="^traversal$" max="100s" allow-missing="true"/>' '<quality max-loss="1%"/>' \
         '<budget measure="frame.janky" max="1000" allow-missing="true"/>'; do
         echo "<budgets>$budget</budgets>" >budgets.xml
         run -0 tracemill check --budgets budgets.xml --since 1s "$MADE"
