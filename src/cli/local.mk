@@ -9,6 +9,8 @@ libcli_la_SOURCES = \
 	src/cli/first_screen.c \
 	src/cli/options.c \
 	src/cli/options.h \
+	src/cli/output_defaults.c \
+	src/cli/output_defaults.h \
 	src/cli/quoting.c \
 	src/cli/quoting.h \
 	src/cli/terminal.c \
@@ -30,8 +32,6 @@ tracemill_SOURCES = \
 	src/cli/picture.h \
 	src/cli/record.c \
 	src/cli/report.c \
-	src/cli/output_defaults.c \
-	src/cli/output_defaults.h \
 	src/cli/title.c \
 	src/cli/title.h
 tracemill_LDADD = libcli.la librecord.la libreport.la libcore.la
