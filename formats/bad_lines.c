@@ -1,3 +1,5 @@
+/* Reports unreadable lines as one loss. Only the first few line numbers are kept, so that the note
+ * stays short however damaged the file is. */
 #include "formats/bad_lines.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Adds the caveat that an exported timeline needs when its calls were not recorded as such, but
+ * were made from samples or laid out from the call tree. */
 #include "formats/export.h"
 
 #include "model/playback.h"

@@ -1,3 +1,4 @@
+/* Recognizes tracemill's own output by the mark that a writer leaves near the start of its file. */
 #include "formats/own_output.h"
 
 #include "formats/pprof/entries.h"

@@ -1,3 +1,5 @@
+/* Lists every reader and writer, and reads a file, a directory or an archive with the reader whose
+ * probe is most confident. The tests that tell recordings from other files are here too. */
 #include "formats/registry.h"
 
 #include "base/crlf.h"

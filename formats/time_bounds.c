@@ -1,3 +1,5 @@
+/* Judges each time once the next is known, so that only the last two need to be kept. The
+ * comparisons allow a second of slack, because samples are only roughly in order. */
 #include "formats/time_bounds.h"
 
 #include "base/attributes.h"

@@ -1,3 +1,5 @@
+/* Recognizes unsupported files by a table of signatures, so that the error can say what the file is
+ * and what to do instead. */
 #include "formats/unsupported.h"
 
 #include "base/attributes.h"

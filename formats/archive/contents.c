@@ -1,3 +1,5 @@
+/* Sorts the members of an archive into recordings. A first pass over the names finds the
+ * directories that are one recording, and a second probes the content of every other member. */
 #include "formats/archive/contents.h"
 
 #include <strings.h>

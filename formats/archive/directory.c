@@ -1,3 +1,5 @@
+/* Unpacks a directory of an archive into a temporary one, runs its reader there, and removes it.
+ * The temporary path is then replaced by the archive's name in notes, errors and modules. */
 #include "formats/archive/directory.h"
 
 #include <errno.h>

@@ -1,3 +1,5 @@
+/* Inflates the output of atrace -z as a layer of the input. Where one zlib stream ends, the layer
+ * looks for the next heading, so that the parts read as one text. */
 #include "formats/atrace/compressed.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Splits a line of ftrace text into its columns. A task's name may hold brackets, so each '[' is
+ * tried as the start of the CPU column until both sides of it parse. */
 #include "formats/atrace/line.h"
 
 #include "base/time_units.h"

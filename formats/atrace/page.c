@@ -1,3 +1,5 @@
+/* Extracts the lines of the trace from a systrace page. A small state machine follows the markers
+ * around the data, so the HTML is never parsed. */
 #include "formats/atrace/page.h"
 
 #include "formats/atrace/text.h"

@@ -1,3 +1,5 @@
+/* Turns the rows of a systrace process dump into events that name processes and threads. The latest
+ * row of column titles tells which of the two tables a row belongs to. */
 #include "formats/atrace/process_dump.h"
 
 #include "formats/atrace/line.h"

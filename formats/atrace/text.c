@@ -1,3 +1,5 @@
+/* Classifies each line of ftrace text, and keeps account of what is missing: the gaps in each CPU's
+ * events, the time between parts, and events that a header counts but the file lacks. */
 #include "formats/atrace/text.h"
 
 bool ftrace_is_remark(struct span line)

@@ -1,3 +1,5 @@
+/* Flattens the call tree into costs by line and by callee. A backward pass sums the subtrees, and a
+ * depth-first walk then counts each function's frames on the stack to recognize recursion. */
 #include "formats/callgrind/costs.h"
 
 struct function_state {

@@ -1,3 +1,6 @@
+/* Translates Chrome's events, by their phase, into slices and the names of threads and processes. A
+ * pid or tid that is not a small positive number gets a stand-in number until the import is
+ * over. */
 #include "formats/chrome/events.h"
 
 #include <xxhash.h>

@@ -1,3 +1,6 @@
+/* Passes Chrome's events through an external sort, and reorders each group with equal times before
+ * the importer gets it. Successive complete slices of which one encloses the other show whether the
+ * file lists callers or callees first. */
 #include "formats/chrome/nesting.h"
 
 /* More events than this with one time are put in order batch by batch. */

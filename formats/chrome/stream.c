@@ -1,3 +1,5 @@
+/* Feeds Chrome's JSON to yajl in chunks, and collects the members of one event at a time in its
+ * callbacks. The depth of brackets tells where an event begins and ends, so no tree is built. */
 #include "formats/chrome/stream.h"
 
 #include <yajl/yajl_parse.h>

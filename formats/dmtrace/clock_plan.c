@@ -1,3 +1,5 @@
+/* Chooses the metrics for the clocks of a dmtrace file, finds the latest time that they reach, and
+ * scales times down by powers of ten until that one fits in 31 bits. */
 #include "formats/dmtrace/clock_plan.h"
 
 /* Times start at 1, and old versions of traceview take them as signed. */

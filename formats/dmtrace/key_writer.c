@@ -1,3 +1,5 @@
+/* Numbers the threads and methods that occur in the call tree, and writes their lines of the key.
+ * Fields are escaped and cut to what Traceview, dmtracedump and Perfetto all accept. */
 #include "formats/dmtrace/key_writer.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Writes and parses the tracemill-loss option of a dmtrace key. Its text is escaped as \xNN, like
+ * the names in the key, so that the same code decodes both. */
 #include "formats/dmtrace/loss_option.h"
 
 #include <inttypes.h>

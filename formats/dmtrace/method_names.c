@@ -1,3 +1,5 @@
+/* Turns a method's line in the key into a function. The format does not say whether code is Java,
+ * native or the kernel's, so that is inferred from the signature, the class and the name. */
 #include "formats/dmtrace/method_names.h"
 
 #include <ctype.h>

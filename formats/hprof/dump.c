@@ -1,3 +1,5 @@
+/* Collects the threads, traces and table rows that both HPROF parsers find. It also adds up what a
+ * table's rows leave of its total, so that the missing weight can be reported. */
 #include "formats/hprof/dump.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Parses whole numbers in the digits of many scripts, and percentages with a point or a comma. A
+ * table of each script's zero is enough, since Unicode keeps the ten digits together. */
 #include "formats/hprof/numbers.h"
 
 #include "base/attributes.h"

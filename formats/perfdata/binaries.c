@@ -1,3 +1,6 @@
+/* Keeps the table of mapped files, with their build ids and recorded symbols. A file can be
+ * replaced during a recording, so one path has an entry for each identity that it was mapped
+ * with. */
 #include "formats/perfdata/binaries.h"
 
 #include "base/binary_search.h"

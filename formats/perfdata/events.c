@@ -1,3 +1,5 @@
+/* Decodes each event's perf_event_attr, parses samples by the fields that it selects, and turns the
+ * events into metrics. A sample of an impossible size or period is refused as damaged. */
 #include "formats/perfdata/events.h"
 
 #include <inttypes.h>

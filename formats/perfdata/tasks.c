@@ -1,3 +1,6 @@
+/* Replays forks, execs and renames in order, to build the threads and address spaces. A forked
+ * process gets no copy of the mappings: a look-up falls back to its parent's at the time of the
+ * fork. */
 #include "formats/perfdata/tasks.h"
 
 /* How many forks with no exec between them a mapping is followed through. */

@@ -1,3 +1,5 @@
+/* Stores the entries of ModuleSymbols packets by module and address. They arrive after the samples,
+ * so they are applied by remapping each frame to its function and those inlined there. */
 #include "formats/perfetto/appended_symbols.h"
 
 #include "base/proto_message.h"

@@ -1,3 +1,5 @@
+/* Encodes notes on losses as trace attributes, and restores them when the trace is read. An
+ * attribute that does not parse still counts as a loss, with the code "trace-damaged". */
 #include "formats/perfetto/carried_losses.h"
 
 #include <inttypes.h>

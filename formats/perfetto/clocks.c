@@ -1,3 +1,6 @@
+/* Converts times through a graph whose nodes are clocks and whose links come from clock snapshots.
+ * A conversion is cached with the range of readings for which it holds, so that most timestamps
+ * need no search. */
 #include "formats/perfetto/clocks.h"
 
 #include "base/binary_search.h"

@@ -1,3 +1,5 @@
+/* Decodes the buffers, data sources and sampler settings of a TraceConfig. Where the config leaves
+ * a setting out, Perfetto's default is filled in, since that is what the session ran with. */
 #include "formats/perfetto/config.h"
 
 #include <stdio.h>

@@ -1,3 +1,5 @@
+/* Lists the field numbers, types and names of the common parts of TraceConfig, with one table for
+ * each message. The names of an enum are one string, in the order of their values. */
 #include "formats/perfetto/config_schema.h"
 
 #include <stddef.h>

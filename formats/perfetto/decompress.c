@@ -1,3 +1,5 @@
+/* Presents a packet that is compressed with deflate or Zstandard as an input. Each library's state
+ * is reused from packet to packet, and expansion is limited for each packet and for the trace. */
 #include "formats/perfetto/decompress.h"
 
 #define ZLIB_CONST

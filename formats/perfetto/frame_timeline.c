@@ -1,3 +1,5 @@
+/* Pairs the starts and ends in the frame timeline, and gives each frame to the importer as an
+ * interval. Only open frames are held, and their slots are reused. */
 #include "formats/perfetto/frame_timeline.h"
 
 #include "base/proto_message.h"

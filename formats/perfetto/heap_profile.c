@@ -1,3 +1,6 @@
+/* Reads heapprofd's packets into the latest totals of each allocation site, and adds those to the
+ * call tree at the end. A dump can span several packets, so its stacks are resolved after the
+ * last. */
 #include "formats/perfetto/heap_profile.h"
 
 #include "formats/perfetto/losses.h"

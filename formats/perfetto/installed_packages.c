@@ -1,3 +1,5 @@
+/* Joins processes to packages by the app id within their uids. An app id that several packages
+ * share names none of them. */
 #include "formats/perfetto/installed_packages.h"
 
 #include "base/proto_message.h"

@@ -1,3 +1,6 @@
+/* Deobfuscates Java frames with the mappings that are in the trace. Two apps can use the same
+ * obfuscated name, so the mapping is chosen for each node, by its module's path or else its
+ * process. */
 #include "formats/perfetto/packages.h"
 
 #include <inttypes.h>

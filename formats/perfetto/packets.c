@@ -1,3 +1,5 @@
+/* Splits a trace into packets, and parses the fields that all packets share. After damage, it skips
+ * to the next place where several plausible packets follow each other. */
 #include "formats/perfetto/packets.h"
 
 enum {

@@ -1,3 +1,5 @@
+/* Learns a template from a parsed sample packet. The template masks out the value bits of the
+ * varints that may vary, and records where those that the reader needs lie. */
 #include "formats/perfetto/sample_templates.h"
 
 #include "formats/perfetto/perf_sample.h"

@@ -1,3 +1,5 @@
+/* Maintains the incremental state of a packet sequence. Interned entries are stored undecoded, and
+ * after a loss no more are accepted until the writer clears its state. */
 #include "formats/perfetto/sequence.h"
 
 enum { ENTRY_ID = 1, ENTRY_STRING = 2 };

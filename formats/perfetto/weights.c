@@ -1,3 +1,5 @@
+/* Chooses the metric and the weight of each sample, from its timebase or its counters. The kernel's
+ * counters are cumulative, so their weight is the gain since the previous reading on that CPU. */
 #include "formats/perfetto/weights.h"
 
 #include <ctype.h>

@@ -1,3 +1,5 @@
+/* Builds frames from the symbols and paths that perf script prints. The text does not mark kernel
+ * or JIT code, so those are recognized by the path or the address. */
 #include "formats/perfscript/frames.h"
 
 #include "base/path.h"

@@ -1,3 +1,5 @@
+/* Puts each sample's stack into the call tree at once, and adds the weights at the end. By then it
+ * is known whether most samples have times and periods, and so whether one without is damaged. */
 #include "formats/perfscript/samples.h"
 
 #include "formats/perfscript/frames.h"

@@ -1,3 +1,5 @@
+/* Parses the headers and frames of perf script. A header is split at its time, event or address:
+ * the words before that describe the task, and the rest the sample. */
 #include "formats/perfscript/syntax.h"
 
 #include "base/time_units.h"

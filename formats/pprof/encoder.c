@@ -1,3 +1,5 @@
+/* Buffers the fields of a pprof message, and deflates them a chunk at a time. Protobuf allows
+ * fields in any order, so the string table is written between the fields that use it. */
 #include "formats/pprof/encoder.h"
 
 #include "base/escape.h"

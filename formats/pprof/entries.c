@@ -1,3 +1,5 @@
+/* Writes and parses the comments that carry the model through a pprof file. One table of keys for
+ * each struct drives both directions, so that they cannot disagree. */
 #include "formats/pprof/entries.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Recognizes a pprof message, and reads its top-level fields one at a time. Nested messages are
+ * stored undecoded, and a file that is cut keeps the fields before the cut. */
 #include "formats/pprof/message.h"
 
 enum { MAX_FIELD_HEAD_BYTES = 2 * VARINT_MAX_BYTES };

@@ -1,3 +1,6 @@
+/* Frames, compresses and verifies the chunks of a recording. Tables and events each have one
+ * Zstandard stream that is flushed at the end of a chunk, and each checksum continues the one
+ * before. */
 #include "formats/recording/chunks.h"
 
 #include <zstd_errors.h>

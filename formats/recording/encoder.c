@@ -1,3 +1,5 @@
+/* Encodes the tables and events of a recording as protobuf records. Each block has two predicted
+ * successors, so an execution takes one bit unless the prediction misses. */
 #include "formats/recording/encoder.h"
 
 #include "base/interner.h"

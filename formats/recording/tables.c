@@ -1,3 +1,5 @@
+/* Decodes the records of the header, modules, symbols and blocks, and the recording's ending. Each
+ * is checked against the tables so far, and unknown kinds of record are passed over. */
 #include "formats/recording/tables.h"
 
 #include "base/limits.h"
