@@ -1,3 +1,5 @@
+/* Lists and reads the members of an archive with libarchive. An archive that is not a plain file,
+ * such as one from a pipe, is first copied to a temporary file, since reading it needs to seek. */
 #include "base/archive_file.h"
 
 #include <archive.h>

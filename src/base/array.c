@@ -1,3 +1,5 @@
+/* Implements the untyped functions behind the ARRAY macros. Capacity grows by half each time, and a
+ * failed allocation leaves the array as it was. */
 #include "base/array.h"
 
 #include <stdint.h>

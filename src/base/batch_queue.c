@@ -1,3 +1,5 @@
+/* Passes batches from one producer thread to one consumer through a ring buffer. The lock guards
+ * only the counters and flags, so filling one batch and using another overlap. */
 #include "base/batch_queue.h"
 
 #include <pthread.h>

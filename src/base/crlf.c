@@ -1,3 +1,5 @@
+/* Detects and removes the CRs that a terminal has added. A suspect input is copied to a spool, so
+ * that the caller's test can read it both ways even if it comes from a pipe. */
 #include "base/crlf.h"
 
 #include "base/spool.h"

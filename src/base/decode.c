@@ -1,3 +1,5 @@
+/* Opens an input, and pushes a decoding layer for each compression or encoding that it finds.
+ * input_open() also enters an archive that holds exactly one file. */
 #include "base/decode.h"
 
 #include "base/archive_file.h"

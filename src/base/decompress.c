@@ -1,3 +1,5 @@
+/* Decompresses gzip with zlib, and the other formats with libarchive's filters. Damage ends the
+ * stream and is recorded in the input, so that the bytes before it can still be used. */
 #include "base/decompress.h"
 
 #include <archive.h>

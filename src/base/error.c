@@ -1,3 +1,5 @@
+/* Formats and forwards errors. The first error is the one that stays, and its message has a fixed
+ * buffer, so that reporting a lack of memory needs none. */
 #include "base/error.h"
 
 #include <stdarg.h>

@@ -1,3 +1,5 @@
+/* Escapes text in one pass that validates UTF-8. There are three levels, each of which adds to the
+ * one before: invalid bytes, control characters, and XML's special characters. */
 #include "base/escape.h"
 
 enum level { LEVEL_UTF8, LEVEL_PRINTABLE, LEVEL_XML };

@@ -1,3 +1,5 @@
+/* Implements an external merge sort. Each full batch is sorted in memory and spooled as a run, and
+ * the runs are merged through a binary heap as the records are read. */
 #include "base/external_sort.h"
 
 #include <limits.h>

@@ -1,3 +1,5 @@
+/* Indexes files by interning their base names. The files that share a name form a linked list, in
+ * the order in which they were added. */
 #include "base/file_index.h"
 
 #include "base/path.h"

@@ -1,3 +1,5 @@
+/* Buffers an input, and stacks and closes its layers. Each refill passes failures and damage up
+ * from the layer below, checks the limit on expansion, and reports progress. */
 #include "base/input.h"
 
 #include <errno.h>

@@ -1,3 +1,5 @@
+/* Interns strings in a hash table with linear probing. The copies lie in chunks that are never
+ * reallocated, which keeps pointers to them valid. */
 #include "base/interner.h"
 
 #include <xxhash.h>

@@ -1,3 +1,5 @@
+/* Converts values to what Jansson can hold: invalid UTF-8 is escaped, and counts are capped at the
+ * largest signed integer. */
 #include "base/json.h"
 
 #include "base/escape.h"

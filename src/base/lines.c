@@ -1,3 +1,5 @@
+/* Splits an input into lines within its own buffer, without copying them. Text whose lines end in
+ * CR alone is refused, since it would read as one line. */
 #include "base/lines.h"
 
 #include <inttypes.h>

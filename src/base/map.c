@@ -1,3 +1,5 @@
+/* Inserts into, removes from and grows the hash table, which uses linear probing. A value of 0
+ * marks an empty slot, and removal shifts entries back, so there are no tombstones. */
 #include "base/map.h"
 
 #include <stdlib.h>

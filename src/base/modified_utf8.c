@@ -1,3 +1,5 @@
+/* Rewrites each surrogate pair as one four-byte UTF-8 character, and copies all other bytes as they
+ * are. */
 #include "base/modified_utf8.h"
 
 enum { SURROGATE_LEAD = 0xED, PAIR_BYTES = 6 };

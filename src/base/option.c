@@ -1,3 +1,5 @@
+/* Parses an option's value by the type in its spec, and stores it at the spec's offset in the
+ * struct of values. */
 #include "base/option.h"
 
 #include "base/array.h"

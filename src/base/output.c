@@ -1,3 +1,5 @@
+/* Writes an output to an unnamed file in the target's directory, and renames it into place once it
+ * is complete. Standard output, devices and pipes cannot be replaced, and are written in place. */
 #include "base/output.h"
 
 #include <errno.h>

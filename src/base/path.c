@@ -1,3 +1,6 @@
+/* Takes paths apart, finds the compressed variants of a file, and walks directory trees. A walk
+ * goes in order of name and enters each directory once, so that symbolic links cannot make it
+ * loop. */
 #include "base/path.h"
 
 #include <dirent.h>

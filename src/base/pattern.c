@@ -1,3 +1,5 @@
+/* Compiles all the patterns of an option into one regular expression, and keeps those with special
+ * characters as literal text too. A pattern that could exhaust regcomp() is refused first. */
 #include "base/pattern.h"
 
 #include <errno.h>

@@ -1,3 +1,5 @@
+/* Appends protobuf varints and fields to a buffer. The functions that read them are inline in the
+ * header. */
 #include "base/protobuf.h"
 
 void proto_put_varint(struct text *message, uint64_t value)

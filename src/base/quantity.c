@@ -1,3 +1,5 @@
+/* Parses and formats numbers with units. Parsing uses only integers, so that a time such as 1.1s is
+ * an exact number of nanoseconds. */
 #include "base/quantity.h"
 
 #include <inttypes.h>

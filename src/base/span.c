@@ -1,3 +1,5 @@
+/* Searches, splits and trims spans, and parses numbers from them. A span has no terminator, so
+ * strstr() and strtoull() cannot do this. */
 #include "base/span.h"
 
 size_t span_find(struct span span, const char *needle)

@@ -1,3 +1,5 @@
+/* Keeps the newest bytes of a spool in memory, and moves them to a temporary file at each megabyte.
+ * Reads use pread(), so that several readers can share the file. */
 #include "base/spool.h"
 
 #include <errno.h>

@@ -1,3 +1,5 @@
+/* Opens temporary files with O_TMPFILE or, where that is not supported, with mkstemp() and an
+ * immediate unlink(). */
 #include "base/temporary_file.h"
 
 #include <errno.h>

@@ -1,3 +1,5 @@
+/* Appends to a growing buffer, and keeps a terminator after its bytes so that they can be used as a
+ * C string at any time. */
 #include "base/text.h"
 
 #include <stdio.h>

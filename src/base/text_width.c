@@ -1,3 +1,5 @@
+/* Measures and cuts text by the character widths that utf8proc gives, which do not depend on the
+ * locale. */
 #include "base/text_width.h"
 
 #include <utf8proc.h>

@@ -1,3 +1,5 @@
+/* Implements the map as a segment tree over the bounds of the ranges. Each node lists its ranges
+ * oldest first, so a look-up is a binary search in each node from a leaf to the root. */
 #include "base/timed_range_map.h"
 
 #include "base/attributes.h"

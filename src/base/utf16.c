@@ -1,3 +1,5 @@
+/* Converts UTF-16 with iconv, which takes the byte order from the byte-order mark. Text that is cut
+ * within a character counts as damage, and an invalid character is an error. */
 #include "base/utf16.h"
 
 #include <errno.h>

@@ -1,3 +1,5 @@
+/* Feeds a document to expat in chunks, and passes each start tag to the handler. Depth and the
+ * length of a tag are limited, and an error names the line at which parsing stopped. */
 #include "base/xml.h"
 
 #include <ctype.h>
