@@ -1,3 +1,5 @@
+/* Parses atrace markers into events for the importer. The begin and end of an async slice are
+ * paired by a hash of the pid, the cookie, and the track or else the name. */
 #include "import/atrace_marker.h"
 
 #include <xxhash.h>

@@ -1,3 +1,5 @@
+/* Matches the sending and receiving of binder transactions by id, in a table of fixed size. A call
+ * is reference-counted, and becomes an interval once both its client and its server have ended. */
 #include "import/binder_tracker.h"
 
 /* The kernel numbers transactions in order, so this many can be on their way at once. */

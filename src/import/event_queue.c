@@ -1,3 +1,5 @@
+/* Packs each stream's events into chunks in a spool, with times as deltas, and merges the streams
+ * as they are read. The first stream is the output of the external sort. */
 #include "import/event_queue.h"
 
 /* Streams past this number are sorted with the others, which bounds the memory for chunks. */

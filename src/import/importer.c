@@ -1,3 +1,5 @@
+/* Dispatches the sorted events to the trackers, and moves their results into the profile. What the
+ * command needs decides at the start which kinds of event are tracked at all. */
 #include "import/importer.h"
 
 #include "import/slice_tree.h"

@@ -1,3 +1,5 @@
+/* Translates the tracepoints of binder, work queues, direct reclaim and DMA fences into events.
+ * Those that only end or begin a slice with a fixed name are described by a table. */
 #include "import/kernel_slices.h"
 
 #define LOCK_WAITING "binder lock waiting"

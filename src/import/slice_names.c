@@ -1,3 +1,5 @@
+/* Interns the names of slices, and folds their variable parts by a rule for each known family of
+ * names. A monitor contention keeps its full name, with the short one stored beside it. */
 #include "import/slice_names.h"
 
 #include <ctype.h>

@@ -1,3 +1,5 @@
+/* Runs the importer over the queued events, and adds notes on missing ends, overlapping slices,
+ * impossible times, and a trace that has no slices. */
 #include "import/slice_trace.h"
 
 void slice_trace_import(struct importer *importer, uint64_t start, uint64_t end)

@@ -1,3 +1,5 @@
+/* Pushes and pops the slices of each stack, and logs every entry and exit. A stack is brought up to
+ * date only when it is next used: then its complete slices end, and gaps cut the open ones. */
 #include "import/slice_tracker.h"
 
 #include "base/time_units.h"

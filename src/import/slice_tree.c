@@ -1,3 +1,5 @@
+/* Replays the log of entries, exits and state changes into the profile's builder. The time between
+ * two edges goes to the innermost slice, as `wall` and as the metric of its thread's state. */
 #include "import/slice_tree.h"
 
 #include "model/builder.h"

@@ -1,3 +1,5 @@
+/* Derives the states of threads from switches, wakeups and blocked reasons. A later event can
+ * change what a state was, so its entry in the log of slices is then corrected in place. */
 #include "import/state_tracker.h"
 
 #include "base/binary_search.h"

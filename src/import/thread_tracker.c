@@ -1,3 +1,5 @@
+/* Tracks the lives and names of processes and threads. All threads that have had one tid form a
+ * list, newest first, which a look-up searches by pid and time. */
 #include "import/thread_tracker.h"
 
 /* How many earlier holders of a number are considered, which keeps the work linear. */

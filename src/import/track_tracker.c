@@ -1,3 +1,5 @@
+/* Resolves each track to its thread or process through its parents, and assigns stacks to async
+ * slices. An idle async stack waits on a free list for its owner and track name. */
 #include "import/track_tracker.h"
 
 /* How many parents a track is followed through, since a damaged trace can have a loop. */

@@ -1,3 +1,6 @@
+/* Expands directories and archives into a list of recordings, and finds repeated files by device
+ * and inode. An archive is expanded only when it is first read, so the list can grow during a
+ * loop. */
 #include "load/inputs.h"
 
 #include <sys/stat.h>

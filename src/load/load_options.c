@@ -1,3 +1,5 @@
+/* Defines the tables of the loading options, with the name, type, field and help text of each, and
+ * sets an option by its name. */
 #include "load/load_options.h"
 
 #define FIELD(name) offsetof(struct load_options, name)

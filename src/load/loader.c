@@ -1,3 +1,6 @@
+/* Takes each input through reading, normalizing, deriving intervals, marking tests and narrowing,
+ * before it is merged. Notes on options that matched nothing wait until all inputs have been
+ * seen. */
 #include "load/loader.h"
 
 #include "android/android.h"

@@ -1,3 +1,6 @@
+/* Protects files from being replaced by an output. One check compares the file's identity with all
+ * that the command reads, and the other looks for a recording, an archive, a program or source
+ * code. */
 #include "load/overwrite.h"
 
 #include <sys/stat.h>

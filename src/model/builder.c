@@ -1,3 +1,5 @@
+/* Adds samples, losses and whole steps to a profile, and handles the rarer changes to a live stack.
+ * Calls and returns are inline in the header, since readers make one for nearly every event. */
 #include "model/builder.h"
 
 void builder_add_sample(struct profile *profile, node_id node, uint64_t time,

@@ -1,3 +1,5 @@
+/* Clips a profile by replaying its timeline into a new tree and timeline. A step that crosses the
+ * edge of a range keeps a proportional share of its weights. */
 #include "model/clip.h"
 
 #include "base/binary_search.h"

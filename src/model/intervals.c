@@ -1,3 +1,5 @@
+/* Encodes intervals into their spools and reads them back, with each start stored as a delta from
+ * the one before. Stored intervals are never edited, but copied through a rule into a new store. */
 #include "model/intervals.h"
 
 #include "base/cursor.h"

@@ -1,3 +1,5 @@
+/* Matches functions in two passes: first by address, and then the rest by their rank among those of
+ * the same name. A function that has no match is added to the target. */
 #include "model/matcher.h"
 
 #include "base/path.h"

@@ -1,3 +1,6 @@
+/* Copies each part into the sum, translating its function, frame, thread and node numbers. The sum
+ * is rebuilt when a part lacks one of its metrics, has another kind of timeline, or starts the
+ * pooling. */
 #include "model/merge.h"
 
 #include "model/builder.h"

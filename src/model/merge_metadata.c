@@ -1,3 +1,5 @@
+/* Places a part after the end of the sum, and copies its metadata with shifted times. Equal caveats
+ * are joined, and pooling also joins the recordings, and the notes that share a code. */
 #include "model/merge_metadata.h"
 
 static void add_recordings(struct profile *sum, const struct profile *part,

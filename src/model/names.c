@@ -1,3 +1,5 @@
+/* Interns strings, modules, functions and frames. Strings are interned first, so that their
+ * pointers can stand for them in the fixed-size keys of the others. */
 #include "model/names.h"
 
 #include <inttypes.h>

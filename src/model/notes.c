@@ -1,3 +1,5 @@
+/* Adds notes to a profile and finds them by code. All strings of a note are copied into the
+ * profile, so the caller's may be temporary. */
 #include "model/notes.h"
 
 #include "base/text.h"

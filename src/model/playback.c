@@ -1,3 +1,5 @@
+/* Turns the steps of the timeline, or a walk of the call tree, into exits and entries. The events
+ * are made in batches, on a second thread if the timeline is long enough to be in a file. */
 #include "model/playback.h"
 
 #include "base/batch_queue.h"

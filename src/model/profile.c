@@ -1,3 +1,5 @@
+/* Creates and frees a profile, and manages its metrics, threads, recordings, facts and log. Weights
+ * are stored node by node, so a new metric widens the row of every node. */
 #include "model/profile.h"
 
 #include "base/text.h"

@@ -1,3 +1,6 @@
+/* Rebuilds the call tree in order of node number, so that each parent is mapped before its
+ * children. A frame rule is called once for each frame, and a one-to-one result only relabels the
+ * tree. */
 #include "model/remap.h"
 
 /* Where the replacements of one frame lie in a shared list. */

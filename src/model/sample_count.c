@@ -1,3 +1,5 @@
+/* Counts the samples that were kept, narrowed away and lost, and compares the sampling intervals of
+ * two recordings. */
 #include "model/sample_count.h"
 
 #include <math.h>

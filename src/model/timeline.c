@@ -1,3 +1,5 @@
+/* Encodes steps into a spool, and decodes them for a replay. Stored steps keep the node numbers
+ * that they were written with, so the replay translates them through any remapping since. */
 #include "model/timeline.h"
 
 #include "base/cursor.h"

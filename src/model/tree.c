@@ -1,3 +1,5 @@
+/* Stores the call tree in one array, and finds or adds the child of a node. A child that directly
+ * follows its parent is found by position, so only the other children are in the hash table. */
 #include "model/tree.h"
 
 #include "base/limits.h"

@@ -1,3 +1,6 @@
+/* Applies --focus and --ignore by dropping nodes, and then --hide and --show by remapping frames.
+ * Patterns are matched for each function or frame, and not for each of the far more numerous
+ * nodes. */
 #include "transform/filters.h"
 
 #include "model/remap.h"

@@ -1,3 +1,5 @@
+/* Recognizes idle stacks by a list of functions that wait. Kernel frames that such a function calls
+ * are idle too, unless they handle an interrupt. */
 #include "transform/idle.h"
 
 #include "model/remap.h"

@@ -1,3 +1,5 @@
+/* Runs symbolization, demangling and tidying in their fixed order. The frames lose their unneeded
+ * detail last, because the earlier steps use their addresses and lines. */
 #include "transform/normalize.h"
 
 #include "model/remap.h"

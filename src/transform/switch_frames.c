@@ -1,3 +1,6 @@
+/* Removes the scheduler's frames, known by name, from a profile that was sampled only at context
+ * switches. The rule is one for nodes, because a frame's caller can show that it was a
+ * preemption. */
 #include "transform/switch_frames.h"
 
 #include "model/remap.h"

@@ -1,3 +1,5 @@
+/* Drops the stacks, code, losses and intervals of the threads that were not chosen. For a choice
+ * that matches nothing, it finds similar names by edit distance. */
 #include "transform/task_filter.h"
 
 #include <ctype.h>

@@ -1,3 +1,5 @@
+/* Turns each option that selects time into a list of ranges, intersects the lists, and clips the
+ * profile to the result. */
 #include "transform/time_window.h"
 
 #include "base/binary_search.h"
