@@ -1,4 +1,6 @@
 #!/usr/bin/env bats
+# Tests the command check: its budgets, its exit status, its JUnit results and --init.
+
 load common
 
 DARKROOM=$DATA/perfetto/darkroom

@@ -1,4 +1,6 @@
 #!/usr/bin/env bats
+# Tests that diff finds real changes between runs, and does not take noise for one.
+
 load common
 
 DARKROOM=$DATA/perfetto/darkroom

@@ -1,4 +1,6 @@
 #!/usr/bin/env bats
+# Tests that the exports for speedscope and Perfetto nest, and add up to the stacks of their source.
+
 load common
 load formats
 

@@ -1,3 +1,5 @@
+# Tests the flame graphs that the command flame draws, as SVG and as PNG.
+
 load common
 load pictures
 

@@ -1,4 +1,6 @@
 #!/usr/bin/env bats
+# Tests that many recordings merge in bounded memory, and to the same sum however they are split up.
+
 load common
 
 # fleet DIRECTORY COUNT: copies of the three darkroom traces in turn.

@@ -1,4 +1,6 @@
 #!/usr/bin/env bats
+# Tests how folded stacks are read and written, and that other text is not taken for them.
+
 load common
 load formats
 

@@ -1,3 +1,5 @@
+# Tests the call graphs that the command graph writes, as Graphviz reads them.
+
 load common
 load pictures
 

@@ -1,4 +1,6 @@
 #!/usr/bin/env bats
+# Tests how text and binary HPROF dumps are read, and that each missing sample is reported.
+
 load common
 load formats
 

@@ -1,3 +1,5 @@
+# Tests the HTML report: the data that it embeds, and how the page behaves.
+
 load common
 load pictures
 

@@ -1,4 +1,6 @@
 #!/usr/bin/env bats
+# Tests how logs and results of a test run divide a recording, for --view tests and --test.
+
 load common
 
 RUN=$DATA/testrun

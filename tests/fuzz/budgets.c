@@ -1,3 +1,4 @@
+/* Fuzzes the reader of the budgets files that the command check takes. */
 #include "compare/budgets.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

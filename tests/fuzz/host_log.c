@@ -1,3 +1,4 @@
+/* Fuzzes the reader of Tradefed's host log. */
 #include "tests/fuzz/test_logs.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

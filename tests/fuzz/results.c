@@ -1,3 +1,4 @@
+/* Fuzzes the reader of test results in CTS and JUnit XML. */
 #include "testrun/test_results.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,3 +1,4 @@
+/* Tests the external sort on random records, with batches small enough to force many runs. */
 #include "base/external_sort.h"
 
 #include "tests/unit/support/test.h"

@@ -1,3 +1,5 @@
+/* Tests the parts of native symbolization: address ranges, DWARF line programs, demangling and the
+ * matching of paths. */
 #include "support/test.h"
 
 #include "base/file_index.h"

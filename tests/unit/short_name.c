@@ -1,3 +1,5 @@
+/* Tests that a shortened name fits its columns, is printable, and loses its least useful parts
+ * first. */
 #include "render/short_name.h"
 
 #include "base/escape.h"

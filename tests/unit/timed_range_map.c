@@ -1,3 +1,4 @@
+/* Tests the timed range map against a linear search over random ranges. */
 #include "base/timed_range_map.h"
 
 #include "tests/unit/support/test.h"

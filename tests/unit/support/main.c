@@ -1,3 +1,5 @@
+/* Runs the tests that a unit test program registers in add_tests(), and reports them as TAP. It
+ * also gives them the path of the test data and reproducible random numbers. */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>

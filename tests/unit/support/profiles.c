@@ -1,3 +1,5 @@
+/* Builds random profiles from a seed, reads profiles from bytes, and reduces a profile to costs and
+ * sorted stacks that a test can compare. */
 #include "tests/unit/support/profiles.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Creates a temporary directory for the files of a qtrace, reads it through the registry of formats
+ * as a command would, and removes it. */
 #include "tests/unit/support/scratch_trace.h"
 
 #include <unistd.h>
