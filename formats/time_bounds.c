@@ -8,7 +8,7 @@
 /* The first and last times have one neighbour only, and a quiet program is seldom sampled. */
 #define LONGEST_PAUSE_NS (3600 * NS_PER_SECOND)
 
-static void trust(struct time_bounds *range, uint64_t time)
+static void widen_bounds(struct time_bounds *range, uint64_t time)
 {
     range->least = range->has_bounds ? MIN_OF(range->least, time) : time;
     range->most = MAX_OF(range->most, time);
@@ -22,7 +22,7 @@ void time_bounds_add(struct time_bounds *range, uint64_t time)
     if (range->count == 1
             ? judged <= time + NS_PER_SECOND && time <= judged + LONGEST_PAUSE_NS
             : range->count > 1 && judged + NS_PER_SECOND >= low && judged <= high + NS_PER_SECOND)
-        trust(range, judged);
+        widen_bounds(range, judged);
     *range = (struct time_bounds){range->count + 1,  judged,       time,
                                   range->has_bounds, range->least, range->most};
 }
@@ -31,7 +31,7 @@ void time_bounds_finish(struct time_bounds *range)
 {
     if (range->latest + NS_PER_SECOND >= range->before &&
         range->latest <= range->before + LONGEST_PAUSE_NS)
-        trust(range, range->latest);
+        widen_bounds(range, range->latest);
 }
 
 bool time_bounds_allows(const struct time_bounds *range, uint64_t time)

@@ -16,7 +16,7 @@
 struct directory {
     const struct directory_reader *reader; /* if the directory is one recording */
     bool is_benchmark;
-    size_t recording; /* which one either of these is, from 1; 0 until it is met */
+    size_t recording; /* the number of its recording, from 1; 0 until that is added */
     member_list symbols;
     bool has_used_symbols;
 };
@@ -103,7 +103,7 @@ static bool claim_for_directory(struct scan *scan, const char *path)
     return false;
 }
 
-/* Uses up the input, but only one packet of a trace that has anything else at its start. */
+/* Consumes the input up to the first packet that is neither symbols nor a deobfuscation map. */
 static bool holds_only_symbols(struct input *input)
 {
     enum { PACKET_TAG = 0x0A, MODULE_SYMBOLS = 61, DEOBFUSCATION = 64, PACKET_HEAD_BYTES = 32 };

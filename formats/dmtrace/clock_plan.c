@@ -41,7 +41,7 @@ bool play_clocks(const struct profile *profile, const struct clock_plan *plan,
                         error);
 }
 
-static bool see_time(void *context, const struct call_event *event)
+static bool extend_length(void *context, const struct call_event *event)
 {
     struct clock_plan *plan = context;
     plan->length = MAX_OF(plan->length, MAX_OF(event->time, event->spent[0]));
@@ -66,7 +66,7 @@ bool plan_clocks(struct profile *profile, const struct write_options *options,
     bool is_time = strcmp(unit, UNIT_NS) == 0;
     if (is_on_one_processor(profile, unit))
         plan->length = profile_end(profile) - profile_start(profile);
-    else if (!play_clocks(profile, plan, see_time, plan, error))
+    else if (!play_clocks(profile, plan, extend_length, plan, error))
         return false;
     for (plan->divisor = is_time ? 1000 : 1; plan->length / plan->divisor > LATEST_TIME;
          plan->divisor *= 10)

@@ -147,7 +147,7 @@ bool perf_take_count(struct perf_events *events, const struct perf_sample *sampl
     return true;
 }
 
-/* `in` stands after the call chain. */
+/* `in` is positioned after the call chain. */
 static void take_raw_stack(const struct perf_event *event, struct cursor in,
                            struct perf_sample *sample)
 {

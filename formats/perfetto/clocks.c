@@ -167,7 +167,7 @@ static struct route cross(struct conversion so_far, const struct link *link, uin
     return (struct route){link->target, so_far};
 }
 
-/* Searches breadth first. */
+/* Searches the links breadth first for a route from the clock of `start` to `goal`. */
 static bool find_conversion(const struct clocks *clocks, struct clock_reading start, uint32_t goal,
                             struct conversion *found)
 {

@@ -104,7 +104,7 @@ static uint64_t process_key(const struct thread *thread)
     return map_pair(thread->recording, (uint32_t)thread->pid);
 }
 
-/* A process is called "package" or "package:part". Failing that, the code that it runs tells. */
+/* A process is called "package" or "package:part". Failing that, its modules name the package. */
 static uint32_t package_of_thread(const struct restoration *pass, const struct thread *thread)
 {
     struct span name = span_of(thread->process);

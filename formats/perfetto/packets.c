@@ -14,8 +14,8 @@ enum {
 };
 enum { FLAG_STATE_CLEARED = 1, FLAG_NEEDS_STATE = 2 };
 enum { HEADER_MAX_BYTES = 2 * VARINT_MAX_BYTES };
-/* These keep the work at each byte of damaged data small. */
-enum { MAX_FIELDS = 64, WITNESS_COUNT = 3, WITNESS_WINDOW_BYTES = 2 << 20 };
+/* These limits keep the work at each byte of damaged data small. */
+enum { MAX_FIELDS = 64, LOOKAHEAD_PACKETS = 3, LOOKAHEAD_BYTES = 2 << 20 };
 
 static inline void take_number(struct packet *packet, const struct proto_field *field)
 {
@@ -69,7 +69,7 @@ static bool is_compressed(const struct packet *packet)
 }
 
 /* Messages inside a packet are often framed just as packets are, but lack these fields. */
-static bool is_convincing(const struct packet *packet)
+static bool is_plausible(const struct packet *packet)
 {
     return packet->sequence != 0 || is_compressed(packet) ||
            (packet->has_timestamp && packet->payloads[0].kind >= PAYLOAD_TRACK_EVENT);
@@ -89,16 +89,16 @@ static bool packets_begin(struct span bytes)
 {
     struct cursor in = cursor_over(bytes);
     struct packet packet;
-    for (int count = 0; count < WITNESS_COUNT && in.at < in.end; count++)
-        if (!take_framed(&in, &packet) || !is_convincing(&packet))
-            return in.overrun && count == WITNESS_COUNT - 1;
+    for (int count = 0; count < LOOKAHEAD_PACKETS && in.at < in.end; count++)
+        if (!take_framed(&in, &packet) || !is_plausible(&packet))
+            return in.overrun && count == LOOKAHEAD_PACKETS - 1;
     return true;
 }
 
 /* Whether a packet that parses has in fact swallowed the start of what was put after it. */
 static bool hides_packets(struct input *input, size_t size)
 {
-    struct span ahead = input_peek(input, size + WITNESS_WINDOW_BYTES);
+    struct span ahead = input_peek(input, size + LOOKAHEAD_BYTES);
     for (size_t at = 1; at < size; at++)
         if (ahead.data[at] == PACKET_TAG && packets_begin(span_after(ahead, at)))
             return true;
@@ -112,7 +112,7 @@ static enum packet_status recover(struct input *input, struct damaged_range *dam
         (struct damaged_range){.offset = input_offset(input), .is_over_limit = is_over_limit};
     for (size_t skipped = 1;;) {
         input_consume(input, skipped);
-        struct span ahead = input_peek(input, WITNESS_WINDOW_BYTES);
+        struct span ahead = input_peek(input, LOOKAHEAD_BYTES);
         damaged_range->is_at_end = ahead.size == 0;
         if (damaged_range->is_at_end || packets_begin(ahead))
             break;
@@ -136,7 +136,7 @@ static enum packet_status skip_zeros(struct input *input, struct damaged_range *
     }
     if (ahead.size == 0)
         return PACKET_END;
-    struct cursor in = cursor_over(input_peek(input, WITNESS_WINDOW_BYTES));
+    struct cursor in = cursor_over(input_peek(input, LOOKAHEAD_BYTES));
     struct packet packet;
     if (take_framed(&in, &packet) && (in.at == in.end || *in.at == PACKET_TAG || *in.at == 0))
         *damaged_range = (struct damaged_range){.is_zeros = true};
@@ -156,7 +156,7 @@ static bool skip_other_field(struct input *input)
     struct proto_field field;
     struct packet packet;
     if (!proto_next(&in, &field) || (in.at < in.end && *in.at != PACKET_TAG) ||
-        (field.type == WIRE_BYTES && packet_parse(&packet, field.bytes) && is_convincing(&packet)))
+        (field.type == WIRE_BYTES && packet_parse(&packet, field.bytes) && is_plausible(&packet)))
         return false;
     input_consume(input, ahead.size - cursor_left(&in));
     return true;
@@ -259,17 +259,17 @@ enum probe packets_probe(struct span head)
     bool starts_well = span_starts_with(head, "\n") && !is_text(head);
     struct cursor in = cursor_over(head);
     struct packet packet;
-    size_t convincing = 0;
+    size_t plausible = 0;
     size_t with_payload = 0;
-    while (starts_well && in.at < in.end && convincing < WITNESS_COUNT) {
+    while (starts_well && in.at < in.end && plausible < LOOKAHEAD_PACKETS) {
         if (!take_framed(&in, &packet)) {
             starts_well = in.overrun;
             break;
         }
-        convincing += is_convincing(&packet);
+        plausible += is_plausible(&packet);
         with_payload += packet.payload_count > 0;
     }
-    if (starts_well && (convincing > 0 || (with_payload > 0 && !in.overrun)))
+    if (starts_well && (plausible > 0 || (with_payload > 0 && !in.overrun)))
         return PROBE_LIKELY;
-    return starts_well || convincing > 0 || has_sync_marker(head) ? PROBE_MAYBE : PROBE_NO;
+    return starts_well || plausible > 0 || has_sync_marker(head) ? PROBE_MAYBE : PROBE_NO;
 }

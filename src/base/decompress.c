@@ -11,7 +11,7 @@
 
 #include "base/array.h"
 
-static void tell_damage(struct input *input, const char *format_name, bool is_cut)
+static void record_damage(struct input *input, const char *format_name, bool is_cut)
 {
     snprintf(input->damage, sizeof input->damage, "the %s data %s near byte %" PRIu64, format_name,
              is_cut ? DECOMPRESS_CUT_OFF : "is damaged", input_offset(input->inner));
@@ -39,7 +39,7 @@ static size_t read_gzip(struct input *input, char *buffer, size_t size)
         if (gunzip->status != Z_OK) {
             if (gunzip->status == Z_MEM_ERROR)
                 error_no_memory(&input->failure);
-            tell_damage(input, "gzip", gunzip->status == Z_BUF_ERROR);
+            record_damage(input, "gzip", gunzip->status == Z_BUF_ERROR);
             break;
         }
         stream->next_in = (const Bytef *)ahead.data;
@@ -141,7 +141,7 @@ static size_t read_filtered(struct input *input, char *buffer, size_t size)
         if (status != ARCHIVE_EOF && archive_errno(filtering->reader) == ENOMEM)
             error_no_memory(&input->failure);
         else if (status != ARCHIVE_EOF)
-            tell_damage(input, filtering->filter->name, filtering->has_met_end);
+            record_damage(input, filtering->filter->name, filtering->has_met_end);
         return 0;
     }
     size = MIN_OF(size, filtering->pending.size);

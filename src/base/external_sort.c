@@ -22,7 +22,7 @@ static bool precedes(const uint64_t *a, const uint64_t *b)
 }
 
 /* Where the records from `at` on stop being in order. */
-static uint64_t *end_of_order(uint64_t *at, const uint64_t *end, size_t words)
+static uint64_t *end_of_run(uint64_t *at, const uint64_t *end, size_t words)
 {
     for (at += words; at < end && !precedes(at, at - words);)
         at += words;
@@ -78,7 +78,7 @@ static void sort_batch(struct external_sort *sorter)
     uint64_t *at = sorter->batch.items, *end = at + sorter->batch.count;
     for (size_t depth = 0, count = 1; at < end; count++) {
         starts[depth++] = at;
-        at = end_of_order(at, end, words);
+        at = end_of_run(at, end, words);
         for (size_t bits = count; depth > 1 && (bits % 2 == 0 || at == end); bits /= 2, depth--)
             merge(starts[depth - 2], starts[depth - 1], at, sorter->spare.items, words);
     }

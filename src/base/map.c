@@ -40,7 +40,7 @@ bool map_put(struct map *map, uint64_t key, uint32_t value)
     return true;
 }
 
-/* Later entries move back into the hole, unless that would put one before its own hash. */
+/* Later entries move back into the hole, unless that would put one before its home slot. */
 void map_remove(struct map *map, uint64_t key)
 {
     if (map_get(map, key) == 0)

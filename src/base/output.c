@@ -128,7 +128,7 @@ static bool replace_target(const struct output *output, struct error *error)
     return ok;
 }
 
-/* A draft that is gzipped already, as pprof is by itself, is copied as it is. */
+/* Content that is gzipped already, such as pprof, is copied as it is. */
 static bool gzip_draft(int draft, int file)
 {
     char buffer[COPY_BYTES];

@@ -105,7 +105,7 @@ static int compare_backwards(const struct dirent **a, const struct dirent **b)
     return strcmp((*b)->d_name, (*a)->d_name);
 }
 
-static bool wait_for(struct walk *walk, const char *directory, const char *name)
+static bool push_path(struct walk *walk, const char *directory, const char *name)
 {
     struct text path = {0};
     path_join(&path, directory, name);
@@ -127,7 +127,7 @@ static bool list_directory(struct walk *walk, const char *path, bool is_root)
                        : walk->visit(walk->context, path, false) != WALK_FAILED;
     bool ok = true;
     for (int i = 0; i < count; i++) {
-        ok = ok && wait_for(walk, path, entries[i]->d_name);
+        ok = ok && push_path(walk, path, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);

@@ -35,7 +35,7 @@ static double count_copies(const char *at)
 
 /* regcomp() recurses into groups and spells repetitions out, so a short pattern can exhaust the
  * stack or the memory. */
-static bool is_tame(const char *source)
+static bool is_within_limits(const char *source)
 {
     /* All sizes are in characters, with the repetitions expanded. */
     double group_starts[MOST_NESTING];
@@ -90,7 +90,7 @@ static bool add_expression(struct pattern *pattern, const char *source, struct e
 
 bool pattern_add(struct pattern *pattern, const char *source, struct error *error)
 {
-    if (!is_tame(source))
+    if (!is_within_limits(source))
         return error_set(error, ERROR_USAGE,
                          "a pattern may nest %d groups and repeat %d characters, which are the "
                          "limits; '%.60s' is past one",

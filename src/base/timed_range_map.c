@@ -48,7 +48,7 @@ static size_t leaf_of(const struct timed_range_map *map, uint64_t address)
     return low > 0 ? map->bounds.count + low - 1 : 0;
 }
 
-static void enrol(struct timed_range_map *map, size_t node, uint32_t member)
+static void add_to_node(struct timed_range_map *map, size_t node, uint32_t member)
 {
     if (map->members)
         map->members[map->member_ends[node]] = member;
@@ -56,7 +56,7 @@ static void enrol(struct timed_range_map *map, size_t node, uint32_t member)
 }
 
 /* Puts each range in the fewest nodes that cover it. While `members` is NULL, this only counts. */
-static void enrol_all(struct timed_range_map *map)
+static void insert_ranges(struct timed_range_map *map)
 {
     for (uint32_t i = 0; i < map->ranges.count; i++) {
         const struct timed_range *timed_range = &map->ranges.items[i];
@@ -64,9 +64,9 @@ static void enrol_all(struct timed_range_map *map)
         size_t right = leaf_of(map, timed_range->start + timed_range->size);
         for (; left < right; left /= 2, right /= 2) {
             if (left % 2)
-                enrol(map, left++, i);
+                add_to_node(map, left++, i);
             if (right % 2)
-                enrol(map, --right, i);
+                add_to_node(map, --right, i);
         }
     }
 }
@@ -82,7 +82,7 @@ bool timed_range_map_seal(struct timed_range_map *map)
     map->member_ends = calloc(node_count + 1, sizeof *map->member_ends);
     if (!map->member_ends)
         return false;
-    enrol_all(map);
+    insert_ranges(map);
     for (size_t node = 0; node < node_count; node++) {
         size_t count = map->member_ends[node];
         map->member_ends[node] = member_count;
@@ -90,7 +90,7 @@ bool timed_range_map_seal(struct timed_range_map *map)
     }
     map->members = calloc(member_count + 1, sizeof *map->members);
     if (map->members)
-        enrol_all(map);
+        insert_ranges(map);
     return map->members != NULL;
 }
 

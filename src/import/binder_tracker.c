@@ -15,8 +15,8 @@ struct binder_transaction {
 
 struct binder_call {
     struct interval interval;
-    unsigned holder_count; /* the client's slice, and the transaction or else the server's slice */
-    bool is_spoiled;       /* the end of one of its slices is unknown */
+    unsigned ref_count; /* the client's slice, and the transaction or else the server's slice */
+    bool is_incomplete; /* the end of one of its slices is unknown */
     /* The rest is for a call under the lock. A side is twice the call's number, plus 1 for the
      * server. */
     uint32_t outer_sides[2]; /* what was open before on the client's stack, and on the server's */
@@ -64,7 +64,7 @@ static uint32_t open_call(struct binder_tracker *tracker, uint32_t stack, const 
                      .start = event->time,
                      .thread = slice_stack_at(tracker->slices, stack)->thread,
                      .name = is_in_stub ? caller->name : 0},
-        .holder_count = 2,
+        .ref_count = 2,
         .gaps_seen = tracker->slices->gap_starts.count};
     if (tracker->unused_calls.count > 0) {
         uint32_t number = tracker->unused_calls.items[--tracker->unused_calls.count];
@@ -80,9 +80,9 @@ static void release_call(struct binder_tracker *tracker, uint32_t number)
 {
     struct profile *profile = tracker->threads->profile;
     struct binder_call *call = call_at(tracker, number);
-    if (--call->holder_count > 0)
+    if (--call->ref_count > 0)
         return;
-    if (!call->is_spoiled && call->interval.link != 0 &&
+    if (!call->is_incomplete && call->interval.link != 0 &&
         (uint64_t)call->interval.amount <= interval_length(&call->interval))
         interval_store_add(tracker->intervals, &call->interval, &profile->failure);
     profile_check(profile, ARRAY_PUSH(&tracker->unused_calls, number));
@@ -99,7 +99,7 @@ static void end_side(struct binder_tracker *tracker, uint32_t stack, bool is_ser
     if (call->outer_sides[is_server] != 0)
         profile_check(tracker->threads->profile,
                       map_put(&tracker->sides_by_stack, stack, call->outer_sides[is_server]));
-    call->is_spoiled |= time == NEVER || call->gaps_seen != tracker->slices->gap_starts.count;
+    call->is_incomplete |= time == NEVER || call->gaps_seen != tracker->slices->gap_starts.count;
     if (is_server)
         call->interval.amount = (int64_t)(time - call->received);
     else
@@ -185,7 +185,7 @@ void binder_tracker_end_slice(struct binder_tracker *tracker, const struct slice
     if (slice->binder_call == 0)
         return;
     struct binder_call *call = call_at(tracker, slice->binder_call);
-    call->is_spoiled |= end == NEVER || slice->is_cut;
+    call->is_incomplete |= end == NEVER || slice->is_cut;
     if (slice->name == tracker->names[NAME_CALL])
         call->interval.end = end;
     else

@@ -8,14 +8,14 @@ void slice_trace_import(struct importer *importer, uint64_t start, uint64_t end)
     importer_place_recording(importer, MIN_OF(start, end), end);
     importer_play(importer);
     importer_finish(importer);
-    uint64_t endless = importer->slices.missing_end_count;
+    uint64_t missing_ends = importer->slices.missing_end_count;
     uint64_t impossible = importer->impossible_time_count;
-    if (endless > 0)
+    if (missing_ends > 0)
         profile_note(
             profile,
-            (struct note){.kind = NOTE_LOSS, .code = "slice-end-missing", .count = endless},
+            (struct note){.kind = NOTE_LOSS, .code = "slice-end-missing", .count = missing_ends},
             "Slices whose end is missing, and which end with the slice around them instead: %s.",
-            format_count(endless).text);
+            format_count(missing_ends).text);
     if (importer->slices.overlap_count > 0)
         profile_note(
             profile,

@@ -131,7 +131,7 @@ static inline void change_state(struct state_tracker *tracker, uint32_t thread, 
     open_state(tracker, thread, time, bits);
 }
 
-/* Takes back the thread's state, since the event that ended it is missing. */
+/* Makes the thread's state unknown, since the event that ended it is missing. */
 static void discard_state(struct state_tracker *tracker, uint32_t thread)
 {
     struct state *current = &tracker->by_thread.items[thread].current;

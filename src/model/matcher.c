@@ -81,7 +81,8 @@ static function_id match_by_address(struct matcher *matcher, const struct candid
     return known ? claim(matcher, known) : 0;
 }
 
-static bool enlist(struct matcher *matcher, uint32_t key, uint32_t rank, function_id function)
+static bool index_function(struct matcher *matcher, uint32_t key, uint32_t rank,
+                           function_id function)
 {
     const uint64_t place[] = {key, function_at(matcher->target, function)->address};
     uint32_t number = interner_add(&matcher->places, INTERNER_KEY(place));
@@ -104,7 +105,7 @@ static function_id match_by_order(struct matcher *matcher, const struct profile 
         module_at(matcher->target, function.module)->diagnosis =
             profile_copy(matcher->target, module->diagnosis);
     function_id added = claim(matcher, profile_function(matcher->target, function));
-    profile_check(matcher->target, added && enlist(matcher, candidate->key, *rank, added));
+    profile_check(matcher->target, added && index_function(matcher, candidate->key, *rank, added));
     return added;
 }
 

@@ -47,12 +47,12 @@ static bool timelines_agree(const struct profile *a, const struct profile *b)
 /* The first thread of some name in one recording is pooled with the first of that name in the
  * others, and so on, because two threads that ran at once cannot share a timeline. */
 static thread_id pooled_thread(struct addition *addition, const struct thread *thread,
-                               struct interner *namesakes, struct map *ranks)
+                               struct interner *name_groups, struct map *ranks)
 {
     struct profile *sum = addition->sum;
     uint64_t key[] = {(uintptr_t)profile_copy(sum, thread->process),
                       (uintptr_t)profile_copy(sum, thread->name), thread->recording};
-    uint32_t group = interner_add(namesakes, INTERNER_KEY(key));
+    uint32_t group = interner_add(name_groups, INTERNER_KEY(key));
     uint32_t rank = map_get(ranks, group) + 1;
     key[2] = rank;
     if (!profile_check(sum, group != 0 && map_put(ranks, group, rank)))
@@ -70,12 +70,12 @@ static void add_threads(struct addition *addition)
 {
     struct profile *sum = addition->sum;
     bool is_pooled = addition->merger->is_pooled;
-    struct interner namesakes = {0};
+    struct interner name_groups = {0};
     struct map ranks = {0};
     thread_at(sum, 0)->lost_samples += thread_at(addition->part, 0)->lost_samples;
     for (thread_id id = 1; id < addition->part->threads.count && !profile_failed(sum); id++) {
         const struct thread *thread = thread_at(addition->part, id);
-        addition->threads[id] = is_pooled ? pooled_thread(addition, thread, &namesakes, &ranks)
+        addition->threads[id] = is_pooled ? pooled_thread(addition, thread, &name_groups, &ranks)
                                           : profile_add_thread(sum, thread->pid, thread->tid);
         struct thread *copy = thread_at(sum, addition->threads[id]);
         copy->process = profile_copy(sum, thread->process);
@@ -85,7 +85,7 @@ static void add_threads(struct addition *addition)
         for (enum thread_state state = 0; state < STATE_COUNT; state++)
             copy->state_ns[state] += thread->state_ns[state];
     }
-    interner_free(&namesakes);
+    interner_free(&name_groups);
     map_free(&ranks);
 }
 

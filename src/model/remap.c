@@ -79,7 +79,7 @@ static bool finish(struct remap *remap)
     return !profile_failed(remap->profile);
 }
 
-static struct replacement ask(struct remap *remap, frame_id frame)
+static struct replacement replacement_of(struct remap *remap, frame_id frame)
 {
     struct replacement *known = &remap->replacements[frame];
     if (!known->is_known && frame != 0) {
@@ -94,7 +94,7 @@ static struct replacement ask(struct remap *remap, frame_id frame)
 
 static void replace_in_place(struct remap *remap, frame_id *frame, bool takes_innermost)
 {
-    struct replacement with = ask(remap, *frame);
+    struct replacement with = replacement_of(remap, *frame);
     uint32_t chosen = with.first + (takes_innermost ? with.count - 1 : 0);
     *frame = with.count > 0 ? remap->frames.items[chosen] : 0;
 }
@@ -168,7 +168,7 @@ bool remap_frames(struct profile *profile, frame_rule *rule, void *context)
     remap.replacements = calloc(frame_count, sizeof *remap.replacements);
     if (profile_check(profile, remap.replacements != NULL) && !profile_failed(profile)) {
         for (node_id id = 1; id < profile->tree.nodes.count; id++)
-            ask(&remap, node_at(profile, id)->frame);
+            replacement_of(&remap, node_at(profile, id)->frame);
         if (remap.changes_anything && is_one_to_one(&remap, frame_count))
             relabel(&remap);
         else if (remap.changes_anything)

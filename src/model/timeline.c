@@ -178,7 +178,7 @@ static struct stored_step take_step(struct replay *replay, struct span ahead, ui
     weights[2] = packed.weights[2];
     weights[3] = packed.weights[3];
     for (size_t metric = SHORT_WEIGHTS; metric < replay->profile->metric_count; metric += 2)
-        weights[metric] = weights[metric + 1] = 0; /* by twos, or it becomes a call of memset() */
+        weights[metric] = weights[metric + 1] = 0; /* in pairs, or the compiler calls memset() */
     return (struct stored_step){packed.twice_node >> 1, packed.fresh, packed.called,
                                 packed.distance};
 }

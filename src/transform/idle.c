@@ -58,7 +58,7 @@ enum role {
     ROLE_UNKNOWN,
     ROLE_WORKS,
     ROLE_WAITS,
-    ROLE_SERVES, /* it counts as idle only if its caller does */
+    ROLE_INHERITS, /* it counts as idle only if its caller does */
 };
 
 static bool is_among(struct span name, const char *const *list, size_t count)
@@ -87,7 +87,8 @@ static enum role role_of(const struct function *function)
         return ROLE_WORKS;
     if (is_among(name, waits, COUNT_OF(waits)))
         return ROLE_WAITS;
-    return function->kind == FUNCTION_KERNEL || span_is(name, "syscall") ? ROLE_SERVES : ROLE_WORKS;
+    return function->kind == FUNCTION_KERNEL || span_is(name, "syscall") ? ROLE_INHERITS
+                                                                         : ROLE_WORKS;
 }
 
 bool *idle_find_stacks(struct profile *profile)
@@ -98,8 +99,8 @@ bool *idle_find_stacks(struct profile *profile)
         function_id function = node_function(profile, node);
         if (roles[function] == ROLE_UNKNOWN)
             roles[function] = (uint8_t)role_of(function_at(profile, function));
-        is_idle[node] = roles[function] == ROLE_WAITS ||
-                        (roles[function] == ROLE_SERVES && is_idle[node_at(profile, node)->parent]);
+        is_idle[node] = roles[function] == ROLE_WAITS || (roles[function] == ROLE_INHERITS &&
+                                                          is_idle[node_at(profile, node)->parent]);
     }
     free(roles);
     profile_check(profile, is_idle != NULL);
@@ -122,7 +123,7 @@ uint64_t idle_weight(struct profile *profile, size_t metric)
     return sum;
 }
 
-/* Waiting shows in samples, or failing those in time on the clock. */
+/* The note counts waiting in samples or, if there are none, in wall time. */
 static void note_dropped(struct profile *profile, const bool *is_idle)
 {
     size_t wall = profile_wall_metric(profile);
