@@ -6,7 +6,7 @@
 #define INTEREST_OF_CHANGE 4
 
 struct pruning {
-    const struct picture_data *subject;
+    const struct picture_data *picture_data;
     const struct profile *profile;
     const struct graph_options *options;
     struct call_graph *graph;
@@ -19,8 +19,9 @@ struct pruning {
 static struct graph_cost cost_of(const struct pruning *pruning,
                                  const struct group_costs *group_costs, uint32_t group)
 {
-    struct graph_cost cost = {.size = group_cost(group_costs, group, pruning->subject->metric)};
-    if (pruning->subject->is_comparison) {
+    struct graph_cost cost = {.size =
+                                  group_cost(group_costs, group, pruning->picture_data->metric)};
+    if (pruning->picture_data->is_comparison) {
         cost.base = group_cost(group_costs, group, OVERLAY_BASE);
         cost.new = group_cost(group_costs, group, OVERLAY_NEW);
     }
@@ -29,7 +30,7 @@ static struct graph_cost cost_of(const struct pruning *pruning,
 
 static bool is_light(const struct pruning *pruning, const struct graph_cost *cost, double percent)
 {
-    uint64_t whole = pruning->compressed.totals[pruning->subject->metric][0];
+    uint64_t whole = pruning->compressed.totals[pruning->picture_data->metric][0];
     return (double)cost->size.total * 100 < (double)whole * percent;
 }
 
@@ -79,7 +80,7 @@ static inline uint32_t group_of_edge(void *context, struct visit visit)
         return 0;
     bool is_direct = pruning->places[visit.caller] != 0;
     if (!is_direct &&
-        (from == to || pruning->compressed.totals[pruning->subject->metric][visit.chain] == 0))
+        (from == to || pruning->compressed.totals[pruning->picture_data->metric][visit.chain] == 0))
         return 0;
     uint32_t group = find_edge(pruning, from, to);
     if (group == 0)
@@ -280,18 +281,18 @@ static bool prune(struct pruning *pruning)
     return drop_implied_edges(pruning->graph);
 }
 
-bool call_graph_build(const struct picture_data *subject, const struct graph_options *options,
+bool call_graph_build(const struct picture_data *picture_data, const struct graph_options *options,
                       struct call_graph *graph)
 {
-    const struct profile *profile = subject->profile;
+    const struct profile *profile = picture_data->profile;
     struct pruning pruning = {
-        .subject = subject,
+        .picture_data = picture_data,
         .profile = profile,
         .options = options,
         .graph = graph,
         .places = calloc(profile->names.functions.count, sizeof(uint32_t)),
     };
-    size_t metric = subject->is_comparison ? NO_METRIC : subject->metric;
+    size_t metric = picture_data->is_comparison ? NO_METRIC : picture_data->metric;
     bool ok =
         pruning.places && compress_tree(&pruning.compressed, profile, metric) && prune(&pruning);
     compressed_tree_free(&pruning.compressed);

@@ -11,7 +11,7 @@ struct graph_options {
 };
 
 struct graph_cost {
-    struct cost size;      /* in the subject's metric */
+    struct cost size;      /* in the picture's metric */
     struct cost base, new; /* in a comparison */
 };
 
@@ -38,7 +38,7 @@ struct call_graph {
 };
 
 /* Returns false when memory runs out. Free the graph either way. */
-bool call_graph_build(const struct picture_data *subject, const struct graph_options *options,
+bool call_graph_build(const struct picture_data *picture_data, const struct graph_options *options,
                       struct call_graph *graph);
 void call_graph_free(struct call_graph *graph);
 

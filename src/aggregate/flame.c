@@ -11,7 +11,7 @@ struct group {
     struct path_group path_group;
 };
 
-struct growth {
+struct builder {
     struct merged_paths *paths;
     const struct flame_options *options;
     struct flame *flame;
@@ -30,12 +30,12 @@ static uint64_t weigh(const struct merged_paths *paths, struct path_group path_g
     return sum;
 }
 
-static double share_of(const struct growth *growth, struct path_group path_group)
+static double share_of(const struct builder *builder, struct path_group path_group)
 {
     double share = 0;
-    for (size_t metric = 0; metric < growth->flame->metric_count; metric++)
-        if (growth->scales[metric] > 0)
-            share += (double)weigh(growth->paths, path_group, metric) * growth->scales[metric];
+    for (size_t metric = 0; metric < builder->flame->metric_count; metric++)
+        if (builder->scales[metric] > 0)
+            share += (double)weigh(builder->paths, path_group, metric) * builder->scales[metric];
     return share;
 }
 
@@ -79,26 +79,26 @@ static bool is_wide_enough(struct flame *flame, const struct flame_box *box)
 }
 
 /* Makes pending groups of the latest path groups. */
-static bool add_groups(struct growth *growth, const struct flame_box *parent)
+static bool add_groups(struct builder *builder, const struct flame_box *parent)
 {
-    const struct merged_paths *paths = growth->paths;
-    size_t first = growth->pending.count;
+    const struct merged_paths *paths = builder->paths;
+    size_t first = builder->pending.count;
     for (size_t i = 0; i < paths->path_groups.count; i++) {
         struct path_group path_group = paths->path_groups.items[i];
-        double share = share_of(growth, path_group);
+        double share = share_of(builder, path_group);
         /* Rounding must not make a box wider than its parent. */
         struct flame_box box = {path_group.function, parent->depth + 1,
                                 MIN_OF(share, parent->share)};
-        if (share == 0 || !is_wide_enough(growth->flame, &box))
+        if (share == 0 || !is_wide_enough(builder->flame, &box))
             continue;
         const char *name = function_at(paths->compressed.profile, box.function)->name;
-        if (box.depth > growth->options->max_depth)
-            growth->flame->omits_deep = true;
-        else if (!ARRAY_PUSH(&growth->pending, (struct group){box, name, path_group}))
+        if (box.depth > builder->options->max_depth)
+            builder->flame->omits_deep = true;
+        else if (!ARRAY_PUSH(&builder->pending, (struct group){box, name, path_group}))
             return false;
     }
-    if (growth->pending.count > first)
-        array_sort(&growth->pending.items[first], growth->pending.count - first,
+    if (builder->pending.count > first)
+        array_sort(&builder->pending.items[first], builder->pending.count - first,
                    sizeof(struct group), compare_groups);
     return true;
 }
@@ -131,39 +131,39 @@ static uint64_t *add_box(struct flame *flame, struct flame_box box)
     return ok ? &flame->weights.items[first] : NULL;
 }
 
-static bool add_root(struct growth *growth)
+static bool add_root(struct builder *builder)
 {
-    const struct flame_options *options = growth->options;
-    const struct compressed_tree *compressed = &growth->paths->compressed;
+    const struct flame_options *options = builder->options;
+    const struct compressed_tree *compressed = &builder->paths->compressed;
     chain_id root = compressed->roots[options->thread];
-    uint64_t *weights = add_box(growth->flame, (struct flame_box){0});
+    uint64_t *weights = add_box(builder->flame, (struct flame_box){0});
     if (!weights)
         return false;
-    struct flame_box *box = &growth->flame->boxes.items[0];
-    for (size_t metric = 0; metric < growth->flame->metric_count; metric++) {
+    struct flame_box *box = &builder->flame->boxes.items[0];
+    for (size_t metric = 0; metric < builder->flame->metric_count; metric++) {
         weights[metric] = compressed->totals[metric][root];
         if (weights[metric] > 0 && (options->metric == NO_METRIC || options->metric == metric)) {
-            growth->scales[metric] = 1 / (double)weights[metric];
+            builder->scales[metric] = 1 / (double)weights[metric];
             box->share++;
         }
     }
-    return group_first_row(growth->paths, root) && add_groups(growth, box);
+    return group_first_row(builder->paths, root) && add_groups(builder, box);
 }
 
-static bool add_next_box(struct growth *growth)
+static bool add_next_box(struct builder *builder)
 {
-    struct flame *flame = growth->flame;
-    struct group group = growth->pending.items[--growth->pending.count];
+    struct flame *flame = builder->flame;
+    struct group group = builder->pending.items[--builder->pending.count];
     if (!is_wide_enough(flame, &group.box))
         return true;
     uint64_t *weights = add_box(flame, group.box);
     for (size_t metric = 0; weights && metric < flame->metric_count; metric++)
-        weights[metric] = weigh(growth->paths, group.path_group, metric);
-    if (!weights || !merged_paths_split(growth->paths, group.path_group) ||
-        !add_groups(growth, &group.box))
+        weights[metric] = weigh(builder->paths, group.path_group, metric);
+    if (!weights || !merged_paths_split(builder->paths, group.path_group) ||
+        !add_groups(builder, &group.box))
         return false;
     /* There is always room for one stack. */
-    if (flame->boxes.count - 1 > MAX_OF(growth->options->max_boxes, growth->options->max_depth))
+    if (flame->boxes.count - 1 > MAX_OF(builder->options->max_boxes, builder->options->max_depth))
         drop_narrowest(flame);
     return true;
 }
@@ -173,11 +173,11 @@ bool flame_build(struct merged_paths *paths, const struct flame_options *options
 {
     *flame = (struct flame){.metric_count = paths->compressed.profile->metric_count,
                             .min_share = options->min_share};
-    struct growth growth = {.paths = paths, .options = options, .flame = flame};
-    bool ok = add_root(&growth);
-    while (ok && growth.pending.count > 0)
-        ok = add_next_box(&growth);
-    ARRAY_FREE(&growth.pending);
+    struct builder builder = {.paths = paths, .options = options, .flame = flame};
+    bool ok = add_root(&builder);
+    while (ok && builder.pending.count > 0)
+        ok = add_next_box(&builder);
+    ARRAY_FREE(&builder.pending);
     return ok;
 }
 

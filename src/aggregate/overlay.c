@@ -201,7 +201,7 @@ struct profile *overlay_new(const char *path, struct metric metric)
     return overlay;
 }
 
-bool overlay_build(const struct overlay_request *request, struct picture_data *subject,
+bool overlay_build(const struct overlay_request *request, struct picture_data *picture_data,
                    struct error *error)
 {
     struct layer layers[] = {
@@ -210,25 +210,27 @@ bool overlay_build(const struct overlay_request *request, struct picture_data *s
     };
     struct layer *new = &layers[0];
     struct layer *base = &layers[1];
-    *subject = (struct picture_data){.metric = OVERLAY_LARGER,
-                                     .is_comparison = base->source != NULL,
-                                     .is_normalized = request->normalizes,
-                                     .base_runs = request->base.runs,
-                                     .new_runs = request->new.runs};
+    *picture_data = (struct picture_data){.metric = OVERLAY_LARGER,
+                                          .is_comparison = base->source != NULL,
+                                          .is_normalized = request->normalizes,
+                                          .base_runs = request->base.runs,
+                                          .new_runs = request->new.runs};
     if (!choose_metrics(request->metric, base, new, error))
         return false;
     bool has_other_rate = base->source && counts_samples(new) && rates_differ(base, new);
     if (has_other_rate && !request->metric)
         prefer_time(base, new);
-    subject->resolution = choose_scales(request, base, new);
-    subject->profile =
-        overlay_new(subject->is_comparison ? "" : latest_recording(new->source)->path,
+    picture_data->resolution = choose_scales(request, base, new);
+    picture_data->profile =
+        overlay_new(picture_data->is_comparison ? "" : latest_recording(new->source)->path,
                     new->source->metrics[new->metric]);
-    if (!subject->profile)
+    if (!picture_data->profile)
         return error_no_memory(error);
-    subject->profile->timeline.unit = profile_copy(subject->profile, new->source->timeline.unit);
-    add_layers(subject->profile, layers, subject->is_comparison ? 2 : 1, request->by_thread);
+    picture_data->profile->timeline.unit =
+        profile_copy(picture_data->profile, new->source->timeline.unit);
+    add_layers(picture_data->profile, layers, picture_data->is_comparison ? 2 : 1,
+               request->by_thread);
     if (has_other_rate && !request->normalizes)
-        note_rates(subject->profile, new);
-    return error_forward(error, &subject->profile->failure);
+        note_rates(picture_data->profile, new);
+    return error_forward(error, &picture_data->profile->failure);
 }

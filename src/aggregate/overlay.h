@@ -33,9 +33,9 @@ struct overlay_request {
     bool by_thread;     /* starts each stack with frames for its process and its thread */
 };
 
-/* Makes subject->profile, which has one thread and the notes of both sides. The caller frees it,
- * even after a failure. */
-bool overlay_build(const struct overlay_request *request, struct picture_data *subject,
+/* Makes picture_data->profile, which has one thread and the notes of both sides. The caller frees
+ * it, even after a failure. */
+bool overlay_build(const struct overlay_request *request, struct picture_data *picture_data,
                    struct error *error);
 
 /* For other code that makes overlays. overlay_new() returns an empty one with one thread, or NULL

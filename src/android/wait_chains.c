@@ -137,30 +137,30 @@ static thread_id add_link(struct player *player, struct chain *chain, thread_id 
     return step.waker;
 }
 
-/* Adds the subject's time from its `start` up to `time`, and moves its start there. */
-static void advance(struct player *player, struct wait_subject *subject, uint64_t time)
+/* Adds the target's time from its `start` up to `time`, and moves its start there. */
+static void advance(struct player *player, struct wait_target *target, uint64_t time)
 {
-    uint64_t end = MIN_OF(MIN_OF(time, subject->end), player->threads[subject->thread].state.end);
-    while (subject->start < end && !profile_failed(player->profile)) {
+    uint64_t end = MIN_OF(MIN_OF(time, target->end), player->threads[target->thread].state.end);
+    while (target->start < end && !profile_failed(player->profile)) {
         struct chain chain = {.end = end};
-        thread_id thread = subject->thread;
+        thread_id thread = target->thread;
         extend(player, &chain, (struct wait_step){.thread = thread}, 0);
         for (unsigned link = 0; thread != 0 && link <= MAX_LINKS; link++)
-            thread = add_link(player, &chain, thread, subject->start);
+            thread = add_link(player, &chain, thread, target->start);
         for (size_t i = 0; i < chain.length; i++)
-            player->tree->nodes.items[chain.nodes[i] - 1].total_ns += chain.end - subject->start;
-        subject->start = chain.end;
+            player->tree->nodes.items[chain.nodes[i] - 1].total_ns += chain.end - target->start;
+        target->start = chain.end;
     }
-    subject->start = MAX_OF(subject->start, time);
+    target->start = MAX_OF(target->start, time);
 }
 
-/* Whether the subject waits for that thread, or is that thread, at any time from its `start` on. */
-static bool depends_on(const struct player *player, const struct wait_subject *subject,
+/* Whether the target waits for that thread, or is that thread, at any time from its `start` on. */
+static bool depends_on(const struct player *player, const struct wait_target *target,
                        thread_id thread)
 {
-    thread_id link = subject->thread;
+    thread_id link = target->thread;
     for (unsigned count = 0; link != 0 && link != thread && count < MAX_LINKS; count++)
-        link = find_waker(&player->threads[link], subject->start);
+        link = find_waker(&player->threads[link], target->start);
     return link == thread;
 }
 
@@ -176,17 +176,17 @@ static void play(struct player *player, const struct period *period)
                   ARRAY_PUSH(&thread->slices, (struct open_slice){period->end, period->name}));
 }
 
-static bool is_of_interest(const struct interval *interval, const wait_subject_list *subjects)
+static bool is_of_interest(const struct interval *interval, const wait_target_list *targets)
 {
-    for (size_t i = 0; i < subjects->count; i++)
-        if (MAX_OF(interval->start, subjects->items[i].start) <
-            MIN_OF(interval->end, subjects->items[i].end))
+    for (size_t i = 0; i < targets->count; i++)
+        if (MAX_OF(interval->start, targets->items[i].start) <
+            MIN_OF(interval->end, targets->items[i].end))
             return true;
     return false;
 }
 
 static void add_periods(struct player *player, enum interval_kind kind,
-                        const wait_subject_list *subjects, struct external_sort *sorter)
+                        const wait_target_list *targets, struct external_sort *sorter)
 {
     bool is_state = kind == INTERVAL_STATE;
     struct interval_reader reader;
@@ -194,7 +194,7 @@ static void add_periods(struct player *player, enum interval_kind kind,
     intervals_open(&reader, &player->profile->intervals, kind);
     while (intervals_next(&reader, &interval)) {
         player->tree->lacks_interrupt_marks |= (interval.flags & INTERVAL_ENDS_ON_IDLE_CPU) != 0;
-        if (!is_of_interest(&interval, subjects))
+        if (!is_of_interest(&interval, targets))
             continue;
         const struct period period = {
             .start = interval.start,
@@ -211,8 +211,8 @@ static void add_periods(struct player *player, enum interval_kind kind,
     intervals_close(&reader, &player->profile->failure);
 }
 
-/* A subject catches up only when a thread of its chain is about to change. */
-static void play_all(struct player *player, struct external_sort *sorter, wait_subject_list *left)
+/* A target catches up only when a thread of its chain is about to change. */
+static void play_all(struct player *player, struct external_sort *sorter, wait_target_list *left)
 {
     struct period period;
     while (!profile_failed(player->profile) && external_sort_next(sorter, &period)) {
@@ -226,19 +226,19 @@ static void play_all(struct player *player, struct external_sort *sorter, wait_s
 }
 
 void wait_tree_build(struct wait_tree *tree, struct profile *profile,
-                     const wait_subject_list *subjects)
+                     const wait_target_list *targets)
 {
     struct player player = {profile, tree, calloc(profile->threads.count, sizeof *player.threads)};
     if (!profile_check(profile, player.threads != NULL))
         return;
-    wait_subject_list left = {0};
-    for (size_t i = 0; i < subjects->count; i++)
-        profile_check(profile, ARRAY_PUSH(&left, subjects->items[i]));
+    wait_target_list left = {0};
+    for (size_t i = 0; i < targets->count; i++)
+        profile_check(profile, ARRAY_PUSH(&left, targets->items[i]));
     struct external_sort sorter = {.record_bytes = sizeof(struct period)};
-    add_periods(&player, INTERVAL_STATE, subjects, &sorter);
-    add_periods(&player, INTERVAL_SLICE, subjects, &sorter);
-    add_periods(&player, INTERVAL_BINDER_CALL, subjects, &sorter);
-    add_periods(&player, INTERVAL_LOCK_WAIT, subjects, &sorter);
+    add_periods(&player, INTERVAL_STATE, targets, &sorter);
+    add_periods(&player, INTERVAL_SLICE, targets, &sorter);
+    add_periods(&player, INTERVAL_BINDER_CALL, targets, &sorter);
+    add_periods(&player, INTERVAL_LOCK_WAIT, targets, &sorter);
     play_all(&player, &sorter, &left);
     external_sort_close(&sorter, &profile->failure);
     for (thread_id id = 0; id < profile->threads.count; id++)

@@ -16,15 +16,15 @@
 #include "model/profile.h"
 
 /* A thread, and the span in which its waits are to be explained. */
-struct wait_subject {
+struct wait_target {
     thread_id thread;
     uint64_t start, end;
 };
 
-typedef ARRAY(struct wait_subject) wait_subject_list;
+typedef ARRAY(struct wait_target) wait_target_list;
 
 enum activity {
-    ACTIVITY_SUBJECT, /* a root: all the time in which the subject's state is known */
+    ACTIVITY_TARGET, /* a root: all the time in which the target's state is known */
     ACTIVITY_RUNNING,
     ACTIVITY_RUNNING_IN_SLICE, /* a part of its parent, which is ACTIVITY_RUNNING */
     ACTIVITY_WAITING_FOR_CPU,
@@ -74,7 +74,7 @@ enum activity activity_of(const struct profile *profile, const struct interval *
 
 /* Failures are recorded in the profile. */
 void wait_tree_build(struct wait_tree *tree, struct profile *profile,
-                     const wait_subject_list *subjects);
+                     const wait_target_list *targets);
 void wait_tree_free(struct wait_tree *tree);
 
 #endif

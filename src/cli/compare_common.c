@@ -69,11 +69,11 @@ static bool write_page(struct compare_common *compare_common, const struct rende
     const struct run_overlay_request request = {&compare_common->runs, verdicts->table->metric,
                                                 compare_common->benchmark,
                                                 compare_common->normalizes};
-    struct picture_data subject;
-    bool ok = run_overlay_build(&request, &subject, error) &&
+    struct picture_data picture_data;
+    bool ok = run_overlay_build(&request, &picture_data, error) &&
               (!title.failed || error_no_memory(error)) &&
-              render_comparison_page(verdicts, &subject, text_string(&title), error);
-    profile_free(subject.profile);
+              render_comparison_page(verdicts, &picture_data, text_string(&title), error);
+    profile_free(picture_data.profile);
     text_free(&title);
     return ok;
 }

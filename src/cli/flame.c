@@ -40,7 +40,7 @@ static bool check(const struct picture_options *options, struct error *error)
            check_range("--max-depth", request->max_depth, 1, SCENE_MOST_DEPTH, error);
 }
 
-static bool draw(const struct picture_options *options, const struct picture_data *subject,
+static bool draw(const struct picture_options *options, const struct picture_data *picture_data,
                  FILE *stream, struct error *error)
 {
     const struct flame_request *request = (const struct flame_request *)options;
@@ -51,7 +51,7 @@ static bool draw(const struct picture_options *options, const struct picture_dat
                                          .is_inverted = request->is_inverted,
                                          .is_zoomable = is_svg};
     struct scene scene;
-    bool ok = (scene_build(&scene, subject, &layout) || error_no_memory(error)) &&
+    bool ok = (scene_build(&scene, picture_data, &layout) || error_no_memory(error)) &&
               (is_svg ? render_scene_svg : render_scene_png)(&scene, stream, error);
     scene_free(&scene);
     return ok;

@@ -26,15 +26,15 @@ static const struct option_spec specs[] = {
     {0},
 };
 
-static bool draw(const struct picture_options *options, const struct picture_data *subject,
+static bool draw(const struct picture_options *options, const struct picture_data *picture_data,
                  FILE *stream, struct error *error)
 {
     const struct graph_options *pruning = &((const struct graph_request *)options)->pruning;
     if (options->format == AS_DOT)
-        return render_dot(subject, pruning, options->title, stream, error);
+        return render_dot(picture_data, pruning, options->title, stream, error);
     struct graphviz graphviz = {0};
     bool ok = graphviz_open(&graphviz, error) &&
-              render_dot(subject, pruning, options->title, graphviz.source, error) &&
+              render_dot(picture_data, pruning, options->title, graphviz.source, error) &&
               graphviz_run(&graphviz, options->format == AS_SVG ? "svg" : "png", stream, error);
     graphviz_close(&graphviz);
     return ok;

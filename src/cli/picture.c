@@ -100,15 +100,16 @@ static bool drop_idle_alike(struct command *command, struct profile *before, str
     return error_forward(&command->error, &other->failure);
 }
 
-static bool load_subject(struct command *command, const struct picture_options *options,
-                         const string_list *inputs, struct picture_data *subject)
+static bool load_picture_data(struct command *command, const struct picture_options *options,
+                              const string_list *inputs, struct picture_data *picture_data)
 {
     struct error *error = &command->error;
     if (options->base.count == 0 && !options->by_thread) {
-        *subject =
+        *picture_data =
             (struct picture_data){.profile = command_load(command, inputs, 0), .resolution = 1};
-        return subject->profile &&
-               profile_choose_metric(subject->profile, command->metric, &subject->metric, error);
+        return picture_data->profile &&
+               profile_choose_metric(picture_data->profile, command->metric, &picture_data->metric,
+                                     error);
     }
     struct overlay_request request = {.metric = command->metric,
                                       .normalizes = options->normalizes,
@@ -119,15 +120,15 @@ static bool load_subject(struct command *command, const struct picture_options *
         error->kind == ERROR_NONE ? load_runs(command, inputs, &request.new.runs) : NULL;
     request.base.sum = before;
     request.new.sum = after;
-    bool ok =
-        after && drop_idle_alike(command, before, after) && overlay_build(&request, subject, error);
+    bool ok = after && drop_idle_alike(command, before, after) &&
+              overlay_build(&request, picture_data, error);
     profile_free(before);
     profile_free(after);
     return ok;
 }
 
 static void draw(const struct picture_command *picture, struct command *command,
-                 struct picture_data *subject)
+                 struct picture_data *picture_data)
 {
     struct picture_options *options = picture->options;
     const string_list *inputs = options->new.count > 0 ? &options->new : &command->inputs;
@@ -144,8 +145,8 @@ static void draw(const struct picture_command *picture, struct command *command,
     name_filters(&title, &command->load);
     options->title = options->title ? options->title : text_string(&title);
     bool ok = (!title.failed || error_no_memory(&command->error)) &&
-              load_subject(command, options, inputs, subject) &&
-              picture->draw(options, subject, output.stream, &command->error);
+              load_picture_data(command, options, inputs, picture_data) &&
+              picture->draw(options, picture_data, output.stream, &command->error);
     if (command_close_output(command, &output, ok) && options->path == options->made_up_path)
         printf("Wrote %s. A browser shows it.\n", options->path);
     text_free(&title);
@@ -165,11 +166,11 @@ int run_picture_command(const struct picture_command *picture, int argc, char **
         .group_count = COUNT_OF(groups),
     };
     struct command command = {.load.idle = IDLE_BY_SAMPLER};
-    struct picture_data subject = {0};
+    struct picture_data picture_data = {0};
     options->format = UNCHOSEN_PICTURE_FORMAT;
     if (command_begin(&command, line, argc, argv) && check_request(picture, &command))
-        draw(picture, &command, &subject);
+        draw(picture, &command, &picture_data);
     ARRAY_FREE(&options->base);
     ARRAY_FREE(&options->new);
-    return command_end(&command, subject.profile);
+    return command_end(&command, picture_data.profile);
 }

@@ -24,7 +24,7 @@ struct picture_command {
     struct picture_options *options;
     /* Optional: whether the command's own options make sense. */
     bool (*check)(const struct picture_options *options, struct error *error);
-    bool (*draw)(const struct picture_options *options, const struct picture_data *subject,
+    bool (*draw)(const struct picture_options *options, const struct picture_data *picture_data,
                  FILE *stream, struct error *error);
 };
 

@@ -18,7 +18,7 @@ static const char *explain_loss(const struct evaluation *evaluation,
     return sentences;
 }
 
-static const char *name_subject(const struct evaluation *evaluation)
+static const char *name_measure(const struct evaluation *evaluation)
 {
     const char *app = evaluation->budget->process
                           ? evaluation->budget->process
@@ -41,7 +41,7 @@ static void check_max(const struct evaluation *evaluation, const struct app_valu
     finding.value = signed_cell(value);
     finding.measured = table_printf(table, "%s", format_signed(value, finding.metric.unit).text);
     finding.message = table_printf(
-        table, "%s is %s, and max is %s.%s", name_subject(evaluation), finding.measured,
+        table, "%s is %s, and max is %s.%s", name_measure(evaluation), finding.measured,
         finding.limit,
         finding.status == STATUS_LACKS_DATA ? explain_loss(evaluation, values, SIDE_NEW) : "");
     findings_add(evaluation->findings, finding);
@@ -88,7 +88,7 @@ static bool check_app_growth(const struct evaluation *evaluation, const struct a
                   : table_printf(table, "%+.1f%% (%s)",
                                  100 * ((double)new - (double)base) / fabs((double)base), both);
     finding.message = table_printf(table, "%s went from %s, and max-growth is %s.%s",
-                                   name_subject(evaluation), both, finding.limit, remark);
+                                   name_measure(evaluation), both, finding.limit, remark);
     findings_add(evaluation->findings, finding);
     return true;
 }
@@ -104,7 +104,7 @@ static const char *explain_lack(const struct evaluation *evaluation, const struc
                            : " It is about no app; name one with process=\"...\".";
     return table_printf(&evaluation->findings->table,
                         "%s has no %s.%s 'tracemill report --view %s' shows what it has.",
-                        lacking->path, name_subject(evaluation), hint,
+                        lacking->path, name_measure(evaluation), hint,
                         measure_is_of_startup(measure) ? "startups" : "jank");
 }
 

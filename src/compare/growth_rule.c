@@ -70,10 +70,10 @@ static struct finding describe_growth(const struct evaluation *evaluation, funct
     uint64_t base = change->medians[SIDE_BASE];
     uint64_t new = change->medians[SIDE_NEW];
     finding.status = judge_growth(evaluation->budget, change);
-    const char *subject = evaluation_name_subject(evaluation);
+    const char *cost_name = evaluation_name_cost(evaluation);
     if (id != 0) {
         finding.function = table_printf(table, "%s%s", function->name, function->signature);
-        subject = table_printf(table, "%s of %s", subject, finding.function);
+        cost_name = table_printf(table, "%s of %s", cost_name, finding.function);
     }
     finding.base = number_cell(base);
     finding.value = number_cell(new);
@@ -85,7 +85,7 @@ static struct finding describe_growth(const struct evaluation *evaluation, funct
                      format_amount(new, finding.metric.unit).text);
     finding.measured = table_printf(table, "%s (%s)", growth, values);
     finding.message =
-        table_printf(table, "%s went from %s (%s), and max-growth is %s.%s", subject, values,
+        table_printf(table, "%s went from %s (%s), and max-growth is %s.%s", cost_name, values,
                      growth, finding.limit, explain_pass(evaluation, id, change));
     return finding;
 }

@@ -31,7 +31,7 @@ void check_quality(const struct evaluation *evaluation, enum limit_kind kind)
     const struct limit *limit = &evaluation->budget->limits[kind];
     struct table *table = &evaluation->findings->table;
     const struct run *run = find_worst_run(evaluation, kind);
-    const char *subject = run->path;
+    const char *input_name = run->path;
     uint64_t value = kind == MAX_LOSS ? run->samples.lost : run->samples.kept;
     uint64_t whole = samples_taken(&run->samples);
     struct formatted amount = format_amount(value, UNIT_SAMPLES);
@@ -50,14 +50,14 @@ void check_quality(const struct evaluation *evaluation, enum limit_kind kind)
         kind == MAX_LOSS ? limit_is_exceeded(limit, value, whole) : value < limit->quantity.amount;
     bool lacks_input = runs_lack_input(evaluation->run_group->runs);
     if (kind == MAX_LOSS && (run->samples.has_loss_of_unknown_size || lacks_input)) {
-        subject = lacks_input ? "An unreadable input" : subject;
+        input_name = lacks_input ? "An unreadable input" : input_name;
         finding.value.is_set = false;
         finding.measured = "an unknown amount";
         is_broken = true;
     }
     finding.status = is_broken ? STATUS_FAILED : STATUS_PASSED;
-    finding.message =
-        table_printf(table, "%s %s %s, and %s is %s.", subject, kind == MAX_LOSS ? "lost" : "has",
-                     finding.measured, finding.rule, finding.limit);
+    finding.message = table_printf(table, "%s %s %s, and %s is %s.", input_name,
+                                   kind == MAX_LOSS ? "lost" : "has", finding.measured,
+                                   finding.rule, finding.limit);
     findings_add(evaluation->findings, finding);
 }

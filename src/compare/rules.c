@@ -105,7 +105,7 @@ void evaluation_add_unmeasured(const struct evaluation *evaluation, const char *
                  });
 }
 
-const char *evaluation_name_subject(const struct evaluation *evaluation)
+const char *evaluation_name_cost(const struct evaluation *evaluation)
 {
     if (evaluation->budget->measure)
         return table_printf(&evaluation->findings->table, "The run's %s",
@@ -204,7 +204,7 @@ static bool check_cost(const struct evaluation *evaluation, enum limit_kind kind
                                                         percent_of(value, cost.whole), amount.text)
                                          : table_printf(table, "%s", amount.text);
     finding.message = table_printf(
-        table, "%s is %s, and %s is %s.%s", evaluation_name_subject(evaluation), finding.measured,
+        table, "%s is %s, and %s is %s.%s", evaluation_name_cost(evaluation), finding.measured,
         finding.rule, finding.limit,
         finding.status != STATUS_LACKS_DATA ? ""
         : is_unfinished ? evaluation_explain_unfinished(evaluation, evaluation->groups, MATCHED)

@@ -55,7 +55,7 @@ double growth_threshold(const struct budget *budget);
 const char *evaluation_explain_noise(const struct evaluation *evaluation,
                                      const struct change *change);
 /* The start of a sentence, such as "The self cost". */
-const char *evaluation_name_subject(const struct evaluation *evaluation);
+const char *evaluation_name_cost(const struct evaluation *evaluation);
 /* Sentences that say which loss makes a finding inconclusive. They begin with a space. */
 const char *evaluation_explain_loss(const struct evaluation *evaluation, bool includes_base);
 /* Likewise for a slice that never ends, of which that group of nodes has one in a new run. */

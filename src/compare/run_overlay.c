@@ -39,7 +39,8 @@ static node_id place_benchmark(struct profile *overlay, const struct run_group *
 
 /* Sums each side's runs by node of the shared tree, and returns the factors that make means. */
 static struct side_weights sum_runs(const struct run_group *run_group,
-                                    const struct picture_data *subject, struct side_weights *sums)
+                                    const struct picture_data *picture_data,
+                                    struct side_weights *sums)
 {
     const struct profile *shared = run_group->runs->shared;
     struct side_weights totals = {{0}};
@@ -51,19 +52,19 @@ static struct side_weights sum_runs(const struct run_group *run_group,
             sums[node].of[run->side] += factor * (double)node_weights(shared, node)[0];
     }
     struct side_weights scales = {{1, 1}};
-    for (enum side side = SIDE_BASE; subject->is_comparison && side < SIDE_COUNT; side++)
-        scales.of[side] = subject->resolution / (double)run_group->counts[side];
-    if (subject->is_normalized && totals.of[SIDE_BASE] > 0 && totals.of[SIDE_NEW] > 0)
+    for (enum side side = SIDE_BASE; picture_data->is_comparison && side < SIDE_COUNT; side++)
+        scales.of[side] = picture_data->resolution / (double)run_group->counts[side];
+    if (picture_data->is_normalized && totals.of[SIDE_BASE] > 0 && totals.of[SIDE_NEW] > 0)
         scales.of[SIDE_BASE] = scales.of[SIDE_NEW] * totals.of[SIDE_NEW] / totals.of[SIDE_BASE];
     return scales;
 }
 
-static void add_stacks(struct picture_data *subject, const struct run_group *run_group,
+static void add_stacks(struct picture_data *picture_data, const struct run_group *run_group,
                        struct side_weights *sums, node_id *copies)
 {
-    struct profile *overlay = subject->profile;
+    struct profile *overlay = picture_data->profile;
     const struct profile *shared = run_group->runs->shared;
-    struct side_weights scales = sum_runs(run_group, subject, sums);
+    struct side_weights scales = sum_runs(run_group, picture_data, sums);
     /* Most stacks belong to other benchmarks. Those with weight, and their callers, are marked. */
     for (node_id node = (node_id)shared->tree.nodes.count - 1; node > 0; node--)
         if (copies[node] || sums[node].of[SIDE_BASE] + sums[node].of[SIDE_NEW] > 0)
@@ -84,31 +85,31 @@ static void add_stacks(struct picture_data *subject, const struct run_group *run
     }
 }
 
-static void add_benchmark(struct picture_data *subject, const struct run_group *run_group)
+static void add_benchmark(struct picture_data *picture_data, const struct run_group *run_group)
 {
     size_t count = run_group->runs->shared->tree.nodes.count;
     struct side_weights *sums = calloc(count, sizeof *sums);
     node_id *copies = calloc(count, sizeof *copies);
-    if (profile_check(subject->profile, sums && copies))
-        add_stacks(subject, run_group, sums, copies);
-    subject->base_runs = MAX_OF(subject->base_runs, run_group->counts[SIDE_BASE]);
-    subject->new_runs = MAX_OF(subject->new_runs, run_group->counts[SIDE_NEW]);
+    if (profile_check(picture_data->profile, sums && copies))
+        add_stacks(picture_data, run_group, sums, copies);
+    picture_data->base_runs = MAX_OF(picture_data->base_runs, run_group->counts[SIDE_BASE]);
+    picture_data->new_runs = MAX_OF(picture_data->new_runs, run_group->counts[SIDE_NEW]);
     free(sums);
     free(copies);
 }
 
-bool run_overlay_build(const struct run_overlay_request *request, struct picture_data *subject,
+bool run_overlay_build(const struct run_overlay_request *request, struct picture_data *picture_data,
                        struct error *error)
 {
     const struct runs *runs = request->runs;
     bool has_base = runs->counts[SIDE_BASE] > 0;
-    *subject =
+    *picture_data =
         (struct picture_data){.profile = overlay_new("", request->metric),
                               .metric = OVERLAY_LARGER,
                               .resolution = has_base ? overlay_resolution(bound_weights(runs)) : 1,
                               .is_comparison = has_base,
                               .is_normalized = has_base && request->normalizes};
-    bool ok = subject->profile || error_no_memory(error);
+    bool ok = picture_data->profile || error_no_memory(error);
     for (size_t i = 0; ok && i < runs->benchmarks.count; i++) {
         const char *name = runs->benchmarks.items[i];
         if (request->benchmark && !runs_benchmark_is_chosen(runs, request->benchmark, name))
@@ -119,8 +120,8 @@ bool run_overlay_build(const struct run_overlay_request *request, struct picture
         if (ok && run_group.counts[SIDE_NEW] > 0 &&
             (!has_base || run_group.counts[SIDE_BASE] > 0) &&
             run_group_choose_metric(&run_group, request->metric.name, "", &lacks_metric))
-            add_benchmark(subject, &run_group);
+            add_benchmark(picture_data, &run_group);
         run_group_close(&run_group);
     }
-    return ok && error_forward(error, &subject->profile->failure);
+    return ok && error_forward(error, &picture_data->profile->failure);
 }

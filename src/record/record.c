@@ -28,7 +28,7 @@ struct shared_memory {
     struct error error;
 };
 
-struct session {
+struct recording_job {
     struct shared_memory *shared;
     struct launcher launcher;
     struct launch launch;
@@ -39,9 +39,9 @@ struct session {
 
 /* System V memory needs no descriptor, survives execve by its number, and goes with its last user.
  */
-static bool share_memory(struct session *session, struct error *error)
+static bool share_memory(struct recording_job *job, struct error *error)
 {
-    int id = shmget(IPC_PRIVATE, sizeof *session->shared, SHM_NORESERVE | 0600);
+    int id = shmget(IPC_PRIVATE, sizeof *job->shared, SHM_NORESERVE | 0600);
     struct shared_memory *shared = id < 0 ? NULL : shmat(id, NULL, 0);
     if (id < 0 || (intptr_t)shared == -1)
         error_record(error, ERROR_MEMORY, "cannot share memory with QEMU: %s", strerror(errno));
@@ -49,33 +49,33 @@ static bool share_memory(struct session *session, struct error *error)
     if (!shared || error->kind != ERROR_NONE)
         return false;
     shared->channel.version = CHANNEL_VERSION;
-    shared->channel.has_real_random = session->launcher.options->has_real_random;
+    shared->channel.has_real_random = job->launcher.options->has_real_random;
     channel_init_mutex(&shared->channel.recorder);
     channel_init_mutex(&shared->channel.queue_lock);
     sem_init(&shared->channel.doorbell, true, 0);
     sem_init(&shared->is_ready, true, 0);
-    session->shared = shared;
-    session->launcher.channel_id = id;
+    job->shared = shared;
+    job->launcher.channel_id = id;
     return true;
 }
 
-static bool prepare_launch(struct session *session, struct error *error)
+static bool prepare_launch(struct recording_job *job, struct error *error)
 {
-    const struct record_options *options = session->launcher.options;
+    const struct record_options *options = job->launcher.options;
     const char *name = options->command.items[0];
     struct text path = {0};
     struct launch_request request = {.directory = ".", .arguments = options->command};
     bool ok = program_find(name, &path);
     request.path = text_string(&path);
     if (!ok) {
-        session->launch.failure = RECORD_NOT_FOUND;
+        job->launch.failure = RECORD_NOT_FOUND;
         bool is_here = !strchr(name, '/') && access(name, X_OK) == 0;
         error_record(error, ERROR_INPUT, "%s was not found%s", name,
                      is_here ? " in $PATH; put ./ before the name of a file in this directory"
                              : "");
     }
     ok = ok && (launch_choose_variables(options, &request.variables) || error_no_memory(error)) &&
-         launch_prepare(&session->launcher, &request, &session->launch, error);
+         launch_prepare(&job->launcher, &request, &job->launch, error);
     ARRAY_FREE(&request.variables);
     text_free(&path);
     return ok;
@@ -94,38 +94,38 @@ static void await_doorbell(sem_t *doorbell)
 }
 
 /* Goes on until every process of the run has ended, or the caller says stop or dies. */
-static bool collect(const struct session *session, struct collector *collector, struct error *error)
+static bool collect(const struct recording_job *job, struct collector *collector,
+                    struct error *error)
 {
-    struct shared_memory *shared = session->shared;
+    struct shared_memory *shared = job->shared;
     for (int polls_left = POLLS_AFTER_STOP; polls_left > 0;) {
         await_doorbell(&shared->channel.doorbell);
-        bool is_stopped = shared->is_stopped || getppid() != session->caller;
+        bool is_stopped = shared->is_stopped || getppid() != job->caller;
         bool may_end = is_stopped || shared->has_program_ended;
         if (!collector_take(collector, error) ||
-            (ferror(session->output->stream) && !output_flush(session->output, error)))
+            (ferror(job->output->stream) && !output_flush(job->output, error)))
             return false;
         polls_left = may_end && !collector_is_busy(collector) ? 0 : polls_left - is_stopped;
     }
     return true;
 }
 
-static bool write_recording(struct session *session, struct error *error)
+static bool write_recording(struct recording_job *job, struct error *error)
 {
-    struct shared_memory *shared = session->shared;
-    const struct launch *launch = &session->launch;
-    const struct emulator *emulator = &session->launcher.emulators[launch->architecture];
+    struct shared_memory *shared = job->shared;
+    const struct launch *launch = &job->launch;
+    const struct emulator *emulator = &job->launcher.emulators[launch->architecture];
     const struct recording_header header = {
-        .command = session->launcher.options->command,
-        .functions = session->launcher.options->functions,
+        .command = job->launcher.options->command,
+        .functions = job->launcher.options->functions,
         .architecture = guest_architecture_name(launch->architecture),
         .emulator = emulator->version,
         .cpu = launch->cpu,
     };
-    struct recording_encoder *encoder = recording_encoder_new(session->output->stream, &header);
+    struct recording_encoder *encoder = recording_encoder_new(job->output->stream, &header);
     struct collector *collector =
-        encoder ? collector_new(&shared->channel, &session->launcher, encoder, launch->program)
-                : NULL;
-    bool ok = collector ? collect(session, collector, error) : error_no_memory(error);
+        encoder ? collector_new(&shared->channel, &job->launcher, encoder, launch->program) : NULL;
+    bool ok = collector ? collect(job, collector, error) : error_no_memory(error);
     shared->channel.is_closed = true;
     ok = ok && (collector_finish(collector, &shared->ending) ||
                 error_set(error, ERROR_INPUT,
@@ -140,9 +140,9 @@ static bool write_recording(struct session *session, struct error *error)
 
 /* The recorder keeps the caller's signals blocked. It points its standard input and output at
  * /dev/null, so that a pipeline sees them end when the program closes them. */
-static _Noreturn void be_recorder(struct session *session)
+static _Noreturn void be_recorder(struct recording_job *job)
 {
-    struct shared_memory *shared = session->shared;
+    struct shared_memory *shared = job->shared;
     setpgid(0, 0);
     int nothing = open("/dev/null", O_RDWR);
     for (int stream = STDIN_FILENO; stream <= STDOUT_FILENO; stream++)
@@ -151,7 +151,7 @@ static _Noreturn void be_recorder(struct session *session)
     pthread_mutex_lock(&shared->channel.recorder);
     sem_post(&shared->is_ready);
     struct error error = {0};
-    bool is_committed = output_close(session->output, write_recording(session, &error), &error);
+    bool is_committed = output_close(job->output, write_recording(job, &error), &error);
     shared->error = error;
     shared->is_committed = is_committed;
     _exit(0);
@@ -175,30 +175,30 @@ static void limit_stack(void)
         setrlimit(RLIMIT_STACK, &(struct rlimit){USUAL_STACK_BYTES, limit.rlim_max});
 }
 
-static _Noreturn void be_emulator(const struct session *session)
+static _Noreturn void be_emulator(const struct recording_job *job)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* A container may forbid this. QEMU then still puts most things at the same addresses. */
     personality((unsigned long)personality(UINT32_MAX) | ADDR_NO_RANDOMIZE);
     limit_stack();
     signal(SIGXFSZ, SIG_DFL);
-    sigprocmask(SIG_SETMASK, &session->original_mask, NULL);
-    char **arguments = unpack(&session->launch.arguments);
-    char **variables = unpack(&session->launch.variables);
+    sigprocmask(SIG_SETMASK, &job->original_mask, NULL);
+    char **arguments = unpack(&job->launch.arguments);
+    char **variables = unpack(&job->launch.variables);
     if (arguments && arguments[0] && variables)
         execve(arguments[0], arguments, variables);
     _exit(1);
 }
 
-static void reap_children(struct session *session)
+static void reap_children(struct recording_job *job)
 {
-    struct shared_memory *shared = session->shared;
+    struct shared_memory *shared = job->shared;
     int status;
-    if (session->recorder && waitpid(session->recorder, NULL, WNOHANG) != 0)
-        session->recorder = 0;
-    if (!session->emulator || waitpid(session->emulator, &status, WNOHANG) <= 0)
+    if (job->recorder && waitpid(job->recorder, NULL, WNOHANG) != 0)
+        job->recorder = 0;
+    if (!job->emulator || waitpid(job->emulator, &status, WNOHANG) <= 0)
         return;
-    session->emulator = 0;
+    job->emulator = 0;
     shared->ending.has_status = true;
     shared->ending.exit_status = WIFEXITED(status) ? (uint32_t)WEXITSTATUS(status) : 0;
     shared->ending.signal = WIFSIGNALED(status) ? (uint32_t)WTERMSIG(status) : 0;
@@ -208,68 +208,67 @@ static void reap_children(struct session *session)
 
 /* The terminal signals the program by itself, so only what another process sent is passed on. Once
  * the program has ended, a signal stops the wait for the processes that it left running. */
-static void supervise(struct session *session)
+static void supervise(struct recording_job *job)
 {
     bool is_signalled = false;
-    while (session->emulator || session->recorder) {
+    while (job->emulator || job->recorder) {
         siginfo_t info;
-        int signal = sigwaitinfo(&session->awaited, &info);
+        int signal = sigwaitinfo(&job->awaited, &info);
         if (signal > 0 && signal != SIGCHLD) {
-            if (session->emulator && info.si_code <= 0 && info.si_pid != session->emulator)
-                kill(session->emulator, signal);
+            if (job->emulator && info.si_code <= 0 && info.si_pid != job->emulator)
+                kill(job->emulator, signal);
             is_signalled = true;
         }
-        reap_children(session);
-        session->shared->is_stopped |= is_signalled && !session->emulator;
+        reap_children(job);
+        job->shared->is_stopped |= is_signalled && !job->emulator;
     }
 }
 
-static bool run(struct session *session, struct error *error)
+static bool run(struct recording_job *job, struct error *error)
 {
     static const int awaited[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
                                   SIGTERM, SIGALRM, SIGUSR1, SIGUSR2};
-    sigemptyset(&session->awaited);
+    sigemptyset(&job->awaited);
     for (size_t i = 0; i < COUNT_OF(awaited); i++)
-        sigaddset(&session->awaited, awaited[i]);
-    sigprocmask(SIG_BLOCK, &session->awaited, &session->original_mask);
+        sigaddset(&job->awaited, awaited[i]);
+    sigprocmask(SIG_BLOCK, &job->awaited, &job->original_mask);
     pid_t recorder = fork();
     if (recorder == 0)
-        be_recorder(session);
-    while (recorder > 0 && sem_wait(&session->shared->is_ready) != 0)
+        be_recorder(job);
+    while (recorder > 0 && sem_wait(&job->shared->is_ready) != 0)
         continue;
     pid_t emulator = recorder > 0 ? fork() : -1;
     if (emulator == 0)
-        be_emulator(session);
+        be_emulator(job);
     if (emulator < 0)
         error_record(error, ERROR_MEMORY, "cannot start a process: %s", strerror(errno));
-    session->recorder = MAX_OF(recorder, 0);
-    session->emulator = MAX_OF(emulator, 0);
-    session->shared->is_stopped = emulator < 0;
-    supervise(session);
-    sigprocmask(SIG_SETMASK, &session->original_mask, NULL);
-    return error_forward(error, &session->shared->error) &&
-           (session->shared->is_committed ||
+    job->recorder = MAX_OF(recorder, 0);
+    job->emulator = MAX_OF(emulator, 0);
+    job->shared->is_stopped = emulator < 0;
+    supervise(job);
+    sigprocmask(SIG_SETMASK, &job->original_mask, NULL);
+    return error_forward(error, &job->shared->error) &&
+           (job->shared->is_committed ||
             error_set(error, ERROR_OUTPUT, "the process that writes the recording was killed"));
 }
 
 bool record_program(const struct record_options *options, struct output *output,
                     struct record_result *result, struct error *error)
 {
-    struct session session = {
+    struct recording_job job = {
         .launcher = {.options = options}, .output = output, .caller = getpid()};
     signal(SIGCHLD, SIG_DFL);
     fcntl(fileno(output->stream), F_SETFD, FD_CLOEXEC);
     if (output->gzipped)
         fcntl(fileno(output->gzipped), F_SETFD, FD_CLOEXEC);
-    bool ok =
-        share_memory(&session, error) && prepare_launch(&session, error) && run(&session, error);
-    *result = (struct record_result){.failure = session.launch.failure};
-    if (session.shared) {
-        result->ending = session.shared->ending;
-        shmdt(session.shared);
+    bool ok = share_memory(&job, error) && prepare_launch(&job, error) && run(&job, error);
+    *result = (struct record_result){.failure = job.launch.failure};
+    if (job.shared) {
+        result->ending = job.shared->ending;
+        shmdt(job.shared);
     }
     /* The recorder has committed its copy of the output, if all went well. */
     output_close(output, false, error);
-    launch_free(&session.launch);
+    launch_free(&job.launch);
     return ok;
 }

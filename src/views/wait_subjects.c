@@ -4,14 +4,14 @@
 #include "android/processes.h"
 #include "views/view_options.h"
 
-/* Each subject is looked at for each event of the trace. */
-enum { MAX_SUBJECTS = 32 };
+/* Each target is looked at for each event of the trace. */
+enum { MAX_TARGETS = 32 };
 
 struct choice {
     const struct view_request *request;
     struct profile *profile;
     struct table *table;
-    wait_subject_list *subjects;
+    wait_target_list *targets;
     struct android_app app;
     size_t left_out_count;
 };
@@ -30,25 +30,25 @@ static uint64_t running_ns(const struct choice *choice, thread_id id)
 }
 
 /* Past the limit, a new span replaces that of the thread that ran least. */
-static void add_span(struct choice *choice, struct wait_subject subject)
+static void add_span(struct choice *choice, struct wait_target target)
 {
-    wait_subject_list *subjects = choice->subjects;
-    if (subjects->count < MAX_SUBJECTS) {
-        profile_check(choice->profile, ARRAY_PUSH(subjects, subject));
+    wait_target_list *targets = choice->targets;
+    if (targets->count < MAX_TARGETS) {
+        profile_check(choice->profile, ARRAY_PUSH(targets, target));
         return;
     }
-    struct wait_subject *least = subjects->items;
-    for (size_t i = 1; i < subjects->count; i++)
-        if (running_ns(choice, subjects->items[i].thread) < running_ns(choice, least->thread))
-            least = &subjects->items[i];
-    if (running_ns(choice, subject.thread) > running_ns(choice, least->thread))
-        *least = subject;
+    struct wait_target *least = targets->items;
+    for (size_t i = 1; i < targets->count; i++)
+        if (running_ns(choice, targets->items[i].thread) < running_ns(choice, least->thread))
+            least = &targets->items[i];
+    if (running_ns(choice, target.thread) > running_ns(choice, least->thread))
+        *least = target;
     choice->left_out_count++;
 }
 
 static void add_thread(struct choice *choice, thread_id id)
 {
-    add_span(choice, (struct wait_subject){id, 0, UINT64_MAX});
+    add_span(choice, (struct wait_target){id, 0, UINT64_MAX});
 }
 
 static void choose_by_name(struct choice *choice)
@@ -70,10 +70,10 @@ static void choose_by_frame(struct choice *choice)
         if ((uint64_t)frame->number != choice->request->load->frame.amount || !ui ||
             !is_eligible(choice, frame->thread))
             continue;
-        add_span(choice, (struct wait_subject){frame->thread, 0, ui->end});
-        add_span(choice, (struct wait_subject){frame->link, ui->end, frame->end});
+        add_span(choice, (struct wait_target){frame->thread, 0, ui->end});
+        add_span(choice, (struct wait_target){frame->link, ui->end, frame->end});
     }
-    if (choice->subjects->count > 0)
+    if (choice->targets->count > 0)
         table_footnote(choice->table, "This is the main thread until it has handed the frame over, "
                                       "and from then on the render thread.");
     frame_slices_free(&slices);
@@ -146,12 +146,12 @@ static void choose_by_startup(struct choice *choice)
         if (best && has_window)
             add_thread(choice, best->thread);
         else if (best)
-            add_span(choice, (struct wait_subject){best->thread, best->start, best->end});
+            add_span(choice, (struct wait_target){best->thread, best->start, best->end});
         chosen = best ? best : chosen;
     }
     if (chosen && has_window && !choice->request->load->startup.source)
         table_footnote(choice->table, "This is the main thread of the app that was starting.");
-    else if (choice->subjects->count > 1)
+    else if (choice->targets->count > 1)
         table_footnote(choice->table, "These are the main threads during each input's startup.");
     else if (chosen)
         tell_of_startup(choice, chosen, startups.count);
@@ -202,14 +202,13 @@ static void choose_busiest(struct choice *choice)
                                 is_main_thread(thread_at(profile, best)) ? "main " : ""));
 }
 
-void choose_wait_subjects(const struct view_request *request, struct table *table,
-                          wait_subject_list *subjects)
+void choose_wait_targets(const struct view_request *request, struct table *table,
+                         wait_target_list *targets)
 {
     struct android_summary summary = {0};
     android_summarize(&summary, request->profile);
     struct choice choice = {
-        request, request->profile, table, subjects, android_find_app(&summary, request->profile),
-        0};
+        request, request->profile, table, targets, android_find_app(&summary, request->profile), 0};
     android_summary_free(&summary);
     const struct load_options *load = request->load;
     if (load->tasks.threads.count > 0) {
@@ -217,13 +216,13 @@ void choose_wait_subjects(const struct view_request *request, struct table *tabl
     } else {
         if (load->frame.source)
             choose_by_frame(&choice);
-        if (subjects->count == 0 && load->during.source)
+        if (targets->count == 0 && load->during.source)
             choose_by_slice(&choice);
-        if (subjects->count == 0)
+        if (targets->count == 0)
             choose_by_startup(&choice);
-        if (subjects->count == 0)
+        if (targets->count == 0)
             choose_app(&choice);
-        if (subjects->count == 0)
+        if (targets->count == 0)
             choose_busiest(&choice);
     }
     if (choice.left_out_count > 0)
@@ -232,5 +231,5 @@ void choose_wait_subjects(const struct view_request *request, struct table *tabl
                                    .code = "threads-left-out",
                                    .count = choice.left_out_count,
                                    .advice = "Choose fewer with --process or --thread."},
-                     "Only the waits of the %d threads that ran longest are shown.", MAX_SUBJECTS);
+                     "Only the waits of the %d threads that ran longest are shown.", MAX_TARGETS);
 }

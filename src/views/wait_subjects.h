@@ -16,10 +16,10 @@
 #include "views/view.h"
 
 /* Beside WAIT_TREE_NEEDS. */
-#define WAIT_SUBJECT_NEEDS (NEED_STATE_TOTALS | NEED_ANDROID_SUMMARY)
+#define WAIT_TARGET_NEEDS (NEED_STATE_TOTALS | NEED_ANDROID_SUMMARY)
 
-/* Fills `subjects`, and adds a footnote to the table that says what was chosen. */
-void choose_wait_subjects(const struct view_request *request, struct table *table,
-                          wait_subject_list *subjects);
+/* Fills `targets`, and adds a footnote to the table that says what was chosen. */
+void choose_wait_targets(const struct view_request *request, struct table *table,
+                         wait_target_list *targets);
 
 #endif

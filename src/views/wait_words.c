@@ -14,14 +14,14 @@ static bool are_namesakes(const struct profile *profile, thread_id a, thread_id 
            thread_at(profile, a)->process == thread_at(profile, b)->process;
 }
 
-/* "main" is the main thread of the subject's process. Any other goes by its process's name. */
+/* "main" is the main thread of the target's process. Any other goes by its process's name. */
 static void name_thread(struct wait_words *words, const struct thread *thread, bool with_process)
 {
     struct text *out = &words->text;
     const char *process =
         *thread->process == '/' ? path_base_name(thread->process) : thread->process;
     bool is_main = is_main_thread(thread) && *process;
-    if (is_main && thread->pid != thread_at(words->profile, words->subject)->pid) {
+    if (is_main && thread->pid != thread_at(words->profile, words->target)->pid) {
         text_add(out, process);
         return;
     }
@@ -101,9 +101,9 @@ const char *describe_step(struct wait_words *words, const struct wait_step *step
     const struct thread *thread = thread_at(words->profile, step->thread);
     text_clear(out);
     if (step->activity != ACTIVITY_RUNNING_IN_SLICE)
-        name_thread(words, thread, step->activity == ACTIVITY_SUBJECT);
+        name_thread(words, thread, step->activity == ACTIVITY_TARGET);
     switch (step->activity) {
-    case ACTIVITY_SUBJECT:
+    case ACTIVITY_TARGET:
         text_printf(out, " (tid %" PRId64 ")", thread->tid);
         break;
     case ACTIVITY_RUNNING:
@@ -128,7 +128,7 @@ const char *describe_step(struct wait_words *words, const struct wait_step *step
     return text_string(out);
 }
 
-/* The waits of one subject that have the same cause, in whichever slices, but not outside them. */
+/* The waits of one target that have the same cause, in whichever slices, but not outside them. */
 struct cause {
     uint64_t total_ns, waker_running_ns;
     const struct wait_node *longest_wait, *longest_slice; /* the latter is the waker's */

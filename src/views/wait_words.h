@@ -8,12 +8,12 @@
 struct wait_words {
     struct profile *profile;
     const struct wait_tree *tree;
-    thread_id subject; /* of the root that the nodes are under */
-    struct text text;  /* holds each result until the next */
+    thread_id target; /* of the root that the nodes are under */
+    struct text text; /* holds each result until the next */
 };
 
 const char *describe_step(struct wait_words *words, const struct wait_step *step);
-/* Sums up a subject's wait in a slice, together with its other such waits for the same thread or
+/* Sums up a target's wait in a slice, together with its other such waits for the same thread or
  * other cause. */
 const char *describe_cause(struct wait_words *words, const struct wait_step *wait);
 

@@ -99,7 +99,7 @@ static struct cell optional_string_cell(const struct profile *profile, string_id
 static void add_row(struct outline *outline, uint32_t number)
 {
     static const char *const activities[] = {
-        [ACTIVITY_SUBJECT] = "all",
+        [ACTIVITY_TARGET] = "all",
         [ACTIVITY_RUNNING] = "running",
         [ACTIVITY_RUNNING_IN_SLICE] = "slice",
         [ACTIVITY_WAITING_FOR_CPU] = "runnable",
@@ -119,7 +119,7 @@ static void add_row(struct outline *outline, uint32_t number)
         table_printf(outline->table, "%s", describe_step(&outline->words, step));
     bool is_wait = step->activity >= ACTIVITY_WAITING_FOR_CPU && step->activity != ACTIVITY_UNKNOWN;
     const struct cell row[] = {
-        number_cell(outline->words.subject),
+        number_cell(outline->words.target),
         number_cell(depth),
         task_id_cell(thread->pid),
         task_id_cell(thread->tid),
@@ -145,7 +145,7 @@ static void add_rows(struct outline *outline)
 {
     for (uint32_t number = outline->links[0].first_child; number != 0;) {
         if (outline->links[number].depth == 0)
-            outline->words.subject = wait_at(outline, number)->step.thread;
+            outline->words.target = wait_at(outline, number)->step.thread;
         add_row(outline, number);
         uint32_t next = outline->links[number].first_child;
         for (; next == 0 && number != 0; number = wait_at(outline, number)->step.parent)
@@ -166,7 +166,7 @@ static void tell_of_longest_wait(struct outline *outline)
     }
     if (!longest)
         return;
-    outline->words.subject = longest->step.thread;
+    outline->words.target = longest->step.thread;
     table_footnote(outline->table, table_printf(outline->table, "Inside its slices, %s.",
                                                 describe_cause(&outline->words, &longest->step)));
 }
@@ -195,11 +195,11 @@ static bool build(const struct view_request *request, struct table *table, struc
     table->metric = (struct metric){METRIC_WALL, UNIT_NS, ACCURACY_EXACT};
     table->total = 0;
     add_columns(table);
-    wait_subject_list subjects = {0};
+    wait_target_list targets = {0};
     struct outline outline = {
         .profile = profile, .table = table, .words = {profile, &outline.tree}};
-    choose_wait_subjects(request, table, &subjects);
-    wait_tree_build(&outline.tree, profile, &subjects);
+    choose_wait_targets(request, table, &targets);
+    wait_tree_build(&outline.tree, profile, &targets);
     outline.links = calloc(outline.tree.nodes.count + 1, sizeof *outline.links);
     if (profile_check(profile, outline.links != NULL) && !profile_failed(profile)) {
         for (uint32_t number = 1; number <= outline.tree.nodes.count; number++)
@@ -213,12 +213,12 @@ static bool build(const struct view_request *request, struct table *table, struc
     free(outline.links);
     text_free(&outline.words.text);
     wait_tree_free(&outline.tree);
-    ARRAY_FREE(&subjects);
+    ARRAY_FREE(&targets);
     return true;
 }
 
 const struct view waits_view = {.name = "waits",
                                 .summary = "What a thread waited for, and why",
-                                .needs = WAIT_TREE_NEEDS | WAIT_SUBJECT_NEEDS | NEED_NO_STACKS,
+                                .needs = WAIT_TREE_NEEDS | WAIT_TARGET_NEEDS | NEED_NO_STACKS,
                                 .chooses_rows = true,
                                 .build = build};

@@ -113,10 +113,10 @@ static bool stack_has_edge(const struct profile *profile, const struct call_grap
 START_TEST(pruning_a_graph_changes_no_number)
 {
     struct profile *profile = profile_for(_i);
-    const struct picture_data subject = {.profile = profile, .resolution = 1};
+    const struct picture_data picture_data = {.profile = profile, .resolution = 1};
     const struct graph_options options = {.max_nodes = 2 + (uint64_t)_i % 4};
     struct call_graph graph = {0};
-    ck_assert(call_graph_build(&subject, &options, &graph));
+    ck_assert(call_graph_build(&picture_data, &options, &graph));
     ck_assert_uint_le(graph.nodes.count, options.max_nodes);
     struct cost *costs = sum_functions(profile, 0);
     for (size_t i = 0; i < graph.nodes.count; i++)

@@ -10,7 +10,7 @@ enum {
 };
 
 /* The number of boxes is halved until the flame fits. */
-static bool add_flame(struct script_data *data, const struct picture_data *subject)
+static bool add_flame(struct script_data *data, const struct picture_data *picture_data)
 {
     struct scene_options options = {.title = "",
                                     .width = SCENE_LEAST_WIDTH,
@@ -19,7 +19,7 @@ static bool add_flame(struct script_data *data, const struct picture_data *subje
                                     .is_zoomable = true};
     for (;; options.max_boxes /= 2) {
         struct scene scene;
-        bool ok = scene_build(&scene, subject, &options) && scene_data_build(data, &scene);
+        bool ok = scene_build(&scene, picture_data, &options) && scene_data_build(data, &scene);
         scene_free(&scene);
         if (!ok || data->text.size <= MAX_FLAME_BYTES || options.max_boxes <= options.max_depth)
             return ok;
@@ -28,8 +28,9 @@ static bool add_flame(struct script_data *data, const struct picture_data *subje
     }
 }
 
-bool render_comparison_page(const struct rendering *verdicts, const struct picture_data *subject,
-                            const char *title, struct error *error)
+bool render_comparison_page(const struct rendering *verdicts,
+                            const struct picture_data *picture_data, const char *title,
+                            struct error *error)
 {
     struct document document = {.bundle = BUNDLE_COMPARISON_PAGE};
     html_add_text(&document.title, "", title, "");
@@ -39,7 +40,7 @@ bool render_comparison_page(const struct rendering *verdicts, const struct pictu
     bool ok = html_add_table(&document.body, &table, error);
     html_add_notes(&document.body, verdicts->profile);
     text_add(&document.body, "<section id=\"stacks\"><h2>Flame graph</h2></section>\n</main>\n");
-    ok = ok && (add_flame(&document.data, subject) || error_no_memory(error)) &&
+    ok = ok && (add_flame(&document.data, picture_data) || error_no_memory(error)) &&
          document_write(&document, verdicts->stream, error);
     document_free(&document);
     return ok;

@@ -6,7 +6,8 @@
 #include "aggregate/overlay.h"
 #include "render/render.h"
 
-bool render_comparison_page(const struct rendering *verdicts, const struct picture_data *subject,
-                            const char *title, struct error *error);
+bool render_comparison_page(const struct rendering *verdicts,
+                            const struct picture_data *picture_data, const char *title,
+                            struct error *error);
 
 #endif

@@ -116,12 +116,12 @@ void append_function_in_full(struct text *out, const struct profile *profile, fu
     }
 }
 
-static void append_weight(struct text *out, const struct picture_data *subject, uint64_t weight,
-                          bool names_unit)
+static void append_weight(struct text *out, const struct picture_data *picture_data,
+                          uint64_t weight, bool names_unit)
 {
-    const char *unit = subject->profile->metrics[subject->metric].unit;
-    double amount = (double)weight / subject->resolution;
-    uint64_t whole = subject->is_comparison ? (uint64_t)round(amount) : weight;
+    const char *unit = picture_data->profile->metrics[picture_data->metric].unit;
+    double amount = (double)weight / picture_data->resolution;
+    uint64_t whole = picture_data->is_comparison ? (uint64_t)round(amount) : weight;
     if (amount < LEAST_WHOLE_MEAN && fabs(amount - (double)whole) >= 0.005 &&
         strcmp(unit, UNIT_NS) != 0) {
         text_printf(out, "%g%s", round(amount * 100) / 100, names_unit ? " " : "");
@@ -131,21 +131,21 @@ static void append_weight(struct text *out, const struct picture_data *subject, 
     }
 }
 
-void append_cost(struct text *out, const struct picture_data *subject, uint64_t weight,
+void append_cost(struct text *out, const struct picture_data *picture_data, uint64_t weight,
                  uint64_t total)
 {
     double percent = percent_of(weight, total);
-    append_weight(out, subject, weight, true);
+    append_weight(out, picture_data, weight, true);
     text_printf(out, " (%.*f%%)", percent > 0 && percent < 1 ? 2 : 1, percent);
 }
 
-void append_change(struct text *out, const struct picture_data *subject, uint64_t base,
+void append_change(struct text *out, const struct picture_data *picture_data, uint64_t base,
                    uint64_t new)
 {
     double percent = base ? 100 * ((double)new - (double)base) / (double)base : 0;
-    append_weight(out, subject, base, false);
+    append_weight(out, picture_data, base, false);
     text_add(out, " \xE2\x86\x92 ");
-    append_weight(out, subject, new, true);
+    append_weight(out, picture_data, new, true);
     if (base != new && (base == 0 || new == 0))
         text_add(out, base == 0 ? " (new)" : " (gone)");
     else if (fabs(percent) < 0.05)
@@ -154,26 +154,26 @@ void append_change(struct text *out, const struct picture_data *subject, uint64_
         text_printf(out, " (%+.1f%%)", percent);
 }
 
-static void append_totals(struct text *out, const struct picture_data *subject)
+static void append_totals(struct text *out, const struct picture_data *picture_data)
 {
-    const struct profile *profile = subject->profile;
-    const struct metric *metric = &profile->metrics[subject->metric];
+    const struct profile *profile = picture_data->profile;
+    const struct metric *metric = &profile->metrics[picture_data->metric];
     text_add(out, "Total");
     if (strcmp(metric->name, metric->unit) != 0) {
         text_add_char(out, ' ');
         escape_printable(out, metric->name);
     }
     text_add(out, metric->accuracy == ACCURACY_ESTIMATED ? ", estimated from samples: " : ": ");
-    if (!subject->is_comparison) {
-        append_weight(out, subject, profile_total(profile, subject->metric), true);
+    if (!picture_data->is_comparison) {
+        append_weight(out, picture_data, profile_total(profile, picture_data->metric), true);
         return;
     }
-    append_change(out, subject, profile_total(profile, OVERLAY_BASE),
+    append_change(out, picture_data, profile_total(profile, OVERLAY_BASE),
                   profile_total(profile, OVERLAY_NEW));
-    if (subject->base_runs > 1 || subject->new_runs > 1)
-        text_printf(out, ", as means of %s and %s runs", format_count(subject->base_runs).text,
-                    format_count(subject->new_runs).text);
-    if (subject->is_normalized)
+    if (picture_data->base_runs > 1 || picture_data->new_runs > 1)
+        text_printf(out, ", as means of %s and %s runs", format_count(picture_data->base_runs).text,
+                    format_count(picture_data->new_runs).text);
+    if (picture_data->is_normalized)
         text_add(out, "; the base is scaled to the new total");
 }
 
@@ -199,9 +199,9 @@ static void append_losses(struct text *out, const struct profile *profile)
         text_add(out, "). See 'tracemill info'.\n");
 }
 
-void append_caption(struct text *out, const struct picture_data *subject)
+void append_caption(struct text *out, const struct picture_data *picture_data)
 {
-    append_totals(out, subject);
+    append_totals(out, picture_data);
     text_add(out, ".\n");
-    append_losses(out, subject->profile);
+    append_losses(out, picture_data->profile);
 }

@@ -19,13 +19,13 @@ void append_label(struct text *out, const struct function *function, size_t max_
 void append_function_in_full(struct text *out, const struct profile *profile, function_id id);
 
 /* Appends "1,200 samples (12.5%)". */
-void append_cost(struct text *out, const struct picture_data *subject, uint64_t weight,
+void append_cost(struct text *out, const struct picture_data *picture_data, uint64_t weight,
                  uint64_t total);
 /* Appends "100 → 130 samples (+30.0%)". */
-void append_change(struct text *out, const struct picture_data *subject, uint64_t base,
+void append_change(struct text *out, const struct picture_data *picture_data, uint64_t base,
                    uint64_t new);
 
 /* Appends lines that say what is measured, how much of it there is, and what was lost. */
-void append_caption(struct text *out, const struct picture_data *subject);
+void append_caption(struct text *out, const struct picture_data *picture_data);
 
 #endif

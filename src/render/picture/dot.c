@@ -22,7 +22,7 @@ enum {
 };
 
 struct drawing {
-    const struct picture_data *subject;
+    const struct picture_data *picture_data;
     const struct graph_options *options;
     struct call_graph graph;
     uint64_t total;
@@ -84,15 +84,15 @@ static void write_caption(struct drawing *drawing, const char *title)
     struct text *text = &drawing->text;
     shorten_text(text, title, TITLE_COLUMNS);
     text_add_char(text, '\n');
-    append_caption(text, drawing->subject);
+    append_caption(text, drawing->picture_data);
     uint64_t shown = 0;
     for (size_t i = 0; i < drawing->graph.nodes.count; i++)
         shown += drawing->graph.nodes.items[i].cost.size.self;
-    if (drawing->subject->is_comparison) {
+    if (drawing->picture_data->is_comparison) {
         text_add(text, "Red grew and blue shrank. Larger text is more change in self cost.\n");
     } else if (drawing->total > 0) {
         text_add(text, "Self cost of the functions shown: ");
-        append_cost(text, drawing->subject, shown, drawing->total);
+        append_cost(text, drawing->picture_data, shown, drawing->total);
         text_add(text, ".\nLarger text is more self cost; deeper colour is more total cost.\n");
     }
     if (drawing->graph.light_nodes + drawing->graph.surplus_nodes > 0)
@@ -142,18 +142,18 @@ static void append_node_name(struct text *out, const struct profile *profile, fu
 
 static void append_part(struct drawing *drawing, const struct graph_cost *cost, bool is_self)
 {
-    if (drawing->subject->is_comparison)
-        append_change(&drawing->text, drawing->subject,
+    if (drawing->picture_data->is_comparison)
+        append_change(&drawing->text, drawing->picture_data,
                       is_self ? cost->base.self : cost->base.total,
                       is_self ? cost->new.self : cost->new.total);
     else
-        append_cost(&drawing->text, drawing->subject, is_self ? cost->size.self : cost->size.total,
-                    drawing->total);
+        append_cost(&drawing->text, drawing->picture_data,
+                    is_self ? cost->size.self : cost->size.total, drawing->total);
 }
 
 static colour cost_colour(const struct drawing *drawing, const struct graph_cost *cost)
 {
-    return drawing->subject->is_comparison
+    return drawing->picture_data->is_comparison
                ? change_colour(relative_change(cost->base.total, cost->new.total))
                : heat_colour((double)cost->size.total / (double)drawing->total);
 }
@@ -161,8 +161,9 @@ static colour cost_colour(const struct drawing *drawing, const struct graph_cost
 /* What the size of a node's text shows. */
 static double self_measure(const struct drawing *drawing, const struct graph_cost *cost)
 {
-    return drawing->subject->is_comparison ? fabs((double)cost->new.self - (double)cost->base.self)
-                                           : (double)cost->size.self;
+    return drawing->picture_data->is_comparison
+               ? fabs((double)cost->new.self - (double)cost->base.self)
+               : (double)cost->size.self;
 }
 
 /* Graphviz measures text in the fonts at hand, which may lack a script that the reader's fonts
@@ -188,7 +189,7 @@ static void write_node(struct drawing *drawing, size_t index)
     double emphasis = sqrt(self_measure(drawing, cost) / drawing->largest_self);
     double font_points = LEAST_FONT_POINTS + (MOST_FONT_POINTS - LEAST_FONT_POINTS) * emphasis;
     fprintf(drawing->stream, "  n%zu [", index);
-    append_node_name(text, drawing->subject->profile, node->function);
+    append_node_name(text, drawing->picture_data->profile, node->function);
     put_least_width(drawing, font_points);
     if (cost->size.self > 0) {
         text_add(text, "self ");
@@ -201,7 +202,7 @@ static void write_node(struct drawing *drawing, size_t index)
     if (cost->size.calls > 0)
         text_printf(text, "\n%s", format_amount(cost->size.calls, METRIC_CALLS).text);
     put_text(drawing, &label);
-    append_function_in_full(text, drawing->subject->profile, node->function);
+    append_function_in_full(text, drawing->picture_data->profile, node->function);
     put_text(drawing, &tooltip);
     colour fill = cost_colour(drawing, cost);
     fprintf(drawing->stream, " fontsize=%.0f fillcolor=\"#%06x\" color=\"#%06x\"]\n", font_points,
@@ -211,7 +212,7 @@ static void write_node(struct drawing *drawing, size_t index)
 static void put_edge_tooltip(struct drawing *drawing, const struct graph_edge *edge,
                              const struct attribute *attribute)
 {
-    const struct profile *profile = drawing->subject->profile;
+    const struct profile *profile = drawing->picture_data->profile;
     const struct graph_node *nodes = drawing->graph.nodes.items;
     append_brief_name(&drawing->text, function_at(profile, nodes[edge->caller].function));
     text_add(&drawing->text, edge->skips ? " leads to " : " calls ");
@@ -255,15 +256,15 @@ static void write_graph(struct drawing *drawing, const char *title)
     fputs("}\n", drawing->stream);
 }
 
-bool render_dot(const struct picture_data *subject, const struct graph_options *options,
+bool render_dot(const struct picture_data *picture_data, const struct graph_options *options,
                 const char *title, FILE *stream, struct error *error)
 {
-    struct drawing drawing = {.subject = subject,
+    struct drawing drawing = {.picture_data = picture_data,
                               .options = options,
-                              .total = profile_total(subject->profile, subject->metric),
-                              .largest_self = subject->resolution,
+                              .total = profile_total(picture_data->profile, picture_data->metric),
+                              .largest_self = picture_data->resolution,
                               .stream = stream};
-    bool ok = call_graph_build(subject, options, &drawing.graph);
+    bool ok = call_graph_build(picture_data, options, &drawing.graph);
     if (ok)
         write_graph(&drawing, title);
     ok = ok && !drawing.text.failed;

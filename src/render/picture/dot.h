@@ -6,7 +6,7 @@
 
 #include "aggregate/call_graph.h"
 
-bool render_dot(const struct picture_data *subject, const struct graph_options *options,
+bool render_dot(const struct picture_data *picture_data, const struct graph_options *options,
                 const char *title, FILE *stream, struct error *error);
 
 #endif

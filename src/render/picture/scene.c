@@ -6,10 +6,10 @@
 
 #define COLUMN_WIDTH 7.25
 #define LEAST_BOX_WIDTH 1.0
-#define SPIRE_WIDTH 40.0 /* too narrow for a label that says much */
+#define NARROW_BOX_WIDTH 40.0 /* too narrow for a label that says much */
 #define LEAST_ZOOMABLE_SHARE 1e-5
 
-enum { LEAST_LABEL_COLUMNS = 4, SPIRE_ROWS = 4, LEAST_CUT_ROWS = 24 };
+enum { LEAST_LABEL_COLUMNS = 4, NARROW_ROWS = 4, LEAST_CUT_ROWS = 24 };
 
 static double inner_width(const struct scene *scene)
 {
@@ -55,8 +55,8 @@ static void choose_legend(struct scene *scene)
         double change;
     } changes[] = {{"gone", -1}, {"halved", -0.5}, {"same", 0}, {"doubled", 0.5}, {"new", 1}};
     _Static_assert(COUNT_OF(changes) <= COUNT_OF(scene->legend), "the legend has room");
-    const struct profile *profile = scene->subject->profile;
-    if (scene->subject->is_comparison) {
+    const struct profile *profile = scene->picture_data->profile;
+    if (scene->picture_data->is_comparison) {
         for (size_t i = 0; i < COUNT_OF(changes); i++)
             scene->legend[scene->swatch_count++] =
                 (struct swatch){changes[i].name, change_colour(changes[i].change)};
@@ -86,8 +86,8 @@ static void add_legend(struct scene *scene)
 
 void scene_append_caption(const struct scene *scene, struct text *text)
 {
-    append_caption(text, scene->subject);
-    if (scene->subject->is_comparison)
+    append_caption(text, scene->picture_data);
+    if (scene->picture_data->is_comparison)
         text_add(text, "Each stack is as wide as on the side where it costs more.\n");
     if (scene->options->is_inverted)
         text_add(text, "Inverted: the first row is self cost, and callers hang below.\n");
@@ -109,7 +109,7 @@ static void add_heading(struct scene *scene)
     if (scene->cut_rows > 0)
         text_printf(&scene->text, "%s: %u more rows, with no box over %.2g%%.\n",
                     scene->options->is_zoomable ? "Shown in a browser" : "Left out",
-                    scene->cut_rows, 100 * SPIRE_WIDTH / inner_width(scene));
+                    scene->cut_rows, 100 * NARROW_BOX_WIDTH / inner_width(scene));
     add_lines(scene, COLOUR_FAINT_INK);
     scene->height += SCENE_MARGIN / 2;
     add_legend(scene);
@@ -119,10 +119,11 @@ static void add_heading(struct scene *scene)
 colour scene_box_colour(const struct scene *scene, size_t box)
 {
     const uint64_t *weights = flame_weights(&scene->flame, box);
-    if (scene->subject->is_comparison)
+    if (scene->picture_data->is_comparison)
         return change_colour(relative_change(weights[OVERLAY_BASE], weights[OVERLAY_NEW]));
     function_id function = scene->flame.boxes.items[box].function;
-    return box ? function_colour(function_at(scene->subject->profile, function)) : COLOUR_NEUTRAL;
+    return box ? function_colour(function_at(scene->picture_data->profile, function))
+               : COLOUR_NEUTRAL;
 }
 
 static void add_box(struct scene *scene, size_t index, double x, double width)
@@ -131,7 +132,7 @@ static void add_box(struct scene *scene, size_t index, double x, double width)
     if (index == 0)
         text_add(&scene->text, "all");
     else if (columns_in(width) >= LEAST_LABEL_COLUMNS)
-        append_label(&scene->text, function_at(scene->subject->profile, box->function),
+        append_label(&scene->text, function_at(scene->picture_data->profile, box->function),
                      columns_in(width));
     uint32_t row = scene->options->is_inverted ? box->depth : scene->rows - 1 - box->depth;
     struct scene_shape shape = {.x = x,
@@ -169,19 +170,19 @@ static void count_rows(struct scene *scene)
         const struct flame_box *box = &scene->flame.boxes.items[i];
         double width = box->share * inner_width(scene);
         visible = width >= LEAST_BOX_WIDTH ? MAX_OF(visible, box->depth + 1) : visible;
-        substantial = width >= SPIRE_WIDTH ? MAX_OF(substantial, box->depth + 1) : substantial;
+        substantial = width >= NARROW_BOX_WIDTH ? MAX_OF(substantial, box->depth + 1) : substantial;
     }
-    uint32_t cut = MAX_OF(substantial + SPIRE_ROWS, (uint32_t)LEAST_CUT_ROWS);
-    scene->rows = visible > cut + SPIRE_ROWS ? cut : visible;
+    uint32_t cut = MAX_OF(substantial + NARROW_ROWS, (uint32_t)LEAST_CUT_ROWS);
+    scene->rows = visible > cut + NARROW_ROWS ? cut : visible;
     scene->cut_rows = visible - scene->rows;
 }
 
-bool scene_build(struct scene *scene, const struct picture_data *subject,
+bool scene_build(struct scene *scene, const struct picture_data *picture_data,
                  const struct scene_options *options)
 {
-    *scene = (struct scene){.subject = subject, .options = options};
+    *scene = (struct scene){.picture_data = picture_data, .options = options};
     const struct flame_options pruning = {
-        .metric = subject->metric,
+        .metric = picture_data->metric,
         .min_share =
             options->is_zoomable ? LEAST_ZOOMABLE_SHARE : LEAST_BOX_WIDTH / inner_width(scene),
         .max_boxes = options->max_boxes ? options->max_boxes : FLAME_USUAL_BOXES,
@@ -189,7 +190,7 @@ bool scene_build(struct scene *scene, const struct picture_data *subject,
     };
     struct merged_paths paths;
     enum direction direction = options->is_inverted ? TOWARD_CALLERS : TOWARD_CALLEES;
-    bool ok = merged_paths_open(&paths, subject->profile, NO_METRIC, direction) &&
+    bool ok = merged_paths_open(&paths, picture_data->profile, NO_METRIC, direction) &&
               flame_build(&paths, &pruning, &scene->flame);
     merged_paths_close(&paths);
     if (!ok)

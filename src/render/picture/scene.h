@@ -44,7 +44,7 @@ struct swatch {
 
 /* Starts as {0}. */
 struct scene {
-    const struct picture_data *subject;
+    const struct picture_data *picture_data;
     const struct scene_options *options;
     struct flame flame;
     uint32_t height;
@@ -60,7 +60,7 @@ struct scene {
 };
 
 /* False when memory runs out. Free the scene either way. */
-bool scene_build(struct scene *scene, const struct picture_data *subject,
+bool scene_build(struct scene *scene, const struct picture_data *picture_data,
                  const struct scene_options *options);
 void scene_free(struct scene *scene);
 

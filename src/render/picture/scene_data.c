@@ -31,7 +31,7 @@ static void add_comparison(struct script_data *data, const struct scene *scene)
 {
     text_printf(&data->text,
                 ",\"comparison\":{\"base\":%d,\"new\":%d,\"resolution\":%.17g,\"fills\":[",
-                OVERLAY_BASE, OVERLAY_NEW, scene->subject->resolution);
+                OVERLAY_BASE, OVERLAY_NEW, scene->picture_data->resolution);
     for (size_t box = 0; box < scene->flame.boxes.count; box++)
         script_data_add_number(data, scene_box_colour(scene, box));
     text_add(&data->text, "]}");
@@ -39,13 +39,13 @@ static void add_comparison(struct script_data *data, const struct scene *scene)
 
 bool scene_data_build(struct script_data *data, const struct scene *scene)
 {
-    script_data_begin(data, scene->subject->profile);
+    script_data_begin(data, scene->picture_data->profile);
     add_caption(data, scene);
     add_legend(data, scene);
     text_printf(&data->text, ",\"hangs\":%s,\"metric\":%zu,\"flame\":",
-                scene->options->is_inverted ? "true" : "false", scene->subject->metric);
+                scene->options->is_inverted ? "true" : "false", scene->picture_data->metric);
     script_data_add_flame(data, &scene->flame);
-    if (scene->subject->is_comparison)
+    if (scene->picture_data->is_comparison)
         add_comparison(data, scene);
     return script_data_finish(data);
 }

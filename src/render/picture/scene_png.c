@@ -35,14 +35,15 @@ static void draw_scene(const struct raster *raster, const struct scene *scene)
 {
     struct font *font = font_open(SCENE_FONT_SIZE);
     if (!font)
-        profile_note(scene->subject->profile,
+        profile_note(scene->picture_data->profile,
                      (struct note){.kind = NOTE_CAVEAT,
                                    .code = "no-font",
                                    .advice = HOW_TO_GET_FONT ", or write SVG."},
                      "The picture has no text, because " WHY_NO_FONT ".");
     raster_fill(raster, (struct area){0, 0, raster->width, raster->height}, COLOUR_PAPER);
     for (size_t i = 0; i < scene->shapes.count; i++)
-        profile_check(scene->subject->profile, draw_shape(raster, font, &scene->shapes.items[i]));
+        profile_check(scene->picture_data->profile,
+                      draw_shape(raster, font, &scene->shapes.items[i]));
     font_close(font);
 }
 
@@ -61,5 +62,5 @@ bool render_scene_png(const struct scene *scene, FILE *stream, struct error *err
               error_set(error, ERROR_OUTPUT, "cannot write the picture: %s",
                         ferror(stream) ? strerror(errno) : image.message);
     free(raster.pixels);
-    return ok && error_forward(error, &scene->subject->profile->failure);
+    return ok && error_forward(error, &scene->picture_data->profile->failure);
 }

@@ -7,19 +7,20 @@
 
 static void add_tooltip(struct text *out, const struct scene *scene, size_t box)
 {
-    const struct picture_data *subject = scene->subject;
+    const struct picture_data *picture_data = scene->picture_data;
     const uint64_t *weights = flame_weights(&scene->flame, box);
     struct text tooltip = {0};
     if (box == 0)
         text_add(&tooltip, "all");
     else
-        append_function_in_full(&tooltip, subject->profile, scene->flame.boxes.items[box].function);
+        append_function_in_full(&tooltip, picture_data->profile,
+                                scene->flame.boxes.items[box].function);
     text_add(&tooltip, ": ");
-    if (subject->is_comparison)
-        append_change(&tooltip, subject, weights[OVERLAY_BASE], weights[OVERLAY_NEW]);
+    if (picture_data->is_comparison)
+        append_change(&tooltip, picture_data, weights[OVERLAY_BASE], weights[OVERLAY_NEW]);
     else
-        append_cost(&tooltip, subject, weights[subject->metric],
-                    flame_weights(&scene->flame, 0)[subject->metric]);
+        append_cost(&tooltip, picture_data, weights[picture_data->metric],
+                    flame_weights(&scene->flame, 0)[picture_data->metric]);
     text_add(out, "<title>");
     escape_xml(out, text_string(&tooltip));
     text_add(out, "</title>");

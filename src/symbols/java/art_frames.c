@@ -6,13 +6,13 @@
 enum role { ROLE_OTHER, ROLE_JAVA, ROLE_RUNTIME, ROLE_TRAMPOLINE };
 
 /* What is known of one node. A run is a sequence of ART's frames in a stack. */
-struct standing {
+struct node_state {
     enum role role;
     node_id parent;
     bool follows_java;   /* a Java method called its run */
     bool leads_to_java;  /* in some stack, its run calls a Java method */
     bool leads_to_other; /* in some stack, its run calls no Java method */
-    node_id support;     /* the new node for its stack if its run is hidden */
+    node_id kept_node;   /* the new node for its stack if its run is hidden */
 };
 
 static bool is_art_module(const struct module *module)
@@ -37,42 +37,43 @@ static enum role role_of(const struct profile *profile, const struct frame *fram
     return is_art_module(module_at(profile, function->module)) ? ROLE_RUNTIME : ROLE_OTHER;
 }
 
-static bool is_in_run(const struct standing *standing)
+static bool is_in_run(const struct node_state *state)
 {
-    return standing->role == ROLE_RUNTIME || standing->role == ROLE_TRAMPOLINE;
+    return state->role == ROLE_RUNTIME || state->role == ROLE_TRAMPOLINE;
 }
 
 /* A report that is tidy already has lost its trampolines, so a second tidying would take the native
  * methods that they called. This tells whether a node proves that the profile is no such report. */
-static bool is_untidy(const struct profile *profile, const struct standing *standings, node_id node)
+static bool shows_unhidden_frames(const struct profile *profile, const struct node_state *states,
+                                  node_id node)
 {
-    const struct standing *own = &standings[node], *caller = &standings[own->parent];
+    const struct node_state *own = &states[node], *caller = &states[own->parent];
     if (own->role == ROLE_TRAMPOLINE)
         return caller->role == ROLE_JAVA;
     return own->role == ROLE_JAVA && is_in_run(caller) &&
-           (is_in_run(&standings[caller->parent]) ||
+           (is_in_run(&states[caller->parent]) ||
             strstr(name_of(profile, node_at(profile, own->parent)->frame), "terp"));
 }
 
-static bool scan_callers(const struct profile *profile, struct standing *standings)
+static bool scan_callers(const struct profile *profile, struct node_state *states)
 {
     bool has_work = false;
     for (node_id id = 1; id < profile->tree.nodes.count; id++) {
         const struct node *node = node_at(profile, id);
-        const struct standing *caller = &standings[node->parent];
-        standings[id] = (struct standing){
+        const struct node_state *caller = &states[node->parent];
+        states[id] = (struct node_state){
             .role = role_of(profile, frame_at(profile, node->frame)),
             .parent = node->parent,
             .follows_java = is_in_run(caller) ? caller->follows_java : caller->role == ROLE_JAVA};
-        has_work = has_work || is_untidy(profile, standings, id);
+        has_work = has_work || shows_unhidden_frames(profile, states, id);
     }
     return has_work;
 }
 
-static void scan_callees(const struct profile *profile, struct standing *standings)
+static void scan_callees(const struct profile *profile, struct node_state *states)
 {
     for (node_id id = (node_id)profile->tree.nodes.count - 1; id > 0; id--) {
-        struct standing *own = &standings[id], *caller = &standings[own->parent];
+        struct node_state *own = &states[id], *caller = &states[own->parent];
         for (size_t metric = 0; metric < profile->metric_count; metric++)
             own->leads_to_other |= node_weights(profile, id)[metric] > 0;
         caller->leads_to_java |= is_in_run(own) ? own->leads_to_java : own->role == ROLE_JAVA;
@@ -90,22 +91,22 @@ static bool is_compiled_copy(const struct profile *profile, frame_id frame, fram
 static node_id place_node(struct profile *profile, node_id old, frame_id frame, node_id new_parent,
                           void *context)
 {
-    struct standing *standings = context, *own = &standings[old];
-    const struct standing *caller = &standings[own->parent];
-    node_id support = is_in_run(caller) ? caller->support : new_parent;
+    struct node_state *states = context, *own = &states[old];
+    const struct node_state *caller = &states[own->parent];
+    node_id kept_node = is_in_run(caller) ? caller->kept_node : new_parent;
     if (own->role == ROLE_OTHER)
         return tree_child(profile, new_parent, frame);
     if (own->role == ROLE_JAVA) {
-        struct node rest = *node_at(profile, support);
+        struct node rest = *node_at(profile, kept_node);
         return tree_child(
-            profile, is_compiled_copy(profile, frame, rest.frame) ? rest.parent : support, frame);
+            profile, is_compiled_copy(profile, frame, rest.frame) ? rest.parent : kept_node, frame);
     }
     bool is_native_method = caller->role == ROLE_TRAMPOLINE;
-    own->support = is_native_method && (own->follows_java || own->leads_to_java)
-                       ? tree_child(profile, support, frame)
-                       : support;
+    own->kept_node = is_native_method && (own->follows_java || own->leads_to_java)
+                         ? tree_child(profile, kept_node, frame)
+                         : kept_node;
     return own->leads_to_other && !own->follows_java ? tree_child(profile, new_parent, frame)
-                                                     : own->support;
+                                                     : own->kept_node;
 }
 
 static bool has_art(const struct profile *profile)
@@ -120,13 +121,13 @@ bool hide_art_frames(struct profile *profile)
 {
     if (profile->timeline.kind == TIMELINE_EXACT || !has_art(profile))
         return true;
-    struct standing *standings = calloc(profile->tree.nodes.count, sizeof *standings);
-    if (!standings)
+    struct node_state *states = calloc(profile->tree.nodes.count, sizeof *states);
+    if (!states)
         return profile_check(profile, false);
-    if (scan_callers(profile, standings)) {
-        scan_callees(profile, standings);
-        remap_nodes(profile, place_node, standings);
+    if (scan_callers(profile, states)) {
+        scan_callees(profile, states);
+        remap_nodes(profile, place_node, states);
     }
-    free(standings);
+    free(states);
     return !profile_failed(profile);
 }

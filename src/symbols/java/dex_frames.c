@@ -76,8 +76,8 @@ static struct location locate(const struct dex_module *module, uint64_t address)
         if (address >= start && address - start < dex->bytes.size) {
             uint32_t offset = (uint32_t)(address - start);
             const struct dex_method *method = dex_method_at(&dex->methods, offset);
-            bool is_astray = method && module->has_only_entries && method->offset != offset;
-            return (struct location){dex, is_astray ? NULL : method, offset};
+            bool misses_entry = method && module->has_only_entries && method->offset != offset;
+            return (struct location){dex, misses_entry ? NULL : method, offset};
         }
     }
     return (struct location){0};
@@ -177,12 +177,12 @@ static void settle_diagnosis(struct profile *profile, module_id id, const struct
     struct module *recorded = module_at(profile, id);
     /* A reader that has looked for the file knows more places, and an apk has native libraries
      * too. */
-    bool is_told =
+    bool keeps_diagnosis =
         *recorded->diagnosis && (diagnosis->size == 0 || profile->timeline.kind == TIMELINE_EXACT ||
                                  span_ends_with(span_of(recorded->path), ".apk"));
     if (module->archive)
         recorded->diagnosis = profile_copy(profile, NULL);
-    else if (module->has_unnamed && !is_told)
+    else if (module->has_unnamed && !keeps_diagnosis)
         recorded->diagnosis = profile_copy(
             profile, diagnosis->size
                          ? text_string(diagnosis)

@@ -49,19 +49,19 @@ static bool run(demangler *demangle, int options, const char *name, struct sink 
 
 /* "G" and a number bind that many lifetimes, which libiberty counts through even where it prints
  * nothing. A name that still parses with each such "G" spoiled has them only inside words. */
-static bool is_tame_rust(const char *name, struct sink *sink)
+static bool is_safe_rust(const char *name, struct sink *sink)
 {
     if (name[1] != 'R' || (!strstr(name, "FG") && !strstr(name, "DG")))
         return true;
-    char *spoiled = strdup(name);
-    for (char *at = spoiled; at && (at = strchr(at, 'G')); at++)
+    char *altered = strdup(name);
+    for (char *at = altered; at && (at = strchr(at, 'G')); at++)
         if ((at[-1] == 'F' || at[-1] == 'D') && at[1] && at[1] != '_' && at[2] != '_')
             *at = 'H';
-    bool is_tame = spoiled && run(rust_demangle_callback, RUST_OPTIONS, spoiled, sink);
+    bool is_safe = altered && run(rust_demangle_callback, RUST_OPTIONS, altered, sink);
     text_cut(sink->out, sink->start);
-    sink->out->failed |= !spoiled;
-    free(spoiled);
-    return is_tame;
+    sink->out->failed |= !altered;
+    free(altered);
+    return is_safe;
 }
 
 /* The kinds of component through which types can nest. */
@@ -103,11 +103,11 @@ static bool has_few_components(const char *name, struct sink *sink)
             ok = ARRAY_PUSH(&waiting, next->u.s_binary.left) &&
                  ARRAY_PUSH(&waiting, next->u.s_binary.right);
     }
-    bool is_tame = ok && root && waiting.count == 0;
+    bool is_safe = ok && root && waiting.count == 0;
     sink->out->failed |= !ok;
     ARRAY_FREE(&waiting);
     free(pool);
-    return is_tame;
+    return is_safe;
 }
 
 /* Each of "S_", "S0_" and so on can at most double what the name stands for. */
@@ -120,7 +120,7 @@ static bool has_few_references(const char *name)
 }
 
 /* To expand a parameter pack, libiberty searches a type in full before it prints any of it. */
-static bool is_tame_cxx(const char *name, struct sink *sink)
+static bool is_safe_cxx(const char *name, struct sink *sink)
 {
     if (strlen(name) > LONGEST_CXX_BYTES)
         return false;
@@ -135,8 +135,8 @@ static bool append_demangled(struct text *out, const char *name)
 {
     struct sink sink = {.out = out, .start = out->size};
     /* Rust comes first, because its older names are valid C++ names too. */
-    return (is_tame_rust(name, &sink) && run(rust_demangle_callback, RUST_OPTIONS, name, &sink)) ||
-           (is_tame_cxx(name, &sink) && run(cplus_demangle_v3_callback, CXX_OPTIONS, name, &sink));
+    return (is_safe_rust(name, &sink) && run(rust_demangle_callback, RUST_OPTIONS, name, &sink)) ||
+           (is_safe_cxx(name, &sink) && run(cplus_demangle_v3_callback, CXX_OPTIONS, name, &sink));
 }
 
 bool can_demangle(void)
