@@ -100,7 +100,8 @@ static const struct interval *ui_slice_by_time(const interval_list *ui,
     return found;
 }
 
-/* A UI slice that starts late is given a newer token than its own, so time decides. */
+/* A UI slice that starts late is given a newer token than its own, so the actual frame is matched
+ * by time. */
 static const struct interval *take_actual_frame(interval_list *actual, const struct interval *ui)
 {
     uint64_t middle = ui->start + interval_length(ui) / 2;

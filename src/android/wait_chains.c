@@ -81,7 +81,7 @@ static void place_in_slices(struct player *player, struct wait_step *step, uint6
     step->inner_slice = inner->name;
 }
 
-/* Whichever thread ends a wait for I/O only passes on the device's answer, so it is not followed.
+/* The thread that ends a wait for I/O only passes on the device's answer, so it is not followed.
  * Nor is ksoftirqd, which does the work that interrupts have put off. */
 enum activity activity_of(const struct profile *profile, const struct interval *state)
 {

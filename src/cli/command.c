@@ -26,7 +26,7 @@ bool command_begin(struct command *command, struct command_line line, int argc, 
     command->load.read.progress = progress_line_begin(&command->progress);
     bool ok = options_parse(&line, argc, argv, &command->error);
     command->inputs = line.operands;
-    /* Whoever asks for time on the clock asks for the waiting too. */
+    /* Wall time includes waiting, so that metric keeps the idle samples. */
     if (command->load.idle == IDLE_BY_SAMPLER && command->metric &&
         strcmp(command->metric, METRIC_WALL) == 0)
         command->load.idle = IDLE_KEEP;

@@ -156,7 +156,8 @@ static bool try_run_group(const struct check_request *request, struct evaluation
     return is_absent ? try_absent_function(&evaluation, error) : apply_rules(&evaluation, error);
 }
 
-/* The last <quality> of this benchmark that speaks of losses replaces the usual tolerance. */
+/* The last <quality> of this benchmark that has max-loss or allow-loss replaces the usual
+ * tolerance. */
 static void set_tolerance(struct run_group *run_group, const struct budgets *budgets)
 {
     for (size_t i = 0; i < budgets->list.count; i++) {
@@ -256,7 +257,7 @@ static bool try_budget(const struct check_request *request, const struct budgets
     return ok;
 }
 
-/* The heading speaks for the benchmark of the last run. */
+/* The table's heading gives the metric and the total of the last run's benchmark. */
 static bool find_heading(const struct check_request *request, struct table *table,
                          struct error *error)
 {

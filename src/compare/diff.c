@@ -25,7 +25,7 @@ static double growth_of(const struct change *change)
     return (double)change->medians[SIDE_NEW] - (double)change->medians[SIDE_BASE];
 }
 
-/* What is sure comes first, then what moved most. */
+/* Slower and then faster functions come first, and within a verdict the largest changes. */
 static int compare_entries(const void *left, const void *right)
 {
     const struct entry *a = left;

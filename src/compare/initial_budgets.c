@@ -9,7 +9,8 @@
 #include "compare/rules.h"
 #include "compare/unfinished.h"
 
-/* A function is worth a budget if it has this share of all that has a name, and enough samples. */
+/* A function is worth a budget if it has this share of the cost of all named functions, and enough
+ * samples. */
 #define LEAST_SHARE 0.02
 #define LEAST_SAMPLES 20
 #define HEADROOM 0.10
@@ -273,7 +274,7 @@ static bool add_app_budgets(const struct initial_budgets *initial_budgets)
     return ok;
 }
 
-/* Where other benchmarks are about an app, these apply to this one alone. */
+/* Where other benchmarks are about an app, the growth budgets apply to this benchmark alone. */
 static void add_growth_budgets(const struct initial_budgets *initial_budgets)
 {
     bool has_base = initial_budgets->run_group->runs->counts[SIDE_BASE] > 0;

@@ -16,7 +16,7 @@ static int compare_shares(const void *left, const void *right)
     return order ? order : COMPARE(a->whole, b->whole);
 }
 
-/* What the new runs say if each is taken at one end of the range that its loss leaves open. */
+/* A run's cost is read as measured, or at one end of the range that its loss leaves open. */
 enum bound { AS_MEASURED, AT_LEAST, AT_MOST };
 
 static bool weigh_matches(const struct evaluation *evaluation, const struct run *run,

@@ -113,7 +113,7 @@ static void describe(struct run *run, struct profile *shared, const struct profi
         run->metrics[i] = (struct metric){profile_copy(shared, metric->name),
                                           profile_copy(shared, metric->unit), metric->accuracy};
         run->sample_weights[i] = weigh_sample(part, i, run->samples.kept);
-        /* Time on the clock still holds the idle samples, which are not among those kept. */
+        /* Wall time still includes the idle samples, which are not among those kept. */
         if (run->leaves_idle_out && run->sample_interval_ns > 0 && i == profile_wall_metric(part))
             run->sample_weights[i] = (double)run->sample_interval_ns;
     }
@@ -168,8 +168,8 @@ static void add_run(struct gathering *gathering, struct profile *part, const cha
                    runs->list.count > MERGE_APART_RECORDINGS);
 }
 
-/* Text in the place of a recording takes nothing from the other runs of its benchmark, if there are
- * any. Counts such inputs from `first_path` on. */
+/* A placeholder, which is text in the place of a recording, does not count as unreadable if its
+ * benchmark has other runs. Counts such inputs from `first_path` on. */
 static size_t count_spare_placeholders(struct runs *runs, const struct input_list *list,
                                        size_t first_path, enum side side)
 {

@@ -66,7 +66,7 @@ static void tally_run(const struct run_group *run_group, const struct run *run,
     }
 }
 
-/* One base run that hung is no excuse for a hang in the median new run. */
+/* A hang in most new runs counts as growth even if a minority of the base runs hung too. */
 static bool has_grown(const struct run_group *run_group, const struct tally *tally)
 {
     return tally->most[SIDE_NEW] > tally->most[SIDE_BASE] ||

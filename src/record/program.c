@@ -55,7 +55,7 @@ static void read_segments(Elf *elf, struct program *program)
     }
 }
 
-/* NULL, or what is wrong with it. */
+/* Returns why the file cannot be recorded, or NULL if it can. */
 static const char *read_elf(Elf *elf, struct program *program)
 {
     GElf_Ehdr header;

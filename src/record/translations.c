@@ -71,7 +71,8 @@ static bool note_arm_exits(struct translations *translations, const struct recor
                     1 + target_set));
 }
 
-/* Where QEMU plays the kernel's part, it runs no code and then returns to the caller. */
+/* Where QEMU emulates code that the kernel provides, the block has no instructions, so it is
+ * recorded as a single return. */
 static void stand_in_for_kernel(struct recorded_block *block, enum guest_architecture architecture)
 {
     static const struct {

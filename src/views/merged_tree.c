@@ -9,7 +9,7 @@ struct innermost {
     bool is_last : 1;
 };
 
-/* `latest` is the function's last so far. */
+/* `latest` is the index of the function's latest entry in `sources`, or 0. */
 static bool add_innermost(struct merged_tree *merged_tree, uint32_t *latest, chain_id chain,
                           node_id node)
 {

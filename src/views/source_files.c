@@ -126,7 +126,8 @@ static struct span before_last_dot(struct span name)
     return span_first(name, dot == SPAN_ABSENT ? 0 : dot);
 }
 
-/* Where no file is recorded, or a mapping had to assume Java, the class has to tell. */
+/* Where no file is recorded, or a mapping had to assume Java, the file's name is guessed from the
+ * class. */
 static struct source_match search_java(struct sources *sources, struct wanted *wanted,
                                        const char *method, const char *recorded)
 {

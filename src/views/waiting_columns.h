@@ -1,5 +1,5 @@
-/* Time on the clock includes waiting, so a row can be large though its thread did little. Where
- * the profile also knows CPU time, these two columns split `self` into running and waiting. */
+/* Wall time includes waiting, so a row can be large though its thread did little. Where the profile
+ * also knows CPU time, these two columns split `self` into running and waiting. */
 #ifndef VIEWS_WAITING_COLUMNS_H
 #define VIEWS_WAITING_COLUMNS_H
 

@@ -22,7 +22,7 @@ static bool has_deadline(const struct interval *frame)
     return frame->flags & INTERVAL_HAS_DEADLINE;
 }
 
-/* What a process can mend comes first: the frames that it made late itself. */
+/* The frames that a process made late itself come first, since its developer can fix those. */
 static bool is_worse(const struct profile *profile, const struct interval *a,
                      const struct interval *b)
 {

@@ -37,7 +37,7 @@ struct packer {
     uint64_t counts[LEVEL_COUNT]; /* of runs */
     unsigned level;
 
-    /* The remaining fields are reset for each pass. */
+    /* The remaining fields, except `random`, are reset for each pass. */
     struct lane *lanes;     /* by thread */
     uint32_t *node_numbers; /* by node; 0 until it is written */
     bool *is_named;         /* by function */

@@ -31,7 +31,8 @@ static const struct {
     [STATE_OTHER] = {"Other", 0xB9A5D6},
 };
 
-/* What decides which intervals become bars, and where that is said. */
+/* The state for choosing which intervals become bars. `omissions` tells the reader which were left
+ * out. */
 struct choice {
     struct track_writer writer;
     const bool *is_listed;

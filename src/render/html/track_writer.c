@@ -4,7 +4,7 @@
 
 enum { MOST_DETAILED_LABELS = 400 };
 
-/* `owner` says where the page puts it: over all lanes, over those of a process, or in one. */
+/* `owner` says where the page puts a track: over all lanes, over those of a process, or in one. */
 static const struct {
     const char *title, *owner;
 } track_kinds[TRACK_KIND_COUNT] = {

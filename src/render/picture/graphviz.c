@@ -67,7 +67,7 @@ static bool report_failure(FILE *messages, int status, struct error *error)
                      line);
 }
 
-/* The picture passes through us, because `dot` does not report a full disk. */
+/* The picture passes through this process, because `dot` does not report a full disk. */
 static bool read_picture(int descriptor, struct text *picture)
 {
     char buffer[BUFSIZ];

@@ -161,7 +161,7 @@ static void add_boxes(struct scene *scene)
     }
 }
 
-/* One thin spire would otherwise make most of the picture blank. */
+/* One deep, narrow stack would otherwise make most of the picture blank. */
 static void count_rows(struct scene *scene)
 {
     uint32_t visible = 1;

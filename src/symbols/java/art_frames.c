@@ -42,8 +42,9 @@ static bool is_in_run(const struct node_state *state)
     return state->role == ROLE_RUNTIME || state->role == ROLE_TRAMPOLINE;
 }
 
-/* A report that is tidy already has lost its trampolines, so a second tidying would take the native
- * methods that they called. This tells whether a node proves that the profile is no such report. */
+/* A report whose ART frames are already hidden has lost its trampolines, so hiding them again would
+ * remove the native methods that they called. This tells whether a node proves that the profile is
+ * no such report. */
 static bool shows_unhidden_frames(const struct profile *profile, const struct node_state *states,
                                   node_id node)
 {

@@ -122,7 +122,8 @@ static struct span extension_of(struct span path)
     return span_after(path, span_find_last(path, '.'));
 }
 
-/* Recordings hold no checksum of a dex file, so the frames have to tell. NULL if it fits. */
+/* Recordings hold no checksum of a dex file, so the recorded frames decide. Returns why the archive
+ * does not fit, or NULL if it does. */
 static const char *judge_fit(const struct dex_module *module, struct dex_candidate candidate,
                              struct fit fit)
 {

@@ -135,7 +135,8 @@ static void add_notes(struct profile *profile, const struct jit_map *map)
 
 bool symbolize_jit(struct profile *profile, jit_map_list *maps)
 {
-    /* The readers of timed samples have asked already, and knew the process. */
+    /* The readers of timed samples have already looked up their addresses, with the pid and the
+     * time. */
     if (maps->count > 0 && profile->timeline.kind == TIMELINE_NONE)
         remap_frames(profile, name_frame, maps);
     for (size_t i = 0; i < maps->count; i++) {

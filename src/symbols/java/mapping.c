@@ -26,7 +26,7 @@ struct listing {
     struct text body;
 };
 
-/* This and the next two are false when memory runs out. */
+/* This function and the next two return false when memory runs out. */
 static bool end_class(struct listing *listing)
 {
     if (!listing->owner)

@@ -141,7 +141,8 @@ static const char *keep_name(struct retracer *retracer, struct span class_name, 
     return keep_text(retracer);
 }
 
-/* Obfuscators call every file "SourceFile", so the mapping or the class has to tell. */
+/* Obfuscators call every file "SourceFile", so the name comes from the mapping or from the
+ * class. */
 static const char *file_of(struct retracer *retracer, struct span class_name,
                            const struct method_place *recorded)
 {

@@ -48,7 +48,7 @@ static bool run(demangler *demangle, int options, const char *name, struct sink 
 }
 
 /* "G" and a number bind that many lifetimes, which libiberty counts through even where it prints
- * nothing. A name that still parses with each such "G" spoiled has them only inside words. */
+ * nothing. A name that still parses with each such "G" replaced has them only inside words. */
 static bool is_safe_rust(const char *name, struct sink *sink)
 {
     if (name[1] != 'R' || (!strstr(name, "FG") && !strstr(name, "DG")))

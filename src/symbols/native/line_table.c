@@ -50,7 +50,7 @@ static size_t sequence_start(const struct line_table *table, size_t number)
     return number > 1 ? table->sequence_ends.items[number - 2] : 0;
 }
 
-/* This and the next two are false when memory runs out. */
+/* This function, run_extended() and run_opcode() return false when memory runs out. */
 static bool end_sequence(struct machine *machine)
 {
     struct line_table *table = machine->table;

@@ -141,7 +141,7 @@ static void judge_place(const struct choice *choice, struct candidate *candidate
     merits[MERIT_ABI] = has_abi_of_path(image, choice->module->path);
 }
 
-/* A kernel that has its data holds the banner that it prints as it boots. */
+/* A kernel image with its data sections holds the banner that it prints as it boots. */
 static bool is_other_release(const struct elf_image *image, const char *release)
 {
     static const char banner[] = "Linux version ";
