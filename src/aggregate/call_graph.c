@@ -1,3 +1,6 @@
+/* Prunes the call graph in stages: light nodes, the least interesting nodes, light edges, and then
+ * edges that a heavier path implies. Edges are summed from the call tree once the nodes are chosen,
+ * so that a stack through a dropped function still connects its neighbours. */
 #include "aggregate/call_graph.h"
 
 #include <math.h>

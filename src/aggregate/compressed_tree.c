@@ -1,3 +1,6 @@
+/* Builds the compressed tree with linear passes and no recursion. A bit set marks the nodes that
+ * end a chain, the sizes of subtrees give the depth-first numbers, and suffix sums give the
+ * totals. */
 #include "aggregate/compressed_tree.h"
 
 enum { BLOCK_NODES = 64 };

@@ -1,3 +1,5 @@
+/* Sums weights by node, thread, function, edge or any other group. The sums that must count a
+ * recursive stack only once are each a pass of group_costs.h over the compressed tree. */
 #include "aggregate/costs.h"
 
 uint64_t *sum_subtrees(const struct profile *profile, size_t metric)

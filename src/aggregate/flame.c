@@ -1,3 +1,5 @@
+/* Builds a flame graph's boxes depth first, from a stack of pending groups of call paths. Whenever
+ * there are too many boxes, the least share is raised and the narrowest boxes are dropped. */
 #include "aggregate/flame.h"
 
 #define LEAST_RAISED_SHARE 1e-9

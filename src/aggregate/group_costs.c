@@ -1,3 +1,5 @@
+/* Stores the self and total sums of each group, in arrays that grow as new groups appear. The loop
+ * over the nodes is in the header, so that a caller's grouping function can be inlined. */
 #include "aggregate/group_costs.h"
 
 static struct cost_sum *sums_of(const struct group_costs *group_costs, uint32_t group)

@@ -1,3 +1,5 @@
+/* Sums costs by source line and by instruction. Frames with the same function, file and line form
+ * one group, so a recursive stack counts once in that line's total. */
 #include "aggregate/line_costs.h"
 
 #include "base/cursor.h"

@@ -1,3 +1,5 @@
+/* Computes the margin of error of a sampled share from Wilson's score interval, which, unlike the
+ * normal approximation, stays sound for few samples and for shares near 0 or 1. */
 #include "aggregate/margin.h"
 
 #include <math.h>

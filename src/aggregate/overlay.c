@@ -1,3 +1,6 @@
+/* Copies the stacks of the base and of the new side into one profile, with a metric for each side.
+ * Weights are integers, so the means of runs are stored multiplied by a power of two, the
+ * resolution. */
 #include "aggregate/overlay.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Sums functions and edges for one thread after another, in a single pass over the compressed tree.
+ * The rows for all threads together are then added up from the threads' rows. */
 #include "aggregate/thread_costs.h"
 
 struct row_finder {

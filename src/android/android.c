@@ -1,3 +1,5 @@
+/* Runs the derivations of frames, startups and lock waits that a command needs. One table says
+ * which kinds of interval each derivation reads and which it adds. */
 #include "android/android.h"
 
 #include "android/frames.h"

@@ -1,3 +1,6 @@
+/* Pairs each DrawFrame slice with its Choreographer#doFrame slice to make a frame. Where the
+ * recording has a frame timeline, slices pair by token and the frame gets a deadline; elsewhere
+ * they pair by time. */
 #include "android/frames.h"
 
 #include "android/processes.h"

@@ -1,3 +1,5 @@
+/* Reads the intervals of one kind into an array, sorts them by thread and time, and finds a
+ * thread's intervals by binary search. */
 #include "android/interval_list.h"
 
 void interval_list_read(interval_list *list, struct profile *profile, enum interval_kind kind)

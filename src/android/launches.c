@@ -1,3 +1,5 @@
+/* Sorts the slices that mark a launch into a list for each kind, by their names. The recording's
+ * API level then decides which of those markers are joined into launches. */
 #include "android/launches.h"
 
 #include "android/processes.h"

@@ -1,3 +1,6 @@
+/* Parses the names of ART's monitor contention slices, and finds the thread that owns each lock. A
+ * tid is taken for the owner only if its thread is in the same process and has the owner's name,
+ * since the number in the slice is not always a tid. */
 #include "android/lock_waits.h"
 
 #include "import/slice_names.h"

@@ -1,3 +1,6 @@
+/* Finds each thread's main thread by recording and pid, and matches the names of processes to
+ * packages. It also lists the launchers and other system packages that are never taken for the
+ * app. */
 #include "android/processes.h"
 
 enum { KERNEL_NAME_BYTES = 15 };

@@ -1,3 +1,5 @@
+/* Breaks down each startup by cutting the main thread's states at the edges of the slices that have
+ * a label, and summing the pieces by reason. A table gives the label for each slice name. */
 #include "android/startup_breakdown.h"
 
 #include "android/frames.h"

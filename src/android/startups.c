@@ -1,3 +1,6 @@
+/* Completes each launch from the app's own slices. The process that resumes an activity is the app,
+ * its bindApplication and activityStart slices tell cold from warm and hot, and the ends of its
+ * frames give the times to display. */
 #include "android/startups.h"
 
 #include "android/frames.h"

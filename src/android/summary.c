@@ -1,3 +1,5 @@
+/* Gathers a profile's startup and frame intervals into a record for each startup and each process.
+ * It also interprets SurfaceFlinger's jank types, and decides which app a trace is about. */
 #include "android/summary.h"
 
 #include "android/processes.h"

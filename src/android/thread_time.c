@@ -1,3 +1,6 @@
+/* Splits a thread's time among its slices and states. Nested slices are first flattened into the
+ * parts in which each is innermost, and the thread's states are then cut at the edges of those
+ * parts. */
 #include "android/thread_time.h"
 
 static int compare_callers_first(const void *left, const void *right)

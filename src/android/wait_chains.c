@@ -1,3 +1,6 @@
+/* Builds the tree of waits by replaying states, slices, binder calls and lock waits in time order.
+ * A target's time is added to the tree only when a thread in its chain of wakers is about to
+ * change, so events on other threads cost little. */
 #include "android/wait_chains.h"
 
 #include "android/lock_waits.h"
