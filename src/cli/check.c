@@ -1,3 +1,5 @@
+/* The command `check` tests runs against a budgets file, and writes the findings in up to four
+ * formats at once. With --init it writes a first budgets file instead. */
 #include "compare/check.h"
 
 #include <errno.h>

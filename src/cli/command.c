@@ -1,3 +1,6 @@
+/* Takes a command through the steps that all share: parsing options, loading inputs, opening the
+ * output and ending. The rule of --strict and the guards against overwriting an input are applied
+ * here, so that commands agree on them. */
 #include "cli/command.h"
 
 #include "cli/output_defaults.h"

@@ -1,3 +1,5 @@
+/* Parses the options that `diff` and `check` share, loads the runs of both sides, and writes the
+ * resulting table. For HTML it also overlays the runs' stacks, for the page's flame graph. */
 #include "cli/compare_common.h"
 
 #include "cli/title.h"

@@ -1,3 +1,5 @@
+/* The command `diff` assigns its inputs to the base and the new side, and prints the table that
+ * compare/diff.c builds. Its JSON output also gets the verdicts on whole runs. */
 #include "compare/diff.h"
 
 #include "base/json.h"

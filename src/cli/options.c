@@ -1,3 +1,5 @@
+/* Turns tables of options into the arguments of getopt_long, and into the text of --help. Operands
+ * are taken in order, because an option such as --base claims those that follow it. */
 #include "cli/options.h"
 
 #include <getopt.h>

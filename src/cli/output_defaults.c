@@ -1,3 +1,5 @@
+/* Chooses a table's format from the extension of the output's name. A name that suggests a
+ * recording or a picture is refused, with advice on the command that writes such a file. */
 #include "cli/output_defaults.h"
 
 #include "base/path.h"

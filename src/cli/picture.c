@@ -1,3 +1,5 @@
+/* Runs the commands `flame` and `graph`, apart from the drawing itself. It chooses the output's
+ * path and format, loads the inputs, and overlays them if there is a base or --by-thread. */
 #include "cli/picture.h"
 
 #include <strings.h>

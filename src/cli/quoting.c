@@ -1,3 +1,5 @@
+/* Quotes words for a POSIX shell. A word of harmless characters stays bare, so that it is easy to
+ * read, and any other goes in single quotes. */
 #include "cli/quoting.h"
 
 void quote_word(struct text *out, const char *word)

@@ -1,3 +1,5 @@
+/* Prints errors, notes and the progress line on standard error, and turns an error into an exit
+ * status. Messages and file names are escaped, since they may hold control characters. */
 #include "cli/terminal.h"
 
 #include <errno.h>

@@ -1,3 +1,5 @@
+/* Builds the default title of a picture or a page from the name of the first input and the
+ * filtering options, which are spelled as on the command line. */
 #include "cli/title.h"
 
 void name_inputs(struct text *title, const string_list *inputs)

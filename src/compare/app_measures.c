@@ -1,3 +1,6 @@
+/* Reads an app's startup times and frame statistics from the runs of each side. The sides are
+ * compared by the test in verdict.h, starting from a usual spread for each measure, since a few
+ * runs show their own spread poorly. */
 #include "compare/app_measures.h"
 
 #include <math.h>

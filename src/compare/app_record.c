@@ -1,3 +1,5 @@
+/* Copies a run's startups and frame times out of its profile, which is freed after loading. Each
+ * value is stored with the code of any loss of data that overlaps it in time. */
 #include "compare/app_record.h"
 
 #include "android/processes.h"

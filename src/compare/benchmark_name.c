@@ -1,3 +1,5 @@
+/* Finds the benchmark in a file's name by removing, from the end, the extensions and then the date,
+ * profiler and iteration that Jetpack's libraries append. */
 #include "compare/benchmark_name.h"
 
 #include <ctype.h>

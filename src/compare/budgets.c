@@ -1,3 +1,5 @@
+/* Reads a budgets file from XML. Unknown elements and attributes are errors, as is a budget with no
+ * limit, so that a typing mistake cannot make a check pass. */
 #include "compare/budgets.h"
 
 #include <math.h>

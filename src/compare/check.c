@@ -1,3 +1,6 @@
+/* Tries each budget on each benchmark that it applies to: this file matches the functions and
+ * chooses the metric, and the rules of rules.h test the limits. A budget that matches nothing fails
+ * unless it allows that, so that a renamed function cannot pass unnoticed. */
 #include "compare/check.h"
 
 #include <stdio.h>

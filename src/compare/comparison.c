@@ -1,3 +1,5 @@
+/* Gathers the cost of each function in each run, with the sampling error and the losses of each
+ * side, for the statistical test in verdict.c. Whatever that test has to assume becomes a note. */
 #include "compare/comparison.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* Finds the part of a run's cost that is spent in locks and waiting. Such functions are recognized
+ * by words in their names, and all that they call counts too. */
 #include "compare/contention.h"
 
 /* These are parts of the names in glibc, bionic, libgcc and the C++ and Rust libraries. */

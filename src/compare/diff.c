@@ -1,3 +1,6 @@
+/* Compares the benchmarks one by one, and merges their functions into one table, with the certain
+ * changes first. A benchmark that cannot be compared gets a note, and is an error only if no other
+ * can be compared. */
 #include "compare/diff.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* Groups the findings of a check into cases, and lays them out as a table, the worst first.
+ * Findings that did not pass are explained in footnotes. */
 #include "compare/findings.h"
 
 /* A comment on a pull request has room for only so much. */

@@ -1,3 +1,6 @@
+/* Writes the budgets file of `check --init`. Traces of an app get limits on startup and frames, and
+ * other runs get limits on their total and their costliest functions. Each limit is the measured
+ * value plus headroom for noise. */
 #include "compare/initial_budgets.h"
 
 #include <ctype.h>

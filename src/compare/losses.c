@@ -1,3 +1,5 @@
+/* Estimates the cost that a run has lost, as its lost samples times the weight of one sample. A
+ * loss that cannot be counted in that way has no upper bound. */
 #include "compare/losses.h"
 
 #include <math.h>

@@ -1,3 +1,6 @@
+/* Compares the total, the startup times and the frames of whole runs for `diff`, and shows the
+ * changes as footnotes or as a leading table. It also ranks their verdicts to give the overall
+ * verdict. */
 #include "compare/measure_changes.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Lists the measures under the names that budgets and `diff` use, and gives the unit of each. */
 #include "compare/measures.h"
 
 #include "base/text.h"

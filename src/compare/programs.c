@@ -1,3 +1,5 @@
+/* Recognizes two builds of one program by the module that holds main(). The later build gets the
+ * path of the earlier, so that their functions match. */
 #include "compare/programs.h"
 
 #include "base/path.h"

@@ -1,3 +1,6 @@
+/* Tests the limits max and max-share, passes the other limits to their own rules, and words the
+ * sentences that all rules share. After a loss of data, a limit is tested at both ends of the range
+ * that the loss leaves open. */
 #include "compare/rules.h"
 
 #include <math.h>

@@ -1,3 +1,6 @@
+/* Selects the runs of one benchmark, and chooses a metric that they all have. A run is weighed by
+ * writing its weights into the shared call tree, so that the sums of src/aggregate work on one run
+ * at a time. */
 #include "compare/run_group.h"
 
 #include <math.h>

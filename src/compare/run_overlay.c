@@ -1,3 +1,6 @@
+/* Builds the flame graph's profile for `diff` and `check` from the runs that are already loaded.
+ * For each benchmark it sums both sides over the shared call tree, and copies the stacks that have
+ * weight. */
 #include "compare/run_overlay.h"
 
 #include <math.h>

@@ -1,3 +1,6 @@
+/* Loads the inputs of both sides one at a time, merges each call tree into the shared tree, and
+ * frees the profile. It then reconciles the runs' benchmarks, apps, function names and idle
+ * samples, so that like is compared with like. */
 #include "compare/runs.h"
 
 #include "compare/benchmark_name.h"

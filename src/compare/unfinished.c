@@ -1,3 +1,5 @@
+/* Finds the slices that never end among a run's nodes. It also counts them by function on each
+ * side, to tell a new hang from a slice that is always open when a trace ends. */
 #include "compare/unfinished.h"
 
 static bool is_unfinished(const struct run_group *run_group, const struct run *run, size_t index)

@@ -1,3 +1,6 @@
+/* Tests each function's change with a t-test on the means of the two sides. Outliers are clamped,
+ * each variance borrows from functions of similar cost, and a weighted Bonferroni correction shares
+ * the risk of a false alarm among the functions. */
 #include "compare/verdict.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* Finds, for each group of nodes, the node whose mean cost grew most. For a total cost, the path
+ * continues into callees for as long as one callee explains more than half of the growth. */
 #include "compare/worst_path.h"
 
 enum { SHOWN_FRAMES = 16 };
