@@ -1,3 +1,6 @@
+/* Reads the plugin's messages and each thread's ring of executed blocks from shared memory, and
+ * passes them to the encoder in order. Lengths and block numbers are checked, since the recorded
+ * program can overwrite that memory. */
 #include "record/collector.h"
 
 #include <errno.h>

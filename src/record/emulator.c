@@ -1,3 +1,5 @@
+/* Searches $PATH for QEMU's user mode, and runs it with --version, since the release decides which
+ * build of the plugin it can load. */
 #include "record/emulator.h"
 
 #include <fcntl.h>

@@ -1,3 +1,6 @@
+/* Answers a recorded process's execve with the command that runs the new program under QEMU. Each
+ * call stays pending until it fails or the new plugin reports in, and otherwise counts as a lost
+ * program. */
 #include "record/execs.h"
 
 #include <errno.h>

@@ -1,3 +1,6 @@
+/* Builds QEMU's arguments and environment for a program, after following any "#!" lines as Linux
+ * does. The processor model, the random seed and the size of the strings on the stack are fixed, so
+ * that instruction counts repeat. */
 #include "record/launch.h"
 
 #include "base/path.h"

@@ -1,3 +1,6 @@
+/* Adds an ELF file to the recording when its code first runs, and works out the load bias of each
+ * mapping. A file is identified by its inode, size and modification time as well as its path, since
+ * it may be replaced during the run. */
 #include "record/modules.h"
 
 #include <dirent.h>

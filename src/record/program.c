@@ -1,3 +1,5 @@
+/* Finds a program in $PATH, and reads its "#!" line or its ELF headers. AArch64 code is also
+ * scanned for branches with pointer authentication, which need a newer processor model. */
 #include "record/program.h"
 
 #include <errno.h>

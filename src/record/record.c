@@ -1,3 +1,5 @@
+/* Sets up the shared memory, forks the recorder and QEMU, and supervises both until they end. The
+ * main loop of the recorder, which polls the collector and finishes the file, is here too. */
 #include "record/record.h"
 
 #include <errno.h>

@@ -1,3 +1,6 @@
+/* Maps the number of each QEMU translation to a block of the recording. QEMU does not say whether
+ * 32-bit code is ARM or Thumb, so that is inferred from the instructions and from the branches that
+ * lead to them. */
 #include "record/translations.h"
 
 #include "arch/arch.h"

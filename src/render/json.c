@@ -1,3 +1,5 @@
+/* Writes a table and the profile's notes as JSON. Jansson encodes one row at a time, and the
+ * enclosing object is written by hand, because a table can be larger than memory. */
 #include "render/json.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* Writes a check's findings as one JUnit test suite, with a test case for each budget and
+ * benchmark. The profile's notes go into <system-err>. */
 #include "render/junit.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Chooses and orders a table's columns for people, and formats each type of cell. Text, Markdown
+ * and HTML all use it, so that they show the same words and numbers. */
 #include "render/layout.h"
 
 #include <inttypes.h>

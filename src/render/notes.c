@@ -1,3 +1,5 @@
+/* Formats a profile's notes, and wraps them for a terminal. A note that several inputs repeat is
+ * shown once, with a count, so that many runs do not fill the screen. */
 #include "render/notes.h"
 
 #include <ctype.h>

@@ -1,3 +1,5 @@
+/* Passes a table to the writer for its format. Text and Markdown are written one table at a time,
+ * so the details are put in order around the main table here. */
 #include "render/render.h"
 
 /* The table and its details, with the notes after the last. */

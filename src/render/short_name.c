@@ -1,3 +1,5 @@
+/* Shortens a name by applying a list of steps, each of which drops more, until the name fits. The
+ * steps match brackets and separators, and do not parse C++ or Java in full. */
 #include "render/short_name.h"
 
 #include <ctype.h>

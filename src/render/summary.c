@@ -1,3 +1,5 @@
+/* Writes the output of `info`, either as aligned labels and values or as JSON. The JSON adds
+ * complete lists of what the text gives only in part. */
 #include "render/summary.h"
 
 #include "base/escape.h"

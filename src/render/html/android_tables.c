@@ -1,3 +1,5 @@
+/* Runs the views `startups` and `jank` with their default options, and adds their tables to a page
+ * as HTML. */
 #include "render/html/android_tables.h"
 
 #include "render/html/table.h"

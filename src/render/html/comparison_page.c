@@ -1,3 +1,5 @@
+/* Assembles the page of `diff` and `check` from the table of verdicts, the notes and the data of a
+ * flame graph. The flame graph is rebuilt with fewer boxes until it fits in the page. */
 #include "render/html/comparison_page.h"
 
 #include "render/html/document.h"

@@ -1,3 +1,5 @@
+/* Writes a page by filling the placeholders of page.html with its markup, data, styles and scripts.
+ * It also escapes text for HTML, and marks up a profile's notes. */
 #include "render/html/document.h"
 
 #include "base/escape.h"

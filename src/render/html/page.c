@@ -1,3 +1,5 @@
+/* Assembles a profile's page. The summary, the notes and the Android tables are written as HTML,
+ * and the rest is data from page_data.c, which the page's scripts draw. */
 #include "render/html/page.h"
 
 #include "android/processes.h"

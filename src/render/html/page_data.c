@@ -1,3 +1,5 @@
+/* Writes the JSON for a page's flame graphs and tables. The threads share an allowance of boxes and
+ * rows, and the data is written again with a smaller allowance until it fits. */
 #include "render/html/page_data.h"
 
 #include <math.h>

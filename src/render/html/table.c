@@ -1,3 +1,5 @@
+/* Writes a table and its details as HTML, with the columns and the cell text that layout.h chooses.
+ * Rows and footnotes stop at a limit in bytes, and the page then says that some are left out. */
 #include "render/html/table.h"
 
 #include <inttypes.h>

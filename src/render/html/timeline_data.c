@@ -1,3 +1,5 @@
+/* Joins a timeline's tracks and steps into one JSON object. The tracks are packed first, and the
+ * steps get the room that remains. */
 #include "render/html/timeline_data.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Packs a timeline's steps as compressed varints. A first replay counts how many steps each
+ * resolution would leave, and further replays try coarser resolutions until the result fits. */
 #include "render/html/timeline_steps.h"
 
 #include <inttypes.h>

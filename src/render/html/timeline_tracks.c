@@ -1,3 +1,5 @@
+/* Turns losses, startups, frames and thread states into labelled, coloured bars. Where a kind of
+ * interval has too many, the shortest are left out, and the page says so. */
 #include "render/html/timeline_tracks.h"
 
 #include "android/summary.h"

@@ -1,3 +1,5 @@
+/* Encodes bars as varints, each with its start relative to that of the bar before. Tracks and
+ * labels are listed once as JSON, and bars refer to them by number. */
 #include "render/html/track_writer.h"
 
 #include "render/web/packed.h"

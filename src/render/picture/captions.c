@@ -1,3 +1,5 @@
+/* Words the labels, tooltips and captions of flame graphs and call graphs. It shortens the names of
+ * functions to fit a box, and formats costs, changes and losses. */
 #include "render/picture/captions.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* Writes the pruned call graph as DOT text. Font size shows a function's self cost, and colour its
+ * total cost, or in a comparison how each changed. The caption says what was pruned. */
 #include "render/picture/dot.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* Runs `dot` as a child process, with temporary files for its input and its messages and a pipe for
+ * the picture. An SVG then gets our script added. */
 #include "render/picture/graphviz.h"
 
 #include <errno.h>

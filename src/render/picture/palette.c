@@ -1,3 +1,5 @@
+/* Computes colours by blending a few fixed ones. A function's shade comes from a hash of its name,
+ * so it is the same in every picture. */
 #include "render/picture/palette.h"
 
 #include <math.h>

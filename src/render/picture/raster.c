@@ -1,3 +1,5 @@
+/* Fills rectangles and draws text on an RGB image. Fontconfig finds the font and FreeType renders
+ * its glyphs; a build without them gets stubs that draw no text. */
 #include "render/picture/raster.h"
 
 #include "base/attributes.h"

@@ -1,3 +1,5 @@
+/* Lays out a flame graph in pixels: the title, the caption and the legend, and then a row of boxes
+ * for each depth. The deepest rows are cut off if they hold only narrow boxes. */
 #include "render/picture/scene.h"
 
 #include "base/text_width.h"

@@ -1,3 +1,5 @@
+/* Writes a scene's caption, legend and boxes as JSON, so that a script can redraw the flame graph
+ * at any zoom. A comparison also gets the colour of each box. */
 #include "render/picture/scene_data.h"
 
 static void add_caption(struct script_data *data, const struct scene *scene)

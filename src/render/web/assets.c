@@ -1,3 +1,5 @@
+/* Lists the style sheets and scripts of each kind of page or picture, and joins them from the files
+ * that are embedded in the program. */
 #include "render/web/assets.h"
 
 #define COMMON_SCRIPTS "elements.js numbers.js search.js "

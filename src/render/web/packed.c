@@ -1,3 +1,5 @@
+/* Encodes a list of numbers for a page: the varints are compressed with zlib at a fast level, and
+ * written as a base64 string. */
 #include "render/web/packed.h"
 
 #include <stdlib.h>

@@ -1,3 +1,5 @@
+/* Writes the JSON for a page's scripts straight into a text buffer, and inserts the commas itself.
+ * It remembers which functions the data refers to, so that only those are described at the end. */
 #include "render/web/script_data.h"
 
 #include "render/picture/captions.h"
