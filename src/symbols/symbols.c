@@ -1,3 +1,5 @@
+/* Checks the user's directories of symbols, and opens the stores for native and Java names. Files
+ * that the user named are opened at once, so that a wrong path fails before any input is read. */
 #include "symbols/symbols.h"
 
 #include "base/path.h"

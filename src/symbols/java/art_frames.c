@@ -1,3 +1,6 @@
+/* Removes ART's interpreter and trampoline frames from the call tree. One pass down the tree and
+ * one pass up find which runs of such frames touch a Java method, and a third rebuilds the tree
+ * without those runs. */
 #include "symbols/java/art_frames.h"
 
 #include "base/path.h"

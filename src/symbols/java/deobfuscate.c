@@ -1,3 +1,6 @@
+/* Rewrites each frame of a profile with the real names that retrace.c finds. The names of slices
+ * are free text, so they are scanned for anything that looks like a class, a method or a
+ * descriptor. */
 #include "symbols/java/deobfuscate.h"
 
 #include <inttypes.h>

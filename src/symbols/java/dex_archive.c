@@ -1,3 +1,6 @@
+/* Extracts the dex files from a container. A zip file's are found by name, and those in a vdex or
+ * odex file by their magic number, since the layout around them changes with each release of
+ * Android. */
 #include "symbols/java/dex_archive.h"
 
 #include <stdio.h>

@@ -1,3 +1,6 @@
+/* Parses the classes of a dex file into a list of methods, and runs a method's debug program to
+ * find a line. Reads are checked against the file's bounds, and the work is limited in proportion
+ * to its size, since the file may be damaged. */
 #include "symbols/java/dex_file.h"
 
 #include <inttypes.h>

@@ -1,3 +1,6 @@
+/* Finds the archive for each module of bytecode, and looks up the module's frames in it. Recordings
+ * hold no checksum of a dex file, so an archive is accepted only if the recorded names and
+ * addresses fit its methods. */
 #include "symbols/java/dex_frames.h"
 
 #include "model/remap.h"

@@ -1,3 +1,5 @@
+/* Sorts the methods of a dex file by the offset of their bytecode, and finds the method at an
+ * offset by binary search. */
 #include "symbols/java/dex_methods.h"
 
 #include <string.h>

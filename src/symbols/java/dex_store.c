@@ -1,3 +1,6 @@
+/* Searches the files given with --dex and the directories of symbols for an archive, by its name
+ * without the extension. Each directory is indexed once, and archives are cached, as are the
+ * reasons why some could not be read. */
 #include "symbols/java/dex_store.h"
 
 #include "base/decode.h"

@@ -1,3 +1,5 @@
+/* Parses the text of qtrace.dexlist, in which a line that starts with "#" names an archive and each
+ * line after it describes one of that archive's methods. */
 #include "symbols/java/dexlist.h"
 
 #include "base/interner.h"

@@ -1,3 +1,5 @@
+/* Opens the dex files, JIT maps and R8 mappings that the user named, and applies them to a profile.
+ * The mappings come last, because the names from the other two may be obfuscated. */
 #include "symbols/java/java_symbols.h"
 
 #include "symbols/java/deobfuscate.h"

@@ -1,3 +1,6 @@
+/* Looks up addresses in JIT maps, and makes frames with the name, line and tier that they give.
+ * Where an address was reused and no time tells the uses apart, the last function is taken, and a
+ * note says so. */
 #include "symbols/java/jit_frames.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Stores generated code by address and time, and parses the text of a perf map. A file that starts
+ * with jitdump's magic number is passed to jitdump_read(). */
 #include "symbols/java/jit_map.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Tells from a table of path patterns whether a module holds bytecode, JIT code or code that was
+ * compiled ahead of time. The symbols in such modules are then parsed as Java methods. */
 #include "symbols/java/managed_code.h"
 
 #include "model/remap.h"

@@ -1,3 +1,5 @@
+/* Parses a mapping file in two stages. The first indexes the classes and keeps their lines as text;
+ * the second parses one class's methods and R8's comments on them, when that class is needed. */
 #include "symbols/java/mapping.h"
 
 #include "base/limits.h"

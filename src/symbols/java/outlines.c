@@ -1,3 +1,5 @@
+/* Finds the frames that lie in R8's outlines, and rebuilds the call tree without them. The caller's
+ * line is corrected too, except where a new line would count as another call. */
 #include "symbols/java/outlines.h"
 
 #include "model/remap.h"

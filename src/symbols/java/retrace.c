@@ -1,3 +1,6 @@
+/* Retraces a method by listing the mapping's ranges for its obfuscated name, and narrowing them by
+ * signature and by line. A single range gives the inlined calls too; if several methods remain,
+ * their names are joined with "|". */
 #include "symbols/java/retrace.h"
 
 #include "symbols/java/spelling.h"

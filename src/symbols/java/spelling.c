@@ -1,3 +1,5 @@
+/* Converts Java types from source form to descriptors, and splits the symbols of various tools into
+ * a method's name and signature. C symbols with dots, such as "draw.cold", are told apart. */
 #include "symbols/java/spelling.h"
 
 /* ART adds this where several methods were compiled to the same code. */

@@ -1,3 +1,5 @@
+/* Demangles names with libiberty. A short name can make libiberty run or print almost without end,
+ * so each name is screened first, and the size of the output is limited. */
 #include "symbols/native/demangle.h"
 
 #include "base/array.h"

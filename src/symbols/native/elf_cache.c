@@ -1,3 +1,6 @@
+/* Opens an ELF file from disk, from a zip file or from this process's vDSO, and caches the image or
+ * the reason for failure by path. No descriptor of an ELF file stays open, since a tree of symbols
+ * can have more files than a process may open. */
 #include "symbols/native/elf_cache.h"
 
 #include <errno.h>

@@ -1,3 +1,5 @@
+/* Reads an ELF file's build id, sections and segments with libelf. It also decides whether a
+ * recorded mapping fits the file, and works out the load bias from that mapping. */
 #include "symbols/native/elf_image.h"
 
 #include <elfutils/libdwelf.h>

@@ -1,3 +1,6 @@
+/* Searches for a module's file with the cheapest method first: by device path, by name, inside
+ * archives, and last by reading the build id of every file. A file without lines is then paired
+ * with its separate debug file. */
 #include "symbols/native/elf_store.h"
 
 #include <elfutils/libdwelf.h>

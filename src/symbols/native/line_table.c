@@ -1,3 +1,6 @@
+/* Runs the state machine of a DWARF line program, of versions 2 to 5, and keeps each sequence's
+ * rows apart. A lookup finds the sequence by its address range, and then the row by binary
+ * search. */
 #include "symbols/native/line_table.h"
 
 #include <dwarf.h>

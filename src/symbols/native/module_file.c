@@ -1,3 +1,6 @@
+/* Ranks the files that may be a module. Without a build id, they are judged by how well they fit
+ * the recorded names, addresses and path. If two builds fit equally well, neither is chosen, since
+ * a wrong name is worse than none. */
 #include "symbols/native/module_file.h"
 
 #include "base/file_index.h"

@@ -1,3 +1,6 @@
+/* Maps ELF symbols and DWARF names to a profile's functions. The recording's own functions are
+ * matched by symbol address or by demangled name, and symbols that share a name are kept apart by
+ * their addresses. */
 #include "symbols/native/module_functions.h"
 
 #include "symbols/native/demangle.h"

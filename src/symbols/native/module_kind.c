@@ -1,3 +1,5 @@
+/* Classifies a module by its path, since the kind decides whether an ELF file is looked for and
+ * what kind of functions the module has. */
 #include "symbols/native/module_kind.h"
 
 #include "base/path.h"

@@ -1,3 +1,6 @@
+/* Finds the innermost of nested address ranges. The ranges are sorted by start, and each links to
+ * an earlier range that ends later, so a lookup is a binary search and then a short walk
+ * outward. */
 #include "symbols/native/ranges.h"
 
 #include "base/attributes.h"

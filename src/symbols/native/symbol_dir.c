@@ -1,3 +1,6 @@
+/* Indexes the files below a directory of symbols, and the libraries in its archives. Listing
+ * archives and opening files are separate, lazy steps, because most searches succeed without
+ * them. */
 #include "symbols/native/symbol_dir.h"
 
 static const struct file_index *list_files(struct symbol_dir *symbol_dir)

@@ -1,3 +1,6 @@
+/* Symbolizes native frames: it gathers each module's addresses, chooses the module's file, and
+ * replaces each frame by those that DWARF and the symbol table give. Addresses that stay unnamed
+ * are counted by cause, for the module's diagnosis. */
 #include "symbols/native/symbolize.h"
 
 #include "model/remap.h"
