@@ -1,3 +1,6 @@
+/* Finds what a log's clock showed when the recording began. A start that the user states decides;
+ * otherwise the evidence is tried in turn: a real-time clock with a known zone, lines about tests
+ * that both have, and an overlap in UTC alone. */
 #include "testrun/align.h"
 
 #include <stdio.h>

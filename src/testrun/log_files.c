@@ -1,3 +1,5 @@
+/* Reads the logcat files, host logs and test results that the user named, once for all inputs. A
+ * file that is cut short is used as far as it goes, and its damage is kept to be reported. */
 #include "testrun/log_files.h"
 
 /* Logcat's times are the device's own. Tradefed's have whole seconds, and come over adb. */

@@ -1,3 +1,5 @@
+/* Makes spans in one sweep over a log's events, with at most one test or module open at a time.
+ * Each span is clipped to the recording. */
 #include "testrun/spans.h"
 
 struct sweep {

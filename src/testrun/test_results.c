@@ -1,3 +1,5 @@
+/* Reads CTS and JUnit XML with one handler of elements, and merges what each source says about a
+ * test. Where sources disagree, the test gets OUTCOME_MIXED or SEVERAL_MODULES. */
 #include "testrun/test_results.h"
 
 #include <strings.h>

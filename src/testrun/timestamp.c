@@ -1,3 +1,5 @@
+/* Parses the dates, times and zones of log lines, and converts them to nanoseconds. Logcat usually
+ * leaves out the year, so such a date gets the year that puts it nearest to a known time. */
 #include "testrun/timestamp.h"
 
 #include <ctype.h>

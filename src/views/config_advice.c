@@ -1,3 +1,5 @@
+/* Words the errors and notes about data that a trace lacks. One table gives, for each kind of data,
+ * the note's code, what is missing, and the lines of Perfetto config that record it. */
 #include "views/config_advice.h"
 
 #define IN_FTRACE_CONFIG "In the ftrace_config of the data source linux.ftrace, add: "

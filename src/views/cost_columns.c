@@ -1,3 +1,5 @@
+/* Defines the cost columns that the views of functions share, and the orders that --sort can choose
+ * for them. Ties are broken by name, so that the output is deterministic. */
 #include "views/cost_columns.h"
 
 void add_cost_columns(struct table *table)

@@ -1,3 +1,6 @@
+/* Adds costs to the groups of call paths that aggregate/merged_paths.h makes, one level of the tree
+ * at a time. Toward callers, a recursive stack counts only for the function's innermost frame, so
+ * that it counts once. */
 #include "views/merged_tree.h"
 
 /* The frame of a function that is innermost in a chain. Under recursion a stack counts for the

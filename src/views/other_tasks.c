@@ -1,3 +1,6 @@
+/* Attributes the cycles that a call spent off the processor to the threads that ran meanwhile. One
+ * replay of the timeline lists when each thread ran, and a second looks up each call in that
+ * list. */
 #include "views/other_tasks.h"
 
 #include "base/binary_search.h"

@@ -1,3 +1,5 @@
+/* Plays back a profile's calls, and reports each outermost call of a chosen function at its exit.
+ * The clocks at entry are kept by node, since a node has only one call at a time. */
 #include "views/outer_calls.h"
 
 #include "aggregate/costs.h"

@@ -1,3 +1,5 @@
+/* Builds two tables for the summary of a profile: the weight of each process, summed over its
+ * threads, and the weight of the unnamed code in each module. */
 #include "views/overview.h"
 
 #include "aggregate/costs.h"

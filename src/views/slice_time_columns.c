@@ -1,3 +1,5 @@
+/* Turns a slice's time in each thread state into cells. A cell stays empty if the trace lacks the
+ * scheduling events for it, so that an unknown time is not shown as zero. */
 #include "views/slice_time_columns.h"
 
 void table_add_slice_time_columns(struct table *table, enum column_type self_type)

@@ -1,3 +1,6 @@
+/* Finds a source file by its base name, and prefers the file whose path ends most like the recorded
+ * one. A Java or Kotlin file must also declare the right package, and its name may have to be
+ * guessed from the class. */
 #include "views/source_files.h"
 
 #include "base/escape.h"

@@ -1,3 +1,5 @@
+/* Words the lines of a profile's summary: its inputs, metrics, samples, processes and unnamed
+ * modules. Long lists are cut short, so that the summary fits on a screen. */
 #include "views/summary.h"
 
 #include <inttypes.h>

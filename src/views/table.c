@@ -1,3 +1,6 @@
+/* Stores, sorts and reads back the rows of a table. Rows that can be sorted are cells in memory,
+ * and those of a sequence are spooled as varints. Margins of error are computed as the rows are
+ * read. */
 #include "views/table.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Cuts time into periods at the start and end of each test, and replays the timeline to charge each
+ * step and each lost sample to its period's test. */
 #include "views/test_costs.h"
 
 #include "base/binary_search.h"

@@ -1,3 +1,5 @@
+/* Applies --function to a profile's functions, and checks that an input has what a view needs.
+ * Where it does not, the messages say what to record or which option to give. */
 #include "views/view_options.h"
 
 #include "model/playback.h"

@@ -1,3 +1,5 @@
+/* Builds the phrases of the view `waits` from the names of threads and slices. For a summary, it
+ * first adds up the waits that have the same cause, and what the waker did during them. */
 #include "views/wait_words.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Sums the running and the waiting time of each group of nodes. Waiting is the sum of the runnable,
+ * sleeping and uninterruptible time where those are known, and else wall time less CPU time. */
 #include "views/waiting_columns.h"
 
 bool shows_waiting(const struct view_request *request)

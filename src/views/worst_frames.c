@@ -1,3 +1,6 @@
+/* Keeps the few worst frames in one pass over all frames, with those that the app itself made late
+ * first. For each, it lists the slices in which the main thread and the render thread spent most
+ * time. */
 #include "views/worst_frames.h"
 
 #include <inttypes.h>
