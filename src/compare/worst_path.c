@@ -19,8 +19,9 @@ static void find_own_growth(const struct worst_path *worst_path, struct growth *
          i < run_group->members.count; i++) {
         const struct run *run = run_group->members.items[i];
         uint64_t total = run_group_weigh(run_group, run);
-        double factor = (worst_path->scaling ? normalizing_factor(worst_path->scaling, total) : 1) *
-                        (run->side == SIDE_NEW ? 1 : -1) / (double)run_group->counts[run->side];
+        double factor = worst_path->scaling ? normalizing_factor(worst_path->scaling, total)
+                                            : run_group_rate_factor(run_group, run);
+        factor *= (run->side == SIDE_NEW ? 1 : -1) / (double)run_group->counts[run->side];
         for (node_id node = 1; node < shared->tree.nodes.count; node++)
             growths[node].amount += factor * (double)*node_weights(shared, node);
     }

@@ -48,8 +48,8 @@ libreport_la_SOURCES += \
 	src/views/view.h \
 	src/views/view_options.c \
 	src/views/view_options.h \
-	src/views/wait_subjects.c \
-	src/views/wait_subjects.h \
+	src/views/wait_targets.c \
+	src/views/wait_targets.h \
 	src/views/wait_words.c \
 	src/views/wait_words.h \
 	src/views/waiting_columns.c \

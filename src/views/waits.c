@@ -2,7 +2,7 @@
  * android/wait_chains.h makes the tree, and this file puts it into rows. */
 #include "views/config_advice.h"
 #include "views/view_options.h"
-#include "views/wait_subjects.h"
+#include "views/wait_targets.h"
 #include "views/wait_words.h"
 
 struct outline {

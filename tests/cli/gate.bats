@@ -195,6 +195,15 @@ cut_slow_run() {
     gate 1 failed '<budget function="hot" max-growth="10%" min-delta="3000"/>' --base often.pb.gz --new slow.pb.gz
 }
 
+@test "the path that grew most is found across sampling rates" {
+    printf 'main;a;f 4000\nmain;b;f 400\n' >often.folded
+    printf 'main;a;f 1000\nmain;b;f 390\n' >seldom.folded
+    tracemill convert often.folded --interval 1ms -o often.pb.gz
+    tracemill convert seldom.folded --interval 4ms -o seldom.pb.gz
+    gate 1 failed '<budget function="^f$" metric="samples" max-growth="10%"/>' --base often.pb.gz --new seldom.pb.gz
+    same "$(jq -r '.rows[0].path' result.json)" "main > b > f"
+}
+
 @test "two timed runs of one program pass against each other" {
     budgets=$GROWTH'<budget function="." of="total" max-growth="5%"/><budget measure="total" max-growth="5%"/>'
     for pair in "$ORDERS.trace $ORDERS-allocs.trace" "$ORDERS-allocs.trace $ORDERS.trace"; do

@@ -1,7 +1,7 @@
 /* Chooses the targets of the view `waits`, with one function for each rule that the header lists.
  * The number of targets is limited, and the threads that ran longest are kept, because each target
  * is examined at every event of the trace. */
-#include "views/wait_subjects.h"
+#include "views/wait_targets.h"
 
 #include "android/frames.h"
 #include "android/processes.h"

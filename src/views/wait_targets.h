@@ -8,8 +8,8 @@
  *     otherwise   the main thread of the app that drew most frames, or else the busiest
  *
  * --process narrows each of them. The loader has already cut the profile to the time window. */
-#ifndef VIEWS_WAIT_SUBJECTS_H
-#define VIEWS_WAIT_SUBJECTS_H
+#ifndef VIEWS_WAIT_TARGETS_H
+#define VIEWS_WAIT_TARGETS_H
 
 #include "android/summary.h"
 #include "android/wait_chains.h"
