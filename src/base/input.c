@@ -35,7 +35,8 @@ bool input_open_stored(struct input *input, const char *path, struct error *erro
     int *descriptor = malloc(sizeof *descriptor);
     if (!descriptor)
         return error_no_memory(error);
-    *descriptor = is_standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    *descriptor =
+        is_standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     if (*descriptor < 0) {
         error_record(error, ERROR_INPUT, "%s: %s", path, strerror(errno));
         free(descriptor);

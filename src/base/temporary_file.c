@@ -25,8 +25,10 @@ int temporary_file_open(const char *directory)
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/.tracemill-XXXXXX", directory);
     int descriptor = mkstemp(path);
-    if (descriptor >= 0)
+    if (descriptor >= 0) {
         unlink(path);
+        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    }
     return descriptor;
 }
 

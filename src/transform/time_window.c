@@ -155,10 +155,12 @@ static void add_frame(struct profile *profile, uint64_t token, time_range_list *
     if (out->count == 0)
         add_with_token(profile, INTERVAL_ACTUAL_FRAME, token, out);
     add_with_token(profile, INTERVAL_EXPECTED_FRAME, token, &expected);
-    for (size_t i = 0; expected.count > 0 && i < out->count; i++) {
+    for (size_t i = 0; i < out->count; i++) {
         size_t recording = COUNT_AT_OR_BEFORE(&profile->recordings, start, out->items[i].start);
-        if (COUNT_AT_OR_BEFORE(&profile->recordings, start, expected.items[0].start) == recording)
-            out->items[i].start = MIN_OF(out->items[i].start, expected.items[0].start);
+        for (size_t j = 0; j < expected.count; j++)
+            if (COUNT_AT_OR_BEFORE(&profile->recordings, start, expected.items[j].start) ==
+                recording)
+                out->items[i].start = MIN_OF(out->items[i].start, expected.items[j].start);
     }
     ARRAY_FREE(&expected);
 }
