@@ -84,8 +84,9 @@ END
 
 @test "totals equal those of perf script, through libc, the vDSO and a signal handler" {
     build_mixed
-    sample --call-graph dwarf,16384 ./mixed
-    perf script -i perf.data -F ip,sym --no-inline | awk -v RS= '{
+    # perf can unwind the vDSO only from a copy in its cache, which tracemill does not get to see.
+    HOME=$PWD sample --buildid-cache --call-graph dwarf,16384 ./mixed
+    HOME=$PWD perf script -i perf.data -F ip,sym --no-inline | awk -v RS= '{
         delete seen
         for (i = 1; i <= NF; i++) if ($i ~ /^(own_|main$)/ && !seen[$i]++) total[$i]++
     } END { for (name in total) print name, total[name] }' | sort >wanted
