@@ -74,6 +74,7 @@ static const struct key thread_keys[] = {
     {"uninterruptible-ns", VALUE_U64, AT(thread.state_ns[STATE_UNINTERRUPTIBLE]), NULL},
     {"io-ns", VALUE_U64, AT(thread.state_ns[STATE_IO]), NULL},
     {"other-ns", VALUE_U64, AT(thread.state_ns[STATE_OTHER]), NULL},
+    {"unfinished-ns", VALUE_U64, AT(thread.unfinished_ns), NULL},
     {0},
 };
 

@@ -223,17 +223,22 @@ static bool measure_total_contention(const struct run_group *run_group, struct m
     return true;
 }
 
-/* A run that hung has not become faster. False when memory runs out. */
-static bool doubt_speedup(const struct run_group *run_group, struct change *change)
+/* A run that hung cost at least the time for which it was seen to hang, and has not become
+ * faster. False when memory runs out. */
+static bool judge_total(const struct run_group *run_group, struct measurements *all,
+                        struct change *change)
 {
-    bool *is_unfinished = find_newly_unfinished(run_group);
-    if (!is_unfinished)
+    struct hang hang;
+    if (!find_longest_hang(run_group, &hang))
         return false;
-    for (function_id id = 1; id < run_group->runs->shared->names.functions.count; id++)
-        change->depends_on_loss |= is_unfinished[id];
-    if (change->depends_on_loss)
+    bool has_loss = all->missing[SIDE_BASE] + all->missing[SIDE_NEW] > 0;
+    all->missing[SIDE_NEW] += (double)hang.seen_ns;
+    judge_changes(all, change);
+    change->unfinished = has_loss ? 0 : hang.slice;
+    if (hang.slice && change->verdict == VERDICT_FASTER) {
         change->verdict = VERDICT_INCONCLUSIVE;
-    free(is_unfinished);
+        change->depends_on_loss = true;
+    }
     return true;
 }
 
@@ -256,12 +261,10 @@ bool compare_total(const struct run_group *run_group, double threshold, struct c
         add_uncertainty(&all, run_group, run, factor);
     }
     widen_losses(&all, run_group, false);
-    judge_changes(&all, change);
+    bool ok = judge_total(run_group, &all, change);
     note_assumptions(run_group, &all, false);
     free(all.values);
-    if (change->verdict == VERDICT_FASTER && !doubt_speedup(run_group, change))
-        return error_no_memory(error);
-    return error_forward(error, &run_group->runs->shared->failure);
+    return ok ? error_forward(error, &run_group->runs->shared->failure) : error_no_memory(error);
 }
 
 const char *describe_verdict(struct table *table, const struct change *change)

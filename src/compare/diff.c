@@ -186,7 +186,7 @@ static void footnote_on_unfinished(const struct builder *builder)
     struct table *table = &builder->diff->table;
     for (size_t i = 0; i < builder->entries.count; i++) {
         const struct entry *entry = &builder->entries.items[i];
-        if (entry->change.is_unfinished && entry->change.depends_on_loss) {
+        if (entry->change.unfinished && entry->change.depends_on_loss) {
             table_footnote(table, table_printf(table,
                                                "A slice that never ends in a new run, such as "
                                                "'%s', has an unknown time, and is inconclusive.",

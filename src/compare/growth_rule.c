@@ -43,15 +43,15 @@ const char *evaluation_explain_noise(const struct evaluation *evaluation,
 }
 
 /* Why a growth that is over its limit does not fail, or else "". */
-static const char *explain_pass(const struct evaluation *evaluation, function_id id,
-                                const struct change *change)
+static const char *explain_pass(const struct evaluation *evaluation, const struct change *change)
 {
     const struct limit *limits = evaluation->budget->limits;
     struct table *table = &evaluation->findings->table;
     if (judge_growth(evaluation->budget, change) == STATUS_LACKS_DATA)
-        return change->is_unfinished ? evaluation_explain_unfinished(
-                                           evaluation, evaluation->run_group->runs->functions, id)
-                                     : evaluation_explain_loss(evaluation, true);
+        return change->unfinished
+                   ? evaluation_explain_unfinished(
+                         evaluation, evaluation->run_group->runs->functions, change->unfinished)
+                   : evaluation_explain_loss(evaluation, true);
     if (!limit_is_exceeded(&limits[MAX_GROWTH], growth_of(change), change->medians[SIDE_BASE]))
         return "";
     if (growth_of(change) < limits[MIN_DELTA].quantity.amount)
@@ -86,7 +86,7 @@ static struct finding describe_growth(const struct evaluation *evaluation, funct
     finding.measured = table_printf(table, "%s (%s)", growth, values);
     finding.message =
         table_printf(table, "%s went from %s (%s), and max-growth is %s.%s", cost_name, values,
-                     growth, finding.limit, explain_pass(evaluation, id, change));
+                     growth, finding.limit, explain_pass(evaluation, change));
     return finding;
 }
 

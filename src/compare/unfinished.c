@@ -89,3 +89,23 @@ bool *find_newly_unfinished(const struct run_group *run_group)
     free(tallies);
     return is_new;
 }
+
+bool find_longest_hang(const struct run_group *run_group, struct hang *hang)
+{
+    bool *is_new = find_newly_unfinished(run_group);
+    if (!is_new)
+        return false;
+    *hang = (struct hang){0};
+    for (size_t member = run_group->counts[SIDE_BASE]; member < run_group->members.count;
+         member++) {
+        const struct run *run = run_group->members.items[member];
+        for (size_t i = 1; run->has_unfinished && i < run->nodes.count; i++) {
+            function_id slice = run_group->runs->functions[run->nodes.items[i].node];
+            uint64_t seen_ns = run->threads.items[run->nodes.items[i].thread].unfinished_ns;
+            if (is_new[slice] && seen_ns >= hang->seen_ns && is_unfinished(run_group, run, i))
+                *hang = (struct hang){slice, seen_ns};
+        }
+    }
+    free(is_new);
+    return true;
+}

@@ -27,4 +27,13 @@ void append_unfinished(const struct run_group *run_group, const uint32_t *groups
  * NULL when memory runs out. */
 bool *find_newly_unfinished(const struct run_group *run_group);
 
+struct hang {
+    function_id slice; /* 0 if no slice is newly unfinished */
+    uint64_t seen_ns;  /* for how long it was open before its trace ended, less its callees */
+};
+
+/* Of the newly unfinished slices of the new runs, finds the one that was open for longest. That
+ * tells a hang from a slice that the end of the trace merely cut. False when memory runs out. */
+bool find_longest_hang(const struct run_group *run_group, struct hang *hang);
+
 #endif

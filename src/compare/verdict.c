@@ -332,9 +332,10 @@ static void allow_for_losses(const struct judge *judge, size_t function, struct 
 {
     const struct measurements *all = judge->measurements;
     memcpy(change->missing, all->missing, sizeof change->missing);
-    change->is_unfinished = all->is_unfinished && all->is_unfinished[function];
-    if (change->is_unfinished)
+    if (all->is_unfinished && all->is_unfinished[function]) {
+        change->unfinished = (function_id)function;
         change->missing[SIDE_NEW] = INFINITY;
+    }
     if (change->missing[SIDE_BASE] + change->missing[SIDE_NEW] == 0)
         return;
     enum verdict worst = find_verdict_with_loss(judge, function, *change, SIDE_NEW);

@@ -69,7 +69,7 @@ struct change {
     unsigned data_needed;
     double missing[SIDE_COUNT]; /* how much higher each median might be without losses */
     bool depends_on_loss;       /* it is inconclusive because data was lost */
-    bool is_unfinished;         /* what is missing is the time of a slice that never ends */
+    function_id unfinished;     /* the slice that never ends whose time is missing, or 0 */
     bool may_hide_slowdown;     /* without the loss, the verdict might be slower */
 };
 

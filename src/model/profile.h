@@ -66,6 +66,8 @@ struct thread {
     node_id root;
     uint64_t lost_samples;          /* whose stacks are missing */
     uint64_t state_ns[STATE_COUNT]; /* with NEED_STATE_TOTALS */
+    /* The least that its innermost slice that never ends took by itself. No total has this. */
+    uint64_t unfinished_ns;
 };
 
 /* An input, or one session of an input that holds several. They do not overlap in time. */

@@ -51,3 +51,18 @@ judge() {
     same "$(query_json '[.verdict, (.rows[] | select(.function == ("draw", "wait")) | .verdict)] | join(" ")' \
         diff --base base --new hung)" "inconclusive inconclusive same"
 }
+
+# "draw" is open for 2 ns of `cut`, and for 9,700 ns of `stuck`. Both are cheaper than `base`.
+@test "the growth of the whole run allows for as long as a slice was seen to hang" {
+    local start='slices((100, 200)), bundle(*span(210, 220, 11, "wait"), atrace(230, 11, "B|11|wait"))'
+    build_trace cut "$start, slices((300, 398)), bundle(atrace(400, 10, 'B|10|draw'), *span(401, 402, 12, 'x'))"
+    build_trace stuck "$start, bundle(atrace(300, 10, 'B|10|draw'), *span(9999, 10000, 12, 'x'))"
+    tracemill convert stuck -o stuck.pprof
+    same "$(judge 'measure="total" max-growth="5%"' --base base --new cut)" "0 passed"
+    same "$(judge 'measure="total" max-growth="5%"' --base stuck --new stuck.pprof)" "0 passed"
+    for input in stuck stuck.pprof; do
+        same "$(judge 'measure="total" max-growth="5%"' --base base --new $input)" "1 inconclusive"
+    done
+    run -1 tracemill check --budgets b.xml --base base --new stuck
+    contains "$output" "'draw' never ends in stuck"
+}
