@@ -68,8 +68,8 @@ struct change {
     /* If inconclusive: about how many times as many runs would settle it. 0 if over a thousand. */
     unsigned data_needed;
     double missing[SIDE_COUNT]; /* how much higher each median might be without losses */
-    bool depends_on_loss;       /* it is inconclusive because data was lost */
     function_id unfinished;     /* the slice that never ends whose time is missing, or 0 */
+    bool depends_on_loss;       /* it is inconclusive because data was lost */
     bool may_hide_slowdown;     /* without the loss, the verdict might be slower */
 };
 

@@ -11,16 +11,16 @@ static inline void exercise_log(log_reader *read, struct span bytes)
     const struct recording recording = {.end = 5 * NS_PER_SECOND,
                                         .has_unix_time = true,
                                         .unix_start_ns = 1735689598 * NS_PER_SECOND};
-    struct catalog catalog = {0};
+    struct test_results results = {0};
     struct test_log log = {0};
     struct alignment alignment = {0};
     span_list spans = {0};
     struct error error = {0};
     struct input input;
     input_open_memory(&input, "fuzz", bytes);
-    if (read(&input, &catalog.names, &log, &error) && test_results_add_host_log(&catalog, &log) &&
+    if (read(&input, &results.names, &log, &error) && test_results_add_host_log(&results, &log) &&
         log.events.count > 0)
-        align_log(&log, &(struct log_clock){.option = "--log"}, &recording, &(event_list){0},
+        align_log(&log, &(struct log_clock){.option = "--log"}, &recording, &(test_event_list){0},
                   &alignment);
     if (alignment.is_found && spans_add_tests(&spans, &log, recording_length_ns(&recording)) &&
         spans_add_modules(&spans, &log, recording_length_ns(&recording)))
@@ -28,7 +28,7 @@ static inline void exercise_log(log_reader *read, struct span bytes)
     input_close(&input);
     ARRAY_FREE(&spans);
     ARRAY_FREE(&log.events);
-    test_results_free(&catalog);
+    test_results_free(&results);
 }
 
 #endif
