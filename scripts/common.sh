@@ -67,14 +67,15 @@ build() {
     make -j"$JOBS" -C "$1" >/dev/null
 }
 
-# run_tests DIRECTORY
+# run_tests DIRECTORY [BATS_FILE]...: the unit tests, and those bats files or else all of them.
 run_tests() {
-    status=0
-    make -s -j"$JOBS" -C "$1" check >"$1/check.log" 2>&1 || status=$?
-    grep -E '^(FAIL|ERROR|SKIP)' "$1/check.log" | grep -v 'SKIP built with sanitizers$' || true
+    status=0 directory=$1 log=$1/check.log
+    shift
+    make -s -j"$JOBS" -C "$directory" check ${1:+"CLI_TESTS=$*"} >"$log" 2>&1 || status=$?
+    grep -E '^(FAIL|ERROR|SKIP)' "$log" | grep -v 'SKIP built with sanitizers$' || true
     if [ "$status" -ne 0 ]; then
-        grep -Ev '^(PASS|ok) ?' "$1/test-suite.log" 2>/dev/null || tail -n 50 "$1/check.log"
+        grep -Ev '^(PASS|ok) ?' "$directory/test-suite.log" 2>/dev/null || tail -n 50 "$log"
     fi
-    awk -f scripts/count-results.awk "$1/check.log" || status=1
+    awk -f scripts/count-results.awk "$log" || status=1
     return "$status"
 }

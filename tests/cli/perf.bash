@@ -1,6 +1,8 @@
 # Recordings that perf makes during a test. Its cache of builds is the test's own.
 # Without --no-bpf-event, perf takes a second longer to end.
 
+unset PERF_BUILDID_DIR
+
 stacks() { tracemill convert --to folded -o - "$@" 2>/dev/null; }
 
 # sample OPTION... PROGRAM [ARGUMENT...]: writes perf.data, and leaves the cache alone.
@@ -13,7 +15,6 @@ sample() {
 build_hot() {
     need cc objcopy strip
     export HOME=$PWD
-    unset PERF_BUILDID_DIR
     cat >spin.c <<'END'
 volatile long sum;
 __attribute__((noinline)) static void inner(long n) { while (n--) sum += sum * n + (sum >> 3); }
