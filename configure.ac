@@ -1,6 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([tracemill], [1.1.0])
-AC_SUBST([RELEASE_DATE], [2026-12-30])
+AC_SUBST([RELEASE_DATE], [2026-12-31])
 AC_CONFIG_SRCDIR([include/tracemill.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
