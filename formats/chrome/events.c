@@ -117,6 +117,19 @@ static uint64_t async_key(const struct json_event *json, int32_t pid, bool has_n
     return key;
 }
 
+/* For the view of lines, what clang worked on is the place of the slice. */
+static string_id add_place(struct chrome_events *events, const struct json_event *json,
+                           enum event_kind kind, string_id name)
+{
+    struct span detail = json_member(json, MEMBER_ARGS_DETAIL);
+    if (kind == EVENT_ASYNC_END && events->has_async_places)
+        return 0;
+    if (detail.size == 0 || (kind != EVENT_COMPLETE && kind != EVENT_ASYNC_BEGIN))
+        return name;
+    events->has_async_places |= kind == EVENT_ASYNC_BEGIN;
+    return slice_name_at_place(&events->importer->names, name, detail);
+}
+
 static void add_slice(struct chrome_events *events, const struct json_event *json,
                       enum event_kind kind, struct chrome_event event)
 {
@@ -125,6 +138,8 @@ static void add_slice(struct chrome_events *events, const struct json_event *jso
     if (name.size == 0 && kind != EVENT_END && kind != EVENT_ASYNC_END)
         name = span_of("[empty slice name]");
     event.name = slice_name(&importer->names, name);
+    if (importer->options->needs & NEED_LINES)
+        event.name = add_place(events, json, kind, event.name);
     event.category = profile_string_id(importer->profile, json_member(json, MEMBER_CATEGORY));
     if (kind == EVENT_BEGIN)
         event.value = (uint64_t)slice_name_number(name);

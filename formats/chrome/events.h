@@ -13,6 +13,7 @@ struct chrome_events {
     uint64_t total_row_count; /* of clang's sums, which are left out */
     /* Chrome writes no length for a slice that was still open when the recording stopped. */
     uint64_t lengthless_count;
+    bool has_async_places; /* so that the name of an end need not be that of its begin */
 
     /* A pid or a tid may be missing, 0, huge or a name. Each of those gets a stand-in number,
      * counting down from INT32_MAX. */

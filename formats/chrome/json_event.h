@@ -22,6 +22,7 @@ enum member {
     MEMBER_ID,       /* "id", or "global" in "id2" */
     MEMBER_LOCAL_ID, /* "local" in "id2" */
     MEMBER_ARGS_NAME,
+    MEMBER_ARGS_DETAIL,  /* the header or the function that clang worked on */
     MEMBER_ARGS_AVERAGE, /* "avg ms", which only clang's totals have */
     MEMBER_COUNT,
 };

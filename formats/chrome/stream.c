@@ -83,6 +83,8 @@ static enum member inner_member(const struct stream *stream, struct span key)
 {
     if (stream->inner == IN_ARGS && span_is(key, "name"))
         return MEMBER_ARGS_NAME;
+    if (stream->inner == IN_ARGS && span_is(key, "detail"))
+        return MEMBER_ARGS_DETAIL;
     if (stream->inner == IN_ARGS && span_is(key, "avg ms"))
         return MEMBER_ARGS_AVERAGE;
     if (stream->inner == IN_ID2)

@@ -147,6 +147,19 @@ string_id slice_name(struct slice_names *names, struct span name)
     return translation ? translation : id;
 }
 
+string_id slice_name_at_place(struct slice_names *names, string_id name, struct span place)
+{
+    struct profile *profile = names->profile;
+    text_clear(&names->scratch);
+    text_printf(&names->scratch, "%s\n%.*s", string_at(profile, name), SPAN_ARGS(place));
+    string_id whole = profile_string_id(profile, text_span(&names->scratch));
+    string_id place_id = profile_string_id(profile, place);
+    profile_check(profile, !names->scratch.failed && name != 0 && place_id != 0 &&
+                               map_put(&names->short_names, whole, slice_name_shown(names, name)) &&
+                               map_put(&names->places, whole, place_id));
+    return whole;
+}
+
 int64_t slice_name_number(struct span name)
 {
     name.size -= name.size > 0 && name.data[name.size - 1] == ')';
@@ -174,5 +187,6 @@ void slice_names_free(struct slice_names *names)
 {
     map_free(&names->translations);
     map_free(&names->short_names);
+    map_free(&names->places);
     text_free(&names->scratch);
 }

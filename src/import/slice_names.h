@@ -21,12 +21,16 @@ struct slice_names {
     bool is_raw;
 
     struct map translations; /* from a table in the trace */
-    struct map short_names;  /* of monitor contention, whose whole name is needed too */
+    struct map short_names;  /* of monitor contention, whose whole name is needed too, and of names
+                                with a place */
+    struct map places;
     struct text scratch;
 };
 
 /* The name for an event: translated, and with its numbers folded. */
 string_id slice_name(struct slice_names *names, struct span name);
+/* A name for an event that is shown as `name`, but keeps slices at different places apart. */
+string_id slice_name_at_place(struct slice_names *names, string_id name, struct span place);
 /* The frame number or tid that a name ends with, or 0. */
 int64_t slice_name_number(struct span name);
 
@@ -35,6 +39,12 @@ static inline string_id slice_name_shown(const struct slice_names *names, string
 {
     string_id short_name = map_get(&names->short_names, name);
     return short_name ? short_name : name;
+}
+
+/* The place in the name of an event, or 0. */
+static inline string_id slice_name_place(const struct slice_names *names, string_id name)
+{
+    return map_get(&names->places, name);
 }
 
 void slice_names_translate(struct slice_names *names, struct span from, struct span to);

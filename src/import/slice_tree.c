@@ -92,6 +92,8 @@ static frame_id make_frame(struct tree_builder *builder, const struct slice_edge
     text_add(&builder->scratch, is_unfinished ? UNFINISHED_SUFFIX : "");
     function.name = text_string(&builder->scratch);
     struct frame frame = {.function = profile_function(profile, function)};
+    string_id place = slice_name_place(&builder->importer->names, edge->entry.name);
+    frame.file = place ? string_at(profile, place) : NULL;
     frame.peer = edge->entry.peer ? peer_name(builder, edge->entry.peer) : NULL;
     return profile_frame(profile, frame);
 }

@@ -42,7 +42,7 @@ static void add_columns(struct table *table)
     table_add_columns(table, columns, COUNT_OF(columns));
 }
 
-/* Returns whether any row has a line. */
+/* Returns whether any row has a line, or is a slice with a place. */
 static bool add_rows(struct table *table, const struct profile *profile, const frame_list *frames,
                      const struct cost *costs)
 {
@@ -60,7 +60,9 @@ static bool add_rows(struct table *table, const struct profile *profile, const f
         *cell++ = number_cell(cost->self);
         *cell = number_cell(cost->total);
         table_add_row(table, row);
-        has_lines |= frame->line != 0;
+        has_lines |=
+            frame->line != 0 ||
+            (*frame->file && function_at(profile, frame->function)->kind == FUNCTION_SLICE);
     }
     return has_lines;
 }

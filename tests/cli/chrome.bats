@@ -39,6 +39,18 @@ slice() {
     same "$(query .total a.json)" "$(jq '.traceEvents[] | select(.name == "ExecuteCompiler").dur * 1000' a.json)"
 }
 
+@test "the view of lines names the headers and functions that clang worked on" {
+    echo '[{"ph": "X", "name": "Source", "pid": 1, "ts": 0, "dur": 9, "args": {"detail": "a.h"}},
+        {"ph": "X", "name": "Source", "pid": 1, "ts": 1, "dur": 2, "args": {"detail": "b.h"}},
+        {"ph": "X", "name": "Source", "pid": 1, "ts": 10, "dur": 3, "args": {"detail": "b.h"}},
+        {"ph": "b", "name": "Source", "pid": 1, "id": 0, "ts": 20, "args": {"detail": "c.h"}},
+        {"ph": "e", "name": "Source", "pid": 1, "id": 0, "ts": 24}]' >t
+    same "$(rows '.function, .file, .self, .total' --view lines t)" "Source:a.h:7000:9000 Source:b.h:5000:5000"
+    same "$(rows '.function, .file, .total' --view lines --source async t)" "Source:c.h:4000"
+    tracemill convert t -o t.pprof
+    same "$(rows '.function, .calls, .total' t.pprof)" "Source:3:12000"
+}
+
 @test "times may be quoted, negative, dates or have exponents" {
     echo "[$(slice a '"-5"' 1.5e1), $(slice b -2.0005 '"3"')]" >t
     same "$(stacks t)" "a 12000|a;b 3000"
