@@ -19,7 +19,9 @@ mkdir -p "$build"
 cd "$build"
 [ -f Makefile ] ||
     ../configure -q --disable-shared --enable-static PKG_CONFIG="pkg-config --static" "$@"
-make -j"$jobs" LDFLAGS="-all-static -s" tracemill >/dev/null
+# yajl gives its archive another name than the one that it tells pkg-config.
+ln -sf "$(pkg-config --variable=libdir yajl)/libyajl_s.a" libyajl.a
+make -j"$jobs" LDFLAGS="-all-static -s -L." tracemill >/dev/null
 
 if readelf -d tracemill | grep -q NEEDED; then
     fail "$build/tracemill still needs shared libraries"
