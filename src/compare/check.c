@@ -110,18 +110,30 @@ static bool try_absent_function(const struct evaluation *evaluation, struct erro
     return ok;
 }
 
-/* A run of which no time is left would pass any limit. The base matters only if growth is limited.
+/* Whether the options choose nothing in any new run, as after a slip of the finger or a rename. If
+ * they do so only in some, missing_from_run() allows for those. */
+static bool chooses_nothing(const struct runs *runs)
+{
+    for (size_t i = runs->counts[SIDE_BASE]; i < runs->list.count; i++)
+        if (runs->list.items[i].emptiness == NOT_EMPTY ||
+            runs->list.items[i].emptiness == EMPTY_RECORDING)
+            return false;
+    return true;
+}
+
+/* A run of which nothing is left would pass any limit. The base matters only if growth is limited.
  * Returns whether there is such a run. */
 static bool fail_empty_window(const struct evaluation *evaluation)
 {
     const struct run_group *run_group = evaluation->run_group;
+    bool is_all_empty = chooses_nothing(run_group->runs);
     for (size_t i = 0; i < run_group->members.count; i++) {
         const struct run *run = run_group->members.items[i];
-        if (!run->has_empty_window ||
+        if (!(run->emptiness == EMPTY_BOUNDS || (is_all_empty && run->side == SIDE_NEW)) ||
             (run->side == SIDE_BASE && !limit_is_set(&evaluation->budget->limits[MAX_GROWTH])))
             continue;
-        const char *message = table_printf(&evaluation->findings->table,
-                                           "--since and --until leave no time of %s.", run->path);
+        const char *message = table_printf(&evaluation->findings->table, "%s %s.",
+                                           emptiness_phrase(run->emptiness), run->path);
         findings_add(evaluation->findings, (struct finding){.budget = evaluation->budget,
                                                             .benchmark = run_group->benchmark,
                                                             .status = STATUS_FAILED,

@@ -23,8 +23,34 @@ static uint64_t count_lost_on_chosen_threads(const struct run_group *run_group,
     return lost;
 }
 
+/* A run that measured nothing, among runs that did, would pull the median toward 0. A thread that
+ * only one side has is a real change, though. */
+static bool is_empty_among_others(const struct run_group *run_group, const struct run *run)
+{
+    for (size_t i = 0; run->emptiness != NOT_EMPTY && i < run_group->members.count; i++) {
+        const struct run *other = run_group->members.items[i];
+        if (other->emptiness == NOT_EMPTY &&
+            (run->emptiness != EMPTY_TASKS || other->side == run->side))
+            return true;
+    }
+    return false;
+}
+
+const char *emptiness_phrase(enum emptiness emptiness)
+{
+    static const char *const phrases[] = {
+        [EMPTY_RECORDING] = "no stack was recorded in",
+        [EMPTY_BOUNDS] = "--since and --until leave no time of",
+        [EMPTY_WINDOW] = "--during, --startup, --frame or --test leaves no time of",
+        [EMPTY_TASKS] = "--process and --thread choose no thread of",
+    };
+    return phrases[emptiness];
+}
+
 double missing_from_run(const struct run_group *run_group, const struct run *run)
 {
+    if (!run_group->tolerance.allows_any && is_empty_among_others(run_group, run))
+        return INFINITY;
     if (is_tolerated(&run_group->tolerance, &run->samples))
         return 0;
     if (run->samples.has_loss_of_unknown_size)
@@ -69,6 +95,8 @@ void append_loss(const struct run_group *run_group, enum side side, struct text 
         text_printf(out, "a %s input could not be read", side == SIDE_BASE ? "base" : "new");
     else if (run->samples.has_loss_of_unknown_size)
         text_printf(out, "%s lost an unknown amount of data (%s)", run->path, run->loss_code);
+    else if (is_empty_among_others(run_group, run))
+        text_printf(out, "%s %s", emptiness_phrase(run->emptiness), run->path);
     else
         text_printf(out, "%s lost %s (%.1f%%; %s)", run->path,
                     format_amount(run->samples.lost, UNIT_SAMPLES).text,

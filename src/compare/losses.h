@@ -29,4 +29,7 @@ bool side_has_loss(const struct run_group *run_group, enum side side);
 /* Appends the worst loss of a side that has one, as "a.pftrace lost 20 samples (4.0%; code)". */
 void append_loss(const struct run_group *run_group, enum side side, struct text *out);
 
+/* The start of a clause that the run's path ends. The run is not NOT_EMPTY. */
+const char *emptiness_phrase(enum emptiness emptiness);
+
 #endif

@@ -150,12 +150,12 @@ static void add_paths(struct run *run, struct matcher *matcher, const struct pro
 }
 
 static void add_run(struct gathering *gathering, struct profile *part, const char *path,
-                    enum side side, bool has_empty_window)
+                    enum side side)
 {
     struct runs *runs = gathering->runs;
     struct run run = {.path = profile_copy(runs->shared, path),
                       .side = side,
-                      .has_empty_window = has_empty_window};
+                      .emptiness = gathering->loader.emptiness};
     run.leaves_idle_out = load_options_leave_idle_out(gathering->loader.options, part);
     if (!profile_check(runs->shared, ARRAY_PUSH(&runs->list, run)))
         return;
@@ -194,11 +194,9 @@ static bool load_side(struct gathering *gathering, struct input_list *list,
     bool ok = input_list_add(list, inputs, error);
     for (size_t i = first_path; ok && i < list->paths.count; i++) {
         struct profile *part;
-        uint64_t empty_count = gathering->loader.window_matches.empty_count;
         ok = loader_load(&gathering->loader, list, i, &part, error);
         if (part)
-            add_run(gathering, part, list->paths.items[i], side,
-                    gathering->loader.window_matches.empty_count > empty_count);
+            add_run(gathering, part, list->paths.items[i], side);
         profile_free(part);
         ok = ok && error_forward(error, &gathering->runs->shared->failure);
     }

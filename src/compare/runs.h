@@ -4,6 +4,7 @@
 #define COMPARE_RUNS_H
 
 #include "compare/app_record.h"
+#include "load/loader.h"
 #include "views/summary.h"
 
 #define NO_BENCHMARK_TITLE "what belongs to no benchmark"
@@ -30,10 +31,10 @@ struct run {
     bool has_varying_counts;     /* because its threads may meet differently each time */
     bool leaves_idle_out;        /* by default, because of its sampler */
     uint64_t sample_interval_ns; /* 0 when unknown */
-    bool has_empty_window;       /* --since and --until leave none of its time */
-    bool has_only_slices;        /* or no stacks at all */
-    bool has_unfinished;         /* slices that never end */
-    struct app_record record;    /* empty unless the loader was asked for NEED_ANDROID_SUMMARY */
+    enum emptiness emptiness;
+    bool has_only_slices;     /* or no stacks at all */
+    bool has_unfinished;      /* slices that never end */
+    struct app_record record; /* empty unless the loader was asked for NEED_ANDROID_SUMMARY */
     ARRAY(struct thread) threads;
     ARRAY(struct run_node) nodes;
     ARRAY(uint64_t) weights; /* node by node */

@@ -74,16 +74,33 @@ static bool derive(const struct loader *loader, struct profile *profile, struct 
     return ok;
 }
 
+static bool has_stacks(const struct profile *profile)
+{
+    for (node_id node = 1; node < profile->tree.nodes.count; node++)
+        if (node_at(profile, node)->depth > 0)
+            return true;
+    return false;
+}
+
 static bool narrow(struct loader *loader, struct profile *profile, struct error *error)
 {
     const struct load_options *options = loader->options;
     bool leaves_idle_out = load_options_leave_idle_out(options, profile);
+    loader->emptiness = has_stacks(profile) ? NOT_EMPTY : EMPTY_RECORDING;
     if (!narrows(loader) && !leaves_idle_out)
         return true;
     uint64_t sample_count = count_samples(profile).kept;
+    const struct window_matches before = loader->window_matches;
     if (!time_window_apply(&loader->window, profile, &loader->window_matches, error))
         return false;
-    loader->task_matches |= task_filter_matches_any(&options->tasks, profile);
+    bool has_task = task_filter_matches_any(&options->tasks, profile);
+    if (loader->window_matches.empty_count > before.empty_count)
+        loader->emptiness = EMPTY_BOUNDS;
+    else if (loader->window_matches.missed_count > before.missed_count)
+        loader->emptiness = EMPTY_WINDOW;
+    else if (!has_task && !task_filter_is_empty(&options->tasks))
+        loader->emptiness = EMPTY_TASKS;
+    loader->task_matches |= has_task;
     if (!loader->task_matches)
         task_filter_find_near(&options->tasks, profile, &loader->near_tasks);
     bool chooses = !options->leaves_choosing_to_view;

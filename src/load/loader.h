@@ -12,6 +12,15 @@ bool load_options_narrow(const struct load_options *options);
  * dropped from any profile that it is compared with. */
 bool load_options_leave_idle_out(const struct load_options *options, const struct profile *profile);
 
+/* Why an input measured nothing, which is not the same as a cost of 0. */
+enum emptiness {
+    NOT_EMPTY,
+    EMPTY_RECORDING, /* it has no stack */
+    EMPTY_BOUNDS,    /* --since and --until leave none of its time */
+    EMPTY_WINDOW,    /* nor do --during, --startup, --frame or --test */
+    EMPTY_TASKS,     /* it has no thread that --process and --thread choose */
+};
+
 struct loader {
     const struct load_options *options;
     struct read_options read;
@@ -24,7 +33,8 @@ struct loader {
     struct window_matches window_matches;
     bool task_matches;
     struct near_names near_tasks;
-    struct idle_count idle; /* of all inputs, for one note */
+    enum emptiness emptiness; /* of the input that was loaded last */
+    struct idle_count idle;   /* of all inputs, for one note */
     /* The recordings that could not be read and were passed over, and why. */
     ARRAY(struct error) failures;
 };

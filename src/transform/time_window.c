@@ -275,6 +275,7 @@ bool time_window_apply(const struct time_window *window, struct profile *profile
         matches->test |= other.count > 0;
         intersect(profile, &kept, &other);
     }
+    matches->missed_count += kept.count == 0;
     if (!profile_failed(profile))
         profile_clip(profile, &kept);
     ARRAY_FREE(&kept);

@@ -16,7 +16,8 @@ struct time_window {
 /* Whether each choice has matched in any profile so far. */
 struct window_matches {
     bool during, startup, frame, test;
-    uint64_t empty_count; /* of profiles in which --since and --until leave no time */
+    uint64_t empty_count;  /* of profiles in which --since and --until leave no time */
+    uint64_t missed_count; /* of profiles of which the window as a whole leaves no time */
 };
 
 bool time_window_is_set(const struct time_window *window);

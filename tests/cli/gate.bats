@@ -119,6 +119,27 @@ cut_slow_run() {
     contains "$(jq -r '.rows[0].message' result.json)" "a base input could not be read"
 }
 
+@test "options that choose nothing fail a budget, even with allow-missing" {
+    local budget='<budget function="blur" max="1" allow-missing="true"/>'
+    for option in --during=nothing --startup=1 --frame=7 --process=nothing --thread=nothing; do
+        gate 1 failed "$budget" "$option" "$DARKROOM.pftrace"
+    done
+    gate 0 skipped "$budget" --ignore blur "$DARKROOM.pftrace"
+}
+
+# The median of 900 and 0 is within the limit, which the one run that measured anything breaks.
+@test "a run that measured nothing does not lower the median, and is not faster" {
+    local budget='<budget function="hot" max="500"/>'
+    lossy full.hprof.txt 900 100 0
+    sed s/main/other/ full.hprof.txt >other.hprof.txt
+    tracemill convert full.hprof.txt --focus nothing -o empty.pprof
+    gate 1 inconclusive "$budget" full.hprof.txt empty.pprof
+    contains "$(jq -r '.rows[0].message' result.json)" "no stack was recorded in empty.pprof"
+    gate 1 inconclusive "$budget" --thread main full.hprof.txt other.hprof.txt
+    same "$(ask .verdict full.hprof.txt empty.pprof)" inconclusive
+    same "$(ask .verdict --thread main other.hprof.txt full.hprof.txt)" slower
+}
+
 @test "a loss survives in a merged pprof baseline" {
     cut_slow_run
     tracemill convert "$DARKROOM.pftrace" cut.pftrace -o merged.pb.gz
