@@ -344,8 +344,10 @@ static void allow_for_losses(const struct judge *judge, size_t function, struct 
     bool widens_noise = false;
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
         widens_noise |= all->missing[side] > 0 && all->run_counts[side] > 1;
+    /* A loss that explains all of a clear fall is larger than the noise, and too large to pass. */
+    bool explains_fall = change->verdict == VERDICT_FASTER;
     change->may_hide_slowdown = change->verdict == VERDICT_SLOWER || worst == VERDICT_SLOWER ||
-                                (worst == VERDICT_INCONCLUSIVE && widens_noise);
+                                (worst == VERDICT_INCONCLUSIVE && (widens_noise || explains_fall));
     change->depends_on_loss = worst != change->verdict || best != change->verdict;
     if (change->depends_on_loss)
         change->verdict = VERDICT_INCONCLUSIVE;

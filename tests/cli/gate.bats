@@ -51,6 +51,13 @@ cut_slow_run() {
     contains "$output" "darkroom-lost.pftrace lost 1,871 samples (88.8%; kernel-ring-full)"
 }
 
+# With the 1,871 samples that it lost, the run has 2,108 against 1,906, which is 10.6% more.
+@test "a run that lost most of its samples passes no limit on growth that they could break" {
+    local sides=(--base "$DARKROOM.pftrace" --new "$DARKROOM-lost.pftrace")
+    gate 1 inconclusive '<budget measure="total" max-growth="10%"/>' "${sides[@]}"
+    gate 0 passed '<budget measure="total" max-growth="11%"/>' "${sides[@]}"
+}
+
 @test "a cut-off run passes no kind of budget, and the results say why" {
     cut_slow_run
     for budget in "$GROWTH" '<budget function="blur_rows" max="1000"/>' \
