@@ -252,10 +252,19 @@ bool budgets_read(struct budgets *budgets, struct input *input, struct error *er
            error_set(error, ERROR_USAGE, "%s holds no budget, so it could never fail", input->name);
 }
 
+/* The pattern is tried on two names that have nothing in common, and not on those of a recording,
+ * which may have only the wanted ones. */
+bool budget_limits_all_growth(const struct budget *budget)
+{
+    return limit_is_set(&budget->limits[MAX_GROWTH]) && budget->function.source &&
+           pattern_matches(&budget->function, "x") && pattern_matches(&budget->function, "Y");
+}
+
 unsigned budgets_needs(const struct budgets *budgets)
 {
     for (size_t i = 0; i < budgets->list.count; i++)
-        if (measure_is_of_app(budgets->list.items[i]->measure))
+        if (measure_is_of_app(budgets->list.items[i]->measure) ||
+            budget_limits_all_growth(budgets->list.items[i]))
             return NEED_ANDROID_SUMMARY;
     return 0;
 }

@@ -64,4 +64,7 @@ bool limit_is_exceeded(const struct limit *limit, uint64_t amount, uint64_t whol
 /* A percentage as a fraction of 1. */
 double limit_fraction(const struct limit *limit);
 
+/* Whether it has max-growth and a pattern such as ".", which asks for no function in particular. */
+bool budget_limits_all_growth(const struct budget *budget);
+
 #endif

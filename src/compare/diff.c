@@ -99,17 +99,6 @@ static bool add_run_group(struct builder *builder, const struct run_group *run_g
     return true;
 }
 
-static void note_other_processes(struct profile *shared)
-{
-    const struct note note = {.kind = NOTE_CAVEAT,
-                              .code = "other-processes-left-out",
-                              .advice = "Choose others with --process."};
-    if (!profile_find_note(shared, note.code))
-        profile_note(shared, note,
-                     "Only the app's slices are compared, and not those of the system or the "
-                     "test's harness.");
-}
-
 /* The first benchmark that can be compared chooses the metric for all. */
 static bool can_compare(const struct builder *builder, struct run_group *run_group,
                         struct error *cause)
@@ -123,10 +112,7 @@ static bool can_compare(const struct builder *builder, struct run_group *run_gro
         return false;
     if (!name && run_group_find_other_rate(run_group))
         run_group_prefer_time(run_group);
-    run_group->keeps_to_app =
-        !builder->request->has_chosen_tasks && run_group_is_about_app(run_group);
-    if (run_group->keeps_to_app)
-        note_other_processes(run_group->runs->shared);
+    run_group_keep_to_app(run_group);
     return true;
 }
 

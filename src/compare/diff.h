@@ -11,7 +11,6 @@ struct diff_request {
     struct comparison_options options;
     bool is_brief;            /* leaves out the functions that cost nothing on either side */
     bool leads_with_measures; /* in a table of their own, where they are an app's */
-    bool has_chosen_tasks;    /* or else the slices of an app's traces are narrowed to the app */
 };
 
 /* Starts as {0}. */

@@ -173,6 +173,15 @@ static bool check_function_growth(const struct evaluation *evaluation, double th
     return ok;
 }
 
+/* As in diff, the slices of the system and of a test's harness are no regression of the app. */
+static bool check_growth_of_all(struct evaluation evaluation, double threshold, struct error *error)
+{
+    struct run_group narrowed = *evaluation.run_group;
+    run_group_keep_to_app(&narrowed);
+    evaluation.run_group = &narrowed;
+    return check_function_growth(&evaluation, threshold, error);
+}
+
 double growth_threshold(const struct budget *budget)
 {
     const struct limit *limit = &budget->limits[MAX_GROWTH];
@@ -202,7 +211,9 @@ bool check_growth(const struct evaluation *evaluation, struct error *error)
     if (!evaluation_has_base(evaluation))
         return true;
     if (!evaluation->budget->measure)
-        return check_function_growth(evaluation, threshold, error);
+        return budget_limits_all_growth(evaluation->budget)
+                   ? check_growth_of_all(*evaluation, threshold, error)
+                   : check_function_growth(evaluation, threshold, error);
     if (evaluation->normalizes)
         evaluation_skip(evaluation, evaluation_begin_finding(evaluation, MAX_GROWTH),
                         "--normalize gives all runs one total, so its growth is not checked.");

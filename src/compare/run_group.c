@@ -42,6 +42,26 @@ bool run_group_is_about_app(const struct run_group *run_group)
     return has_app;
 }
 
+static void note_other_processes(struct profile *shared)
+{
+    const struct note note = {.kind = NOTE_CAVEAT,
+                              .code = "other-processes-left-out",
+                              .advice = "Choose others with --process."};
+    if (!profile_find_note(shared, note.code))
+        profile_note(shared, note,
+                     "Only the app's slices are compared, and not those of the system or the "
+                     "test's harness.");
+}
+
+void run_group_keep_to_app(struct run_group *run_group)
+{
+    run_group->keeps_to_app = !run_group->runs->has_chosen_tasks &&
+                              task_filter_is_empty(&run_group->tasks) &&
+                              run_group_is_about_app(run_group);
+    if (run_group->keeps_to_app)
+        note_other_processes(run_group->runs->shared);
+}
+
 static size_t find_metric(const struct run *run, const struct metric *metric)
 {
     for (size_t i = 0; i < run->metric_count; i++)

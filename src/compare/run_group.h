@@ -36,6 +36,8 @@ void run_group_close(struct run_group *run_group);
 /* Whether these are system traces of an app, whose startup and frames say more than their slices.
  */
 bool run_group_is_about_app(const struct run_group *run_group);
+/* Narrows such a group to its app, with a note, unless a process or a thread was chosen. */
+void run_group_keep_to_app(struct run_group *run_group);
 
 /* Chooses among the metrics that all runs have: by name, or if that is NULL the first in `unit`,
  * or else the first. Having none to choose is an ERROR_USAGE. */

@@ -390,6 +390,7 @@ bool runs_load(struct runs *runs, const struct load_options *options,
     struct profile *shared = runs->shared = profile_new("", "");
     if (!shared)
         return error_no_memory(error);
+    runs->has_chosen_tasks = !task_filter_is_empty(&options->tasks);
     profile_add_metric(shared, (struct metric){"weight", "units", ACCURACY_EXACT});
     profile_add_thread(shared, NO_TASK_ID, NO_TASK_ID);
     struct gathering gathering = {.runs = runs, .matcher.target = shared};

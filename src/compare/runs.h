@@ -49,6 +49,7 @@ struct runs {
     size_t counts[SIDE_COUNT];
     string_list benchmarks;               /* of either side, in byte order */
     size_t unreadable_counts[SIDE_COUNT]; /* of inputs that --keep-going left out */
+    bool has_chosen_tasks;                /* by --process or --thread */
 };
 
 /* A directory stands for its recordings. There may be no base. Free `runs` even on failure. */

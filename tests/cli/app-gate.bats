@@ -102,6 +102,21 @@ verdicts() {
     contains "$(query_json '.rows[].function' diff --base run0.pftrace --new run1.pftrace --process 900)" "wait 101"
 }
 
+@test "the growth of every slice is that of the app's, unless a budget asks for others" {
+    build_app_trace base "tasks(), process(0, 900, 'org.example.app.test'),
+        kernel(launch(10, 100), span(1, 500, 'script12', 900, 900))"
+    build_app_trace new "tasks(), process(0, 900, 'org.example.app.test'),
+        kernel(launch(10, 100), span(1, 500, 'script34', 900, 900))"
+    budget 'function="." of="self" max-growth="10%"'
+    run -0 tracemill check --budgets b.xml --base base --new new
+    contains "$output" other-processes-left-out
+    run -1 tracemill check --budgets b.xml --base base --new new --process 900
+    for attributes in 'function="script"' 'function="." process="900"'; do
+        budget "$attributes"' of="self" max-growth="10%"'
+        run -1 tracemill check --budgets b.xml --base base --new new
+    done
+}
+
 @test "--init budgets the app's startup and frames, and nothing else" {
     tracemill check --init --budgets b.xml "$DATA/waits/made-android14.pftrace.gz"
     same "$(grep -o '^  <[a-z]* [a-z]*="[^"]*"' b.xml | cut -d'"' -f2 | paste -sd ' ')" \
