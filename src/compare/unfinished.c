@@ -2,6 +2,12 @@
  * side, to tell a new hang from a slice that is always open when a trace ends. */
 #include "compare/unfinished.h"
 
+#include "base/time_units.h"
+
+/* A slice that the base leaves open too is a hang if it stays open for a second, and for this many
+ * times as long as all its calls took in any base run. A thread that always waits does not. */
+enum { HANG_FACTOR = 10 };
+
 static bool is_unfinished(const struct run_group *run_group, const struct run *run, size_t index)
 {
     const struct profile *shared = run_group->runs->shared;
@@ -51,20 +57,38 @@ struct tally {
     size_t in_run;
     size_t most[SIDE_COUNT];      /* in any one run */
     size_t run_count[SIDE_COUNT]; /* of the runs in which it is */
+    double time_in_run;           /* its own, whether it ended or not */
+    double most_base_time;        /* in any one base run */
+    uint64_t longest_open_ns;     /* in the new runs */
 };
 
 static void tally_run(const struct run_group *run_group, const struct run *run,
                       struct tally *tallies)
 {
     const struct runs *runs = run_group->runs;
-    for (size_t i = 1; i < run->nodes.count; i++)
-        tallies[runs->functions[run->nodes.items[i].node]].in_run +=
-            is_unfinished(run_group, run, i);
+    size_t wall = 0;
+    while (wall + 1 < run->metric_count && strcmp(run->metrics[wall].name, METRIC_WALL) != 0)
+        wall++;
+    for (size_t i = 1; i < run->nodes.count; i++) {
+        struct tally *tally = &tallies[runs->functions[run->nodes.items[i].node]];
+        if (run_group_chooses_node(run_group, run, i))
+            tally->time_in_run += (double)run->weights.items[i * run->metric_count + wall];
+        if (!is_unfinished(run_group, run, i))
+            continue;
+        uint64_t open_ns = run->threads.items[run->nodes.items[i].thread].unfinished_ns;
+        tally->in_run++;
+        tally->time_in_run += (double)open_ns;
+        if (run->side == SIDE_NEW)
+            tally->longest_open_ns = MAX_OF(tally->longest_open_ns, open_ns);
+    }
     for (function_id id = 1; id < runs->shared->names.functions.count; id++) {
         struct tally *tally = &tallies[id];
         tally->most[run->side] = MAX_OF(tally->most[run->side], tally->in_run);
         tally->run_count[run->side] += tally->in_run > 0;
+        if (run->side == SIDE_BASE)
+            tally->most_base_time = MAX_OF(tally->most_base_time, tally->time_in_run);
         tally->in_run = 0;
+        tally->time_in_run = 0;
     }
 }
 
@@ -72,6 +96,8 @@ static void tally_run(const struct run_group *run_group, const struct run *run,
 static bool has_grown(const struct run_group *run_group, const struct tally *tally)
 {
     return tally->most[SIDE_NEW] > tally->most[SIDE_BASE] ||
+           (tally->longest_open_ns >= NS_PER_SECOND &&
+            (double)tally->longest_open_ns > HANG_FACTOR * tally->most_base_time) ||
            (2 * tally->run_count[SIDE_NEW] > run_group->counts[SIDE_NEW] &&
             2 * tally->run_count[SIDE_BASE] < run_group->counts[SIDE_BASE]);
 }
@@ -82,7 +108,8 @@ bool *find_newly_unfinished(const struct run_group *run_group)
     struct tally *tallies = calloc(count, sizeof *tallies);
     bool *is_new = tallies ? calloc(count, sizeof *is_new) : NULL;
     for (size_t i = 0; is_new && needs_lengths(run_group) && i < run_group->members.count; i++)
-        if (run_group->members.items[i]->has_unfinished)
+        if (run_group->members.items[i]->has_unfinished ||
+            run_group->members.items[i]->has_only_slices)
             tally_run(run_group, run_group->members.items[i], tallies);
     for (function_id id = 1; is_new && id < count; id++)
         is_new[id] = has_grown(run_group, &tallies[id]);

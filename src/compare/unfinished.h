@@ -22,9 +22,9 @@ const struct run *find_unfinished_run(const struct run_group *run_group, const u
 void append_unfinished(const struct run_group *run_group, const uint32_t *groups, uint32_t group,
                        struct text *out);
 
-/* Says by function whether the new runs leave more of its slices unfinished than the base does. A
- * wait that is open at the end of every trace is no change. The caller frees the result, which is
- * NULL when memory runs out. */
+/* Says by function whether the new runs leave more of its slices unfinished than the base does, or
+ * one for far longer. A wait that is open at the end of every trace is no change. The caller frees
+ * the result, which is NULL when memory runs out. */
 bool *find_newly_unfinished(const struct run_group *run_group);
 
 struct hang {

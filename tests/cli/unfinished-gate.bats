@@ -66,3 +66,16 @@ judge() {
     run -1 tracemill check --budgets b.xml --base base --new stuck
     contains "$output" "'draw' never ends in stuck"
 }
+
+# "draw" takes 200 ns of `cut` and 2 s of `patient`, and is open at the end of both. In `stuck` it is
+# open for 3 s.
+@test "a hang counts even if the end of the base cut the same slice" {
+    local end='*span(3 * 10**9, 3 * 10**9 + 1, 12, "x")'
+    build_trace cut "slices((100, 300)), bundle(atrace(3 * 10**9, 10, 'B|10|draw'), $end)"
+    build_trace patient "slices((100, 2 * 10**9)), bundle(atrace(3 * 10**9, 10, 'B|10|draw'), $end)"
+    build_trace stuck "slices((100, 200)), bundle(atrace(300, 10, 'B|10|draw'), $end)"
+    for what in 'measure="total"' 'function="draw"'; do
+        same "$(judge "$what"' max-growth="5%"' --base cut --new stuck)" "1 inconclusive"
+        same "$(judge "$what"' max-growth="5%"' --base patient --new stuck)" "0 passed"
+    done
+}
