@@ -78,6 +78,22 @@ static bool take_short_task(struct span *fields, struct span *name, int32_t *tid
     return fields_take_id(&task, tid);
 }
 
+/* `trace-cmd report -R` prints the kernel's own bits for a state, with no word of its version. The
+ * lowest six bits have never moved. The bit for preemption has, but it is the only high one with
+ * which a thread makes way for another. */
+static NOINLINE uint16_t translate_raw_state(struct ftrace_text *text, uint32_t bits,
+                                             const struct event *event)
+{
+    enum { FIXED_BITS = 0x3f, FIRST_HIGH_BIT = 0x100, IDLE_BEFORE_4_14 = 0x402 };
+    /* The idle thread never sleeps. Early releases of 4.14 to 4.19 write each bit one too high. */
+    text->has_shifted_states |= event->tid == 0 && bits == KERNEL_SLEEPING;
+    bits >>= text->has_shifted_states;
+    if (bits == 0 || ((bits & FIXED_BITS) && bits != IDLE_BEFORE_4_14))
+        return bits & FIXED_BITS;
+    bool is_preempted = bits % FIRST_HIGH_BIT == 0 && event->pid != 0;
+    return is_preempted ? KERNEL_PREEMPTED : kernel_state_parse(span_of("I"));
+}
+
 /* A number counts only if the next field follows it, since the file may have been cut there. */
 static bool read_switch(struct reading_event *in)
 {
@@ -87,7 +103,7 @@ static bool read_switch(struct reading_event *in)
                         ? fields_skip_past(fields, " prev_pid=", &old_name) &&
                               fields_take_id(fields, &event.tid) &&
                               fields_skip_past(fields, " prev_state=", NULL) &&
-                              fields_skip_past(fields, " ==> next_comm=", &state) &&
+                              fields_skip_past(fields, " next_comm=", &state) &&
                               fields_skip_past(fields, " next_pid=", &new_name) &&
                               fields_take_id(fields, &event.pid) && span_starts_with(*fields, " ")
                         : take_short_task(fields, &old_name, &event.tid) &&
@@ -97,7 +113,11 @@ static bool read_switch(struct reading_event *in)
         return false;
     name_task(in, task_of(in->text, event.tid), old_name, RANK_KERNEL);
     name_task(in, task_of(in->text, event.pid), new_name, RANK_KERNEL);
-    event.value = kernel_state_parse(state);
+    state.size -= span_ends_with(state, " ==>") ? strlen(" ==>") : 0;
+    int32_t bits;
+    event.value = UNLIKELY(fields_take_id(&state, &bits))
+                      ? translate_raw_state(in->text, (uint32_t)bits, &event)
+                      : kernel_state_parse(state);
     if (in->importer->wants_scheduling)
         importer_add(in->importer, EVENT_SWITCH, in->source, event);
     return true;
@@ -269,11 +289,16 @@ static void read_other_slice(struct reading_event *in, struct span name)
             import_tracepoint(in->importer, in->source, in->event, i);
 }
 
-/* trace-cmd names the kernel's function again before the marker. */
+/* trace-cmd names the kernel's function again before the marker, or gives its address where it has
+ * no symbols. With -R it prints the two as fields. */
 static bool read_marker(struct reading_event *in)
 {
-    if (span_take_prefix(&in->fields, "tracing_mark_write:"))
+    if (span_starts_with(in->fields, "tracing_mark_write") || span_starts_with(in->fields, "0x")) {
+        span_take_field(&in->fields, ':');
         in->fields = span_trim(in->fields);
+    } else if (span_starts_with(in->fields, "ip=")) {
+        fields_skip_past(&in->fields, " buf=", NULL);
+    }
     import_atrace_marker(in->importer, in->source, in->event, in->fields);
     return true;
 }

@@ -53,6 +53,7 @@ struct ftrace_text {
     uint64_t announced_count; /* of events, by the headers */
     uint64_t lost_count;
     bool has_losses;
+    bool has_shifted_states; /* the numbers of states are twice what they should be */
 };
 
 /* Takes a line without its line end. `number` is for the note if it is damaged. */

@@ -63,6 +63,32 @@ switch() {
     same "$(rows "$STATES" --view states --thread 900 report)" 2200000:400000:600000:1000000
 }
 
+@test "trace-cmd's markers are read with an address for the function, and as raw fields" {
+    for start in '0xffff00000819ff24s: ' ' ip=tracing_mark_write buf='; do
+        sed "s/tracing_mark_write: /print:    $start/" "$GALLERY" >t
+        same "$(stacks t)" "$GALLERY_STACKS"
+    done
+}
+
+# raw_switches IDLE_STATE STATE...: thread 7 runs for 1 us, and is then in each state for 10 us.
+raw_switches() {
+    local time=0 state
+    switch 0 0 0 7 | sed "s/=S ==>/=$1/"
+    for state in "${@:2}"; do
+        switch $((time + 1)) 0 7 8 | sed "s/=S ==>/=$state/"
+        switch $((time += 11)) 0 8 7
+    done
+}
+
+@test "the numbers that trace-cmd report -R gives for states are read, whatever the kernel" {
+    local columns='.cpu, .runnable_or_sleeping, .preempted, .uninterruptible, .other'
+    raw_switches 0 0 1 256 1024 2048 4096 2 130 128 1026 >t
+    same "$(rows "$columns" --view states --thread 7 t)" 10000:60000:40000:20000:20000
+    no_losses t
+    raw_switches 1 1 2 4 256 >shifted
+    same "$(rows "$columns" --view states --thread 7 shifted)" 4000:20000:0:10000:10000
+}
+
 @test "a name may look like the rest of a line" {
     printf ' a-1 [2] (b)-7 (    7) [000] ...1 1.%s: tracing_mark_write: %s\n' 000000001 'B|7|x: [3]' 000000004 E >t
     same "$(stacks --by-thread t)" "a-1 [2] (b)-7/7;x: [3] 3"
