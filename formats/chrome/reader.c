@@ -71,9 +71,11 @@ static bool take_event(void *context, const struct json_event *event)
     return chrome_events_take(&((struct chrome *)context)->events, event);
 }
 
+/* Gradle's profiler and others copy a placeholder for the text from the format's example. */
 static void take_line(void *context, struct span line, uint64_t number)
 {
-    ftrace_text_take(&((struct chrome *)context)->text, line, number);
+    if (!span_is(line, "SystemTraceData"))
+        ftrace_text_take(&((struct chrome *)context)->text, line, number);
 }
 
 static void describe(const struct chrome *chrome, struct json_faults faults, uint64_t size)

@@ -103,6 +103,12 @@ slice() {
     no_losses page.html
 }
 
+@test "the placeholder that Gradle's profiler writes for the kernel's text is no damage" {
+    echo "{\"traceEvents\": [$(slice a 0 1)], \"systemTraceEvents\": \"SystemTraceData\"}" >t
+    same "$(stacks t)" "a 1000"
+    no_losses t
+}
+
 @test "other JSON is no trace, even if it names the format's keys" {
     echo "[$(slice traceEvents 0 1), $(slice ph 2 1)]" >t
     tracemill report --format json t >report.json
