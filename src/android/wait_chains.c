@@ -196,7 +196,6 @@ static void add_periods(struct player *player, enum interval_kind kind,
     struct interval interval;
     intervals_open(&reader, &player->profile->intervals, kind);
     while (intervals_next(&reader, &interval)) {
-        player->tree->lacks_interrupt_marks |= (interval.flags & INTERVAL_ENDS_ON_IDLE_CPU) != 0;
         if (!is_of_interest(&interval, targets))
             continue;
         const struct period period = {
@@ -228,12 +227,38 @@ static void play_all(struct player *player, struct external_sort *sorter, wait_t
         advance(player, &left->items[i], UINT64_MAX);
 }
 
+/* Even a trace with marks has a few wakeups without one on idle CPUs, which the idle loop itself
+ * makes. So the two kinds are counted against each other, in each recording. */
+static bool lacks_interrupt_marks(struct profile *profile)
+{
+    struct wakeup_counts {
+        uint64_t marked, unmarked;
+    } *counts = calloc(profile->recordings.count, sizeof *counts);
+    if (!profile_check(profile, counts != NULL))
+        return false;
+    struct interval_reader reader;
+    struct interval state;
+    intervals_open(&reader, &profile->intervals, INTERVAL_STATE);
+    while (intervals_next(&reader, &state)) {
+        struct wakeup_counts *count = &counts[thread_at(profile, state.thread)->recording];
+        count->marked += (state.flags & INTERVAL_ENDS_BY_INTERRUPT) != 0;
+        count->unmarked += (state.flags & INTERVAL_ENDS_ON_IDLE_CPU) != 0;
+    }
+    intervals_close(&reader, &profile->failure);
+    bool lacks = false;
+    for (size_t i = 0; i < profile->recordings.count; i++)
+        lacks |= counts[i].unmarked > 0 && counts[i].unmarked >= counts[i].marked;
+    free(counts);
+    return lacks;
+}
+
 void wait_tree_build(struct wait_tree *tree, struct profile *profile,
                      const wait_target_list *targets)
 {
     struct player player = {profile, tree, calloc(profile->threads.count, sizeof *player.threads)};
     if (!profile_check(profile, player.threads != NULL))
         return;
+    tree->lacks_interrupt_marks = lacks_interrupt_marks(profile);
     wait_target_list left = {0};
     for (size_t i = 0; i < targets->count; i++)
         profile_check(profile, ARRAY_PUSH(&left, targets->items[i]));

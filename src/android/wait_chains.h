@@ -55,7 +55,7 @@ struct wait_node {
 struct wait_tree {
     struct interner steps;
     ARRAY(struct wait_node) nodes; /* number n is at n - 1 */
-    /* Some wakeup on an idle CPU lacks the mark of an interrupt. So the trace has no such marks,
+    /* Wakeups on idle CPUs mostly lack the mark of an interrupt. So the trace has no such marks,
      * and an interrupt on a busy CPU looks like the work of the thread that was running there. */
     bool lacks_interrupt_marks;
 };

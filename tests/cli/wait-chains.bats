@@ -66,6 +66,15 @@ CHAIN='process(100, 7, "app", threads=[(8, "worker")]), process(100, 9, "server"
     same "$(query '.notes[] | select(.code == "no-interrupt-marks").kind' --view waits --thread 7 t)" caveat
 }
 
+@test "a rare wakeup by the idle loop casts no doubt on a trace that marks interrupts" {
+    build_trace t 'process(100, 7, "app"), process(100, 9, "other"),
+        bundle(switch(100, 0, 7), switch(101, 7, 0, state=1), waking(110, 7), switch(110, 0, 7),
+            *(event for time in (120, 140) for event in (switch(time, 7, 0, state=1),
+                kernel_event(time + 10, 0, f5=8, f20=message(f2=7)), switch(time + 10, 0, 7))),
+            switch(160, 7, 9, state=1), waking(180, 7, 9), switch(180, 9, 7), switch(181, 7, 0))'
+    same "$(outline --thread 7 t | grep 'for other')" "1 20 main slept for other"
+}
+
 @test "a binder server or a lock's owner stands in for a waker that is no thread" {
     same "$(query '[.rows[] | select(.activity == "thread") | "\(.depth):\(.tid):\(.waker_tid)"] | join(" ")' \
         --view waits --during bindApplication "$MADE")" "1:4000:1030 2:1030:1020 2:1030:610"
