@@ -25,8 +25,9 @@ static bool counts_frames(struct span name)
         "releaseBuffer", "Frame ",     "frame ",   "Lock contention ",     "transactionCallback ",
     };
     static const char *const parts[] = {
-        "Choreographer#",   "DrawFrame", "doFrame", "frame=", "frameNumber",    "FrameNumber",
-        "onFrameAvailable", "vsync",     "Vsync",   "VSYNC",  "GPU completion", "HWC release",
+        "Choreographer#", "DrawFrame",        "doFrame",    "frame=", "frameNumber",
+        "FrameNumber",    "onFrameAvailable", "vsync",      "Vsync",  "VSYNC",
+        "GPU completion", "HWC release",      "-alarm in:",
     };
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (span_starts_with(name, starts[i]))
@@ -122,6 +123,37 @@ static bool has_install_path(struct span name)
     return span_find(name, "/app/") != SPAN_ABSENT || span_find(name, "@app@") != SPAN_ABSENT;
 }
 
+/* From Android 11 on, the slices that handle a touch or a key have its random id in their names. */
+static bool has_input_event_id(struct span name)
+{
+    static const char *const parts[] = {"Input", "inputChannel=", "Motion", "notifyKey"};
+    if (span_find(name, "id=0x") == SPAN_ABSENT)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (span_find(name, parts[i]) != SPAN_ABSENT)
+            return true;
+    return false;
+}
+
+/* The event's id and its time become N. */
+static struct span fold_input_event(struct text *out, struct span name)
+{
+    text_clear(out);
+    for (size_t at; (at = span_find(name, "=")) != SPAN_ABSENT;) {
+        struct span key = span_first(name, at + 1);
+        text_append(out, key);
+        name = span_after(name, key.size);
+        if (!span_ends_with(key, " id=") && !span_ends_with(key, "(id=") &&
+            !span_ends_with(key, " eventTimeNano="))
+            continue;
+        text_add(out, "N");
+        while (name.size > 0 && isalnum((unsigned char)*name.data))
+            name = span_after(name, 1);
+    }
+    text_append(out, name);
+    return text_span(out);
+}
+
 static NOINLINE string_id add_name(struct slice_names *names, struct span name)
 {
     struct profile *profile = names->profile;
@@ -130,6 +162,8 @@ static NOINLINE string_id add_name(struct slice_names *names, struct span name)
         name = fold_numbers(&names->scratch, name);
     else if (!names->is_raw && has_install_path(name))
         name = fold_install_path(&names->scratch, name);
+    else if (!names->is_raw && has_input_event_id(name))
+        name = fold_input_event(&names->scratch, name);
     string_id id = profile_string_id(profile, name);
     string_id short_name =
         is_contention ? profile_string_id(profile, fold_contention(&names->scratch, name)) : 0;

@@ -113,6 +113,13 @@ RUNS_TWICE='switch(100, 0, 7), atrace(110, 7, "B|7|load"), switch(150, 7, 0, sta
     same "$(query '.rows | length' --raw t)" 2
 }
 
+@test "the ids and times of input events and of vsync alarms are folded" {
+    build_trace t 'bundle(*(atrace(1, 7, "I|7|" + name.format(i)) for i in (1, 2) for name in [
+        "deliverInputEvent src=0x1002 eventTimeNano=5{0} id=0xa{0}f", "notifyMotion(id=0x{0}c)",
+        "sf-alarm in:{0} for vs:7{0}", "inflate id=0x7f{0}"]))'
+    same "$(stacks --metric calls t)" "deliverInputEvent src=0x1002 eventTimeNano=N id=N 2|inflate id=0x7f1 1|inflate id=0x7f2 1|notifyMotion(id=N) 2|sf-alarm in:N for vs:N 2"
+}
+
 @test "the random parts of an app's path are folded, so that two installations compare" {
     local random=eTnpzt1x-MuA6z2kc5kjJg==
     build_trace t "bundle(*span(10, 15, 7, 'Open /data/app/~~$random/com.a-b-$random/base.apk'),
