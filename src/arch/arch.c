@@ -24,10 +24,11 @@ struct block_traits arch_examine(const struct machine_code *code)
 bool arch_is_stub_name(const char *symbol)
 {
     static const char *const patterns[] = {
-        "__*_veneer",         "__*_from_arm",    "__*_from_thumb",        "__*_change_to_arm",
-        "__ARM*Thunk_*",      "__Thumb*Thunk_*", "__AArch64*Thunk_*",     "__CortexA53843419_*",
-        "e843419@*",          "_call_via_*",     "_interwork_call_via_*", "__x86_*_thunk*",
-        "__llvm_retpoline_*",
+        "__*_veneer",         "__*_from_arm",          "__*_from_thumb",
+        "__*_change_to_arm",  "__ARM*Thunk_*",         "__Thumb*Thunk_*",
+        "__AArch64*Thunk_*",  "__CortexA53843419_*",   "e843419@*",
+        "_call_via_*",        "_interwork_call_via_*", "__x86_*_thunk*",
+        "__llvm_retpoline_*", "__llvm_slsblr_thunk_*", "__call_indirect_x*",
     };
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         if (symbol[0] == patterns[i][0] && fnmatch(patterns[i], symbol, 0) == 0)

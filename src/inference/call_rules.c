@@ -90,6 +90,9 @@ static void call(struct call_tracker *tracker, struct block_info *to, uint64_t r
         .may_be_jump = is_to_middle || (is_within && kind == ROUTINE_UNNAMED &&
                                         to->may_be_jump_target && !to->is_start),
         .return_address = return_address};
+    /* This call never returns, and what follows it is often a landing pad. */
+    if (routine_of(tracker, to->routine)->role == ROLE_RESUME)
+        callee.return_address = 0;
     /* A call that comes again before its return address was saved is a jump in a loop. */
     for (uint32_t i = shadow_depth(tracker); callee.may_be_jump && i-- > 0 && all[i].may_be_jump;) {
         if (all[i].return_address == return_address) {
@@ -103,6 +106,12 @@ static void call(struct call_tracker *tracker, struct block_info *to, uint64_t r
 
 static void return_from(struct call_tracker *tracker, uint32_t depth, struct block_info *to)
 {
+    /* A landing pad can also follow the call that threw, and yet run in an outer activation. */
+    uint32_t unwound = depth <= chain_base(tracker) ? landing_unwound_depth(tracker, to) : 0;
+    if (unwound > 0) {
+        shadow_pop_to(tracker, unwound);
+        return;
+    }
     routine_id callee = tracker->stack->activations.items[depth - 1].routine;
     to->follows_setjmp |= routine_of(tracker, callee)->role == ROLE_SETJMP;
     shadow_pop_to(tracker, depth - 1);

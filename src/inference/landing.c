@@ -7,20 +7,23 @@ static enum routine_role role_at(const struct call_tracker *tracker, uint32_t de
 }
 
 /* The unwinder makes several passes, each in a loop of its own, and the last one counts. One
- * function lies between that loop and the look-up of a frame. */
+ * function lies between that loop and the look-up of a frame. It is the first to make one: with
+ * pointer authentication, another looks a frame up again to learn its key. */
 void landing_see_call(struct call_tracker *tracker, const struct block_info *callee)
 {
     enum routine_role role = routine_of(tracker, callee->routine)->role;
     struct unwinder_pass *pass = &tracker->stack->unwinder_pass;
+    struct activation *top = shadow_top(tracker);
     if (role == ROLE_SETJMP) {
-        shadow_top(tracker)->has_called_setjmp = true;
+        top->has_called_setjmp = true;
     } else if (role == ROLE_RAISE || role == ROLE_RESUME) {
         *pass = (struct unwinder_pass){0};
-    } else if (role == ROLE_FIND_FRAME && shadow_depth(tracker) > 1 &&
-               !shadow_top(tracker)->has_looked_up_frame) {
-        shadow_top(tracker)->has_looked_up_frame = true;
-        routine_id walker = shadow_top(tracker)[-1].routine;
-        *pass = (struct unwinder_pass){walker, walker == pass->walker ? pass->frame_count + 1 : 1};
+    } else if (role == ROLE_FIND_FRAME && shadow_depth(tracker) > 1 && !top->has_looked_up_frame &&
+               (pass->finder == 0 || pass->finder == top->routine)) {
+        top->has_looked_up_frame = true;
+        routine_id walker = top[-1].routine;
+        *pass = (struct unwinder_pass){walker, top->routine,
+                                       walker == pass->walker ? pass->frame_count + 1 : 1};
     }
 }
 
@@ -49,6 +52,16 @@ static uint32_t last_unwound_depth(const struct call_tracker *tracker, uint32_t 
     }
     for (; frame_count > 0 && depth > 0; frame_count--)
         depth = real_caller(tracker, depth);
+    return depth;
+}
+
+uint32_t landing_unwound_depth(struct call_tracker *tracker, const struct block_info *to)
+{
+    uint32_t frame_count = tracker->stack->unwinder_pass.frame_count;
+    uint32_t depth = frame_count > 0 ? last_unwound_depth(tracker, frame_count) : 0;
+    if (depth == 0 || tracker->stack->activations.items[depth - 1].routine != to->routine)
+        return 0;
+    tracker->stack->unwinder_pass = (struct unwinder_pass){0};
     return depth;
 }
 

@@ -20,4 +20,7 @@ void landing_see_call(struct call_tracker *tracker, const struct block_info *cal
  * callers. */
 uint32_t landing_depth(struct call_tracker *tracker, const struct block_info *to);
 
+/* The same, but 0 unless the unwinder was seen to stop at an activation of that routine. */
+uint32_t landing_unwound_depth(struct call_tracker *tracker, const struct block_info *to);
+
 #endif

@@ -15,6 +15,7 @@ enum routine_role routine_role_of(const char *name)
         {"setjmp", ROLE_SETJMP},
         {"sigsetjmp", ROLE_SETJMP},
         {"Unwind_RaiseException", ROLE_RAISE},
+        {"Unwind_Resume_or_Rethrow", ROLE_RAISE},
         {"Unwind_Resume", ROLE_RESUME},
         {"cxa_end_cleanup", ROLE_RESUME},
         {"Unwind_Find_FDE", ROLE_FIND_FRAME},

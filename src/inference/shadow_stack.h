@@ -51,6 +51,7 @@ struct waiting_method {
 /* How far the latest pass of the unwinder has gone: see landing.h. */
 struct unwinder_pass {
     routine_id walker; /* the routine that loops over the frames */
+    routine_id finder; /* its callee, which looks each one up */
     uint32_t frame_count;
 };
 

@@ -78,14 +78,57 @@ FUNCTION void nest(int depth)
         }
     }
 }
+
+/* Each activation passes the exception on to the next. A compiler tends to put the landing pads
+ * right after the calls that never return. */
+FUNCTION void relay(int depth)
+{
+    COUNT();
+    try {
+        if (depth != 4)
+            relay(depth + 1);
+        else
+            thrower(depth);
+    } catch (...) {
+        if (depth == 3)
+            CHECKPOINT("main;relay;relay;relay");
+        if (depth == 2)
+            CHECKPOINT("main;relay;relay");
+        else
+            throw;
+    }
+    sink = 1;
+}
+
+/* Here a landing pad follows the call that throws, which is outside of its own activation's try. */
+FUNCTION void throw_to_self(int depth)
+{
+    COUNT();
+    if (depth == 4)
+        throw depth;
+    try {
+        CALL(throw_to_self(depth + 1));
+    } catch (...) {
+        if (depth == 3)
+            CHECKPOINT("main;throw_to_self;throw_to_self;throw_to_self");
+        if (depth == 2)
+            CHECKPOINT("main;throw_to_self;throw_to_self");
+        else
+            throw;
+    }
+    sink = 1;
+}
 }
 
 int main()
 {
     COUNT();
+    void (*volatile relay_by_pointer)(int) = relay;
     for (int i = 0; i < 10; i++) {
         catcher();
         nest(1);
+        relay_by_pointer(1);
+        throw_to_self(1);
         try {
             rethrower();
         } catch (int) {

@@ -96,6 +96,11 @@ stripped() {
     exceptions
 }
 
+@test "AArch64: C++ exceptions with pointer authentication, and thunks against speculation" {
+    use aarch64
+    exceptions -Os -mbranch-protection=standard -mharden-sls=all
+}
+
 @test "AArch64: a stripped program" {
     use aarch64
     stripped
@@ -148,7 +153,7 @@ stripped() {
 
 @test "Thumb-2: C++ exceptions" {
     use thumb
-    exceptions
+    exceptions -Os
 }
 
 @test "Thumb-2: a stripped program" {
