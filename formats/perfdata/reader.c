@@ -187,6 +187,8 @@ static void build_profile(struct perfdata *perf)
     profile->timeline.kind = TIMELINE_SAMPLED;
     profile->timeline.unit = UNIT_NS;
     time_bounds_finish(&perf->times);
+    if (!perf->times.has_bounds)
+        perf->times.least = perf->times.most = perf->times.latest;
     latest_recording(profile)->start = perf->times.least;
     latest_recording(profile)->end = perf->times.most;
     perf_add_metrics(&perf->events, profile);

@@ -221,6 +221,9 @@ static bool take_mapping(struct perfdata *perf, bool is_extended, uint16_t flags
     if ((flags & MODE_MASK) == MODE_KERNEL) {
         region.pid = KERNEL_PID;
         path = kernel_path(perf, path, region.start);
+        /* Where the kernel hides its addresses, a module can claim all of memory from 0. */
+        if (region.start == 0 && !span_is(path, KERNEL_PATH))
+            return true;
     }
     struct perf_binary *binary = find_binary(perf, path, identity, flags);
     if (!binary)

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/external_sort.h"
+#include "base/time_units.h"
 #include "formats/perfdata/perfdata.h"
 #include "model/builder.h"
 #include "symbols/java/java_symbols.h"
@@ -88,12 +89,22 @@ static void weigh(const struct perfdata *perf, struct placed_count count, bool i
         weights[event->metric] += count.amount;
 }
 
+/* Linux perf writes each CPU's buffer in one piece, so a rare sample can be far in time from both
+ * of its neighbours in the file, and still be right. */
+static bool is_possible_time(const struct perfdata *perf, uint64_t time)
+{
+    const uint64_t longest_pause_ns = 3600 * NS_PER_SECOND;
+    return time_bounds_allows(&perf->times, time) ||
+           (!perf->is_simpleperf && time + longest_pause_ns >= perf->times.least &&
+            time <= perf->times.most + longest_pause_ns);
+}
+
 static void place(struct placer *placer, const struct spooled_sample *sample,
                   const struct sample_parts *parts)
 {
     struct perfdata *perf = placer->perf;
     struct recording *recording = latest_recording(perf->profile);
-    if (!time_bounds_allows(&perf->times, sample->time)) {
+    if (!is_possible_time(perf, sample->time)) {
         perf->losses.impossible_times++;
         return;
     }

@@ -169,6 +169,37 @@ START_TEST(puts_records_in_order_of_time)
 }
 END_TEST
 
+/* Each CPU has a buffer of its own, which perf may empty only when the recording ends. */
+START_TEST(keeps_the_rare_samples_of_each_cpu)
+{
+    const uint64_t second = 1000000000, seconds[] = {90010, 90011, 90050, 990000, 90000, 90030};
+    for (size_t i = 0; i < COUNT_OF(seconds); i++)
+        sample(seconds[i] * second, 7, 7, WORDS(IN_USER, 0x1000));
+    expect_stacks("[unknown]+0x1000 5\n");
+    ck_assert_uint_eq(note_count("perf-impossible-times"), 1);
+    ck_assert_uint_eq(profile_end(profile) - profile_start(profile), 50 * second);
+}
+END_TEST
+
+START_TEST(starts_at_a_lone_sample)
+{
+    const uint64_t time = 90000000000000;
+    sample(time, 7, 7, WORDS(IN_USER, 0x1000));
+    expect_stacks("[unknown]+0x1000 1\n");
+    ck_assert(profile_start(profile) == time && profile_end(profile) == time);
+}
+END_TEST
+
+START_TEST(gives_nothing_to_a_module_whose_address_is_hidden)
+{
+    put_words(&body, WORDS(UINT32_MAX, 0, UINT64_MAX, 0, 0, 0, 0, 0));
+    put_string(&body, "/last.ko");
+    end_timed_record(MMAP2, KERNEL, 0);
+    sample(1, 7, 7, WORDS(IN_KERNEL, 0xF000));
+    expect_stacks("[kernel.kallsyms]+0xf000 1\n");
+}
+END_TEST
+
 START_TEST(follows_forks_execs_and_reused_numbers)
 {
     rename_task(1, 7, 7, EXEC, "shell");
@@ -331,6 +362,9 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, tear_down);
     tcase_add_test(tests, puts_records_in_order_of_time);
+    tcase_add_test(tests, keeps_the_rare_samples_of_each_cpu);
+    tcase_add_test(tests, starts_at_a_lone_sample);
+    tcase_add_test(tests, gives_nothing_to_a_module_whose_address_is_hidden);
     tcase_add_test(tests, follows_forks_execs_and_reused_numbers);
     tcase_add_test(tests, takes_names_from_simpleperf);
     tcase_add_test(tests, reads_compressed_records);
