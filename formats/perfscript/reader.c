@@ -224,12 +224,27 @@ static bool take_srcline(struct script *script, struct span line)
     return true;
 }
 
+/* The fields for registers and machine code take the place of the blank line after the frames. */
+static bool is_trailer(const struct script *script, struct span line)
+{
+    return script->place != BETWEEN_SAMPLES && !script->has_frame_in_header &&
+           (span_starts_with(line, " ABI:") || span_starts_with(line, " ilen: ") ||
+            span_starts_with(line, " insn: "));
+}
+
+/* The field `srccode` is a line such as "|12       sum += i;". */
+static bool is_source_text(struct span line)
+{
+    return span_take_prefix(&line, "|") && span_to_decimal(span_take_word(&line), &(uint64_t){0});
+}
+
 static void take_line(struct script *script, struct span line)
 {
     bool is_blank = span_trim(line).size == 0;
-    if (is_blank && !script->lines.is_unterminated)
+    if ((is_blank && !script->lines.is_unterminated) || is_trailer(script, line))
         end_sample(script);
-    else if (is_blank || span_starts_with(line, "#") || take_srcline(script, line))
+    else if (is_blank || span_starts_with(line, "#") || is_source_text(line) ||
+             take_srcline(script, line))
         return;
     else if (is_frame_line(line, script->place != BETWEEN_SAMPLES && !script->has_frame_in_header))
         take_frame(script, line);

@@ -25,6 +25,14 @@ SHOP_STACKS='main 1|main;shop::load(char const*) 1|main;shop::load(char const*);
     done
 }
 
+@test "registers, machine code and source text after the frames are passed over" {
+    for line in ' ABI:2    AX:0xeed    BX:0x0 ' ' ilen: 2 insn: 85 c9' ' insn: 85 c9' '\n|12       sum += i;'; do
+        { cat "$SHOP" && echo; } | cat -s | sed "s/^\$/$line/" >t
+        same "$(stacks --raw t)" "$SHOP_STACKS"
+        prints_nothing query '.notes[].code | select(startswith("perf-script"))' t
+    done
+}
+
 @test "without periods there is no CPU time" {
     sed 's/: *[0-9]* \([cp]\)/: \1/' "$SHOP" >t
     same "$(query .total --metric page-faults t)" 1
