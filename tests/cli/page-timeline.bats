@@ -1,5 +1,6 @@
 # The page's timeline.
 load common
+load perfetto
 load pictures
 
 # The table as "function self total calls", in the order of sort(1) and joined by "|".
@@ -138,4 +139,23 @@ time_in() {
     need jq
     tracemill report "$CORPUS/waits/studio-atrace.ctrace" -o page.html
     same "$(script_data page.html | jq -r .app.name)" splayingbitmaps
+}
+
+@test "a thread without slices has a lane for its states, and the busiest comes first" {
+    need_browser
+    local tasks='process(1, 10, "app", threads=[(11, "light"), (12, "busy")])'
+    local switches='switch(100, 0, 11), switch(200, 11, 12, 1), switch(900, 12, 10, 1)'
+    build_trace bare "$tasks, bundle($switches, switch(950, 10, 0, 1))"
+    build_trace mixed "$tasks, bundle($switches, *span(910, 920, 10, 'draw'), switch(950, 10, 0, 1))"
+    tracemill report bare -o bare.html
+    tracemill report mixed -o mixed.html
+    tracemill report mixed --thread busy -o one.html
+    local busy='busy (12) in app: ran for 700 ns' light='light (11) in app: ran for 100 ns'
+    run -0 browse bare.html 'read .lane:nth-child(n+2) div' 'point 50 .lane:nth-child(2) canvas' \
+        'read #tip div:first-child' 'open mixed.html' 'read .lane:nth-child(n+2) div' \
+        'open one.html' 'read .lane-title'
+    same "$output" "$busy|$light
+Running
+$busy|$light
+$busy"
 }

@@ -24,8 +24,8 @@ enum {
 
 struct listed_thread {
     thread_id id;
-    uint64_t total;
-    bool is_of_app;
+    uint64_t total, running_ns;
+    bool has_weight, is_of_app;
 };
 
 /* How many more boxes, functions and edges may be written. */
@@ -41,7 +41,10 @@ struct page_builder {
     struct thread_costs tables[THREAD_COST_KINDS];
     struct timeline_data timeline;
     struct text boxes; /* varints: those of each thread in turn, but for its root */
-    ARRAY(struct listed_thread) threads; /* the app's first, and then the heaviest */
+    struct thread_activity *activities; /* by thread */
+    /* Those with weight come before the others. Among each, the app's are first, and then the
+     * heaviest. */
+    ARRAY(struct listed_thread) threads;
 };
 
 static uint64_t thread_total(const struct page_builder *builder, thread_id thread, size_t metric)
@@ -54,9 +57,14 @@ static int compare_threads(const void *left, const void *right)
 {
     const struct listed_thread *a = left;
     const struct listed_thread *b = right;
+    if (a->has_weight != b->has_weight)
+        return COMPARE(b->has_weight, a->has_weight);
     if (a->is_of_app != b->is_of_app)
         return COMPARE(b->is_of_app, a->is_of_app);
-    return a->total != b->total ? COMPARE(b->total, a->total) : COMPARE(a->id, b->id);
+    if (a->total != b->total)
+        return COMPARE(b->total, a->total);
+    return a->running_ns != b->running_ns ? COMPARE(b->running_ns, a->running_ns)
+                                          : COMPARE(a->id, b->id);
 }
 
 /* Processes of one name count as one, as they do in web/threads.js. */
@@ -67,15 +75,23 @@ static bool is_of_app(const struct page_builder *builder, const struct thread *t
            (*app->process || thread->pid == app->pid);
 }
 
-static bool list_threads(struct page_builder *builder, size_t metric)
+/* A thread without stacks is listed too, if the timeline has something to show of it. */
+static bool list_threads(struct page_builder *builder, size_t metric, struct error *error)
 {
+    builder->activities = calloc(builder->profile->threads.count, sizeof *builder->activities);
+    if (!builder->activities ||
+        !timeline_tracks_find_activities(builder->profile, builder->activities, error))
+        return false;
     for (thread_id id = 1; id < builder->profile->threads.count; id++) {
         bool has_weight = false;
         for (size_t any = 0; any < builder->profile->metric_count; any++)
             has_weight |= thread_total(builder, id, any) > 0;
-        struct listed_thread thread = {id, thread_total(builder, id, metric),
+        const struct thread_activity *activity = &builder->activities[id];
+        struct listed_thread thread = {id, thread_total(builder, id, metric), activity->running_ns,
+                                       has_weight,
                                        is_of_app(builder, thread_at(builder->profile, id))};
-        if (has_weight && !ARRAY_PUSH(&builder->threads, thread))
+        if ((has_weight || activity->running_ns > 0 || activity->has_frames) &&
+            !ARRAY_PUSH(&builder->threads, thread))
             return false;
     }
     ARRAY_SORT(&builder->threads, compare_threads);
@@ -197,6 +213,10 @@ static void add_thread(struct page_builder *builder, thread_id thread, struct al
         text_add(&builder->data->text, ",\"name\":\"\",\"process\":\"\"");
     else
         add_thread_names(builder, thread_at(builder->profile, named));
+    if (named != 0 && builder->activities[named].running_ns > 0) {
+        script_data_open(builder->data, "\"running\":");
+        script_data_add_number(builder->data, builder->activities[named].running_ns);
+    }
     script_data_open(builder->data, "\"flame\":");
     size_t boxes = add_flame(builder, thread, left->boxes / parts);
     left->boxes -= MIN_OF(boxes, left->boxes);
@@ -238,12 +258,13 @@ static bool write_data(struct page_builder *builder, size_t metric, size_t rows)
 static bool pack_timeline(struct page_builder *builder, size_t metric, size_t max_bytes,
                           struct error *error)
 {
-    bool *is_listed = calloc(builder->profile->threads.count, sizeof *is_listed);
-    for (size_t i = 0; is_listed && i < MIN_OF(builder->threads.count, (size_t)MOST_THREADS); i++)
-        is_listed[builder->threads.items[i].id] = true;
-    bool ok = is_listed && timeline_data_build(&builder->timeline, builder->profile, metric,
-                                               is_listed, max_bytes / 3 * 2, error);
-    free(is_listed);
+    enum lane *lanes = calloc(builder->profile->threads.count, sizeof *lanes);
+    for (size_t i = 0; lanes && i < MIN_OF(builder->threads.count, (size_t)MOST_THREADS); i++)
+        lanes[builder->threads.items[i].id] =
+            builder->threads.items[i].has_weight ? LANE_WITH_STACKS : LANE_WITHOUT_STACKS;
+    bool ok = lanes && timeline_data_build(&builder->timeline, builder->profile, metric, lanes,
+                                           max_bytes / 3 * 2, error);
+    free(lanes);
     return ok;
 }
 
@@ -259,7 +280,8 @@ bool page_data_build(struct script_data *data, const struct page_request *reques
     size_t rows = MOST_ROWS * 2 / (profile->metric_count + 1);
     bool ok = merged_paths_open(&builder.paths, profile, NO_METRIC, TOWARD_CALLEES) &&
               thread_costs_build(builder.tables, &builder.paths.compressed) &&
-              list_threads(&builder, metric) && pack_timeline(&builder, metric, max_bytes, error) &&
+              list_threads(&builder, metric, error) &&
+              pack_timeline(&builder, metric, max_bytes, error) &&
               write_data(&builder, metric, rows);
     while (ok && data->text.size > max_bytes && rows > LEAST_ROWS) {
         double fitting = (double)max_bytes / (double)data->text.size;
@@ -270,6 +292,7 @@ bool page_data_build(struct script_data *data, const struct page_request *reques
     merged_paths_close(&builder.paths);
     thread_costs_free(&builder.tables[BY_FUNCTION]);
     thread_costs_free(&builder.tables[BY_EDGE]);
+    free(builder.activities);
     ARRAY_FREE(&builder.threads);
     text_free(&builder.boxes);
     timeline_data_free(&builder.timeline);

@@ -4,19 +4,17 @@
 
 #include <inttypes.h>
 
-#include "render/html/timeline_tracks.h"
-
 static bool has_timeline(const struct profile *profile)
 {
     return profile->timeline.is_kept && profile->timeline.kind != TIMELINE_NONE;
 }
 
 bool timeline_data_build(struct timeline_data *timeline, const struct profile *profile,
-                         size_t metric, const bool *is_listed, size_t max_bytes,
+                         size_t metric, const enum lane *lanes, size_t max_bytes,
                          struct error *error)
 {
     return !has_timeline(profile) ||
-           (timeline_tracks_pack(&timeline->tracks, profile, is_listed, error) &&
+           (timeline_tracks_pack(&timeline->tracks, profile, lanes, error) &&
             timeline_steps_pack(&timeline->steps, profile, metric,
                                 max_bytes - MIN_OF(max_bytes, timeline->tracks.text.size), error));
 }

@@ -8,6 +8,8 @@
 enum {
     LOSS_CELLS = 4096,
     MOST_STATES = 100000,
+    /* Threads without stacks have their own limit, so that they take no detail from the others. */
+    MOST_BARE_STATES = 50000,
     MOST_FRAMES = 30000,
     MOST_STARTUPS = 1000,
     LENGTH_CLASSES = 65, /* by the number of bits in a length */
@@ -37,7 +39,7 @@ static const struct {
  * out. */
 struct choice {
     struct track_writer writer;
-    const bool *is_listed;
+    const enum lane *lanes;
     struct text omissions;
 };
 
@@ -103,17 +105,30 @@ static const char *state_name(const struct profile *profile, enum thread_state s
     return may_be_runnable ? "Sleeping or runnable" : state_looks[state].name;
 }
 
-static bool make_state_bar(const struct choice *choice, const struct interval *interval,
+static bool describe_state(const struct profile *profile, const struct interval *interval,
                            struct bar *bar)
 {
-    const struct profile *profile = choice->writer.profile;
-    if (!choice->is_listed[interval->thread] || interval->state >= STATE_COUNT)
+    if (interval->state >= STATE_COUNT)
         return false;
     bar->kind = TRACK_STATES;
     bar->label = state_name(profile, (enum thread_state)interval->state);
     bar->detail = string_at(profile, interval->detail);
     bar->fill = state_looks[interval->state].fill;
     return true;
+}
+
+static bool make_state_bar(const struct choice *choice, const struct interval *interval,
+                           struct bar *bar)
+{
+    return choice->lanes[interval->thread] == LANE_WITH_STACKS &&
+           describe_state(choice->writer.profile, interval, bar);
+}
+
+static bool make_bare_state_bar(const struct choice *choice, const struct interval *interval,
+                                struct bar *bar)
+{
+    return choice->lanes[interval->thread] == LANE_WITHOUT_STACKS &&
+           describe_state(choice->writer.profile, interval, bar);
 }
 
 static bool make_startup_bar(const struct choice *choice, const struct interval *interval,
@@ -215,16 +230,34 @@ static void add_legend(struct script_data *json, const struct profile *profile)
     text_add_char(&json->text, ']');
 }
 
+bool timeline_tracks_find_activities(const struct profile *profile,
+                                     struct thread_activity *activities, struct error *error)
+{
+    struct interval_reader reader;
+    struct interval interval;
+    intervals_open(&reader, &profile->intervals, INTERVAL_STATE);
+    while (intervals_next(&reader, &interval))
+        if (interval.state == STATE_RUNNING)
+            activities[interval.thread].running_ns += interval_length(&interval);
+    if (!intervals_close(&reader, error))
+        return false;
+    intervals_open(&reader, &profile->intervals, INTERVAL_ACTUAL_FRAME);
+    while (intervals_next(&reader, &interval))
+        activities[interval.thread].has_frames = true;
+    return intervals_close(&reader, error);
+}
+
 bool timeline_tracks_pack(struct script_data *json, const struct profile *profile,
-                          const bool *is_listed, struct error *error)
+                          const enum lane *lanes, struct error *error)
 {
     static const struct interval_track tracks[] = {
         {INTERVAL_STARTUP, make_startup_bar, MOST_STARTUPS, "startups"},
         {INTERVAL_ACTUAL_FRAME, make_frame_bar, MOST_FRAMES, "frames"},
         {INTERVAL_FRAME, make_plain_frame_bar, MOST_FRAMES, "frames"},
         {INTERVAL_STATE, make_state_bar, MOST_STATES, "thread states"},
+        {INTERVAL_STATE, make_bare_state_bar, MOST_BARE_STATES, "states of threads without calls"},
     };
-    struct choice choice = {.is_listed = is_listed};
+    struct choice choice = {.lanes = lanes};
     bool ok = track_writer_open(&choice.writer, profile) ? add_losses(&choice.writer, error)
                                                          : error_no_memory(error);
     for (size_t i = 0; ok && i < COUNT_OF(tracks); i++)

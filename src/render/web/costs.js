@@ -14,6 +14,7 @@
  * @property {number} [pid]
  * @property {number} [tid]
  * @property {number} [recording]
+ * @property {number} [running] for how many ns, if the scheduler's events tell
  * @property {FlameData} flame
  * @property {number} [packedCount] how many of the packed boxes belong to that flame
  * @property {TableData} functions a function, its self and total in each metric, and its calls

@@ -148,6 +148,28 @@ class TrackLane {
     }
 }
 
+/** The lane of a thread that has states, and no calls. */
+class StateLane {
+    /** @param {string} title @param {Track} states */
+    constructor(title, states) {
+        this.title = title;
+        this.states = states;
+        this.height = STRIP_HEIGHT;
+        this.canFold = false;
+        this.isOpen = true;
+    }
+
+    /** @param {Painter} painter */
+    paint(painter) {
+        painter.strip(this.states.bars);
+    }
+
+    /** @param {number} time @param {number} _y @param {number} slack */
+    hit(time, _y, slack) {
+        return hitBar(this.states.bars, time, slack);
+    }
+}
+
 /** A strip with a thread's states, or else with when it has cost; and under that its calls. */
 class ThreadLane {
     /** @param {string} title @param {Steps} steps @param {Track | undefined} states */

@@ -41,11 +41,20 @@ function processName(thread) {
     return thread.process || (thread.pid === undefined ? "" : `pid ${thread.pid}`);
 }
 
+/**
+ * Puts the heavier first, and among threads without stacks those that ran longer.
+ * @param {ThreadData[]} a
+ * @param {ThreadData[]} b
+ */
+function compareThreads(a, b) {
+    const running = (/** @type {ThreadData[]} */ all) => sumOf(all.map(one => one.running || 0));
+    return totalOf(b, data.metric) - totalOf(a, data.metric) || running(b) - running(a);
+}
+
 /** The app and each main thread come first, and otherwise the heaviest. */
 function groupByProcess() {
-    const weigh = (/** @type {ThreadData[]} */ threads) => totalOf(threads, data.metric);
     const sorted = [...listedThreads].sort((a, b) =>
-        Number(isMainThread(b)) - Number(isMainThread(a)) || weigh([b]) - weigh([a]));
+        Number(isMainThread(b)) - Number(isMainThread(a)) || compareThreads([a], [b]));
     return [...new Set(sorted.map(processName))].map(process => {
         const threads = sorted.filter(thread => processName(thread) === process);
         /** @type {Scope} */
@@ -57,7 +66,7 @@ function groupByProcess() {
         const isApp = pageData.app !== undefined && process === processName(pageData.app);
         return { whole, members, isApp };
     }).sort((a, b) => Number(b.isApp) - Number(a.isApp) ||
-        weigh(b.whole.threads) - weigh(a.whole.threads));
+        compareThreads(a.whole.threads, b.whole.threads));
 }
 
 const processes = groupByProcess();

@@ -8,7 +8,7 @@ const LEAST_WINDOW = 10;
 const MOST_OPEN_ROWS = 8;
 const MOST_FIRST_ROWS = 20;
 
-/** @typedef {ThreadLane | TrackLane} Lane */
+/** @typedef {ThreadLane | StateLane | TrackLane} Lane */
 
 class Timeline {
     /** @param {TimelineData} source @param {Map<number, Steps>} steps @param {Track[]} tracks */
@@ -39,12 +39,12 @@ class Timeline {
         byId("timeline-omissions").textContent = this.describeOmissions();
     }
 
-    /** The time that has steps, startups or losses, which may be only a part of the recording. */
+    /** The time that has steps or bars, which may be only a part of the recording. */
     findExtent() {
         let [since, until] = [Infinity, 0];
         for (const { starts, ends } of this.steps.values())
             [since, until] = [Math.min(since, starts[0]), Math.max(until, ends[ends.length - 1])];
-        for (const { bars } of this.tracks.filter(({ owner }) => owner === "recording"))
+        for (const { bars } of this.tracks)
             for (const bar of bars)
                 [since, until] = [Math.min(since, bar.since), Math.max(until, bar.until)];
         since = Math.min(since, until);
@@ -96,13 +96,17 @@ class Timeline {
                     .map(track => new TrackLane(track)));
             const steps = this.stepsOf(thread);
             const title = threadName(thread) + (process ? ` in ${process}` : "");
-            const lane = steps && new ThreadLane(title, steps, states.get(steps.node(0).thread));
-            if (lane) {
+            const strip = thread === allThreads ? [...states.values()][0] : states.get(thread.id);
+            if (steps) {
+                const lane = new ThreadLane(title, steps, strip);
                 /* Samples of events have no length, so their boxes have no room for names. */
                 const leads = index === 0 && this.source.sampleLength !== 0;
                 lane.isOpen = threads.length === 1 ||
                     lane.rows <= (leads ? MOST_FIRST_ROWS : MOST_OPEN_ROWS);
                 lanes.push(lane);
+            } else if (strip) {
+                const running = `: ran for ${spellAmount(thread.running || 0, "ns")}`;
+                lanes.push(new StateLane(title + running, strip));
             }
         });
         return lanes;
