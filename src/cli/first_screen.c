@@ -8,6 +8,7 @@
 #include "cli/quoting.h"
 #include "cli/subcommands.h"
 #include "model/sample_count.h"
+#include "render/app.h"
 #include "render/short_name.h"
 
 enum { LABEL_COLUMNS = 10, USUAL_COLUMNS = 100, LEAST_COLUMNS = 60 };
@@ -329,7 +330,7 @@ static void print_screen(struct screen *screen)
     size_t columns = terminal_width(stdout);
     screen->columns = (columns ? MAX_OF(columns, LEAST_COLUMNS) : USUAL_COLUMNS) - LABEL_COLUMNS;
     android_summarize(&screen->android, screen->profile);
-    screen->app = android_find_app(&screen->android, screen->profile);
+    screen->app = find_app_to_show(&screen->android, screen->profile);
     print_input(screen);
     print_losses(screen);
     print_caveats(screen);

@@ -2,6 +2,8 @@
 # May include: base model arch symbols import transform android testrun load aggregate views compare
 
 libreport_la_SOURCES += \
+	src/render/app.c \
+	src/render/app.h \
 	src/render/delimited.c \
 	src/render/html/android_tables.c \
 	src/render/html/android_tables.h \

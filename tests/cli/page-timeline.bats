@@ -134,11 +134,12 @@ time_in() {
     same "$(script_data page.html | jq 'has("timeline")')" false
 }
 
-@test "the page finds the app by the end of its name, where that is all that a trace has" {
+@test "the page and the first screen find the app by the end of its name, where that is all that a trace has" {
     need_corpus
     need jq
     tracemill report "$CORPUS/waits/studio-atrace.ctrace" -o page.html
     same "$(script_data page.html | jq -r .app.name)" splayingbitmaps
+    contains "$(tracemill "$CORPUS/waits/studio-atrace.ctrace")" "time, in com.example.android.displayingbitmaps"
 }
 
 @test "a thread without slices has a lane for its states, and the busiest comes first" {

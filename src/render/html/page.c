@@ -2,10 +2,9 @@
  * and the rest is data from page_data.c, which the page's scripts draw. */
 #include "render/html/page.h"
 
-#include "android/processes.h"
-#include "android/summary.h"
 #include "base/path.h"
 #include "model/needs.h"
+#include "render/app.h"
 #include "render/html/android_tables.h"
 #include "render/html/document.h"
 #include "render/html/page_data.h"
@@ -14,7 +13,6 @@
 enum {
     MAX_SUMMARY_BYTES = DOCUMENT_MAX_HEADER_BYTES / 4,
     MAX_TABLES_BYTES = DOCUMENT_MAX_HEADER_BYTES / 4,
-    KERNEL_NAME_BYTES = 15,
     /* The topics of the summary that begin after this many lines are folded away. */
     UNFOLDED_SUMMARY_LINES = 4,
 };
@@ -70,25 +68,13 @@ static bool add_header(struct text *out, struct profile *profile, struct error *
     return ok;
 }
 
-/* The kernel keeps only the end of a long name. */
-static bool is_named_for(const struct thread *main_thread, const char *package)
-{
-    const char *name = process_name(main_thread);
-    return strcmp(name, package) == 0 ||
-           (strlen(name) == KERNEL_NAME_BYTES && span_ends_with(span_of(package), name));
-}
-
-/* The app's main thread, or 0. A startup may name only the package. */
+/* The app's main thread, or 0. */
 static thread_id find_app(struct profile *profile)
 {
     struct android_summary summary = {0};
     android_summarize(&summary, profile);
-    struct android_app app = android_find_app(&summary, profile);
+    struct android_app app = find_app_to_show(&summary, profile);
     android_summary_free(&summary);
-    for (thread_id id = 1; app.name && !app.main_thread && id < profile->threads.count; id++)
-        if (is_main_thread(thread_at(profile, id)) &&
-            is_named_for(thread_at(profile, id), app.name))
-            app.main_thread = id;
     return app.main_thread;
 }
 
