@@ -293,6 +293,16 @@ static void suggest(struct screen *screen, const char *command, const char *opti
     text_clear(&screen->line);
 }
 
+/* The slices of clang's -ftime-trace are kinds of work. Its headers and functions are their lines.
+ */
+static bool is_of_clang(const struct profile *profile)
+{
+    for (function_id id = 1; id < profile->names.functions.count; id++)
+        if (strcmp(function_at(profile, id)->name, "ExecuteCompiler") == 0)
+            return strcmp(profile->recordings.items[0].format, "chrome") == 0;
+    return false;
+}
+
 static void print_next_commands(struct screen *screen)
 {
     const struct profile *profile = screen->profile;
@@ -305,6 +315,8 @@ static void print_next_commands(struct screen *screen)
         suggest(screen, "report", "--view jank", NULL);
     if (has_scheduling)
         suggest(screen, "report", is_device_trace ? "--view waits" : "--view states", NULL);
+    if (is_of_clang(profile))
+        suggest(screen, "report", "--view lines", NULL);
     if (!is_device_trace)
         suggest(screen, "report", "", NULL);
     if (!is_device_trace && screen->hottest != 0)

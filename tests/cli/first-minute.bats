@@ -89,6 +89,14 @@ load perfetto
     contains "$(tracemill "$DATA/waits/made-heap.pftrace.gz")" "by their own live bytes"
 }
 
+@test "for clang's time trace, the first screen suggests the view that names headers" {
+    echo '[{"ph": "X", "name": "ExecuteCompiler", "pid": 1, "ts": 0, "dur": 9},
+        {"ph": "X", "name": "Source", "pid": 1, "ts": 1, "dur": 2, "args": {"detail": "a.h"}}]' >clang.json
+    sed s/ExecuteCompiler/Paint/ clang.json >other.json
+    contains "$(tracemill clang.json)" "tracemill report clang.json --view lines"
+    same "$(tracemill other.json | grep -c -- '--view lines')" 0
+}
+
 @test "the first screen tells functions of one name apart" {
     build_trace a 'definitions([["run"]], "/lib/liba.so"), sample(1)'
     build_trace b 'definitions([["run"]], "/lib/libb.so"), sample(1)'
