@@ -25,10 +25,11 @@ boxes() {
     write_runs new Scroll 2000
     tracemill diff --base base --new new -o page.html
     same "$(browse page.html 'size 390 800' 'read h1, i' 'read td:first-child, td.function' 'read .bad' \
-        'click td button' 'read #status' 'seen .match' \
+        'seen tr:first-child td.number' 'click td button' 'read #status' 'seen .match' \
         'print document.documentElement.scrollWidth <= innerWidth')" "new against base
 slower|walk|same|<i>read</i>
 slower
+4 of 4
 Matches: 1,000 → 2,000 samples (+100.0%)
 1 of 1
 true"

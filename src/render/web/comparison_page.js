@@ -8,6 +8,7 @@
     byId("stacks").append(...viewer.parts,
         html("p", { class: "faint" }, `Boxes hang from their callers. Click one to zoom. ${hint}`));
     viewer.show();
+    titleReportCells();
     const names = [...document.querySelectorAll("td.function")].filter(cell => cell.textContent)
         .map(cell => {
             const name = cell.textContent || "";

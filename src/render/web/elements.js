@@ -103,3 +103,12 @@ function makeOneTabStop(list, buttons) {
         End: () => moveTo(buttons.length - 1),
     });
 }
+
+/** A phone has no room for a report's columns, so there each cell shows its column's title. */
+function titleReportCells() {
+    for (const table of document.querySelectorAll(".report table")) {
+        const titles = [...table.querySelectorAll("th")].map(cell => cell.textContent || "");
+        for (const cell of table.querySelectorAll("td"))
+            cell.dataset.title = titles[cell.cellIndex];
+    }
+}

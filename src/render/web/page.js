@@ -190,6 +190,7 @@ async function openTimeline() {
 }
 
 async function openPage() {
+    titleReportCells();
     await unpackFlames();
     new Page(await openTimeline());
     document.querySelectorAll("main").forEach(main => main.removeAttribute("aria-busy"));
