@@ -90,8 +90,7 @@ static void compare(struct compare_common *compare_common, const struct diff_opt
         {(enum weight_choice)options->of, compare_common->normalizes,
          options->threshold_percent / 100},
         format_is_for_people((enum table_format)compare_common->format) ||
-            compare_common->format == FORMAT_HTML,
-        compare_common->format != FORMAT_HTML};
+            compare_common->format == FORMAT_HTML};
     command->load.read.needs |= NEED_ANDROID_SUMMARY;
     compare_common->benchmark = &options->benchmark;
     struct diff diff = {0};

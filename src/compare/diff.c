@@ -238,7 +238,7 @@ bool diff_build(const struct diff_request *request, struct diff *diff, struct er
         ARRAY_SORT(&builder.entries, compare_entries);
         for (size_t i = 0; i < builder.entries.count; i++)
             add_row(table, request->runs->shared, &builder.entries.items[i]);
-        show_measure_changes(&diff->measures, request->leads_with_measures, table);
+        show_measure_changes(&diff->measures, table);
         footnote_on_unfinished(&builder);
         add_footnotes(&builder);
     }

@@ -9,8 +9,7 @@ struct diff_request {
     const char *metric; /* NULL for the default */
     const struct pattern *benchmark;
     struct comparison_options options;
-    bool is_brief;            /* leaves out the functions that cost nothing on either side */
-    bool leads_with_measures; /* in a table of their own, where they are an app's */
+    bool is_brief; /* leaves out the functions that cost nothing on either side */
 };
 
 /* Starts as {0}. */

@@ -177,13 +177,13 @@ static void add_row(struct table *table, const struct measure_change *entry)
     table_add_row(table, row);
 }
 
-void show_measure_changes(const measure_change_list *changes, bool leads, struct table *table)
+void show_measure_changes(const measure_change_list *changes, struct table *table)
 {
     struct table *leading = NULL;
     for (size_t i = 0; i < changes->count; i++) {
         const struct measure_change *entry = &changes->items[i];
         bool is_of_app = measure_is_of_app(entry->measure);
-        if (leads && is_of_app && entry->is_decisive) {
+        if (is_of_app && entry->is_decisive) {
             leading = leading ? leading : add_leading_table(table, changes);
             if (leading)
                 add_row(leading, entry);

@@ -23,9 +23,9 @@ bool find_measure_changes(const struct run_group *run_group,
                           const struct comparison_options *options, measure_change_list *changes,
                           struct table *table, struct error *error);
 
-/* Adds a footnote for each change. With `leads`, the measures of apps form a table before `table`
- * instead. */
-void show_measure_changes(const measure_change_list *changes, bool leads, struct table *table);
+/* The measures that decide an app's verdict form a table before `table`. Each other change gets a
+ * footnote. */
+void show_measure_changes(const measure_change_list *changes, struct table *table);
 
 /* The worst verdict that counts, or NULL if none does. */
 const char *worst_measure_verdict(const measure_change_list *changes);

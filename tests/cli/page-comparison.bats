@@ -1,5 +1,6 @@
 # The page of diff and check.
 load common
+load android
 load pictures
 
 # write_runs DIRECTORY NAME WALK: three runs of a benchmark, in which `walk` has that many samples.
@@ -73,4 +74,12 @@ true"
     (($(wc -c <page.html) < 5000000))
     grep -q 'Left out: .* more rows' page.html
     grep -q 'Left out: boxes under' page.html
+}
+
+@test "for an app, diff's page leads with the startup, as its text does" {
+    build_app_trace base 'tasks(), kernel(launch(10, 100))'
+    build_app_trace new 'tasks(), kernel(launch(10, 300))'
+    tracemill diff base new -o page.html
+    contains "$(grep -m 1 '<h2>' page.html)" "Startup and frames"
+    contains "$(grep -m 1 startup.ttid page.html | sed 's/<[^>]*>/ /g' | xargs)" "slower startup.ttid 100 ms 300 ms"
 }
