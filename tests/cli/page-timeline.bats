@@ -1,5 +1,6 @@
 # The page's timeline.
 load common
+load android
 load perfetto
 load pictures
 
@@ -159,4 +160,12 @@ time_in() {
 Running
 $busy|$light
 $busy"
+}
+
+@test "an app without slices has its frames, but the page opens on the threads that have some" {
+    need_browser
+    build_app_trace t 'tasks(), kernel(span(1, 9, "work", SYSTEM, SYSTEM)), timeline(1, 2, 18, 30, 64)'
+    tracemill report t -o page.html
+    same "$(browse page.html 'read #thread, .lane:first-child div, #functions td.name')" \
+        "all|Frames of org.example.app|work"
 }

@@ -41,10 +41,8 @@ struct page_builder {
     struct thread_costs tables[THREAD_COST_KINDS];
     struct timeline_data timeline;
     struct text boxes; /* varints: those of each thread in turn, but for its root */
-    struct thread_activity *activities; /* by thread */
-    /* Those with weight come before the others. Among each, the app's are first, and then the
-     * heaviest. */
-    ARRAY(struct listed_thread) threads;
+    struct thread_activity *activities;  /* by thread */
+    ARRAY(struct listed_thread) threads; /* the app's first, and then the heaviest */
 };
 
 static uint64_t thread_total(const struct page_builder *builder, thread_id thread, size_t metric)
@@ -57,10 +55,10 @@ static int compare_threads(const void *left, const void *right)
 {
     const struct listed_thread *a = left;
     const struct listed_thread *b = right;
-    if (a->has_weight != b->has_weight)
-        return COMPARE(b->has_weight, a->has_weight);
     if (a->is_of_app != b->is_of_app)
         return COMPARE(b->is_of_app, a->is_of_app);
+    if (a->has_weight != b->has_weight)
+        return COMPARE(b->has_weight, a->has_weight);
     if (a->total != b->total)
         return COMPARE(b->total, a->total);
     return a->running_ns != b->running_ns ? COMPARE(b->running_ns, a->running_ns)

@@ -77,13 +77,15 @@ const everything = { key: "all", name: "All threads", process: "", sources: [all
 const unlistedThreadCount = Math.max(pageData.threadCount - everything.threads.length, 0);
 
 /**
- * The page opens on the app, if the recording is about one.
+ * The page opens on the app, if the recording is about one and has stacks of it.
  * @param {string} key
  */
 function scopeAt(key) {
     const scopes = [everything, ...processes.flatMap(({ whole, members }) => [whole, ...members])];
+    const opensOnApp = processes.length > 1 && processes[0].isApp &&
+        totalOf(processes[0].whole.threads, data.metric) > 0;
     return scopes.find(scope => scope.key === key) ||
-        (processes.length > 1 && processes[0].isApp ? processes[0].whole : everything);
+        (opensOnApp ? processes[0].whole : everything);
 }
 
 class ThreadChoice {
