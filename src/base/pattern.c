@@ -2,6 +2,7 @@
  * characters as literal text too. A pattern that could exhaust regcomp() is refused first. */
 #include "base/pattern.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -56,12 +57,26 @@ static bool is_within_limits(const char *source)
     return size <= most;
 }
 
+/* Names such as Go's "(*Server).Serve", C++'s "{lambda(int)#1}" and Rust's "{closure#0}" begin a
+ * repetition where no expression can. */
+static bool has_false_repetition(const char *source)
+{
+    if (strpbrk(source, "\\|"))
+        return false;
+    for (const char *at = source; *at; at = end_of_item(at) + 1)
+        if ((at[0] == '(' && at[1] == '*') ||
+            (at[0] == '{' && (at[1] == '{' || islower((unsigned char)at[1]))))
+            return true;
+    return false;
+}
+
 /* As expressions, "operator|" would match every name, and "sum(int[])" is not valid. */
 static bool is_only_name(const char *source)
 {
     const char *operator_or = strstr(source, "operator|");
     const char *brackets = strstr(source, "[]");
-    if (operator_or && strchr("|=(< ", operator_or[strlen("operator|")]))
+    if (has_false_repetition(source) ||
+        (operator_or && strchr("|=(< ", operator_or[strlen("operator|")])))
         return true;
     return brackets && brackets > source && !strchr(source, '\\') && !strchr(source, '|') &&
            (!strchr(brackets + 2, ']') || strchr("),[( ", brackets[2]));

@@ -29,6 +29,10 @@ load perfetto
         'a.Cart$1.run' 'f(char*)'; do
         same "$(stacks --focus "$name" in.folded)" "main;$name 1"
     done
+    for name in 'http.(*Server).Serve' 'run()::{lambda(int)#1}::operator()' 'app::main::{{closure}}' 'sort(int (*)(int))'; do
+        printf 'main;%s 1\n' "$name" other >one.folded
+        same "$(stacks --focus "$name" one.folded)" "main;$name 1"
+    done
     same "$(query .total --focus 'operator|' in.folded)" 1
     same "$(query .total --focus 'a.Cart$1.run(int)' in.folded)" 1
     same "$(query .total --focus '^(other|hash_all)' --focus 'f(char*)' in.folded)" 4
