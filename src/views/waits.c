@@ -197,7 +197,7 @@ static bool build(const struct view_request *request, struct table *table, struc
     add_columns(table);
     wait_target_list targets = {0};
     struct outline outline = {
-        .profile = profile, .table = table, .words = {profile, &outline.tree}};
+        .profile = profile, .table = table, .words = {.profile = profile, .tree = &outline.tree}};
     choose_wait_targets(request, table, &targets);
     wait_tree_build(&outline.tree, profile, &targets);
     outline.links = calloc(outline.tree.nodes.count + 1, sizeof *outline.links);
