@@ -45,7 +45,7 @@ bool run_group_is_about_app(const struct run_group *run_group)
 static void note_other_processes(struct profile *shared)
 {
     const struct note note = {.kind = NOTE_CAVEAT,
-                              .code = "other-processes-left-out",
+                              .code = OTHER_PROCESSES_CODE,
                               .advice = "Choose others with --process."};
     if (!profile_find_note(shared, note.code))
         profile_note(shared, note,

@@ -36,6 +36,7 @@ void run_group_close(struct run_group *run_group);
 /* Whether these are system traces of an app, whose startup and frames say more than their slices.
  */
 bool run_group_is_about_app(const struct run_group *run_group);
+#define OTHER_PROCESSES_CODE "other-processes-left-out"
 /* Narrows such a group to its app, with a note, unless a process or a thread was chosen. */
 void run_group_keep_to_app(struct run_group *run_group);
 

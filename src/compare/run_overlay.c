@@ -122,8 +122,12 @@ bool run_overlay_build(const struct run_overlay_request *request, struct picture
         ok = run_group_open(&run_group, runs, name, error);
         if (ok && run_group.counts[SIDE_NEW] > 0 &&
             (!has_base || run_group.counts[SIDE_BASE] > 0) &&
-            run_group_choose_metric(&run_group, request->metric.name, "", &lacks_metric))
+            run_group_choose_metric(&run_group, request->metric.name, "", &lacks_metric)) {
+            /* The picture covers the same processes as the verdicts. */
+            if (profile_find_note(runs->shared, OTHER_PROCESSES_CODE))
+                run_group_keep_to_app(&run_group);
             add_benchmark(picture_data, &run_group);
+        }
         run_group_close(&run_group);
     }
     return ok && error_forward(error, &picture_data->profile->failure);

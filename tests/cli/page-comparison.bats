@@ -83,3 +83,11 @@ true"
     contains "$(grep -m 1 '<h2>' page.html)" "Startup and frames"
     contains "$(grep -m 1 startup.ttid page.html | sed 's/<[^>]*>/ /g' | xargs)" "slower startup.ttid 100 ms 300 ms"
 }
+
+@test "the flame graph of diff's page has only the app's slices, as its table has" {
+    build_app_trace t 'tasks(), kernel(launch(10, 100), span(200, 300, "housekeeping", SYSTEM, SYSTEM))'
+    tracemill diff t t -o page.html
+    same "$(boxes page.html | grep -oE 'bindApplication|housekeeping')" bindApplication
+    tracemill diff t t --process system_server -o page.html
+    same "$(boxes page.html | grep -oE 'bindApplication|housekeeping')" housekeeping
+}
