@@ -335,6 +335,9 @@ void perf_add_metrics(struct perf_events *events, struct profile *profile)
     }
     for (size_t i = 0; primary && i < events->list.count; i++)
         events->list.items[i].is_primary = events->list.items[i].metric == primary->metric;
+    for (size_t i = 0; i < events->list.count; i++)
+        if (!events->list.items[i].is_primary)
+            profile->narrowed_sample_count += events->list.items[i].sample_count;
     if (primary && is_clock(primary) && primary->period > 0)
         latest_recording(profile)->sample_interval_ns =
             primary->is_frequency ? NS_PER_SECOND / primary->period : primary->period;

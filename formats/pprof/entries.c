@@ -35,6 +35,7 @@ static const struct key profile_keys[] = {
     {"time-unit", VALUE_TEXT, AT(profile.time_unit), NULL},
     {"samples", VALUE_U64, AT(profile.sample_count), NULL},
     {"lost", VALUE_U64, AT(profile.lost_samples), NULL},
+    {"narrowed", VALUE_U64, AT(profile.narrowed_sample_count), NULL},
     {0},
 };
 
@@ -74,7 +75,6 @@ static const struct key thread_keys[] = {
     {"uninterruptible-ns", VALUE_U64, AT(thread.state_ns[STATE_UNINTERRUPTIBLE]), NULL},
     {"io-ns", VALUE_U64, AT(thread.state_ns[STATE_IO]), NULL},
     {"other-ns", VALUE_U64, AT(thread.state_ns[STATE_OTHER]), NULL},
-    {"unfinished-ns", VALUE_U64, AT(thread.unfinished_ns), NULL},
     {0},
 };
 
@@ -97,6 +97,7 @@ static const struct key function_keys[] = {
     {"unnamed", VALUE_FLAG, AT(function.is_unnamed), NULL},
     {"file", VALUE_TEXT, AT(function.file), NULL},
     {"line", VALUE_U32, AT(function.line), NULL},
+    {"open-ns", VALUE_U64, AT(function.open_ns), NULL},
     {0},
 };
 

@@ -43,6 +43,7 @@ struct profile_entry {
     const char *time_unit;
     uint64_t sample_count; /* of pprof samples, to tell a whole file from a cut one */
     uint64_t lost_samples; /* on no known thread */
+    uint64_t narrowed_sample_count;
 };
 
 /* A location with an inlined frame on top, which shows only where lines are asked for. Their ids

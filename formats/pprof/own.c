@@ -204,6 +204,7 @@ static void restore_samples(struct restorer *restorer)
     }
     profile->timeline.unit = restorer->whole.time_unit;
     thread_at(profile, 0)->lost_samples = restorer->whole.lost_samples;
+    profile->narrowed_sample_count = restorer->whole.narrowed_sample_count;
     pprof_add_samples(message, &rules);
     if (message->is_cut || message->sample_count < restorer->whole.sample_count)
         profile_note(profile,

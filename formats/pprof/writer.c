@@ -313,7 +313,8 @@ static bool put_profile(struct pprof_output *writer, size_t metric, FILE *stream
 {
     const struct profile *profile = writer->profile;
     struct profile_entry whole = {profile->timeline.unit, writer->sample_count,
-                                  thread_at(profile, 0)->lost_samples};
+                                  thread_at(profile, 0)->lost_samples,
+                                  profile->narrowed_sample_count};
     encoder_open(&writer->encoder, stream);
     text_printf(&writer->words, OWN_MARK "%d", OWN_VERSION);
     encoder_put_number(&writer->encoder, PPROF_COMMENT, take_words(writer));

@@ -141,7 +141,8 @@ static void add_paths(struct run *run, struct matcher *matcher, const struct pro
         frame_id frame = profile_plain_frame(shared, functions[node_function(part, id)]);
         nodes[id] = node->depth == 0 ? thread_at(shared, SHARED_THREAD)->root
                                      : tree_child(shared, nodes[node->parent], frame);
-        run->nodes.items[id] = (struct run_node){nodes[id], node->thread};
+        run->nodes.items[id] = (struct run_node){
+            nodes[id], node->thread, function_at(part, node_function(part, id))->open_ns};
     }
     if (ok)
         memcpy(run->weights.items, node_weights(part, 0), run->weights.count * sizeof(uint64_t));

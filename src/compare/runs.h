@@ -14,6 +14,7 @@ enum side { SIDE_BASE, SIDE_NEW, SIDE_COUNT };
 struct run_node {
     node_id node;     /* in the shared tree */
     thread_id thread; /* among the run's own */
+    uint64_t open_ns; /* of its function, in this run */
 };
 
 struct run {

@@ -75,7 +75,7 @@ static void tally_run(const struct run_group *run_group, const struct run *run,
             tally->time_in_run += (double)run->weights.items[i * run->metric_count + wall];
         if (!is_unfinished(run_group, run, i))
             continue;
-        uint64_t open_ns = run->threads.items[run->nodes.items[i].thread].unfinished_ns;
+        uint64_t open_ns = run->nodes.items[i].open_ns;
         tally->in_run++;
         tally->time_in_run += (double)open_ns;
         if (run->side == SIDE_NEW)
@@ -128,7 +128,7 @@ bool find_longest_hang(const struct run_group *run_group, struct hang *hang)
         const struct run *run = run_group->members.items[member];
         for (size_t i = 1; run->has_unfinished && i < run->nodes.count; i++) {
             function_id slice = run_group->runs->functions[run->nodes.items[i].node];
-            uint64_t seen_ns = run->threads.items[run->nodes.items[i].thread].unfinished_ns;
+            uint64_t seen_ns = run->nodes.items[i].open_ns;
             if (is_new[slice] && seen_ns >= hang->seen_ns && is_unfinished(run_group, run, i))
                 *hang = (struct hang){slice, seen_ns};
         }

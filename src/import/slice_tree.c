@@ -14,7 +14,7 @@ struct stack_builder {
     struct live_stack live; /* its node is 0 until it has a slice */
     uint64_t since;
     size_t unfinished_count; /* of the slices that never end, how many have begun */
-    uint64_t unfinished_ns;  /* the own time so far of the latest of those */
+    uint64_t open_ns;        /* the own time so far of the latest of those */
 };
 
 struct tree_builder {
@@ -106,7 +106,7 @@ static frame_id find_frame(struct tree_builder *builder, const struct slice_edge
     if (*unfinished_count < left->slices.count &&
         left->slices.items[*unfinished_count].entry_edge == edge_number) {
         ++*unfinished_count;
-        builder->stacks[edge->owner].unfinished_ns = 0;
+        builder->stacks[edge->owner].open_ns = 0;
         builder->importer->counts->unfinished_slices++;
         return make_frame(builder, edge, true);
     }
@@ -149,7 +149,10 @@ static void spend_until(struct tree_builder *builder, uint32_t number, uint64_t 
     struct stack_builder *stack = &builder->stacks[number];
     time = MAX_OF(time, stack->since);
     if (is_in_unfinished(builder, stack)) {
-        stack->unfinished_ns += time - stack->since;
+        struct function *slice = &builder->profile->names.functions
+                                      .items[node_function(builder->profile, stack->live.node)];
+        stack->open_ns += time - stack->since;
+        slice->open_ns = MAX_OF(slice->open_ns, stack->open_ns);
         stack_finish(builder->profile, &stack->live, stack->since);
     } else if (time > stack->since || own_cpu_ns > 0) {
         uint8_t state = builder->states[slice_stack_at(&builder->importer->slices, number)->thread];
@@ -226,14 +229,13 @@ static void take_edges(struct tree_builder *builder)
     input_close(&log);
 }
 
-static void finish_stack(struct tree_builder *builder, struct stack_builder *stack)
+static void finish_stack(struct tree_builder *builder, uint32_t number)
 {
-    struct profile *profile = builder->profile;
-    uint64_t end = MAX_OF(latest_recording(profile)->end, stack->since);
-    if (stack->unfinished_count > 0)
-        thread_at(profile, node_at(profile, stack->live.node)->thread)->unfinished_ns =
-            stack->unfinished_ns + (end - stack->since);
-    stack_finish(profile, &stack->live, stack->since);
+    struct stack_builder *stack = &builder->stacks[number];
+    if (is_in_unfinished(builder, stack))
+        spend_until(builder, number, latest_recording(builder->profile)->end, 0);
+    else
+        stack_finish(builder->profile, &stack->live, stack->since);
 }
 
 void slice_tree_build(struct importer *importer, enum stack_kind kind)
@@ -251,7 +253,7 @@ void slice_tree_build(struct importer *importer, enum stack_kind kind)
         memset(builder.states, STATE_UNKNOWN, importer->threads.threads.count);
         take_edges(&builder);
         for (size_t number = 1; number <= stack_count && !profile_failed(profile); number++)
-            finish_stack(&builder, &builder.stacks[number]);
+            finish_stack(&builder, (uint32_t)number);
     }
     profile_check(profile, builder.stacks && builder.states && !builder.scratch.failed);
     free(builder.stacks);

@@ -111,7 +111,7 @@ static bool narrow(struct loader *loader, struct profile *profile, struct error 
                filters_find_matches(&options->filters, profile, loader->filter_matches)) &&
               (!chooses || filters_apply(&options->filters, profile));
     if (ok)
-        profile->narrowed_sample_count = sample_count - count_samples(profile).kept;
+        profile->narrowed_sample_count += sample_count - count_samples(profile).kept;
     return error_forward(error, &profile->failure) && ok;
 }
 

@@ -82,7 +82,6 @@ static void add_threads(struct addition *addition)
         copy->name = profile_copy(sum, thread->name);
         copy->recording = placed_recording(&addition->position, thread->recording);
         copy->lost_samples += thread->lost_samples;
-        copy->unfinished_ns += thread->unfinished_ns;
         for (enum thread_state state = 0; state < STATE_COUNT; state++)
             copy->state_ns[state] += thread->state_ns[state];
     }

@@ -76,6 +76,8 @@ function_id profile_function(struct profile *profile, struct function function)
                                ARRAY_RESERVE(&names->functions, names->functions.count + 1));
     if (id == names->functions.count)
         names->functions.items[names->functions.count++] = function;
+    else if (id != 0 && function.open_ns > names->functions.items[id].open_ns)
+        names->functions.items[id].open_ns = function.open_ns;
     return id;
 }
 

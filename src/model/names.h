@@ -54,6 +54,9 @@ struct function {
     const char *file; /* where it is defined */
     uint32_t line;
     enum inlining inlining; /* the loader sets it */
+    /* Of a slice that never ends: the longest that it was seen open, less its callees. No total has
+     * this. */
+    uint64_t open_ns;
 };
 
 enum tier { TIER_UNKNOWN, TIER_INTERPRETED, TIER_JIT, TIER_AHEAD_OF_TIME };

@@ -66,8 +66,6 @@ struct thread {
     node_id root;
     uint64_t lost_samples;          /* whose stacks are missing */
     uint64_t state_ns[STATE_COUNT]; /* with NEED_STATE_TOTALS */
-    /* The least that its innermost slice that never ends took by itself. No total has this. */
-    uint64_t unfinished_ns;
 };
 
 /* An input, or one session of an input that holds several. They do not overlap in time. */
@@ -113,7 +111,8 @@ struct profile {
     /* The string_id of the Android package that a thread runs, where a reader knows it. A merge
      * does not keep this. */
     struct map packages;
-    /* Samples that narrowing has removed. Notes on losses are about those too. */
+    /* Samples that narrowing has removed, or that are of another event than the one that `samples`
+     * counts. Notes on losses are about those too. */
     uint64_t narrowed_sample_count;
     const char *suggested_config; /* for the recorder, with NEED_CONFIG */
 };

@@ -80,3 +80,23 @@ END
     run -1 check_itself many.data
     contains "$output" "(perf-throttled)"
 }
+
+@test "lost samples are a share of the samples of all events, also in a baseline" {
+    need python3
+    python3 - >two.data <<'END'
+import struct, sys
+IP_TID_TIME_IDENTIFIER, SAMPLE, LOST, USER = 7 | 1 << 16, 9, 2, 2
+ids = struct.pack("<QQ", 1, 2)
+attributes = b"".join(struct.pack("<IIQQQ", 1, 64, config, 10, IP_TID_TIME_IDENTIFIER).ljust(64, b"\0")
+                      + struct.pack("<QQ", 104 + 8 * i, 8) for i, config in enumerate((2, 0)))
+data = b"".join(struct.pack("<IHHQQIIQ", SAMPLE, USER, 40, 1 + (i >= 10), 4096, 1, 1, 10**9 + 1000 * i)
+                for i in range(90))
+data += struct.pack("<IHHQQ", LOST, 0, 24, 2, 10)
+header = struct.pack("<8s6Q", b"PERFILE2", 104, 80, 120, 160, 280, len(data)).ljust(104, b"\0")
+sys.stdout.buffer.write(header + ids + attributes + data)
+END
+    tracemill convert two.data -o two.pprof
+    for input in two.data two.pprof; do
+        contains "$(tracemill "$input" 2>&1 | grep ^Lost)" "10.0%"
+    done
+}

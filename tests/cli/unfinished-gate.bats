@@ -57,10 +57,11 @@ judge() {
     local start='slices((100, 200)), bundle(*span(210, 220, 11, "wait"), atrace(230, 11, "B|11|wait"))'
     build_trace cut "$start, slices((300, 398)), bundle(atrace(400, 10, 'B|10|draw'), *span(401, 402, 12, 'x'))"
     build_trace stuck "$start, bundle(atrace(300, 10, 'B|10|draw'), *span(9999, 10000, 12, 'x'))"
+    build_trace nested "$start, bundle(atrace(300, 10, 'B|10|draw'), atrace(9999, 10, 'B|10|log'))"
     tracemill convert stuck -o stuck.pprof
     same "$(judge 'measure="total" max-growth="5%"' --base base --new cut)" "0 passed"
     same "$(judge 'measure="total" max-growth="5%"' --base stuck --new stuck.pprof)" "0 passed"
-    for input in stuck stuck.pprof; do
+    for input in stuck stuck.pprof nested; do
         same "$(judge 'measure="total" max-growth="5%"' --base base --new $input)" "1 inconclusive"
     done
     run -1 tracemill check --budgets b.xml --base base --new stuck
