@@ -121,9 +121,17 @@ class Browser {
 }
 
 const all = selector => `[...document.querySelectorAll(${JSON.stringify(selector)})]`;
+/* The timeline paints a lane only once an IntersectionObserver has reported it. Those report in a
+ * task of their own, which can come frames late, so this waits for one of them too. */
 const IS_SETTLED = `!window.isOld && document.readyState === "complete" &&
-    !document.querySelector("[aria-busy=true]") &&
-    new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(() => drawn(true))))`;
+    !document.querySelector("[aria-busy=true]") && (async () => {
+        await new Promise(requestAnimationFrame);
+        await new Promise(reported => new IntersectionObserver((entries, observer) =>
+            reported(observer.disconnect())).observe(document.documentElement));
+        await new Promise(requestAnimationFrame);
+        await new Promise(requestAnimationFrame);
+        return true;
+    })()`;
 const BOX_NAME = 'box.querySelector("title").textContent.replace(/: [^:]*$/, "")';
 
 const steps = {
