@@ -4,6 +4,8 @@
 load common
 
 @test "each sample output is true" {
+    need_feature LIBIBERTY
+    need_feature CAPSTONE
     ln -s "$DATA" testdata
     mapfile -t pages < <(grep -l '^```shell-session' "$ROOT"/man/*.md)
     [ ${#pages[@]} -gt 0 ]

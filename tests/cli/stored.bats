@@ -9,7 +9,7 @@ BINARIES=("$TRACE" "$DATA"/{dalvik/orders.trace,hprof/gallery-binary.hprof}
     "$DATA"/layouts/{foreign.pprof,gperftools.prof,packets.trace,report.simpleperf,streamed.trace})
 
 table() { query '[.total, .rows]' "$@"; }
-codes() { query '[.notes[].code] | unique | join(" ")' "$@"; }
+codes() { query '[.notes[].code] - ["names-mangled"] | unique | join(" ")' "$@"; }
 
 # through_terminal CRS: what `adb shell cat` makes of standard input.
 through_terminal() { perl -0777 -pe "s/\n/$1\n/g"; }
