@@ -5,6 +5,8 @@
 /* Times start at 1, and old versions of traceview take them as signed. */
 #define LATEST_TIME ((uint64_t)INT32_MAX - 1)
 
+enum { DEFAULT_MAX_DEPTH = 2000 }; /* Android Studio overflows its own stack somewhere past this */
+
 static bool choose_metrics(struct profile *profile, const struct write_options *options,
                            struct clock_plan *plan, struct error *error)
 {
@@ -41,9 +43,16 @@ bool play_clocks(const struct profile *profile, const struct clock_plan *plan,
                         error);
 }
 
-static bool extend_length(void *context, const struct call_event *event)
+struct survey {
+    const struct profile *profile;
+    struct clock_plan *plan;
+};
+
+static bool survey_event(void *context, const struct call_event *event)
 {
-    struct clock_plan *plan = context;
+    const struct survey *survey = context;
+    struct clock_plan *plan = survey->plan;
+    plan->event_count += node_at(survey->profile, event->node)->depth <= plan->max_depth;
     plan->length = MAX_OF(plan->length, MAX_OF(event->time, event->spent[0]));
     return true;
 }
@@ -59,14 +68,15 @@ static bool is_on_one_processor(const struct profile *profile, const char *unit)
 bool plan_clocks(struct profile *profile, const struct write_options *options,
                  struct clock_plan *plan, struct error *error)
 {
-    *plan = (struct clock_plan){.scale = 1};
+    *plan = (struct clock_plan){
+        .scale = 1, .max_depth = options->max_depth ? options->max_depth : DEFAULT_MAX_DEPTH};
     if (!choose_metrics(profile, options, plan, error))
         return false;
     const char *unit = profile->metrics[plan->metric].unit;
     bool is_time = strcmp(unit, UNIT_NS) == 0;
     if (is_on_one_processor(profile, unit))
         plan->length = profile_end(profile) - profile_start(profile);
-    else if (!play_clocks(profile, plan, extend_length, plan, error))
+    else if (!play_clocks(profile, plan, survey_event, &(struct survey){profile, plan}, error))
         return false;
     for (plan->divisor = is_time ? 1000 : 1; plan->length / plan->divisor > LATEST_TIME;
          plan->divisor *= 10)

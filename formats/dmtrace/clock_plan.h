@@ -11,6 +11,8 @@ struct clock_plan {
     uint64_t scale;    /* the power of ten by which times are shrunk to fit */
     uint64_t divisor;  /* from the metric's unit to the file's microseconds, scale included */
     uint64_t length;   /* in the metric's unit; no record is later */
+    uint64_t max_depth;
+    uint64_t event_count; /* entries and exits down to that depth; 0 if they were not counted */
 };
 
 /* Chooses the clocks and their scale, and notes what a reader of the file has to know about

@@ -130,6 +130,7 @@ uint64_t log_latest_possible_tick(const struct method_log *log);
 
 void log_count_record(struct method_log *log, const struct log_thread *thread,
                       const struct log_record *record);
+bool log_has_open_calls(const struct method_log *log);
 bool log_is_sampled(const struct method_log *log);
 
 /* Moves the thread's clocks and its stack. */

@@ -11,21 +11,31 @@ static void note_count(const struct method_log *log, enum note_kind kind, const 
                      "%s: %s.", what, format_count(count).text);
 }
 
+/* tracemill writes at least one call, and an exit for each entry. So even its files that state no
+ * count show a cut, unless that falls where no thread is in a call. */
+static bool ends_too_soon(const struct method_log *log)
+{
+    return log->options.is_converted && log->bad_records == 0 && log->orphan_exits == 0 &&
+           (log->records == 0 || log_has_open_calls(log));
+}
+
 static void note_ending(const struct method_log *log)
 {
     struct profile *profile = log->profile;
     uint64_t declared = log->options.record_count;
+    /* A converted file's threads are not in step, so its missing records may be of any time. */
     struct note note = {.kind = NOTE_LOSS,
                         .code = "dmtrace-truncated",
                         .count = declared - MIN_OF(declared, log->records),
-                        .has_time = log->options.clock != LOG_CLOCK_CPU && log->options.elapsed_ns,
+                        .has_time = log->options.clock != LOG_CLOCK_CPU &&
+                                    log->options.elapsed_ns && !log->options.is_converted,
                         .start = log->latest_tick * log->tick_ns,
                         .end = latest_recording(profile)->end,
                         .advice = "Stop tracing before the process ends, and copy the whole file."};
     if (note.count > 0)
         profile_note(profile, note, "The file holds only %s of its %s records.",
                      format_count(log->records).text, format_count(declared).text);
-    else if (log->is_cut || (log->stray_bytes > 0 && declared == 0))
+    else if (log->is_cut || (declared == 0 && (log->stray_bytes > 0 || ends_too_soon(log))))
         profile_note(profile, note,
                      "The trace breaks off at byte %" PRIu64 ", and what came after is missing.",
                      log->end_offset);

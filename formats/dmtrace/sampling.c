@@ -24,7 +24,7 @@ void log_count_record(struct method_log *log, const struct log_thread *thread,
     statistics->instant_calls += gap == 0 && is_exit && thread->has_entered;
 }
 
-static bool has_open_calls(const struct method_log *log)
+bool log_has_open_calls(const struct method_log *log)
 {
     for (size_t i = 0; i < log->threads.count; i++)
         if (stack_depth(log->profile, &log->threads.items[i].stack) > 0)
@@ -42,7 +42,7 @@ static bool looks_sampled(const struct method_log *log)
     /* Where little but the leaf changes, only about half the records share their time. A sampler
      * never closes its last stacks. */
     return statistics->shared * 3 >= statistics->records && statistics->short_gaps == 0 &&
-           has_open_calls(log);
+           log_has_open_calls(log);
 }
 
 bool log_is_sampled(const struct method_log *log)

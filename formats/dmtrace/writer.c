@@ -11,7 +11,6 @@
 #include "model/sample_count.h"
 
 enum {
-    DEFAULT_MAX_DEPTH = 2000, /* Android Studio overflows its own stack somewhere past this */
     HEADER_BYTES = 32,
     ONE_CLOCK_RECORD_BYTES = 10,
     TWO_CLOCK_RECORD_BYTES = 14,
@@ -37,7 +36,7 @@ struct record_writer {
     const struct profile *profile;
     struct clock_plan plan;
     struct dmtrace_ids ids;
-    uint64_t max_depth, min_duration;
+    uint64_t min_duration;
     struct open_calls *threads;
     FILE *stream;
     uint8_t *buffer;
@@ -97,7 +96,7 @@ static bool on_event(void *context, const struct call_event *event)
 {
     struct record_writer *writer = context;
     const struct node *node = node_at(writer->profile, event->node);
-    if (node->depth > writer->max_depth) {
+    if (node->depth > writer->plan.max_depth) {
         writer->too_deep_count += is_entry(event);
         return true;
     }
@@ -158,6 +157,9 @@ static void add_options(const struct record_writer *writer, struct text *key)
                 "\nvm=tracemill\n",
                 plan->cpu_metric != NO_METRIC ? "3\nclock=dual" : "2\nclock=wall",
                 file_time(plan, plan->length));
+    /* The count lets a reader see that the file was cut off between two records. */
+    if (plan->event_count > 0 && writer->min_duration == 0)
+        text_printf(key, "num-method-calls=%" PRIu64 "\n", plan->event_count);
     if (strcmp(unit, UNIT_NS) != 0) {
         struct span name = span_of(unit);
         text_add(key, "tracemill-unit=");
@@ -180,7 +182,8 @@ static bool write_head(struct record_writer *writer, struct error *error)
     store_le(header + 16, has_two_clocks ? TWO_CLOCK_RECORD_BYTES : 0, 2);
     struct text key = {0};
     add_options(writer, &key);
-    bool ok = dmtrace_write_lists(writer->profile, writer->max_depth, &writer->ids, &key, error);
+    bool ok =
+        dmtrace_write_lists(writer->profile, writer->plan.max_depth, &writer->ids, &key, error);
     if (ok) {
         fwrite(key.data, 1, key.size, writer->stream);
         fwrite(header, 1, sizeof header, writer->stream);
@@ -239,7 +242,7 @@ static void add_notes(const struct record_writer *writer, struct profile *profil
                           .advice = "--max-depth sets the depth; dmtracedump takes up to 10000."},
             "%s deeper than %s went into the deepest frame that is kept.",
             format_amount(writer->too_deep_count, "calls").text,
-            format_amount(writer->max_depth, "frames").text);
+            format_amount(writer->plan.max_depth, "frames").text);
     if (writer->too_short_count > 0)
         profile_note(profile,
                      (struct note){.kind = NOTE_CAVEAT,
@@ -257,7 +260,6 @@ static bool write_dmtrace(struct profile *profile, const struct write_options *o
 {
     struct record_writer writer = {
         .profile = profile,
-        .max_depth = options->max_depth ? options->max_depth : DEFAULT_MAX_DEPTH,
         .min_duration = options->min_duration.amount,
         .threads = calloc(profile->threads.count, sizeof *writer.threads),
         .stream = stream,

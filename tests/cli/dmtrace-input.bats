@@ -146,6 +146,25 @@ packets() {
     contains "$output" "within its key"
 }
 
+@test "a converted trace shows a cut between two records" {
+    trace clock=wall 1 4 0 1 5 10 1 8 20 1 12 22 1 13 24 1 9 30 >in
+    tracemill convert in -o whole.trace
+    tracemill convert in --max-depth 1 -o shallow.trace
+    # This one has no count of records, like those of 1.0.0.
+    tracemill convert in --min-duration 1us -o uncounted.trace
+    for file in whole shallow uncounted; do
+        no_losses $file.trace
+    done
+    head -c -40 whole.trace >short
+    same "$(note_count dmtrace-truncated short)" 4
+    head -c -20 shallow.trace >short
+    same "$(note_count dmtrace-truncated short)" 2
+    for bytes in 10 60; do
+        head -c -$bytes uncounted.trace >short
+        same "$(loss_codes short)" dmtrace-truncated
+    done
+}
+
 @test "half of a pair says how to join it" {
     trace clock=wall 1 4 0 | tail -c 42 >in.data
     trace clock=wall 1 4 0 | head -c -42 >in.key
