@@ -28,10 +28,21 @@ static size_t count_leading(struct span text, const char *set)
     return size;
 }
 
-/* A line of a log starts with a date or a time, or has a terminal's colors. */
+/* Prose has a space after its semicolons. */
+static bool is_joined(struct span stack)
+{
+    while (stack.size > 0)
+        if (folded_take_frame(&stack).size > 0 && stack.size > 0 && stack.data[0] != ' ')
+            return true;
+    return false;
+}
+
+/* A line of a log starts with a date or a time, or has a terminal's colors. A color that comes
+ * after joined frames is only part of a name. */
 static bool is_logged(struct span line)
 {
-    struct span code = span_after(line, span_find(line, "\033["));
+    size_t escape = span_find(line, "\033[");
+    struct span code = span_after(line, is_joined(span_first(line, escape)) ? line.size : escape);
     span_take_prefix(&code, "\033[");
     span_take_prefix(&line, "[");
     struct span stamp = span_first(line, count_leading(line, "0123456789-/:.,TZ "));
@@ -47,15 +58,6 @@ static bool is_message(struct span stack)
     struct span word = span_take_word(&frame);
     return span_ends_with(word, ":") || span_ends_with(word, "=") ||
            span_starts_with(span_trim(frame), "=") || span_starts_with(span_trim(frame), ":");
-}
-
-/* Prose has a space after its semicolons. */
-static bool is_joined(struct span stack)
-{
-    while (stack.size > 0)
-        if (folded_take_frame(&stack).size > 0 && stack.size > 0 && stack.data[0] != ' ')
-            return true;
-    return false;
 }
 
 /* Whether the name looks like a symbol, such as "shop::add(int, int)", "Cart.add", "_ZN4shop3addEv"

@@ -48,7 +48,7 @@ slice_totals() {
 }
 
 hostile_names() {
-    printf '# folded stacks\n<script>;"a\\b";=cmd;a|b;a\tb;\033[31m;\xff\xfe 1\n' >hostile
+    printf '<script>;"a\\b";=cmd;a|b;a\tb;\033[31m;\xff\xfe 1\n' >hostile
 }
 
 @test "speedscope's events nest, and add up to the stacks of the source" {
