@@ -208,6 +208,9 @@ tmill_status tmill_each_note(tmill_profile *profile,
 tmill_status tmill_write(tmill_profile *profile, const char *path, const char *format)
 {
     struct error *error = &profile->error;
+    /* The command refuses a name such as x.txt, but programs that use one must keep working. */
+    if (!format && !format_writer_of_path(path))
+        format = dmtrace_writer.name;
     const struct writer *writer =
         begin(profile, true) ? format_find_writer(format, path, error) : NULL;
     struct output output;

@@ -61,6 +61,8 @@ START_TEST(failures_are_explained_and_can_be_followed_by_success)
     ck_assert_int_eq(tmill_each_function(profile, "samples", keep_fib, &last), TMILL_OK);
     ck_assert_int_eq(last.calls, -1);
     ck_assert_int_eq(tmill_write(profile, "/dev/null", "svg"), TMILL_BAD_REQUEST);
+    /* As in 1.0.0, any name is taken, so this fails only for want of the directory. */
+    ck_assert_int_eq(tmill_write(profile, "/nonexistent/a.txt", NULL), TMILL_BAD_OUTPUT);
     ck_assert_int_eq(tmill_each_function(profile, "watts", keep_fib, NULL), TMILL_BAD_REQUEST);
     ck_assert_int_eq(tmill_set_kernel(profile, "vmlinux"), TMILL_BAD_REQUEST);
     tmill_free(profile);
