@@ -309,6 +309,7 @@ bool ftrace_import_event(struct ftrace_text *text, const struct ftrace_line *lin
                                (struct event){.time = line->time, .tid = line->tid}, line->fields};
     struct span name = line->event;
     describe_running_task(&in, line);
+    text->may_be_in_message = false;
     if (span_is(name, "sched_switch"))
         return read_switch(&in);
     if (span_is(name, "sched_waking"))
@@ -329,6 +330,7 @@ bool ftrace_import_event(struct ftrace_text *text, const struct ftrace_line *lin
         return read_rename(&in);
     if (span_is(name, "sched_process_free"))
         return read_task_end(&in);
+    text->may_be_in_message = true;
     if (in.importer->wants_slices)
         read_other_slice(&in, name);
     return true;

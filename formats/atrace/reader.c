@@ -50,6 +50,7 @@ static void end_recording(struct atrace *atrace)
 {
     ftrace_text_finish(&atrace->text);
     slice_trace_import(&atrace->importer, atrace->text.start, atrace->text.end);
+    ftrace_text_place_losses(&atrace->text);
     ftrace_text_free(&atrace->text);
     importer_free(&atrace->importer);
 }

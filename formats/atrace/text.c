@@ -33,12 +33,20 @@ static void open_gap(struct ftrace_text *text, struct span rest)
     text->has_losses = true;
 }
 
+static void add_to_extent(struct ftrace_extent *extent, uint64_t start, uint64_t end)
+{
+    extent->start = extent->is_known ? MIN_OF(extent->start, start) : start;
+    extent->end = MAX_OF(extent->end, end);
+    extent->is_known = true;
+}
+
 static NOINLINE void close_gap(struct ftrace_text *text, uint32_t number, uint64_t time)
 {
     struct atrace_cpu *cpu = &text->cpus.items[number];
     uint64_t start = MAX_OF(cpu->last_time, text->part_start);
     if (start <= time)
         importer_add_gap(text->importer, FROM_FIRST_CPU + number, start, time);
+    add_to_extent(&text->overflows, MIN_OF(start, time), MAX_OF(start, time));
     cpu->is_in_gap = false;
 }
 
@@ -80,12 +88,15 @@ static NOINLINE void begin_part(struct ftrace_text *text, uint64_t time)
 {
     if (text->part_count++ == 0)
         text->start = text->end = time;
+    else
+        add_to_extent(&text->pauses, MIN_OF(text->end, time), time);
     text->between_parts_ns += time - MIN_OF(text->end, time);
     text->part_start = time;
     text->is_in_part = true;
     text->announced_count += text->header.kept_count;
     text->lost_count += text->header.overwritten_count;
     text->has_losses |= text->header.overwritten_count > 0;
+    text->has_overwritten_events |= text->header.overwritten_count > 0;
     text->header = (struct ftrace_header){0};
 }
 
@@ -107,11 +118,27 @@ static inline bool take_event(struct ftrace_text *text, const struct ftrace_line
     return is_whole;
 }
 
+/* Whether the line has bytes that no message has, or a time, a CPU or a pid as events do. */
+static bool looks_damaged(struct span line)
+{
+    enum { TIME_DIGITS = 6, CPU_DIGITS = 3 };
+    size_t digit_count = 0;
+    for (size_t i = 0; i < line.size; i++) {
+        char c = line.data[i];
+        if (((uint8_t)c < ' ' && c != '\t') || (c == ':' && digit_count >= TIME_DIGITS) ||
+            (c == ']' && digit_count == CPU_DIGITS))
+            return true;
+        digit_count = c >= '0' && c <= '9' ? digit_count + 1 : 0;
+    }
+    return span_find(line, "pid=") != SPAN_ABSENT;
+}
+
 void ftrace_text_take(struct ftrace_text *text, struct span line, uint64_t number)
 {
     struct ftrace_line parsed;
     if (span_starts_with(line, "#")) {
         text->dump_section = DUMP_NONE;
+        text->may_be_in_message = false;
         take_comment(text, line);
     } else if (ftrace_line_parse(&parsed, line)) {
         text->dump_section = DUMP_NONE;
@@ -120,7 +147,8 @@ void ftrace_text_take(struct ftrace_text *text, struct span line, uint64_t numbe
         if (!is_made_up && !take_event(text, &parsed))
             bad_lines_add(&text->bad_lines, number);
     } else if (!process_dump_take(&text->dump_section, text->importer, line) &&
-               !take_loss(text, line) && !ftrace_is_remark(line)) {
+               !take_loss(text, line) && !ftrace_is_remark(line) &&
+               (!text->may_be_in_message || looks_damaged(line))) {
         bad_lines_add(&text->bad_lines, number);
     }
 }
@@ -131,10 +159,11 @@ bool ftrace_text_starts_again(const struct ftrace_text *text, struct span line)
     return !text->is_in_part && ftrace_line_parse(&parsed, line) && parsed.time < text->end;
 }
 
-static void note_losses(const struct ftrace_text *text)
+static void note_losses(struct ftrace_text *text)
 {
     struct profile *profile = text->importer->profile;
     uint64_t line_count = text->event_count + text->bad_lines.count;
+    text->first_note = profile->notes.count;
     bad_lines_note(&text->bad_lines, profile, "atrace-bad-lines", "Lines that are no whole events");
     if (text->has_losses)
         profile_note(profile,
@@ -184,6 +213,25 @@ void ftrace_text_finish(struct ftrace_text *text)
                          cpu_count == 1 ? "" : "s");
     if (text->part_count > 1)
         profile_add_fact(profile, "Parts", "%s", format_count(text->part_count).text);
+}
+
+void ftrace_text_place_losses(const struct ftrace_text *text)
+{
+    struct profile *profile = text->importer->profile;
+    for (size_t i = text->first_note; i < profile->notes.count; i++) {
+        struct note *note = &profile->notes.items[i];
+        struct ftrace_extent extent = {0};
+        /* A header does not say from when on each CPU has all of its events. */
+        if (strcmp(note->code, "ftrace-buffer-full") == 0 && !text->has_overwritten_events)
+            extent = text->overflows;
+        else if (strcmp(note->code, "atrace-gaps") == 0)
+            extent = text->pauses;
+        if (!extent.is_known)
+            continue;
+        note->has_time = true;
+        note->start = importer_timeline_time(text->importer, extent.start);
+        note->end = importer_timeline_time(text->importer, extent.end);
+    }
 }
 
 void ftrace_text_free(struct ftrace_text *text)

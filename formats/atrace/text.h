@@ -32,6 +32,12 @@ struct ftrace_header {
     uint64_t kept_count, overwritten_count;
 };
 
+/* From the start of the first of some gaps to the end of the last. */
+struct ftrace_extent {
+    bool is_known;
+    uint64_t start, end;
+};
+
 /* Set the first member, and leave the rest zero. Use one for each recording. */
 struct ftrace_text {
     struct importer *importer;
@@ -40,6 +46,8 @@ struct ftrace_text {
     uint64_t event_count;
     uint64_t start, end; /* the times of the earliest and the latest event */
     struct bad_lines bad_lines;
+    /* The latest event is of no known kind, so it may be a message with line breaks in it. */
+    bool may_be_in_message;
     enum dump_section dump_section;
     ARRAY(struct ftrace_task) tasks;
     struct map task_numbers; /* by tid */
@@ -52,7 +60,9 @@ struct ftrace_text {
     uint64_t between_parts_ns;
     uint64_t announced_count; /* of events, by the headers */
     uint64_t lost_count;
-    bool has_losses;
+    bool has_losses, has_overwritten_events;
+    struct ftrace_extent overflows, pauses; /* the gaps in a CPU's events, and between parts */
+    size_t first_note;                      /* of those that ftrace_text_finish() has added */
     bool has_shifted_states; /* the numbers of states are twice what they should be */
 };
 
@@ -62,6 +72,8 @@ void ftrace_text_take(struct ftrace_text *text, struct span line, uint64_t numbe
 bool ftrace_text_starts_again(const struct ftrace_text *text, struct span line);
 /* Adds facts and notes. Call this after the last line, and before the events are played. */
 void ftrace_text_finish(struct ftrace_text *text);
+/* Gives those notes their times. Call this once the recording has its place on the timeline. */
+void ftrace_text_place_losses(const struct ftrace_text *text);
 void ftrace_text_free(struct ftrace_text *text);
 
 /* Whether the line is a comment, a blank line, or something that a recorder prints before the

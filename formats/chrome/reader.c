@@ -129,6 +129,7 @@ static void import(struct chrome *chrome)
     ftrace_text_finish(&chrome->text);
     nesting_finish(nesting, &chrome->importer, origin);
     slice_trace_import(&chrome->importer, start, end);
+    ftrace_text_place_losses(&chrome->text);
     chrome_events_restore_ids(&chrome->events);
 }
 

@@ -175,3 +175,20 @@ raw_switches() {
     # Between this one's parts, trace_processor lets several threads run on one CPU.
     matches_answers lengths "$(device_trace studio-atrace)" "$waits/studio-atrace.waits.json" 2000
 }
+
+@test "the further lines of a kernel's message are no damage" {
+    { mark 0 0 7 'B|7|a' && event 1 0 7 'bprint: pick_cpu: cpu=0' && printf ' gid=4\n load=2\n' && mark 5 0 7 E; } >t
+    no_losses t
+    sed '3s/.*/00003: sched_waking: comm=t8 pid=8/' t >headless
+    same "$(losses headless)" atrace-bad-lines=1
+}
+
+@test "gaps have their times, which the page's lane of losses needs" {
+    local times='.notes[] | select(.kind == "loss") | "\(.code) \(.start) \(.end)"'
+    { echo '# tracer: nop' && mark 0 0 7 'B|7|a' && mark 10 0 7 E; } >first
+    { echo '# tracer: nop' && mark 500 0 7 'B|7|a' && mark 530 0 7 E; } >second
+    cat first second >parts
+    same "$(query "$times" parts)" "atrace-gaps 10000 500000"
+    { cat first && echo 'CPU:0 [LOST 4 EVENTS]' && tail -n 2 second; } >overflow
+    same "$(query "$times" overflow)" "ftrace-buffer-full 10000 500000"
+}

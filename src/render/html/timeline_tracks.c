@@ -91,9 +91,11 @@ static bool add_losses(struct track_writer *writer, struct error *error)
         return false;
     for (size_t i = 0; i < MIN_OF(writer->profile->notes.count, (size_t)LOSS_CELLS); i++) {
         const struct note *note = &writer->profile->notes.items[i];
+        /* A note has only the times of its first and its last loss. */
+        const char *label = note->count > 1 && note->end > note->start ? "Lost in places" : "Lost";
         if (note->kind == NOTE_LOSS && note->has_time &&
             !(note->counts_samples && has_lost_samples))
-            track_writer_add(writer, &(struct bar){TRACK_LOSSES, 0, note->start, note->end, "Lost",
+            track_writer_add(writer, &(struct bar){TRACK_LOSSES, 0, note->start, note->end, label,
                                                    note->code, COLOUR_BAD, 0});
     }
     return true;
