@@ -130,6 +130,18 @@ static string_id add_place(struct chrome_events *events, const struct json_event
     return slice_name_at_place(&events->importer->names, name, detail);
 }
 
+/* Gradle's profiler adds " (17)", the number that the operation happened to get in this build. */
+static struct span without_operation_id(struct span name)
+{
+    size_t end = name.size - span_ends_with(name, ")");
+    size_t start = end;
+    while (start > 0 && (uint8_t)(name.data[start - 1] - '0') < 10)
+        start--;
+    bool has_id = start < end && end < name.size && start > strlen(" (") &&
+                  span_ends_with(span_first(name, start), " (");
+    return has_id ? span_first(name, start - strlen(" (")) : name;
+}
+
 static void add_slice(struct chrome_events *events, const struct json_event *json,
                       enum event_kind kind, struct chrome_event event)
 {
@@ -137,6 +149,8 @@ static void add_slice(struct chrome_events *events, const struct json_event *jso
     struct span name = json_member(json, MEMBER_NAME);
     if (name.size == 0 && kind != EVENT_END && kind != EVENT_ASYNC_END)
         name = span_of("[empty slice name]");
+    if (!importer->names.is_raw && span_is(json_member(json, MEMBER_CATEGORY), "BUILD_OPERATION"))
+        name = without_operation_id(name);
     event.name = slice_name(&importer->names, name);
     if (importer->options->needs & NEED_LINES)
         event.name = add_place(events, json, kind, event.name);

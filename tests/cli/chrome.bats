@@ -132,3 +132,10 @@ slice() {
         matches_answers slices "$(device_trace "$name")" "$CORPUS/waits/$name.waits.json"
     done
 }
+
+@test "Gradle's operations lose their numbers" {
+    local gradle='"cat": "BUILD_OPERATION", "pid": 0, "tid": 1'
+    echo "[$(slice 'Resolve (7)' 0 2 "$gradle"), $(slice 'Resolve (19)' 2 3 "$gradle"), $(slice 'step (2)' 5 1)]" >t
+    same "$(stacks t)" "Resolve 5000|step (2) 1000"
+    contains "$(stacks --raw t)" "Resolve (7) 2000"
+}
