@@ -171,6 +171,27 @@ static void choose_app(struct choice *choice)
         "This is the main thread of the app that drew most frames. --thread chooses another.");
 }
 
+/* Where no app drew, the launcher or the system's UI is what was used. */
+static void choose_by_frame_count(struct choice *choice, const struct android_summary *summary)
+{
+    thread_id best = 0;
+    uint64_t most = 0;
+    for (size_t i = 0; i < summary->processes.count; i++) {
+        const struct process_frames *frames = &summary->processes.items[i];
+        uint64_t count = MAX_OF(frames->timeline_count, frames->durations.count);
+        if (!frames->is_compositor && count > most && is_eligible(choice, frames->main_thread)) {
+            best = frames->main_thread;
+            most = count;
+        }
+    }
+    if (best == 0)
+        return;
+    add_thread(choice, best);
+    table_footnote(
+        choice->table,
+        "This is the main thread of the process that drew most frames. --thread chooses another.");
+}
+
 /* A main thread is preferred, and then one with slices, which the tracer and the kernel lack. */
 static void choose_busiest(struct choice *choice)
 {
@@ -212,7 +233,6 @@ void choose_wait_targets(const struct view_request *request, struct table *table
     android_summarize(&summary, request->profile);
     struct choice choice = {
         request, request->profile, table, targets, android_find_app(&summary, request->profile), 0};
-    android_summary_free(&summary);
     const struct load_options *load = request->load;
     if (load->tasks.threads.count > 0) {
         choose_by_name(&choice);
@@ -226,8 +246,11 @@ void choose_wait_targets(const struct view_request *request, struct table *table
         if (targets->count == 0)
             choose_app(&choice);
         if (targets->count == 0)
+            choose_by_frame_count(&choice, &summary);
+        if (targets->count == 0)
             choose_busiest(&choice);
     }
+    android_summary_free(&summary);
     if (choice.left_out_count > 0)
         profile_note(request->profile,
                      (struct note){.kind = NOTE_CAVEAT,

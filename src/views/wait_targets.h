@@ -5,7 +5,8 @@
  *     --frame     the frame's main thread, and from the end of its slice the render thread
  *     --during    the threads that have such a slice
  *     a startup   the app's main thread; with no time window, during its longest startup
- *     otherwise   the main thread of the app that drew most frames, or else the busiest
+ *     otherwise   the main thread of the app, or else the launcher or the like, that drew most
+ *                 frames; without frames, the busiest
  *
  * --process narrows each of them. The loader has already cut the profile to the time window. */
 #ifndef VIEWS_WAIT_TARGETS_H

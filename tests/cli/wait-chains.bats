@@ -158,3 +158,11 @@ CHAIN='process(100, 7, "app", threads=[(8, "worker")]), process(100, 9, "server"
     same "$(query '.rows[1] | "\(.waker_tid) \(.total) \(.count)"' --view waits --thread 7 t)" "8 3000000 60000"
     same "$(query '.rows[0].duration' --view calls --sort duration -n 1 t)" 10
 }
+
+@test "where only the launcher drew, its waits are shown and not the busiest thread's" {
+    build_trace t 'process(0, 7, "com.android.launcher3", threads=[(8, "RenderThread")]), process(0, 9, "surfaceflinger"),
+        bundle(switch(100, 0, 7), *span(110, 150, 7, "Choreographer#doFrame"), switch(200, 7, 0, state=1)),
+        bundle(switch(100, 0, 8), *span(140, 180, 8, "DrawFrame", 7), switch(200, 8, 0, state=1), cpu=1),
+        bundle(switch(100, 0, 9), *span(110, 800, 9, "composite"), switch(900, 9, 0, state=1), cpu=2)'
+    contains "$(outline t)" "main of com.android.launcher3"
+}
