@@ -5,13 +5,16 @@ enum { TREE_PROCESS = 1, TREE_THREAD = 2 };
 enum { PROCESS_PID = 1, PROCESS_PARENT = 2, PROCESS_COMMAND = 3, PROCESS_UID = 5 };
 enum { THREAD_TID = 1, THREAD_NAME = 2, THREAD_PID = 3 };
 enum { DESCRIBED_PID = 1, DESCRIBED_COMMAND = 2, DESCRIBED_PROCESS_NAME = 6 };
-enum { DESCRIBED_TID = 2, DESCRIBED_THREAD_NAME = 5, DESCRIBED_REFERENCE_US = 6 };
+enum { DESCRIBED_TID = 2, DESCRIBED_THREAD_NAME = 5 };
+enum { DESCRIBED_REFERENCE_US = 6, DESCRIBED_REFERENCE_CPU_US = 7 };
+enum { COUNTER_TYPE = 1, COUNTER_UNIT = 4, COUNTER_IS_INCREMENTAL = 5, TYPE_THREAD_TIME = 1 };
 enum {
     TRACK_UUID = 1,
     TRACK_NAME = 2,
     TRACK_PROCESS = 3,
     TRACK_THREAD = 4,
     TRACK_PARENT = 5,
+    TRACK_COUNTER = 8,
     TRACK_IS_APART = 9,
     TRACK_STATIC_NAME = 10,
     TRACK_ATRACE_NAME = 13,
@@ -92,6 +95,7 @@ void read_thread_descriptor(struct perfetto_trace *trace, struct span bytes)
     sequence->tid = event.tid;
     sequence->has_reference_time = message_has(&fields, DESCRIBED_REFERENCE_US);
     sequence->reference_ns = message_number(&fields, DESCRIBED_REFERENCE_US) * NS_PER_US;
+    sequence->reference_cpu_ns = message_number(&fields, DESCRIBED_REFERENCE_CPU_US) * NS_PER_US;
 }
 
 static struct track describe_track(struct perfetto_trace *trace, const struct proto_message *fields)
@@ -112,6 +116,10 @@ static struct track describe_track(struct perfetto_trace *trace, const struct pr
     name.size -= track.is_methods ? strlen(METHOD_TRACK_SUFFIX) : 0;
     track.is_apart |= track.is_methods;
     track.name = profile_string_id(trace->profile, name);
+    struct span counter = message_bytes(fields, TRACK_COUNTER);
+    if (first_number(counter, COUNTER_TYPE) == TYPE_THREAD_TIME)
+        track.cpu_unit_ns = MAX_OF(first_number(counter, COUNTER_UNIT), 1);
+    track.is_incremental = first_number(counter, COUNTER_IS_INCREMENTAL);
     return track;
 }
 

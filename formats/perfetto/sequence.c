@@ -119,19 +119,22 @@ bool sequence_update(struct sequence *sequence, const struct packet *packet)
         sequence->defaults = (struct packet_defaults){0};
         sequence->is_valid = true;
         sequence->has_reference_time = false;
+        sequence->counted_cpu_ns = 0;
     }
     if (packet->clears_state || packet->defaults.data) {
         text_clear(&sequence->stack_defaults);
         text_clear(&sequence->perf_defaults);
+        text_clear(&sequence->event_defaults);
     }
     if (packet->defaults.data) {
         sequence->defaults = read_defaults(packet->defaults);
         text_append(&sequence->stack_defaults,
                     first_bytes(packet->defaults, DEFAULTS_STACK_SAMPLE));
         text_append(&sequence->perf_defaults, first_bytes(packet->defaults, DEFAULTS_PERF_SAMPLE));
+        text_append(&sequence->event_defaults, first_bytes(packet->defaults, DEFAULTS_TRACK_EVENT));
     }
-    return !sequence->stack_defaults.failed && !sequence->perf_defaults.failed &&
-           define_all(sequence, packet->interned);
+    return !sequence->event_defaults.failed && !sequence->stack_defaults.failed &&
+           !sequence->perf_defaults.failed && define_all(sequence, packet->interned);
 }
 
 void sequence_free(struct sequence *sequence)
@@ -143,5 +146,6 @@ void sequence_free(struct sequence *sequence)
     text_free(&data->bytes);
     text_free(&sequence->stack_defaults);
     text_free(&sequence->perf_defaults);
+    text_free(&sequence->event_defaults);
     map_free(&data->nodes);
 }

@@ -62,11 +62,14 @@ struct sequence {
     /* The next fields are discarded when the writer clears its incremental state. */
     struct text stack_defaults; /* a StackSampleDefaults message */
     struct text perf_defaults;  /* a PerfSampleDefaults message */
+    struct text event_defaults; /* a TrackEventDefaults message */
     struct interned_data interned;
     struct packet_defaults defaults;
     bool has_thread, has_reference_time;
     int32_t pid, tid;
     uint64_t reference_ns; /* on MONOTONIC */
+    /* The thread's CPU time so far, from the steps in the events' own field and in a counter. */
+    uint64_t reference_cpu_ns, counted_cpu_ns;
 
     uint64_t damaged_ranges_seen, malformed_count;
     uint32_t loss_causes; /* all that its packets have given */

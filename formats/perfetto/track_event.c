@@ -5,20 +5,25 @@
 
 enum {
     TRACK_EVENT_STEP_US = 1,
+    TRACK_EVENT_CPU_STEP_US = 2,
     TRACK_EVENT_CATEGORY_IDS = 3,
     TRACK_EVENT_LEGACY = 6,
     TRACK_EVENT_TYPE = 9,
     TRACK_EVENT_NAME_ID = 10,
     TRACK_EVENT_TRACK = 11,
+    TRACK_EVENT_COUNTER_VALUES = 12,
     TRACK_EVENT_TIME_US = 16,
+    TRACK_EVENT_CPU_TIME_US = 17,
     TRACK_EVENT_CATEGORIES = 22,
     TRACK_EVENT_NAME = 23,
+    TRACK_EVENT_COUNTER_TRACKS = 31, /* in the defaults too */
 };
 enum { TYPE_BEGIN = 1, TYPE_END = 2, TYPE_INSTANT = 3 };
 enum {
     LEGACY_NAME_ID = 1,
     LEGACY_PHASE = 2,
     LEGACY_LENGTH_US = 3,
+    LEGACY_CPU_LENGTH_US = 4,
     LEGACY_UNSCOPED_ID = 6,
     LEGACY_LOCAL_ID = 10,
     LEGACY_GLOBAL_ID = 11,
@@ -54,6 +59,58 @@ static bool find_time(struct trace_session *session, const struct proto_message 
     return true;
 }
 
+/* The reading of the counter, among those that come with the event, of its thread's CPU time. */
+static uint64_t read_cpu_counter(struct trace_session *session, const struct track_event *event)
+{
+    struct sequence *sequence = session->sequence;
+    struct track_tracker *tracks = &session->importer.tracks;
+    bool has_tracks = message_has(&event->fields, TRACK_EVENT_COUNTER_TRACKS);
+    struct numbers uuids =
+        numbers_in(has_tracks ? event->bytes : text_span(&sequence->event_defaults),
+                   TRACK_EVENT_COUNTER_TRACKS);
+    struct numbers values = numbers_in(event->bytes, TRACK_EVENT_COUNTER_VALUES);
+    for (uint64_t uuid, value; next_number(&uuids, &uuid) && next_number(&values, &value);) {
+        uint32_t number = map_get(&tracks->numbers, uuid);
+        const struct track *track = number ? track_at(tracks, number) : NULL;
+        if (!track || track->cpu_unit_ns == 0)
+            continue;
+        if (!track->is_incremental)
+            return value * track->cpu_unit_ns;
+        sequence->counted_cpu_ns += value * track->cpu_unit_ns;
+        return sequence->is_valid ? sequence->counted_cpu_ns : NO_CPU_TIME;
+    }
+    return NO_CPU_TIME;
+}
+
+/* The reading of the thread's clock, or NO_CPU_TIME. Every event's step counts, slice or not. */
+static uint64_t read_cpu_clock(struct trace_session *session, const struct track_event *event)
+{
+    struct sequence *sequence = session->sequence;
+    if (message_has(&event->fields, TRACK_EVENT_COUNTER_VALUES))
+        return read_cpu_counter(session, event);
+    if (message_has(&event->fields, TRACK_EVENT_CPU_TIME_US))
+        return message_number(&event->fields, TRACK_EVENT_CPU_TIME_US) * NS_PER_US;
+    if (!message_has(&event->fields, TRACK_EVENT_CPU_STEP_US) || !sequence->has_reference_time)
+        return NO_CPU_TIME;
+    sequence->reference_cpu_ns +=
+        message_number(&event->fields, TRACK_EVENT_CPU_STEP_US) * NS_PER_US;
+    return sequence->reference_cpu_ns;
+}
+
+/* A complete slice gives how long it ran, and a begin or an end the reading of the clock. */
+static void add_cpu_time(struct trace_session *session, const struct track_event *event,
+                         uint64_t clock_ns)
+{
+    uint64_t ns = clock_ns;
+    if (event->kind == EVENT_COMPLETE)
+        ns = message_has(&event->legacy, LEGACY_CPU_LENGTH_US)
+                 ? message_number(&event->legacy, LEGACY_CPU_LENGTH_US) * NS_PER_US
+                 : NO_CPU_TIME;
+    if (ns <= LIMIT_WEIGHT)
+        importer_add(&session->importer, EVENT_CPU_TIME, FROM_PROGRAM,
+                     (struct event){.time = session->time, .value = ns});
+}
+
 /* False if the event makes no slice. */
 static bool find_kind(struct track_event *event)
 {
@@ -65,12 +122,13 @@ static bool find_kind(struct track_event *event)
         phase = (uint64_t)phases[type];
     bool begins_async = phase == 'b' || phase == 'S';
     bool ends_async = phase == 'e' || phase == 'F';
-    event->is_async = begins_async || ends_async;
+    bool is_instant = phase == 'i' || phase == 'I' || phase == 'R';
+    /* The steps of an async slice are instants inside it. */
+    event->is_async = begins_async || ends_async || phase == 'n' || phase == 'T' || phase == 'p' ||
+                      (is_instant && (scope == SCOPE_GLOBAL || scope == SCOPE_PROCESS));
     event->kind = phase == 'B' || begins_async ? EVENT_BEGIN : EVENT_COMPLETE;
     event->kind = phase == 'E' || ends_async ? EVENT_END : event->kind;
-    if (phase == 'i' || phase == 'I' || phase == 'R')
-        return scope != SCOPE_GLOBAL && scope != SCOPE_PROCESS;
-    return event->kind != EVENT_COMPLETE || phase == 'X';
+    return event->kind != EVENT_COMPLETE || event->is_async || is_instant || phase == 'X';
 }
 
 static uint32_t find_name(struct perfetto_trace *trace, const struct track_event *event)
@@ -124,7 +182,9 @@ static void add_async(struct perfetto_trace *trace, const struct track_event *ev
 {
     struct importer *importer = &trace->session.importer;
     const struct proto_message *legacy = &event->legacy;
-    enum event_kind kind = event->kind == EVENT_BEGIN ? EVENT_ASYNC_BEGIN : EVENT_ASYNC_END;
+    enum event_kind kind = event->kind == EVENT_BEGIN ? EVENT_ASYNC_BEGIN
+                           : event->kind == EVENT_END ? EVENT_ASYNC_END
+                                                      : EVENT_ASYNC_INSTANT;
     bool is_global =
         message_has(legacy, LEGACY_GLOBAL_ID) || message_has(legacy, LEGACY_UNSCOPED_ID);
     out.pid = MAX_OF(trace->session.sequence->pid, 0);
@@ -182,6 +242,7 @@ void read_track_event(struct perfetto_trace *trace, struct span bytes, bool has_
     sequence_mark_use(session->sequence, session->time);
     timed_count_add(&session->track_times, session->time, 1);
     message_read(&event.legacy, message_bytes(&event.fields, TRACK_EVENT_LEGACY));
+    uint64_t cpu_clock_ns = read_cpu_clock(session, &event);
     if (!trace->session.importer.wants_slices || !find_kind(&event))
         return;
     struct event out = {.time = session->time,
@@ -201,5 +262,6 @@ void read_track_event(struct perfetto_trace *trace, struct span bytes, bool has_
         mark_gap(trace, out);
     if (event.kind == EVENT_BEGIN)
         out.value = (uint64_t)slice_name_number(message_bytes(&event.fields, TRACK_EVENT_NAME));
+    add_cpu_time(session, &event, cpu_clock_ns);
     importer_add(&session->importer, event.kind, FROM_PROGRAM, out);
 }

@@ -151,7 +151,7 @@ void slice_tracker_begin(struct slice_tracker *tracker, uint32_t number, const s
         tracker->overlap_ns += slice->end - pushed->end;
     }
     tracker->slice_counts[stack->kind]++;
-    tracker->has_cpu_times |= slice->cpu_ns != NO_CPU_TIME;
+    tracker->has_cpu_times |= slice->cpu_ns != NO_CPU_TIME && stack->kind != STACK_ASYNC;
     if (is_logged(tracker, stack))
         log_edge(tracker, (struct slice_edge){slice->start, number, EDGE_ENTRY,
                                               .entry = {slice->name, slice->peer}});

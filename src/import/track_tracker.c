@@ -15,6 +15,15 @@ uint32_t track_tracker_number(struct track_tracker *tracker, uint64_t uuid)
     return profile_check(tracker->threads->profile, ok) ? number : 0;
 }
 
+/* A pid of 0 is unknown, unless a process has a track with it, as in Gradle's traces. */
+static void join_process_zero(struct thread_tracker *threads, uint32_t thread)
+{
+    uint32_t process = map_get(&threads->by_pid, 0);
+    if (thread != 0 && tracked_thread(threads, thread)->process == 0 &&
+        tracked_process(threads, process)->has_track)
+        tracked_thread(threads, thread)->process = process;
+}
+
 /* A second track for a thread or a process means that its number has been reused. */
 static void resolve_owner(struct thread_tracker *threads, struct track *track)
 {
@@ -28,6 +37,8 @@ static void resolve_owner(struct thread_tracker *threads, struct track *track)
             track->owner = thread_tracker_find_thread(threads, track->tid, track->pid);
         }
         tracked_thread(threads, track->owner)->has_track |= !track->is_apart;
+        if (track->pid == 0)
+            join_process_zero(threads, track->owner);
     } else if (track->is_process) {
         uint32_t process = thread_tracker_find_process(threads, track->pid);
         if (tracked_process(threads, process)->has_track)

@@ -16,6 +16,10 @@ struct track {
     bool is_described, is_thread, is_process;
     bool is_apart;   /* its slices do not nest with its thread's own */
     bool is_methods; /* a method trace that Jetpack has embedded */
+    /* For a counter of a thread's CPU time: the ns in its unit, and whether it is given in steps.
+     */
+    uint64_t cpu_unit_ns;
+    bool is_incremental;
 
     /* The tracker sets the rest. */
     bool is_resolved;

@@ -235,3 +235,31 @@ load perfetto
         "draw:100:10:false draw:500:20:false loop (unfinished):0:null:true"
     same "$(rows '.function, .calls, .total' --view latency t)" "draw:2:30 loop (unfinished):1:null"
 }
+
+@test "track events have the CPU time of their thread's clock" {
+    # Track 2 counts steps of microseconds, from 0 again after each clearing. An instant has a step too.
+    local clear='packet(0, 5, f13=CLEARED, f59=message(f11=message(f11=1, f31=2)))'
+    build_trace counter "$clear, thread_track(1, 10, 10), packet(0, 5, f60=message(f1=2, f5=1, f8=message(f1=1, f4=1000, f5=1))),
+        packet(10000, 5, f11=message(f9=1, f23='a', f12=70)), packet(20000, 5, f11=message(f9=3, f23='i', f12=2)),
+        $clear, packet(30000, 5, f11=message(f9=2, f12=75))"
+    same "$(stacks --metric cpu counter)" "a 5000"
+    build_trace legacy "packet(0, 5, f13=CLEARED, f44=message(f1=10, f2=10, f6=100, f7=50)),
+        packet(None, 5, f11=message(f1=1, f2=1, f23='a', f6=message(f2=ord('B')))),
+        packet(None, 5, f11=message(f1=1, f2=1, f23='b', f6=message(f2=ord('X'), f3=5, f4=2))),
+        packet(None, 5, f11=message(f1=20, f17=58, f6=message(f2=ord('E'))))"
+    same "$(stacks --metric cpu legacy)" "a 5000|a;b 2000"
+}
+
+@test "Chrome's async steps and instants are async slices" {
+    build_trace t "packet(0, 5, f13=CLEARED, f44=message(f1=10, f2=10)),
+        *(packet(time, 5, f11=message(f23=name, f6=message(f2=ord(phase), f6=3, f14=scope))) for time, name, phase, scope in
+          [(1, 'own', 'I', 3), (2, 'load', 'S', None), (3, 'step', 'T', None), (4, 'mark', 'n', None), (5, 'load', 'F', None), (6, 'all', 'I', 1)])"
+    same "$(rows '.function, .calls' --source async t)" "all:1 load:1 mark:1 step:1"
+    same "$(query '.notes[] | select(.code == "async-slices-left-out").count' t)" 4
+}
+
+@test "a process with the pid 0 keeps its name, as in Gradle's traces" {
+    build_trace t "packet(0, 5, f60=message(f1=0, f3=message(f1=0, f6='build'))), thread_track(1, 0, 1),
+        track_event(10, 1, 'a'), track_event(30, 1)"
+    same "$(rows .process --view threads t)" build
+}
