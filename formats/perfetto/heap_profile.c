@@ -24,6 +24,7 @@ enum {
     DUMP_WAS_CORRUPTED = 8,
     DUMP_HIT_GUARDRAIL = 10,
     DUMP_HEAP_NAME = 11,
+    DUMP_ORIGINAL_INTERVAL = 13,
     DUMP_CLIENT_ERROR = 14,
 };
 enum {
@@ -115,7 +116,8 @@ static uint64_t amount_in(const struct proto_message *sample, unsigned field)
 
 /* A dump at the peak has only what was live then. The runtime does not report collected objects, so
  * the frees that are written for the Java heap mean nothing. */
-static void read_sample(struct perfetto_trace *trace, uint32_t heap, struct span bytes)
+static void read_sample(struct perfetto_trace *trace, uint32_t heap, struct span bytes,
+                        bool has_peak_counts)
 {
     struct heap_profile *heaps = &trace->session.heap_profile;
     struct proto_message sample;
@@ -129,6 +131,10 @@ static void read_sample(struct perfetto_trace *trace, uint32_t heap, struct span
     uint64_t freed = has_frees ? amount_in(&sample, SAMPLE_FREED) : 0;
     weights[ALLOCATED] = amount_in(&sample, is_peak ? SAMPLE_PEAK : SAMPLE_ALLOCATED);
     weights[ALLOCATIONS] = amount_in(&sample, is_peak ? SAMPLE_PEAK_COUNT : SAMPLE_ALLOCATIONS);
+    if (is_peak && !has_peak_counts) {
+        weights[ALLOCATIONS] = 0;
+        heaps->lacks_peak_counts = true;
+    }
     weights[LIVE] = weights[ALLOCATED] - MIN_OF(freed, weights[ALLOCATED]);
 }
 
@@ -144,9 +150,11 @@ static void read_dump(struct perfetto_trace *trace, struct span bytes)
         is_incomplete |= message_number(&dump, failures[i]) != 0;
     trace->session.heap_profile.incomplete_dump_count += is_incomplete;
     uint32_t heap = find_heap(trace, &dump);
+    /* The versions of heapprofd that lack this field also count wrongly at the peak. */
+    bool has_peak_counts = message_number(&dump, DUMP_ORIGINAL_INTERVAL) > 0;
     struct cursor in = cursor_over(bytes);
     for (struct span sample; heap != 0 && next_bytes(&in, DUMP_SAMPLE, &sample);)
-        read_sample(trace, heap, sample);
+        read_sample(trace, heap, sample, has_peak_counts);
 }
 
 static void resolve_stacks(struct perfetto_trace *trace)
@@ -243,6 +251,11 @@ static void add_notes(struct perfetto_trace *trace)
                      format_count(heaps->missing_packet_count).text,
                      format_count(unresolved_count).text);
     set_reach_of_losses(trace, CONTENT_ALL);
+    if (heaps->lacks_peak_counts)
+        profile_note(trace->profile,
+                     (struct note){.kind = NOTE_CAVEAT, .code = "heap-peak-has-no-counts"},
+                     "This version of heapprofd counts allocations wrongly in a dump at the peak, "
+                     "so the metric allocations leaves those out. The bytes are right.");
     note =
         (struct note){.kind = NOTE_CAVEAT,
                       .code = "java-heap-has-no-frees",

@@ -19,6 +19,7 @@ struct heap_profile {
     frame_list frames;          /* of all sites */
     struct map next_indices;    /* of packets, by sequence */
     uint64_t dump_count, missing_packet_count, incomplete_dump_count;
+    bool lacks_peak_counts;
 };
 
 /* Takes a ProfilePacket of the current sequence. */

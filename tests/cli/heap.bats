@@ -68,3 +68,12 @@ dump() {
     build_trace ticks "definitions($stacks, message(f2=100)), sample(1)"
     same "$(stacks ticks)" "read;pipe_wait;schedule;__schedule;__traceiter_sched_switch 1"
 }
+
+@test "the counts at the peak are left out where heapprofd is too old to have them right" {
+    build_trace old "definitions([['a']]), $(dump 0 'f2=message(f1=2, f8=100, f9=7)')"
+    build_trace new "definitions([['a']]), $(dump 0 'f2=message(f1=2, f8=100, f9=7), f13=4096')"
+    same "$(stacks old)" "a 100"
+    prints_nothing stacks --metric allocations old
+    contains "$(query '.notes[].code' old)" heap-peak-has-no-counts
+    same "$(stacks --metric allocations new)" "a 7"
+}
