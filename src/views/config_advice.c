@@ -89,20 +89,23 @@ bool require_data_of_metric(const char *metric, const struct profile *profile, s
                      descriptions[lack].lack, descriptions[lack].advice);
 }
 
-static void add_note(enum trace_data data, const char *place, struct profile *profile)
+static void add_note(enum trace_data data, const char *place, const char *advice,
+                     struct profile *profile)
 {
     const struct note note = {
-        .kind = NOTE_CAVEAT, .code = descriptions[data].code, .advice = descriptions[data].advice};
+        .kind = NOTE_CAVEAT, .code = descriptions[data].code, .advice = advice};
     if (!profile_find_note(profile, note.code))
         profile_note(profile, note, "The %s has %s.", place, descriptions[data].lack);
 }
 
 void note_missing(enum trace_data data, struct profile *profile)
 {
-    add_note(data, "trace", profile);
+    add_note(data, "trace", descriptions[data].advice, profile);
 }
 
 void note_missing_in_window(enum trace_data data, struct profile *profile)
 {
-    add_note(data, "time window", profile);
+    add_note(data, "time window",
+             "Try without the window. If the whole trace has none, that tells how to record them.",
+             profile);
 }

@@ -102,3 +102,8 @@ LOCKS="process(100, 7, 'app', threads=[(8, 'pool (a) worker')]), bundle(
     same "$(rows .total --view locks --function put t)" 40
     same "$(query .total --view locks --thread 8 t)" 0
 }
+
+@test "an empty window is not blamed on the config" {
+    build_trace t 'process(0, 7, "app"), process(0, 9, "server"), bundle(*binder_call(100, 200, 7, 9), *span(300, 400, 7, "zip"))'
+    contains "$(query '.notes[] | select(.code == "no-binder-calls").advice' --view binder --during zip t)" "without the window"
+}
