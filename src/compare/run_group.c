@@ -159,6 +159,18 @@ double run_group_sample_weight(const struct run_group *run_group, const struct r
     return run->sample_weights[find_metric(run, &run_group->metric)];
 }
 
+/* A run may not say which app it is about, as a baseline of 1.0.0 does not. It then goes by the
+ * apps of the other runs, and keeps every process if one of those has no name. */
+static bool is_of_others_app(const struct run_group *run_group, const struct thread *thread)
+{
+    for (size_t i = 0; i < run_group->members.count; i++) {
+        const char *name = run_group->members.items[i]->record.app.name;
+        if (name && (!*name || process_name_fits(thread->process, name)))
+            return true;
+    }
+    return false;
+}
+
 static bool is_of_app(const struct run *run, const struct thread *thread)
 {
     const struct android_app *app = &run->record.app;
@@ -172,7 +184,8 @@ bool run_group_chooses_node(const struct run_group *run_group, const struct run 
 {
     const struct thread *thread = &run->threads.items[run->nodes.items[index].thread];
     return task_is_chosen(&run_group->tasks, thread) &&
-           (!run_group->keeps_to_app || is_of_app(run, thread));
+           (!run_group->keeps_to_app ||
+            (run->record.app.name ? is_of_app(run, thread) : is_of_others_app(run_group, thread)));
 }
 
 uint64_t run_group_weigh(const struct run_group *run_group, const struct run *run)

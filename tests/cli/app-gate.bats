@@ -186,3 +186,12 @@ verdicts() {
     budget 'measure="startup.ttid" max="50ms" benchmark="warm"'
     same "$(results base)" "passed:40000000"
 }
+
+@test "a baseline of 1.0.0, which names no app, is compared by the app of the other side" {
+    local stored=$DATA/baselines/v1-slices.pprof trace=$DATA/waits/made-android14.pftrace.gz
+    local row='.rows[] | select(.function == "bindApplication") | "\(.base == .new and .new > 0) \(.verdict)"'
+    same "$(query_json "$row" diff "$stored" "$trace")" "true same"
+    same "$(query_json "$row" diff "$trace" "$stored")" "true same"
+    budget 'function="." of="self" max-growth="5%"'
+    tracemill check --budgets b.xml --base "$stored" --new "$trace"
+}
