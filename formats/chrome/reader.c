@@ -152,7 +152,7 @@ static bool read_chrome(const struct reading *reading)
     if (is_viewer_page(head) && !skip_viewer(reading->input, reading->error))
         return false;
     struct import_counts counts = {0};
-    struct chrome chrome = {.events = {&chrome.importer},
+    struct chrome chrome = {.events = {.importer = &chrome.importer},
                             .text = {&chrome.importer, .is_filtered = true}};
     importer_init(&chrome.importer, profile, reading->options, &counts);
     chrome.importer.is_in_time_order = true;

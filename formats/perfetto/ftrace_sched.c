@@ -230,7 +230,7 @@ void compact_sched_open(struct compact_sched *compact, struct bundle *bundle, st
         .switches = {numbers_in(bytes, COMPACT_SWITCH_STEPS),
                      numbers_in(bytes, COMPACT_SWITCH_TIDS),
                      numbers_in(bytes, COMPACT_SWITCH_STATES),
-                     numbers_in(bytes, COMPACT_SWITCH_NAME_INDICES)},
+                     numbers_in(bytes, COMPACT_SWITCH_NAME_INDICES), .time = NEVER},
         .wakings = {numbers_in(bytes, COMPACT_WAKING_STEPS), numbers_in(bytes, COMPACT_WAKING_TIDS),
                     numbers_in(bytes, COMPACT_WAKING_FLAGS), .time = NEVER}};
     struct cursor in = cursor_over(bytes);

@@ -284,7 +284,7 @@ static bool read_script(const struct reading *reading)
 {
     struct profile *profile = reading->profile;
     struct script script = {.profile = profile,
-                            .lines = {reading->input},
+                            .lines = {.input = reading->input},
                             .samples = {profile, reading->options->is_raw,
                                         .sorter.record_bytes = sizeof(struct script_sample)}};
     for (struct span line; !profile_failed(profile) && lines_next(&script.lines, &line);)

@@ -67,7 +67,7 @@ hyphenated_strings() {
     listed_notes | cut -d' ' -f1 | sort >listed
     contains "$(<listed)" trace-cut
     {
-        grep -rhE --include='*.c' '\.code = |note[a-z_]*\(|caveat\(|^#define [A-Z_]*(MISSING|OTHER_BUILD)' "$ROOT"/{src,formats}
+        grep -rhE --include='*.[ch]' '\.code = |note[a-z_]*\(|caveat\(|^#define [A-Z_]*(MISSING|OTHER_BUILD|_CODE )' "$ROOT"/{src,formats}
         cat "$ROOT"/formats/*/{notes,*losses}.c "$ROOT/src/views/config_advice.c"
     } | hyphenated_strings >noted
     diff listed noted

@@ -90,7 +90,8 @@ static void act_at_random(struct device *device)
     int thread = (int)random_below(&device->seed, THREADS);
     enum thread_state state = device->threads[thread].state;
     uint64_t action = random_below(&device->seed, 4);
-    enum thread_state left_in = STATE_RUNNABLE + random_below(&device->seed, STATE_IO);
+    enum thread_state left_in =
+        (enum thread_state)(STATE_RUNNABLE + random_below(&device->seed, STATE_IO));
     if (action == 0) {
         wake(device, cpu, thread);
     } else if (action == 1) {
