@@ -6,9 +6,16 @@ static enum routine_role role_at(const struct call_tracker *tracker, uint32_t de
     return routine_of(tracker, tracker->stack->activations.items[depth - 1].routine)->role;
 }
 
-/* The unwinder makes several passes, each in a loop of its own, and the last one counts. One
- * function lies between that loop and the look-up of a frame. It is the first to make one: with
- * pointer authentication, another looks a frame up again to learn its key. */
+static bool is_arm32(const struct code_map *code, const struct block_info *block)
+{
+    uint32_t number = (uint32_t)(block - code->blocks);
+    struct machine_code bytes = code->source.code_of(code->source.context, number);
+    return bytes.set == ISA_ARM || bytes.set == ISA_THUMB;
+}
+
+/* The unwinder makes several passes, each in a loop of its own, and the last one counts. In LLVM's,
+ * that loop itself looks up each frame. In libgcc's, one function lies between. It is the first to
+ * make a look-up: with pointer authentication, another repeats it to learn the frame's key. */
 void landing_see_call(struct call_tracker *tracker, const struct block_info *callee)
 {
     enum routine_role role = routine_of(tracker, callee->routine)->role;
@@ -18,12 +25,21 @@ void landing_see_call(struct call_tracker *tracker, const struct block_info *cal
         top->has_called_setjmp = true;
     } else if (role == ROLE_RAISE || role == ROLE_RESUME) {
         *pass = (struct unwinder_pass){0};
-    } else if (role == ROLE_FIND_FRAME && shadow_depth(tracker) > 1 && !top->has_looked_up_frame &&
-               (pass->finder == 0 || pass->finder == top->routine)) {
+    } else if (role == ROLE_BEGIN_PASS) {
+        *pass = (struct unwinder_pass){.walker = top->routine,
+                                       .is_llvm = true,
+                                       .is_at_own_frame = is_arm32(&tracker->code, callee)};
+    } else if (role == ROLE_READ_FRAME && pass->is_llvm && pass->walker == top->routine) {
+        pass->frame_count += !pass->is_at_own_frame;
+        pass->is_at_own_frame = false;
+    } else if (role == ROLE_FIND_FRAME && !pass->is_llvm && shadow_depth(tracker) > 1 &&
+               !top->has_looked_up_frame && (pass->finder == 0 || pass->finder == top->routine)) {
         top->has_looked_up_frame = true;
         routine_id walker = top[-1].routine;
-        *pass = (struct unwinder_pass){walker, top->routine,
-                                       walker == pass->walker ? pass->frame_count + 1 : 1};
+        *pass = (struct unwinder_pass){.walker = walker,
+                                       .finder = top->routine,
+                                       .frame_count =
+                                           walker == pass->walker ? pass->frame_count + 1 : 1};
     }
 }
 
@@ -44,11 +60,12 @@ static uint32_t last_unwound_depth(const struct call_tracker *tracker, uint32_t 
            role_at(tracker, depth) != ROLE_RESUME;
          depth--)
         is_innermost = false;
-    /* ARM's unwinder, which lands from a callee of its own, remembers the frame that resumes. */
+    /* On ARM, libgcc lands from a callee of its own, and does not look up the frame that resumes.
+     */
     if (depth > 0 && role_at(tracker, depth) == ROLE_RESUME && !is_innermost) {
         while (depth > 1 && role_at(tracker, depth - 1) == ROLE_RESUME)
             depth--;
-        frame_count++;
+        frame_count += !tracker->stack->unwinder_pass.is_llvm;
     }
     for (; frame_count > 0 && depth > 0; frame_count--)
         depth = real_caller(tracker, depth);

@@ -4,7 +4,7 @@
  * the trace has no stack pointer to tell them apart. These clues do, the best first:
  *
  * - longjmp lands in an activation that has called setjmp.
- * - libgcc's unwinder looks up each frame that it passes, so its calls tell how far it went.
+ * - The unwinders of libgcc and LLVM look up each frame, so their calls tell how far they went.
  * - An exception does not land again in the activation that has just finished its cleanup.
  *
  * Of the activations that remain, the innermost is taken. */

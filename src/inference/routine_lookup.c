@@ -21,6 +21,8 @@ enum routine_role routine_role_of(const char *name)
         {"Unwind_Find_FDE", ROLE_FIND_FRAME},
         {"gnu_Unwind_Find_exidx", ROLE_FIND_FRAME},
         {"search_EIT_table", ROLE_FIND_FRAME},
+        {"unw_init_local", ROLE_BEGIN_PASS},
+        {"unw_get_proc_info", ROLE_READ_FRAME},
     };
     for (size_t i = 0; name && i < COUNT_OF(known); i++)
         if (strcmp(name + strspn(name, "_"), known[i].name) == 0)

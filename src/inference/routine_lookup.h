@@ -19,6 +19,8 @@ enum routine_role {
     ROLE_RAISE,      /* begins to unwind */
     ROLE_RESUME,     /* goes on unwinding after a cleanup */
     ROLE_FIND_FRAME, /* libgcc's unwinder calls it once for each frame that it passes */
+    ROLE_BEGIN_PASS, /* LLVM's unwinder calls it before each pass over the frames */
+    ROLE_READ_FRAME, /* and then this once for each frame */
 };
 
 /* `name` may be NULL. */

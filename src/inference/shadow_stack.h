@@ -53,6 +53,8 @@ struct unwinder_pass {
     routine_id walker; /* the routine that loops over the frames */
     routine_id finder; /* its callee, which looks each one up */
     uint32_t frame_count;
+    bool is_llvm;
+    bool is_at_own_frame; /* the next look-up is of the unwinder itself, and does not count */
 };
 
 struct shadow_stack {

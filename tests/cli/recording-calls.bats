@@ -126,6 +126,13 @@ stripped() {
     exceptions
 }
 
+@test "x86-64: C++ exceptions with LLVM's unwinder, which Android has" {
+    use x86_64
+    [[ $("${CXX[@]}" -print-file-name=libunwind.so.1) == /* ]] || skip "LLVM's libunwind is not installed"
+    exceptions -Wl,--no-as-needed -l:libunwind.so.1
+    [[ $(query '.rows[] | select(.function == "_Unwind_RaiseException") | .module' run.rec) == *libunwind.so* ]]
+}
+
 @test "x86-64: a stripped program" {
     use x86_64
     stripped
