@@ -52,8 +52,8 @@ static bool read_cost(const struct evaluation *evaluation, enum bound bound, str
         /* An absent run may be the only one of its benchmark. */
         if (bound == AT_MOST && side_lacks_input(run_group, SIDE_NEW))
             missing = INFINITY;
-        if (bound == AT_MOST && find_unfinished(run_group, run, evaluation->groups, MATCHED))
-            missing = INFINITY;
+        if (bound == AT_MOST)
+            missing += find_open_time(run_group, run, evaluation->groups, MATCHED);
         ok = weigh_matches(evaluation, run, &shares[i]);
         shares[i].whole = add_missing(shares[i].whole, missing);
         amounts[i] = shares[i].part = add_missing(shares[i].part, bound == AT_MOST ? missing : 0);

@@ -2,6 +2,8 @@
  * side, to tell a new hang from a slice that is always open when a trace ends. */
 #include "compare/unfinished.h"
 
+#include <math.h>
+
 #include "base/time_units.h"
 
 /* A slice that the base leaves open too is a hang if it stays open for a second, and for this many
@@ -32,6 +34,22 @@ function_id find_unfinished(const struct run_group *run_group, const struct run 
             return run_group->runs->functions[node];
     }
     return 0;
+}
+
+double find_open_time(const struct run_group *run_group, const struct run *run,
+                      const uint32_t *groups, uint32_t group)
+{
+    if (!find_unfinished(run_group, run, groups, group))
+        return 0;
+    double open_ns = 0;
+    bool has_finished = false;
+    for (size_t i = 1; i < run->nodes.count; i++) {
+        if (groups[run->nodes.items[i].node] != group || !run_group_chooses_node(run_group, run, i))
+            continue;
+        open_ns += (double)run->nodes.items[i].open_ns;
+        has_finished |= !is_unfinished(run_group, run, i);
+    }
+    return has_finished ? open_ns : INFINITY;
 }
 
 const struct run *find_unfinished_run(const struct run_group *run_group, const uint32_t *groups,

@@ -1,8 +1,8 @@
 /* Slices that never end, in diff and check.
  *
  * Such a slice has no time of its own, so a run that hung in it looks cheap. Its cost counts toward
- * the finished slices of its name, and their time then has no upper bound, as after a loss of
- * unknown size (losses.h). Only slices that never end enclose one, so no other time is affected. */
+ * the finished slices of its name, and their time is then in doubt, as after a loss
+ * (losses.h). Only slices that never end enclose one, so no other time is affected. */
 #ifndef COMPARE_UNFINISHED_H
 #define COMPARE_UNFINISHED_H
 
@@ -13,6 +13,12 @@
  * on the chosen threads, in a metric that is a time, and unless any loss is allowed. */
 function_id find_unfinished(const struct run_group *run_group, const struct run *run,
                             const uint32_t *groups, uint32_t group);
+
+/* The time for which those slices were seen open, which a limit must leave room for. Any trace ends
+ * in the middle of some slices, so more is not asked. But it is INFINITY if no slice of the group
+ * ends at all, since nothing then tells how long they take. */
+double find_open_time(const struct run_group *run_group, const struct run *run,
+                      const uint32_t *groups, uint32_t group);
 
 /* The first new run that has such a slice, or NULL. */
 const struct run *find_unfinished_run(const struct run_group *run_group, const uint32_t *groups,

@@ -3,8 +3,8 @@
 load common
 load perfetto
 
-# In `base`, "draw" takes 100 ns twice. In `hung`, the second one never ends, and holds 30 ns of
-# "load". Another thread waits at the end of both.
+# In `base`, "draw" takes 100 ns twice. In `hung`, the second one never ends, and is seen open for
+# 40 ns, of which 30 are "load". Another thread waits at the end of both.
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     local start='slices((100, 200)), bundle(*span(210, 220, 11, "wait"), atrace(230, 11, "B|11|wait"))'
@@ -22,8 +22,10 @@ judge() {
 @test "a limit on the time of a slice that never ends does not pass" {
     tracemill convert hung -o hung.pprof
     for input in hung hung.pprof; do
-        same "$(judge 'function="^draw$" max="1ms"' $input)" "1 inconclusive"
-        same "$(judge 'function="draw" of="self" max-share="90%"' $input)" "1 inconclusive"
+        same "$(judge 'function="^draw$" max="139ns"' $input)" "1 inconclusive"
+        same "$(judge 'function="^draw$" max="140ns"' $input)" "0 passed"
+        same "$(judge 'function="draw.*unfinished" max="1ms"' $input)" "1 inconclusive"
+        same "$(judge 'function="draw" of="self" max-share="72%"' $input)" "1 inconclusive"
         same "$(judge 'function="^draw$" max="120ns"' $input)" "1 failed"
         same "$(judge 'function="draw" max-growth="5%"' --base base --new $input)" "1 inconclusive"
     done
@@ -34,9 +36,9 @@ judge() {
 @test "a slice that never ends leaves other budgets alone" {
     same "$(judge 'function="load" max="1ms"' hung)" "0 passed"
     same "$(judge 'function="draw" metric="calls" max="2"' hung)" "0 passed"
-    same "$(judge 'function="draw|wait" thread="10" max="1ms"' base)" "0 passed"
-    same "$(judge 'function="draw|wait" max="1ms"' --thread 10 base)" "0 passed"
-    same "$(judge 'function="draw" max="1ms"/><quality allow-loss="true"' hung)" "0 passed"
+    same "$(judge 'function="draw|wait" thread="10" max="200ns"' base)" "0 passed"
+    same "$(judge 'function="draw|wait" max="200ns"' --thread 10 base)" "0 passed"
+    same "$(judge 'function="draw" max="139ns"/><quality allow-loss="true"' hung)" "0 passed"
     tracemill check --init hung -o init.xml
     tracemill check --budgets init.xml hung
 }
