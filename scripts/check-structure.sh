@@ -1,11 +1,18 @@
 #!/bin/sh
-# Includes point one way, no view knows a format, and the build lists every source, test and page.
+# Includes point one way, no view knows a format, each source opens with what it is for, and the
+# build lists every source, test and page.
 set -eu
 cd "$(dirname "$0")/.."
 
 check_includes() {
     # shellcheck disable=SC2046 # no name has a space
     awk -f scripts/check-includes.awk Makefile.am formats/local.mk src/*/local.mk $(find src formats -name '*.[ch]' | sort)
+}
+
+check_openings() {
+    find include src formats -name '*.[ch]' -exec awk '
+        FNR == 1 && !/^\/\*/ { print FILENAME ": no comment says what it is for"; status = 1 }
+        END { exit status }' {} +
 }
 
 check_listed() {
@@ -26,4 +33,5 @@ check_listed() {
 }
 
 check_includes
+check_openings
 check_listed
