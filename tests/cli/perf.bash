@@ -8,7 +8,10 @@ stacks() { tracemill convert --to folded -o - "$@" 2>/dev/null; }
 # sample OPTION... PROGRAM [ARGUMENT...]: writes perf.data, and leaves the cache alone.
 sample() {
     need perf
-    perf record -q --no-bpf-event -N -e cpu-clock:u -o perf.data "$@" >piped || skip 'perf cannot record here'
+    # On a busy machine, raw stacks overflow the usual buffer. Only root may lock a larger one.
+    local buffer=()
+    ((EUID != 0)) || buffer=(-m 16M)
+    perf record -q --no-bpf-event -N "${buffer[@]}" -e cpu-clock:u -o perf.data "$@" >piped || skip 'perf cannot record here'
 }
 
 # build_hot OPTION...: `hot`, whose main() spends its time in a library, libspin.so.

@@ -93,7 +93,7 @@ END
     grep -q '^own_thread ' wanted || skip 'this perf cannot unwind'
     same "$(query '.rows[] | select(.function | test("^(own_|main$)")) | "\(.function) \(.total)"' perf.data | sort)" "$(cat wanted)"
     stacks perf.data | grep -q ';main;.*;own_handler;own_spin '
-    no_losses perf.data
+    prints_nothing query '.notes[] | select(.code == "perf-stacks-not-unwound").message' perf.data
 }
 
 @test "a stack that is deeper than its copy keeps its inner frames, and is counted" {
