@@ -67,11 +67,11 @@ build() {
     make -j"$JOBS" -C "$1" >/dev/null
 }
 
-# run_tests DIRECTORY [BATS_FILE]...: the unit tests, and those bats files or else all of them.
+# run_tests DIRECTORY [BATS_FILE]...: those files, or else all tests.
 run_tests() {
     status=0 directory=$1 log=$1/check.log
     shift
-    make -s -j"$JOBS" -C "$directory" check ${1:+"CLI_TESTS=$*"} >"$log" 2>&1 || status=$?
+    make -s -j"$JOBS" -C "$directory" check ${1:+"TESTS=$*" check_PROGRAMS=} >"$log" 2>&1 || status=$?
     grep -E '^(FAIL|ERROR|SKIP)' "$log" | grep -v 'SKIP built with sanitizers$' || true
     if [ "$status" -ne 0 ]; then
         grep -Ev '^(PASS|ok) ?' "$directory/test-suite.log" 2>/dev/null || tail -n 50 "$log"

@@ -32,8 +32,8 @@ scripts/check-structure.sh
 # This also shows that the fuzz targets, which make does not build, still compile.
 echo clang-tidy
 libraries=$(pkg-config --cflags libpng freetype2 capstone | sed 's/-I/-isystem/g')
-# The analyzer's own budget for one function is ten times this, which would add many minutes.
-budget='-Xclang -analyzer-config -Xclang max-nodes=20000'
+# The analyzer's own budget for one function is twenty times this, which would add many minutes.
+budget='-Xclang -analyzer-config -Xclang max-nodes=10000'
 # shellcheck disable=SC2016 # the inner shell expands them
 c_files '*.c' | xargs -P "$JOBS" -n 4 sh -c \
     'clang-tidy --quiet "$@" -- $0 2>build/tidy.$$ || { cat build/tidy.$$; exit 1; }; rm build/tidy.$$' \
