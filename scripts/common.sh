@@ -71,7 +71,8 @@ build() {
 run_tests() {
     status=0 directory=$1 log=$1/check.log
     shift
-    make -s -j"$JOBS" -C "$directory" check ${1:+"TESTS=$*" check_PROGRAMS=} >"$log" 2>&1 || status=$?
+    # Without -O, the results of tests that end together can share a line, and be miscounted.
+    make -s -O -j"$JOBS" -C "$directory" check ${1:+"TESTS=$*" check_PROGRAMS=} >"$log" 2>&1 || status=$?
     grep -E '^(FAIL|ERROR|SKIP)' "$log" | grep -v 'SKIP built with sanitizers$' || true
     if [ "$status" -ne 0 ]; then
         grep -Ev '^(PASS|ok) ?' "$directory/test-suite.log" 2>/dev/null || tail -n 50 "$log"
