@@ -17,6 +17,14 @@ static bool has_digit(struct span name)
     return false;
 }
 
+static bool has_any_part(struct span name, const char *const *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (span_find(name, parts[i]) != SPAN_ABSENT)
+            return true;
+    return false;
+}
+
 /* Numbers in other names, such as the code of a Handler's message, tell different work apart. */
 static bool counts_frames(struct span name)
 {
@@ -32,10 +40,7 @@ static bool counts_frames(struct span name)
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (span_starts_with(name, starts[i]))
             return true;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (span_find(name, parts[i]) != SPAN_ABSENT)
-            return true;
-    return false;
+    return has_any_part(name, parts, COUNT_OF(parts));
 }
 
 /* The length of the number that `rest` starts with, such as -12 or 15.9, or 0. */
@@ -129,10 +134,7 @@ static bool has_input_event_id(struct span name)
     static const char *const parts[] = {"Input", "inputChannel=", "Motion", "notifyKey"};
     if (span_find(name, "id=0x") == SPAN_ABSENT)
         return false;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (span_find(name, parts[i]) != SPAN_ABSENT)
-            return true;
-    return false;
+    return has_any_part(name, parts, COUNT_OF(parts));
 }
 
 /* The event's id and its time become N. */
