@@ -135,7 +135,6 @@ libcore_la_SOURCES += \
 	formats/perfetto/stacks.c \
 	formats/perfetto/suggested_config.c \
 	formats/perfetto/suggested_settings.c \
-	formats/perfetto/timed_count.h \
 	formats/perfetto/trace.h \
 	formats/perfetto/track_event.c \
 	formats/perfetto/transport_losses.c \
@@ -223,5 +222,6 @@ libcore_la_SOURCES += \
 	formats/speedscope/writer.c \
 	formats/time_bounds.c \
 	formats/time_bounds.h \
+	formats/timed_count.h \
 	formats/unsupported.c \
 	formats/unsupported.h

@@ -33,11 +33,10 @@ static void open_gap(struct ftrace_text *text, struct span rest)
     text->has_losses = true;
 }
 
-static void add_to_extent(struct ftrace_extent *extent, uint64_t start, uint64_t end)
+static void add_gap_times(struct timed_count *gaps, uint64_t start, uint64_t end)
 {
-    extent->start = extent->is_known ? MIN_OF(extent->start, start) : start;
-    extent->end = MAX_OF(extent->end, end);
-    extent->is_known = true;
+    timed_count_add(gaps, start, 1);
+    timed_count_add(gaps, end, 0);
 }
 
 static NOINLINE void close_gap(struct ftrace_text *text, uint32_t number, uint64_t time)
@@ -46,7 +45,7 @@ static NOINLINE void close_gap(struct ftrace_text *text, uint32_t number, uint64
     uint64_t start = MAX_OF(cpu->last_time, text->part_start);
     if (start <= time)
         importer_add_gap(text->importer, FROM_FIRST_CPU + number, start, time);
-    add_to_extent(&text->overflows, MIN_OF(start, time), MAX_OF(start, time));
+    add_gap_times(&text->overflows, start, time);
     cpu->is_in_gap = false;
 }
 
@@ -89,7 +88,7 @@ static NOINLINE void begin_part(struct ftrace_text *text, uint64_t time)
     if (text->part_count++ == 0)
         text->start = text->end = time;
     else
-        add_to_extent(&text->pauses, MIN_OF(text->end, time), time);
+        add_gap_times(&text->pauses, MIN_OF(text->end, time), time);
     text->between_parts_ns += time - MIN_OF(text->end, time);
     text->part_start = time;
     text->is_in_part = true;
@@ -220,17 +219,17 @@ void ftrace_text_place_losses(const struct ftrace_text *text)
     struct profile *profile = text->importer->profile;
     for (size_t i = text->first_note; i < profile->notes.count; i++) {
         struct note *note = &profile->notes.items[i];
-        struct ftrace_extent extent = {0};
+        struct timed_count gaps = {0};
         /* A header does not say from when on each CPU has all of its events. */
         if (strcmp(note->code, "ftrace-buffer-full") == 0 && !text->has_overwritten_events)
-            extent = text->overflows;
+            gaps = text->overflows;
         else if (strcmp(note->code, "atrace-gaps") == 0)
-            extent = text->pauses;
-        if (!extent.is_known)
+            gaps = text->pauses;
+        if (!gaps.has_time)
             continue;
         note->has_time = true;
-        note->start = importer_timeline_time(text->importer, extent.start);
-        note->end = importer_timeline_time(text->importer, extent.end);
+        note->start = importer_timeline_time(text->importer, gaps.first);
+        note->end = importer_timeline_time(text->importer, gaps.last);
     }
 }
 

@@ -9,6 +9,7 @@
 #include "formats/atrace/line.h"
 #include "formats/atrace/process_dump.h"
 #include "formats/bad_lines.h"
+#include "formats/timed_count.h"
 #include "import/importer.h"
 
 #define FTRACE_HEADING "# tracer:"
@@ -30,12 +31,6 @@ struct atrace_cpu {
 /* What a header says of the events that follow it. */
 struct ftrace_header {
     uint64_t kept_count, overwritten_count;
-};
-
-/* From the start of the first of some gaps to the end of the last. */
-struct ftrace_extent {
-    bool is_known;
-    uint64_t start, end;
 };
 
 /* Set the first member, and leave the rest zero. Use one for each recording. */
@@ -61,9 +56,9 @@ struct ftrace_text {
     uint64_t announced_count; /* of events, by the headers */
     uint64_t lost_count;
     bool has_losses, has_overwritten_events;
-    struct ftrace_extent overflows, pauses; /* the gaps in a CPU's events, and between parts */
-    size_t first_note;                      /* of those that ftrace_text_finish() has added */
-    bool has_shifted_states; /* the numbers of states are twice what they should be */
+    struct timed_count overflows, pauses; /* the gaps in a CPU's events, and between parts */
+    size_t first_note;                    /* of those that ftrace_text_finish() has added */
+    bool has_shifted_states;              /* the numbers of states are twice what they should be */
 };
 
 /* Takes a line without its line end. `number` is for the note if it is damaged. */

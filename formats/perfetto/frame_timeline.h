@@ -3,7 +3,7 @@
 #ifndef FORMATS_PERFETTO_FRAME_TIMELINE_H
 #define FORMATS_PERFETTO_FRAME_TIMELINE_H
 
-#include "formats/perfetto/timed_count.h"
+#include "formats/timed_count.h"
 #include "import/importer.h"
 
 /* Starts as {0}. */

@@ -5,7 +5,7 @@
 #include "formats/perfetto/config.h"
 #include "formats/perfetto/id_table.h"
 #include "formats/perfetto/packets.h"
-#include "formats/perfetto/timed_count.h"
+#include "formats/timed_count.h"
 
 enum interned_table {
     INTERNED_UNUSED,

@@ -1,6 +1,6 @@
 /* How often something happened, and over what span of time. */
-#ifndef FORMATS_PERFETTO_TIMED_COUNT_H
-#define FORMATS_PERFETTO_TIMED_COUNT_H
+#ifndef FORMATS_TIMED_COUNT_H
+#define FORMATS_TIMED_COUNT_H
 
 #include <stdbool.h>
 #include <stdint.h>
